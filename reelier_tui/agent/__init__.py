@@ -1,0 +1,1 @@
+"""The ways in for agents: the recording proxy and the MCP server."""

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, JSON values, printable text and files."""

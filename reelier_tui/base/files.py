@@ -1,0 +1,69 @@
+"""Reading users' files, saving ours whole, and where ours live."""
+
+import hashlib
+import os
+import re
+import stat
+from pathlib import Path
+
+from reelier_tui.base.errors import ReelierError
+
+_APP = "reelier"
+
+
+def read_text(path: Path, *, limit: int) -> str:
+    """A UTF-8 file exactly as saved, BOM and line ends included."""
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise ReelierError("this is not a regular file", path=path)
+        if status.st_size > limit:
+            raise ReelierError(f"the file is larger than the limit of {limit >> 20} MB", path=path)
+        return path.read_bytes().decode()
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ReelierError("the file is not UTF-8", path=path, line=line, remedy="Save it as UTF-8.") from None
+    except OSError as error:
+        raise ReelierError(f"cannot read the file: {error.strerror}", path=path) from None
+
+
+def write_atomic(path: Path, content: str | bytes, *, private: bool = False, durable: bool = True) -> None:
+    """Replace a file so that a reader, or a crash, finds the old content or the new and never a part."""
+    target = path.resolve()
+    scratch = target.with_name(f".reelier-{os.urandom(6).hex()}.tmp")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True, mode=0o700 if private else 0o777)
+        try:
+            mode = 0o600 if private else 0o666
+            with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+                file.write(content.encode() if isinstance(content, str) else content)
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+            if not private and target.exists():
+                scratch.chmod(stat.S_IMODE(target.stat().st_mode))
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise ReelierError(f"cannot save the file: {error.strerror}", path=path) from None
+
+
+def file_name(name: str) -> str:
+    """A name as one short, visible part of a path."""
+    safe = re.sub(r"[^\w.-]+", "-", name).strip(".-")
+    if len(safe.encode()) > 120:
+        safe = f"{safe[:24]}-{hashlib.sha256(safe.encode()).hexdigest()[:8]}"
+    return safe or "skill"
+
+
+def config_dir() -> Path:
+    import platformdirs
+
+    return platformdirs.user_config_path(_APP, appauthor=False)
+
+
+def cache_dir() -> Path:
+    import platformdirs
+
+    return platformdirs.user_cache_path(_APP, appauthor=False)

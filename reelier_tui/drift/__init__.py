@@ -1,0 +1,1 @@
+"""Shapes, baselines, verdicts and the alignment of rows and calls."""

@@ -1,0 +1,1 @@
+"""Run records: their store, exports, signatures and push."""

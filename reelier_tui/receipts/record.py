@@ -1,0 +1,202 @@
+"""The receipt of a run, and its JSON form: the npm package's keys, and ours beside them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import duration
+from reelier_tui.base.values import Json
+from reelier_tui.skill.checks import Checked
+from reelier_tui.skill.clock import iso, read_time
+
+FORMAT = 1
+
+
+class Outcome(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    UNCHECKED = "unchecked"
+    SKIPPED = "skipped"
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    ABORTED = "aborted"
+
+
+class Write(StrEnum):
+    SENT = "sent"
+    """The server answered, whatever it said."""
+    MAY_HAVE_HAPPENED = "may have happened"
+
+
+@dataclass(frozen=True)
+class StepRecord:
+    n: int
+    title: str
+    outcome: Outcome
+    ms: float = 0
+    offset_ms: float = 0
+    """When it began, from the start of the run."""
+    server: str | None = None
+    tool: str = ""
+    effect: str = ""
+    failures: tuple[str, ...] = ()
+    """Sentences that may quote values and a server's words."""
+    fault: str = ""
+    """The kind of failure in our own fixed words, such as `timeout` or `tool error`. It never holds a value."""
+    reason: str = ""
+    """Why it was skipped."""
+    checks: tuple[Checked, ...] = ()
+    write: Write | None = None
+    attempts: int = 1
+    items: int | None = None
+    """How many items a step with `each` was called for."""
+
+    def to_json(self) -> dict[str, Json]:
+        extras = {
+            "offsetMs": self.offset_ms,
+            "server": self.server,
+            "tool": self.tool,
+            "effect": self.effect,
+            "fault": self.fault,
+            "reason": self.reason,
+            "checks": [check._asdict() for check in self.checks],
+            "writeState": self.write,
+            "attempts": self.attempts if self.attempts > 1 else None,
+            "items": self.items,
+        }
+        return {
+            "n": self.n,
+            "title": self.title,
+            "level": 0,
+            "outcome": self.outcome,
+            "ms": self.ms,
+            "failures": list(self.failures),
+        } | _present(extras)
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Json]) -> "StepRecord":
+        return cls(
+            n=int(data["n"]),
+            title=str(data.get("title", "")),
+            outcome=Outcome(data["outcome"]),
+            ms=float(data.get("ms", 0)),
+            offset_ms=float(data.get("offsetMs", 0)),
+            server=data.get("server"),
+            tool=data.get("tool", ""),
+            effect=data.get("effect", ""),
+            failures=tuple(map(str, data.get("failures", ()))),
+            fault=data.get("fault", ""),
+            reason=data.get("reason", ""),
+            checks=tuple(Checked(c["text"], c["line"], c["ok"], c.get("saw", "")) for c in data.get("checks", ())),
+            write=Write(data["writeState"]) if "writeState" in data else None,
+            attempts=data.get("attempts", 1),
+            items=data.get("items"),
+        )
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    skill: str
+    started: datetime
+    finished: datetime
+    status: Status
+    steps: tuple[StepRecord, ...]
+    ms: float = 0
+    id: str = ""
+    number: int = 0
+    """Which run of its skill it is, from 1. Records of the npm package have no number and no id."""
+    path: str = ""
+    """The skill's file, from the project's root."""
+    sha256: str = ""
+    reason: str = ""
+    """Why it was aborted. It may quote a server's words."""
+    as_of: datetime | None = None
+    partial: bool = False
+    """Whether it was asked to stop before the last step."""
+    notes: tuple[str, ...] = ()
+    """What else a reader must know, such as that the manifest was ignored. They never hold a value."""
+    recorded_ms: float | None = None
+    recorded_tokens: int | None = None
+    """What the recorded task cost the agent. None is unknown."""
+
+    @property
+    def passed(self) -> bool:
+        return self.status is Status.PASSED
+
+    def count(self, outcome: Outcome) -> int:
+        return sum(step.outcome is outcome for step in self.steps)
+
+    @property
+    def cost(self) -> str:
+        """The replay's time and tokens beside the recorded task's."""
+        time = "time unknown" if self.recorded_ms is None else duration(self.recorded_ms)
+        tokens = "tokens unknown" if self.recorded_tokens is None else f"{self.recorded_tokens:,} tokens"
+        unknown = self.recorded_ms is None and self.recorded_tokens is None
+        return f"{duration(self.ms)}, 0 tokens (recorded run: {'unknown' if unknown else f'{time}, {tokens}'})"
+
+    def to_json(self) -> dict[str, Json]:
+        recorded = _present({"ms": self.recorded_ms, "tokens": self.recorded_tokens})
+        extras = {
+            "id": self.id,
+            "number": self.number or None,
+            "skillPath": self.path,
+            "reason": self.reason,
+            "asOf": self.as_of and iso(self.as_of),
+            "partial": self.partial or None,
+            "notes": list(self.notes),
+            "recorded": recorded or None,
+        }
+        return {
+            "format": FORMAT,
+            "skill": self.skill,
+            "startedAt": iso(self.started, "milliseconds"),
+            "finishedAt": iso(self.finished, "milliseconds"),
+            "passed": self.passed,
+            "status": self.status,
+            "skillContentSha256": self.sha256,
+            **_present(extras),
+            "steps": [step.to_json() for step in self.steps],
+            "totals": {
+                "steps": len(self.steps),
+                **{outcome.value: self.count(outcome) for outcome in Outcome},
+                "ms": self.ms,
+                "llmInputTokens": 0,
+                "llmOutputTokens": 0,
+            },
+        }
+
+    @classmethod
+    def from_json(cls, data: Json) -> "RunRecord":
+        try:
+            if data.get("format", FORMAT) > FORMAT:
+                raise ReelierError("a newer Reelier wrote this run record", remedy="Upgrade to read it.")
+            recorded = data.get("recorded", {})
+            return cls(
+                skill=str(data["skill"]),
+                started=read_time(data["startedAt"]),
+                finished=read_time(data["finishedAt"]),
+                status=Status(data.get("status", "passed" if data["passed"] else "failed")),
+                steps=tuple(map(StepRecord.from_json, data["steps"])),
+                ms=float(data.get("totals", {}).get("ms", 0)),
+                id=str(data.get("id", "")),
+                number=int(data.get("number", 0)),
+                path=data.get("skillPath", ""),
+                sha256=data.get("skillContentSha256", ""),
+                reason=data.get("reason", ""),
+                as_of=read_time(data["asOf"]) if "asOf" in data else None,
+                partial=data.get("partial", False),
+                notes=tuple(data.get("notes", ())),
+                recorded_ms=recorded.get("ms"),
+                recorded_tokens=recorded.get("tokens"),
+            )
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise ReelierError("this is not a run record") from None
+
+
+def _present(values: dict[str, Json]) -> dict[str, Json]:
+    return {key: value for key, value in values.items() if value not in (None, "", [])}

@@ -1,0 +1,1 @@
+"""The runner, its gate, and the HTTP and MCP callers."""

@@ -1,0 +1,1 @@
+"""Effects, secrets and grants."""

@@ -1,0 +1,1 @@
+"""The agents' MCP configs, and their names for tools. Starts nothing."""

@@ -1,0 +1,32 @@
+"""How to reach one MCP server, and on whose word."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+Transport = Literal["stdio", "http", "sse"]
+
+
+@dataclass(frozen=True)
+class Server:
+    """Variables are already expanded, so any field may hold a secret."""
+
+    name: str
+    transport: Transport = "stdio"
+    command: str = ""
+    args: tuple[str, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    cwd: str | None = None
+    url: str = ""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    source: str = ""
+    """The file that defines it, or `--wrap`."""
+    agent: str | None = None
+    from_project: bool = False
+    """Whether a project's file had any part in the definition. Such a server needs the user's grant."""
+    written: str = ""
+    """The whole definition on one line with its variables unexpanded: what a grant shows and is tied to."""
+    expanded: Mapping[str, str] = field(default_factory=dict)
+    """The variables that the definition drew in, by name."""
+    problem: str = ""
+    """Why it cannot be used, such as a variable that is not set. Empty if it can."""

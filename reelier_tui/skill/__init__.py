@@ -1,0 +1,1 @@
+"""The skill file format: model, parser, edits, holes and checks."""

@@ -1,0 +1,268 @@
+"""Edits to a skill that touch only the characters they must."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import one_line
+from reelier_tui.base.values import MISSING, Json, Location, dump_json, leaves, read_json_at, value_at
+from reelier_tui.skill.clock import BASES
+from reelier_tui.skill.holes import HOLE, NAME, read_hole
+from reelier_tui.skill.model import Entry, Skill
+from reelier_tui.skill.parse import KEYS, parse_skill
+
+Bullets = Iterable[tuple[str, str]]
+
+_SEPARATOR = re.compile(r"[\s,:]*")
+
+
+def action_text(tool: str, args: dict[str, Json]) -> str:
+    return f"{tool} {dump_json(args, spaced=True)}"
+
+
+def step_text(n: int, title: str, bullets: Bullets) -> str:
+    """A new step, its bullets in the usual order. Values other than the title must each be one line."""
+    ordered = sorted(bullets, key=lambda bullet: KEYS.index(bullet[0]))
+    return f"### Step {n} — {one_line(title)}\n" + "".join(f"- {key}: {_single(value)}\n" for key, value in ordered)
+
+
+def check_name(name: str, taken: Iterable[str] = ()) -> None:
+    if not re.fullmatch(NAME, name):
+        raise ReelierError(f"{name!r} cannot name a variable", remedy="Use letters, digits and _, a letter first.")
+    if name in BASES or name in taken:
+        raise ReelierError(f"the name {name} is taken")
+
+
+class Draft:
+    """A set of edits to one skill, applied together by `done`.
+
+    Step numbers, entries and offsets always refer to the skill as it was, so any number of edits costs one parse.
+    """
+
+    def __init__(self, skill: Skill) -> None:
+        self.skill = skill
+        ending = re.search(r"\r\n|\r|\n", skill.text)
+        self._newline = ending[0] if ending else "\n"
+        self._spans: dict[tuple[int, int], str] = {}
+        self._inserts: dict[tuple[int, int, str], None] = {}
+        self._strings: dict[tuple[int, Location], dict[tuple[int, int], str]] = {}
+        self._new_sections: dict[str, dict[str, None]] = {}
+        self._new_steps: dict[int, list[tuple[str, list[tuple[str, str]]]]] = {}
+        self._dropped: set[int] = set()
+
+    def substitute(self, n: int, location: Location, start: int, end: int, text: str) -> None:
+        """Replace a stretch of a string argument."""
+        self._strings.setdefault((n, location), {})[start, end] = text
+
+    def set_argument(self, n: int, location: Location, value: Json) -> None:
+        self._spans[self._argument_span(n, location)] = dump_json(value, spaced=True)
+
+    def add(self, n: int, key: str, value: str) -> None:
+        """Add a bullet beside its kin, unless the step has it."""
+        bullets = self.skill.step(n).section.bullets
+        if any((bullet.key, bullet.value) == (key, value) for bullet in bullets):
+            return
+        rank = KEYS.index(key)
+        kin = [b for b in bullets if b.key == key] or [b for b in bullets if KEYS.index(b.key) < rank] or bullets
+        self._insert(kin[-1].end, f"{self._marker(kin[-1])}{key}: {_single(value)}\n", rank)
+
+    def set(self, n: int, key: str, value: str) -> None:
+        """Give a bullet that a step has at most once this value."""
+        if bullet := self.skill.step(n).bullet(key):
+            self.replace(bullet, value)
+        else:
+            self.add(n, key, value)
+
+    def replace(self, entry: Entry, value: str) -> None:
+        """Give a bullet, an input, an output or a note another value."""
+        gap = " " if self.skill.text[entry.value_start - 1] in ":—–-0123456789" and not entry.value else ""
+        self._spans[entry.value_start, entry.value_end] = gap + _single(value)
+
+    def remove(self, entry: Entry) -> None:
+        self._spans[entry.start, entry.end] = ""
+
+    def retitle(self, n: int, title: str) -> None:
+        heading = self.skill.step(n).section.heading
+        bare = self.skill.text[heading.value_start - 1].isdigit()
+        self.replace(heading, ("— " if bare else "") + one_line(title))
+
+    def set_meta(self, key: str, value: str) -> None:
+        if key in self.skill.front:
+            self.replace(self.skill.front[key], value)
+        else:
+            self._insert(self.skill.front_end, f"{key}: {_single(value)}\n")
+
+    def add_input(self, name: str, default: Json = MISSING, note: str = "") -> None:
+        value = name + ("" if default is MISSING else f" = {dump_json(default, spaced=True)}")
+        entry = next((declared.entry for declared in self.skill.declared_inputs if declared.name == name), None)
+        self._declare("Inputs", entry, value + (f" — {one_line(note)}" if note else ""))
+
+    def add_output(self, name: str, fields: Sequence[str] = ()) -> None:
+        entry = next((output.entry for output in self.skill.outputs if output.name == name), None)
+        self._declare("Output", entry, name + (f": {', '.join(fields)}" if fields else ""))
+
+    def rename(self, old: str, new: str) -> None:
+        """Rename a variable wherever it is declared, bound or used."""
+        if old not in self.skill.names:
+            raise ReelierError(f"the skill has no variable {old}")
+        check_name(new, self.skill.names)
+
+        def in_holes(text: str) -> str:
+            return HOLE.sub(lambda m: m[0].replace(old, new, 1) if read_hole(m).name == old else m[0], text)
+
+        for step in self.skill.steps:
+            for location, leaf in leaves(step.args):
+                if isinstance(leaf, str) and (renamed := in_holes(leaf)) != leaf:
+                    self.set_argument(step.n, location, renamed)
+            for bullet in step.section.bullets:
+                value = in_holes(bullet.value) if bullet.key in ("assert", "bind") else bullet.value
+                if bullet.key == "bind":
+                    value = re.sub(rf"^{old}\b", new, value)
+                elif bullet.key == "each":
+                    value = re.sub(rf"^{old}\b|\b{old}$", new, value)
+                if value != bullet.value:
+                    self.replace(bullet, value)
+        declared = [(i.name, i.entry) for i in self.skill.declared_inputs] + [
+            (o.name, o.entry) for o in self.skill.outputs
+        ]
+        for name, entry in declared:
+            if name == old and entry:
+                self.replace(entry, entry.value.replace(old, new, 1))
+
+    def drop(self, n: int) -> None:
+        """Remove a step, and the outputs that only it binds. Names that later steps read become inputs."""
+        self._dropped.add(n)
+
+    def insert_step(self, after: int, title: str, bullets: Bullets) -> None:
+        """Add a step after step `after`, or first for 0."""
+        self._new_steps.setdefault(after, []).append((title, list(bullets)))
+
+    def done(self) -> Skill:
+        """The edited skill. Raises ReelierError if it would not be a valid one."""
+        for (n, location), parts in self._strings.items():
+            edits = [(start, end, part) for (start, end), part in sorted(parts.items())]
+            self.set_argument(n, location, _spliced(value_at(self.skill.step(n).args, location), edits))
+        if self._dropped or self._new_steps:
+            self._restructure()
+        for title, values in self._new_sections.items():
+            self._add_section(title, values)
+        text = self.skill.text
+        edits = [(at, at, new) for at, _, new in sorted(self._inserts, key=lambda insert: insert[:2])]
+        if any(at == len(text) for at, _, _ in edits) and not text.endswith(("\n", "\r")):
+            edits.insert(0, (len(text), len(text), self._newline))
+        edits += [(start, end, new) for (start, end), new in self._spans.items()]
+        # Where one edit lies inside another, such as a bullet of a dropped step, the wider one wins.
+        edits.sort(key=lambda edit: (edit[0], edit[0] != edit[1], -edit[1]))
+        return parse_skill(_spliced(text, edits))
+
+    def _insert(self, at: int, text: str, rank: int = 0) -> None:
+        self._inserts[at, rank, text.replace("\n", self._newline)] = None
+
+    def _marker(self, entry: Entry) -> str:
+        marker = re.match(r"\s*\S\s+", self.skill.text[entry.start : entry.end])
+        return marker[0] if marker else "- "
+
+    def _declare(self, title: str, entry: Entry | None, value: str) -> None:
+        singular = title.lower().removesuffix("s")
+        section = self.skill.sections.get(singular + "s") or self.skill.sections.get(singular)
+        if entry:
+            self.replace(entry, value)
+        elif section is None:
+            self._new_sections.setdefault(title, {})[value] = None
+        elif section.bullets:
+            self._insert(section.bullets[-1].end, f"{self._marker(section.bullets[-1])}{_single(value)}\n")
+        else:
+            self._insert(section.heading.end, "\n")
+            self._insert(section.heading.end, f"- {_single(value)}\n")
+
+    def _add_section(self, title: str, values: Iterable[str]) -> None:
+        block = f"## {title}\n\n" + "".join(f"- {_single(value)}\n" for value in values)
+        if title == "Inputs":
+            first = self.skill.steps[0].section.heading.start
+            steps = self.skill.sections.get("steps")
+            if steps and steps.heading.start < first:
+                self._insert(steps.heading.start, block + "\n")
+            else:
+                self._insert(first, block + "\n## Steps\n\n")
+        else:
+            self._insert_block(self.skill.steps[-1].section.end, block, len(KEYS) + 1)
+
+    def _insert_block(self, at: int, block: str, rank: int) -> None:
+        self._insert(at, "\n" + block if at == len(self.skill.text) else block + "\n", rank)
+
+    def _restructure(self) -> None:
+        text, steps = self.skill.text, self.skill.steps
+        numbers: dict[int, int] = {}
+        count = 0
+        for after in range(len(steps) + 1):
+            if after and after not in self._dropped:
+                numbers[after] = count = count + 1
+            for title, bullets in self._new_steps.get(after, ()):
+                count += 1
+                at = steps[after - 1].section.end if after else steps[0].section.heading.start
+                self._insert_block(at, step_text(count, title, bullets), len(KEYS))
+        for step in steps:
+            heading = step.section.heading
+            if step.n in self._dropped:
+                self._spans[heading.start, step.section.end] = ""
+                continue
+            digits = text.index(heading.key, heading.start)
+            self._spans[digits, digits + len(heading.key)] = str(numbers[step.n])
+            for bullet in step.section.bullets:
+                if bullet.key == "needs":
+                    needs = [int(need) for need in re.findall(r"\d+", bullet.value)]
+                    if not (kept := [numbers[need] for need in needs if need in numbers]):
+                        self.remove(bullet)
+                    elif kept != needs:
+                        self.replace(bullet, ", ".join(map(str, kept)))
+        bound = {bind.name for step in steps if step.n in numbers for bind in step.binds}
+        added = [bullet for new in self._new_steps.values() for _, bullets in new for bullet in bullets]
+        bound |= {value.partition("=")[0].strip() for key, value in added if key == "bind"}
+        for output in self.skill.outputs:
+            if output.name not in bound:
+                self.remove(output.entry)
+
+    def _argument_span(self, n: int, location: Location) -> tuple[int, int]:
+        action = self.skill.step(n).bullet("action")
+        assert action
+        text = self.skill.text
+        at = text.index("{", action.value_start, action.value_end)
+        for part in location:
+            at = _child_offset(text, at, part)
+        return at, read_json_at(text, at)[1]
+
+
+def _child_offset(text: str, at: int, wanted: str | int) -> int:
+    """Where a member of the JSON object or array at an offset starts. Of repeated keys the last counts."""
+
+    def skip(offset: int) -> int:
+        separator = _SEPARATOR.match(text, offset)
+        return separator.end() if separator else offset
+
+    is_object, at, index, found = text[at] == "{", skip(at + 1), 0, -1
+    while text[at] not in "}]":
+        key = index
+        if is_object:
+            key, at = read_json_at(text, at)
+            at = skip(at)
+        if key == wanted:
+            found = at
+        at, index = skip(read_json_at(text, at)[1]), index + 1
+    if found < 0:
+        raise ReelierError(f"the step has no argument {wanted}")
+    return found
+
+
+def _spliced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
+    parts, at = [], 0
+    for start, end, new in edits:
+        if start >= at:
+            parts += [text[at:start], new]
+            at = end
+    return "".join(parts) + text[at:]
+
+
+def _single(value: str) -> str:
+    if re.search("[\r\n\ud800-\udfff]", value):
+        raise ReelierError("a value in a skill file must be one line of valid text")
+    return value

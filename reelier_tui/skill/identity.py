@@ -1,0 +1,73 @@
+"""Knowing a step again after its skill was edited, for the baselines and recordings kept beside it."""
+
+import hashlib
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from reelier_tui.base.values import Json
+from reelier_tui.skill.model import Skill
+
+
+class StepKey(NamedTuple):
+    server: str | None
+    tool: str
+    use: int
+    """Which use of that tool it is, from 1."""
+    title: str = ""
+    action: str = ""
+    """With `title`, a short digest that tells several uses of one tool apart when one is dropped or moved."""
+
+    def to_json(self) -> dict[str, Json]:
+        key = {"server": self.server, "tool": self.tool, "use": self.use}
+        return key | {"marks": [self.title, self.action]} if self.title else key
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Json]) -> "StepKey":
+        title, action = data.get("marks", ("", ""))
+        return cls(
+            data.get("server") and str(data["server"]), str(data["tool"]), int(data["use"]), str(title), str(action)
+        )
+
+
+def step_keys(skill: Skill) -> list[StepKey]:
+    uses: Counter[tuple[str | None, str]] = Counter()
+    keys = []
+    for step in skill.steps:
+        uses[step.server, step.tool] += 1
+        keys.append(StepKey(step.server, step.tool, uses[step.server, step.tool], _mark(step.title), _mark(step.args)))
+    return keys
+
+
+def match_keys(stored: Sequence[StepKey], current: Sequence[StepKey]) -> dict[int, int]:
+    """For each index into `current`, the index of the same step in `stored`. A step in doubt has no match."""
+    matched: dict[int, int] = {}
+    likenesses: list[Callable[[StepKey], object]] = [
+        lambda key: (key.title, key.action),
+        lambda key: key.action,
+        lambda key: key.title,
+        lambda key: None,
+    ]
+    for likeness in likenesses:
+        taken = set(matched.values())
+        groups: defaultdict[object, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+        for side, (keys, done) in enumerate(((current, matched), (stored, taken))):
+            for index, key in enumerate(keys):
+                if index not in done:
+                    groups[key.server, key.tool, likeness(key)][side].append(index)
+        for now, then in groups.values():
+            if len(now) == len(then) or likeness is likenesses[0]:
+                matched.update(zip(now, then, strict=False))
+    return matched
+
+
+def rekeyed(stored: Sequence[StepKey], skill: Skill) -> list[StepKey]:
+    """The stored keys brought up to date. Those of dropped steps stay, so that undoing the drop finds them."""
+    current = step_keys(skill)
+    now = {old: current[new] for new, old in match_keys(stored, current).items()}
+    return [now.get(index, key) for index, key in enumerate(stored)]
+
+
+def _mark(value: Json) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:8]

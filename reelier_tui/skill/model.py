@@ -1,0 +1,210 @@
+"""A skill as read from its file, with the place of each part in the text."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import tzinfo
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from reelier_tui.base.values import MISSING, Json
+from reelier_tui.skill.checks import Bind, Check
+from reelier_tui.skill.holes import Hole, find_holes, holes_in
+from reelier_tui.skill.urls import HTTP_TOOLS
+
+SUFFIX = ".skill.md"
+
+
+class Effect(StrEnum):
+    READ = "read"
+    WRITE = "idempotent-write"
+    DESTRUCTIVE = "destructive"
+
+    @property
+    def label(self) -> str:
+        return "write" if self is Effect.WRITE else self.value
+
+
+def stricter(*effects: Effect) -> Effect:
+    return max(effects, key=list(Effect).index)
+
+
+class Entry(NamedTuple):
+    """A bullet, a heading or a line of front matter. Offsets are into the skill's text."""
+
+    key: str
+    value: str
+    line: int
+    start: int
+    end: int
+    """Just after its last line."""
+    value_start: int
+    value_end: int
+
+
+class Section(NamedTuple):
+    heading: Entry
+    bullets: list[Entry]
+    end: int
+
+
+class Each(NamedTuple):
+    item: str
+    items: str
+
+
+class Until(NamedTuple):
+    seconds: float
+    every: float
+
+
+class Input(NamedTuple):
+    name: str
+    default: Json = MISSING
+    note: str = ""
+    entry: Entry | None = None
+    """None for a hole that nothing binds or declares."""
+
+
+class Output(NamedTuple):
+    name: str
+    fields: tuple[str, ...]
+    entry: Entry
+
+
+class ManifestTool(NamedTuple):
+    name: str
+    server: str | None
+    digest: str
+
+
+@dataclass(frozen=True)
+class Step:
+    n: int
+    title: str
+    intent: str
+    tool: str
+    args: dict[str, Json]
+    effect: Effect
+    server: str | None
+    checks: tuple[Check, ...]
+    binds: tuple[Bind, ...]
+    keep: tuple[str, ...]
+    needs: tuple[int, ...]
+    timeout: float | None
+    each: Each | None
+    until: Until | None
+    section: Section
+
+    @property
+    def line(self) -> int:
+        return self.section.heading.line
+
+    @property
+    def is_http(self) -> bool:
+        return self.tool in HTTP_TOOLS and self.server is None
+
+    def bullet(self, key: str) -> Entry | None:
+        return next((bullet for bullet in self.section.bullets if bullet.key == key), None)
+
+    @cached_property
+    def holes(self) -> tuple[Hole, ...]:
+        """Those of its arguments, assertions and binds."""
+        texts = [check.text for check in self.checks] + [bind.text for bind in self.binds]
+        return tuple(holes_in([self.args, texts]))
+
+    @cached_property
+    def reads(self) -> tuple[str, ...]:
+        """The names whose values it needs from outside itself."""
+        outside = [hole.name for hole in holes_in(self.args)]
+        own = {bind.name for bind in self.binds}
+        bound: set[str] = set()
+        for bind in self.binds:
+            outside += [hole.name for hole in find_holes(bind.text) if hole.name not in bound]
+            bound.add(bind.name)
+        outside += [hole.name for check in self.checks for hole in find_holes(check.text) if hole.name not in own]
+        if self.each:
+            outside = [self.each.items, *(name for name in outside if name != self.each.item)]
+        return tuple(name for name in dict.fromkeys(outside) if name)
+
+
+@dataclass(frozen=True)
+class Skill:
+    text: str
+    """The file, byte for byte once encoded."""
+    front: Mapping[str, Entry]
+    front_end: int
+    """Where the line that closes the front matter starts."""
+    steps: tuple[Step, ...]
+    sections: Mapping[str, Section]
+    """By lower-case `##` heading."""
+    declared_inputs: tuple[Input, ...]
+    outputs: tuple[Output, ...]
+    notes: tuple[Entry, ...]
+    """What another compiler wrote under Open questions."""
+    zone: tzinfo
+    manifest: tuple[ManifestTool, ...]
+
+    def meta(self, key: str) -> str:
+        return self.front[key].value if key in self.front else ""
+
+    @property
+    def name(self) -> str:
+        return self.meta("name")
+
+    @property
+    def description(self) -> str:
+        return self.meta("description")
+
+    def step(self, n: int) -> Step:
+        return self.steps[n - 1]
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.text.encode(errors="replace")).hexdigest()
+
+    @cached_property
+    def sources(self) -> Mapping[int, Mapping[str, int]]:
+        """For each step, the earlier step that binds each name it reads."""
+        latest: dict[str, int] = {}
+        sources = {}
+        for step in self.steps:
+            sources[step.n] = {name: latest[name] for name in step.reads if name in latest}
+            latest.update((bind.name, step.n) for bind in step.binds)
+        return sources
+
+    def needed_by(self, step: Step) -> set[int]:
+        return {*step.needs, *self.sources[step.n].values()}
+
+    def dependents(self, n: int) -> list[int]:
+        """The steps that cannot run without step `n`, directly or through others."""
+        lost = {n}
+        for step in self.steps[n:]:
+            if self.needed_by(step) & lost:
+                lost.add(step.n)
+        return sorted(lost - {n})
+
+    def inputs_of(self, step: Step) -> list[str]:
+        """The variables that it reads and no earlier step binds."""
+        variables = {hole.name for hole in step.holes if hole.is_variable} | ({step.each.items} if step.each else set())
+        return [name for name in step.reads if name in variables and name not in self.sources[step.n]]
+
+    @cached_property
+    def inputs(self) -> Mapping[str, Input]:
+        inputs = {declared.name: declared for declared in self.declared_inputs}
+        for step in self.steps:
+            for name in self.inputs_of(step):
+                inputs.setdefault(name, Input(name))
+        return inputs
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Every variable name in use."""
+        binds = (bind.name for step in self.steps for bind in step.binds)
+        return frozenset((*self.inputs, *binds, *(step.each.item for step in self.steps if step.each)))
+
+    @cached_property
+    def angled(self) -> bool | None:
+        """Whether the file spells holes `<<so>>`. None while it has none."""
+        return next((hole.angled for step in self.steps for hole in step.holes if hole.name), None)

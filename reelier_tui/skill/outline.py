@@ -1,0 +1,118 @@
+"""The Markdown of a skill file: front matter, headings and bullets, each with its place."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import parse_json
+from reelier_tui.skill.model import Entry, Section
+
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
+_STEP = re.compile(r"\s*###\s+step\s+([0-9]{1,6})\s*(?:[—–:.-]+|$)\s*", re.IGNORECASE)
+_HEADING = re.compile(r"\s*##\s+")
+_BULLET = re.compile(r"\s*[-*+•]\s+(?![-*\s]*$)")
+_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+_FRONT = re.compile(r"\s*([^\s:][^:]*):\s*")
+
+
+class Line(NamedTuple):
+    number: int
+    start: int
+    end: int
+    text: str
+
+
+class Outline(NamedTuple):
+    front: dict[str, Entry]
+    front_end: int
+    steps: list[Section]
+    """A step's heading has its number as the key and its title as the value."""
+    sections: list[Section]
+
+
+def read_outline(text: str) -> Outline:
+    first = 1 if text.startswith("\ufeff") else 0
+    lines = (Line(n, *match.span(), match[1].rstrip()) for n, match in enumerate(_LINE.finditer(text, first), 1))
+    front, front_end = _read_front(lines)
+    outline = Outline(front, front_end, [], [])
+    heading, target = Entry("", "", 0, front_end, front_end, front_end, front_end), outline.sections
+    bullets: list[Entry] = []
+    indent = 0
+    for line in _outside_asides(lines):
+        if opener := _STEP.match(line.text) or _HEADING.match(line.text):
+            target.append(Section(heading, bullets, line.start))
+            target = outline.steps if opener.groups() else outline.sections
+            heading, bullets = _entry(opener[1] if opener.groups() else "", line, opener.end()), []
+        elif marker := _BULLET.match(line.text):
+            bullets.append(_entry("", line, marker.end()))
+            indent = _indent(line)
+        elif bullets and bullets[-1].end == line.start and line.text and _indent(line) > indent:
+            bullets[-1] = _continued(bullets[-1], line)
+    target.append(Section(heading, bullets, len(text)))
+    return outline
+
+
+def _entry(key: str, line: Line, at: int) -> Entry:
+    return Entry(key, line.text[at:], line.number, line.start, line.end, line.start + at, line.start + len(line.text))
+
+
+def _continued(entry: Entry, line: Line) -> Entry:
+    value = f"{entry.value} {line.text.strip()}".lstrip()
+    return entry._replace(value=value, end=line.end, value_end=line.start + len(line.text))
+
+
+def _indent(line: Line) -> int:
+    return len(line.text.expandtabs(4)) - len(line.text.expandtabs(4).lstrip())
+
+
+def _read_front(lines: Iterator[Line]) -> tuple[dict[str, Entry], int]:
+    opening = next((line for line in lines if line.text), None)
+    if opening is None or opening.text.strip() != "---":
+        raise ReelierError(
+            "the file does not start with front matter",
+            line=opening.number if opening else 1,
+            remedy="Start with ---, a name: line, a description: line and ---.",
+        )
+    front: dict[str, Entry] = {}
+    key = ""
+    for line in lines:
+        if line.text.strip() == "---":
+            return {key: _unquoted(entry) for key, entry in front.items()}, line.start
+        if not line.text or line.text.lstrip().startswith("#"):
+            continue
+        if key and _indent(line) > _indent(opening):
+            front[key] = _continued(front[key], line)
+        elif parts := _FRONT.match(line.text):
+            if (key := parts[1].strip().lower()) in front:
+                raise ReelierError(f"the front matter has {key} twice", line=line.number)
+            front[key] = _entry(key, line, parts.end())
+        else:
+            raise ReelierError(
+                "this line of the front matter is not key: value",
+                line=line.number,
+                remedy="Is the closing --- missing?",
+            )
+    raise ReelierError("the front matter is never closed", line=opening.number, remedy="End it with a --- line.")
+
+
+def _unquoted(entry: Entry) -> Entry:
+    """People and formatters who take front matter for YAML quote its values."""
+    if re.fullmatch(r"'[^']*'", entry.value):
+        return entry._replace(value=entry.value[1:-1])
+    value = parse_json(entry.value) if entry.value.startswith('"') else None
+    return entry._replace(value=value) if isinstance(value, str) else entry
+
+
+def _outside_asides(lines: Iterator[Line]) -> Iterator[Line]:
+    """Skip code fences and comments: what stands in them is never a step or a bullet."""
+    for line in lines:
+        if fence := _FENCE.match(line.text):
+            closed = any(later.text.strip().startswith(fence[1]) for later in lines)
+        elif line.text.lstrip().startswith("<!--"):
+            closed = "-->" in line.text or any("-->" in later.text for later in lines)
+        else:
+            yield line
+            continue
+        if not closed:
+            raise ReelierError(f"this {'code fence' if fence else 'comment'} is never closed", line=line.number)

@@ -1,0 +1,212 @@
+"""Paths into a result, such as `json.teams[?@.name == {{team}}].id` or `body|json.total|number`."""
+
+import json
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import MISSING, Json, Location, dump_json, parse_json, read_json_at, type_name
+from reelier_tui.skill.holes import HOLE, Hole, Scope, read_hole
+from reelier_tui.skill.result import Result
+
+_ROOT = re.compile(r"(?:status|body|json|structured)\b|header\.[\w-]+")
+_KEY = re.compile(r"\.\.?[^\s.\[\]|=<>!]+|\.\.(?=\[)")
+_FILTER = re.compile(r"\|(?:json|number)\b")
+_STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
+_BRACKET_PART = re.compile(rf"{_STRING}|[\[\]]")
+_HOLE_OR_STRING = re.compile(rf"{HOLE.pattern}|{_STRING}")
+_PLAIN_KEY = re.compile(r"[^\W\d][\w-]*")
+_MAX_JSON_STARTS = 200
+
+
+class ResultPath(NamedTuple):
+    text: str
+    root: str
+    stages: tuple[tuple[str, ...], ...]
+    """Each is one filter, or a run of `.key` and `[selector]` segments."""
+
+    def select(self, result: Result, scope: Scope) -> list[Json]:
+        """Every value at the path. None at all means that it is missing."""
+        root = _root_value(self.root, result)
+        nodes = [] if root is MISSING else [root]
+        for stage in self.stages:
+            nodes = [found for node in nodes for found in _advance(stage, node, scope) if found is not MISSING]
+        return nodes
+
+    def list_is_there(self, result: Result, scope: Scope) -> bool:
+        """Whether no match means an empty list, or a filter that chose nothing, and not a field that is gone."""
+        for index, stage in reversed(list(enumerate(self.stages))):
+            for cut in reversed(range(len(stage))):
+                if re.match(r"\[\s*(?:[*?]|-?\d*\s*:)|\.\*", stage[cut]):
+                    lists = self._replace(stages=(*self.stages[:index], stage[:cut]))
+                    items = self._replace(stages=(*self.stages[:index], stage[: cut + 1]))
+                    found = lists.select(result, scope)
+                    if not found:
+                        return lists.list_is_there(result, scope)
+                    return all(isinstance(node, list | dict) for node in found) and not items.select(result, scope)
+        return False
+
+
+def read_path(text: str) -> tuple[ResultPath, str]:
+    """The path that a text starts with, and the rest of the text."""
+    if not (root := _ROOT.match(text)):
+        raise ReelierError(
+            f"{text[:40]!r} does not start with a part of the result",
+            remedy="Start with status, body, json, structured or header.NAME.",
+        )
+    stages: list[list[str]] = [[]]
+    at = root.end()
+    while True:
+        if found := _FILTER.match(text, at):
+            stages += [[found[0]], []]
+            at = found.end()
+        elif found := _KEY.match(text, at):
+            if "\\" in found[0] or "{{" in found[0]:
+                raise ReelierError(
+                    f"the key {found[0][1:]!r} holds a backslash or a hole",
+                    remedy="Write it in brackets. If a Markdown formatter added the backslash, take it out.",
+                )
+            stages[-1].append(found[0])
+            at = found.end()
+        elif text.startswith("[", at):
+            end = _bracket_end(text, at)
+            stages[-1].append(text[at:end])
+            at = end
+        else:
+            break
+    for stage in stages:
+        if _needs_jsonpath(tuple(stage)):
+            _compile(_query(tuple(stage), lambda hole: 0, lambda template: ""))
+    return ResultPath(text[:at], root[0], tuple(tuple(stage) for stage in stages if stage)), text[at:].strip()
+
+
+def path_text(root: str, location: Location) -> str:
+    """The path of one value, dotted wherever that reads back as the same place."""
+    return root + "".join(
+        f".{part}" if isinstance(part, int) or _PLAIN_KEY.fullmatch(part) else f"[{quoted(part)}]" for part in location
+    )
+
+
+def argument_path(location: Location) -> str:
+    """A place in a step's arguments as `keep` names it: `board`, `filter.ids.0`."""
+    return path_text("", location).removeprefix(".")
+
+
+def quoted(text: str) -> str:
+    """A string literal for a selector or a check, in which nothing reads as a hole."""
+    return re.sub(r"(?<=\{)\{|(?<=<)<", lambda match: f"\\u{ord(match[0]):04x}", dump_json(text))
+
+
+def fill_literal(literal: str, fill: Callable[[str], str]) -> str:
+    """Fill the holes of a quoted literal, escaping what they give."""
+    return HOLE.sub(lambda match: json.dumps(fill(match[0]))[1:-1].replace("'", "\\u0027"), literal)
+
+
+def embedded_json(text: str) -> Json:
+    """The JSON that a text is or holds: a code fence's, else the longest object or array in the prose."""
+    if (whole := parse_json(text)) is not MISSING:
+        return whole
+    for fenced in text.split("```")[1::2]:
+        if (value := parse_json(fenced.partition("\n")[2])) is not MISSING:
+            return value
+    best, longest, at = MISSING, 0, 0
+    opener = re.compile(r'\{\s*["}]|\[\s*[-\d"\[\]{tfn]')
+    for _ in range(_MAX_JSON_STARTS):
+        if not (start := opener.search(text, at)):
+            break
+        try:
+            value, at = read_json_at(text, start.start())
+        except ValueError as error:
+            # Go on after the damage: a piece from inside a cut value is not the result.
+            at = max(getattr(error, "pos", len(text)), start.start() + 1)
+            continue
+        if at - start.start() > longest:
+            best, longest = value, at - start.start()
+    return best
+
+
+def _root_value(root: str, result: Result) -> Json:
+    if root == "json":
+        return result.json
+    value = result.headers.get(root[7:].lower()) if root.startswith("header.") else getattr(result, root)
+    return MISSING if value is None else value
+
+
+def _bracket_end(text: str, start: int) -> int:
+    depth = 0
+    for part in _BRACKET_PART.finditer(text, start):
+        depth += {"[": 1, "]": -1}.get(part[0], 0)
+        if depth == 0:
+            return part.end()
+    raise ReelierError("a [ in the path is never closed")
+
+
+def _needs_jsonpath(stage: tuple[str, ...]) -> bool:
+    return any(segment.startswith(("[", "..")) or segment == ".*" for segment in stage)
+
+
+def _advance(stage: tuple[str, ...], node: Json, scope: Scope) -> list[Json]:
+    if stage == ("|json",):
+        return [embedded_json(node) if isinstance(node, str) else node]
+    if stage == ("|number",):
+        number = parse_json(node) if isinstance(node, str) else node
+        return [number if number is not MISSING and type_name(number) == "number" else node]
+    if not _needs_jsonpath(stage):
+        for segment in stage:
+            node = _child(node, segment[1:])
+        return [node]
+    if stage[-1] == ".length":
+        return [_child(found, "length") for found in _advance(stage[:-1], node, scope)]
+    return _compile(_query(stage, scope.value, scope.text))(node)
+
+
+def _child(node: Json, key: str) -> Json:
+    if isinstance(node, dict):
+        return node.get(key, MISSING)
+    if isinstance(node, list) and key == "length":
+        return len(node)
+    if isinstance(node, list) and re.fullmatch(r"[0-9]{1,9}", key) and int(key) < len(node):
+        return node[int(key)]
+    return MISSING
+
+
+def _query(stage: tuple[str, ...], value: Callable[[Hole], Json], text: Callable[[str], str]) -> str:
+    def literal(match: re.Match[str]) -> str:
+        if match[0][0] in "\"'":
+            filled = fill_literal(match[0], text)
+            return filled.replace("\\u0027", "\\'" if match[0][0] == "'" else "'") if filled != match[0] else filled
+        if isinstance(given := value(read_hole(match)), list | dict):
+            raise ReelierError(f"{match[0]} is an {type_name(given)}, and a path filter compares single values")
+        return json.dumps(given)
+
+    query = "$"
+    for segment in stage:
+        key = segment.lstrip(".")
+        if segment.startswith("["):
+            query += _HOLE_OR_STRING.sub(literal, segment)
+        elif key in ("", "*"):
+            query += segment
+        else:
+            index = f"{key}," if re.fullmatch(r"0|[1-9][0-9]{0,8}", key) else ""
+            query += f"{'..' if segment.startswith('..') else ''}[{index}{json.dumps(key)}]"
+    return query
+
+
+@lru_cache(maxsize=1024)
+def _compile(query: str) -> Callable[[Json], list[Json]]:
+    import jsonpath_rfc9535 as jsonpath
+
+    try:
+        compiled = jsonpath.compile(query)
+    except (jsonpath.JSONPathError, RecursionError, ValueError, OverflowError) as error:
+        raise ReelierError(f"the path is not valid JSONPath: {error}") from None
+
+    def find(node: Json) -> list[Json]:
+        try:
+            return compiled.find(node).values()
+        except jsonpath.JSONPathError as error:
+            raise ReelierError(f"the path cannot be followed: {error}") from None
+
+    return find

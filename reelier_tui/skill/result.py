@@ -1,0 +1,46 @@
+"""What a call answered, live or in a recording."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from reelier_tui.base.values import MISSING, Json, parse_json
+
+
+@dataclass(frozen=True)
+class Result:
+    """Each part is exact or unknown. Agents store only some of a result, and only what is known may be relied on."""
+
+    status: int | None = None
+    """An HTTP status. For MCP, 200, or 500 on a tool error."""
+    body: str | None = None
+    """For MCP, the text blocks joined by newlines."""
+    structured: Json = None
+    """MCP's structured content; None where there was none or it was not stored."""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """Names are in lower case."""
+    excerpt: str = ""
+    """What an agent kept in place of the body (a cut piece, a summary), or a word on media. Only for people to read."""
+
+    @cached_property
+    def json(self) -> Json:
+        """The body parsed, else the structured content, else MISSING. Unknown while the body is."""
+        if self.body is None:
+            return MISSING
+        value = parse_json(self.body)
+        return self.structured if value is MISSING and self.structured is not None else value
+
+    def to_json(self) -> dict[str, Json]:
+        parts = {"status": self.status, "body": self.body, "structured": self.structured}
+        extras = {"headers": dict(self.headers), "excerpt": self.excerpt}
+        return {key: part for key, part in parts.items() if part is not None} | {k: v for k, v in extras.items() if v}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Json]) -> "Result":
+        return cls(
+            data.get("status"),
+            data.get("body"),
+            data.get("structured"),
+            data.get("headers", {}),
+            data.get("excerpt", ""),
+        )

@@ -1,0 +1,1 @@
+"""One reader an agent, each giving the same Recording; discovery and its index."""

@@ -1,0 +1,80 @@
+"""What every reader gives: the tasks of one session and the calls made for them."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+
+from reelier_tui.base.values import Json
+from reelier_tui.skill.result import Result
+
+
+class Kind(StrEnum):
+    MCP = "mcp"
+    HTTP = "http"
+    SHELL = "shell"
+    EDIT = "file edit"
+    READ = "file read"
+    BUILTIN = "built-in tool"
+
+
+class Outcome(StrEnum):
+    OK = "ok"
+    FAILED = "failed"
+    DENIED = "denied"
+    INTERRUPTED = "interrupted"
+    REWOUND = "rewound"
+    NO_RESULT = "no result"
+
+
+@dataclass(frozen=True)
+class Call:
+    id: str
+    """Unique in its recording, and the same each time the transcript is read."""
+    kind: Kind
+    tool: str
+    """For MCP the server's own name for it; for HTTP `http.get` and its kin; else the agent's."""
+    args: dict[str, Json]
+    outcome: Outcome
+    result: Result = field(default_factory=Result)
+    server: str | None = None
+    """The MCP server's configured name, where it is known."""
+    at: datetime | None = None
+    ms: float | None = None
+    said: str = ""
+    """The agent's own words just before the call."""
+    annotations: dict[str, Json] = field(default_factory=dict)
+    """The tool's MCP annotations, such as `readOnlyHint`, where the transcript has them."""
+
+    @property
+    def replayable(self) -> bool:
+        return self.kind in (Kind.MCP, Kind.HTTP) and self.outcome is Outcome.OK
+
+
+@dataclass(frozen=True)
+class Task:
+    """One prompt of the user's, and the calls that followed it, in the order they were made."""
+
+    prompt: str
+    calls: tuple[Call, ...]
+    at: datetime | None = None
+    ms: float | None = None
+    tokens: int | None = None
+    """None where the transcript does not say."""
+
+
+@dataclass(frozen=True)
+class Recording:
+    path: str
+    """What `from-session` takes: a file, or `FILE#SESSION` for one session of a database."""
+    agent: str
+    title: str
+    tasks: tuple[Task, ...]
+    cwd: str | None = None
+    unread: int = 0
+    """Lines that were damaged or of an unknown kind."""
+    notes: tuple[str, ...] = ()
+    """What the user should know about this transcript, each a sentence."""
+
+    @property
+    def calls(self) -> list[Call]:
+        return [call for task in self.tasks for call in task.calls]

@@ -1,0 +1,1 @@
+"""The use cases: the one thing that front ends call."""
