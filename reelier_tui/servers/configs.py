@@ -1,0 +1,96 @@
+"""The servers that the user has configured, for any agent or on the command line."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.servers import variables
+from reelier_tui.servers.agents import AGENTS, Files, entries
+from reelier_tui.servers.definitions import Definition, to_server, transport_of
+from reelier_tui.servers.documents import read_document
+from reelier_tui.servers.model import Server
+from reelier_tui.servers.names import real_tool
+
+_LAUNCHER = r"(npx|uvx|uv|bunx|bun|deno|node|pnpm|dlx|pipx|run|env|python[\d.]*)(\.exe|\.cmd)?"
+
+
+@dataclass(frozen=True)
+class Catalog:
+    servers: tuple[Server, ...] = ()
+    """Strongest first, shadowed ones too."""
+    problems: tuple[ReelierError, ...] = ()
+    """The configs that could not be read."""
+    first: str | None = None
+
+    def find(self, name: str) -> Server | None:
+        """The server of that name, or the one that an agent would have mangled to it."""
+        own = [server for server in self.servers if server.agent == self.first]
+        for servers in (own, self.servers):
+            real = real_tool(name, {server.name for server in servers})
+            winners: dict[str | None, Server] = {}
+            for server in servers:
+                if server.name == real:
+                    winners.setdefault(server.agent, server)
+            if winners:
+                return min(winners.values(), key=lambda server: bool(server.problem))
+        return None
+
+
+def configured(project: Path, *, first: str | None = None) -> Catalog:
+    """Every agent's servers. Those of the agent named `first` win."""
+    files = Files(project)
+    servers: dict[tuple[str, str, str], Server] = {}
+    for agent in sorted(AGENTS, key=lambda agent: agent != first):
+        for server in _servers_of(agent, files):
+            # Several agents read `.mcp.json`; it is listed once.
+            servers.setdefault((server.source, server.name, server.written), server)
+    return Catalog(tuple(servers.values()), tuple(files.problems), first)
+
+
+def read_config(path: Path, project: Path) -> list[Server]:
+    """A file that the user named, in any agent's shape and variable syntax."""
+    table = entries(read_document(path))
+    if not table:
+        raise ReelierError("this config defines no MCP server", path=path, remedy='List them under "mcpServers".')
+    plain = variables.SHELL if path.name == "settings.json" else variables.BRACED
+    syntax = () if path.suffix == ".toml" else (*variables.EDITOR, *plain, *variables.OPENCODE)
+    source = Path(os.path.abspath(path))
+    servers = [to_server(Definition(name, entry, source), None, syntax, project) for name, entry in table.items()]
+    return [replace(server, from_project=False) for server in servers]
+
+
+def wrapped(command: str) -> Server:
+    """A command line or a URL that the user gave. It is split into words; no shell sees it."""
+    command = command.strip()
+    if url := re.match(r"(?i)https?://(?:[^/?#]*@)?([^/?#]*)", command):
+        return Server(url[1], transport_of(command), url=command, source="--wrap", written=command)
+    try:
+        words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+    except ValueError as error:
+        raise ReelierError(f"cannot split the --wrap command: {error}", remedy="Check its quotes.") from None
+    env = {}
+    while words and (setting := re.fullmatch(r"(?s)([A-Za-z_]\w*)=(.*)", words[0])):
+        env[setting[1]] = setting[2]
+        del words[0]
+    if not words:
+        raise ReelierError("--wrap has no command", remedy="Give it the command line or the URL of an MCP server.")
+    names = [PurePath(word).name for word in words]
+    name = next((name for name in names if name and not re.fullmatch(f"-.*|{_LAUNCHER}", name)), words[0])
+    program = os.path.expanduser(words[0])
+    return Server(name, command=program, args=tuple(words[1:]), env=env, source="--wrap", written=command)
+
+
+def _servers_of(name: str, files: Files) -> Iterator[Server]:
+    agent = AGENTS[name]
+    definitions = list(agent.definitions(files))
+    if agent.merges:
+        weaker: dict[str, Definition] = {}
+        for index, definition in reversed(list(enumerate(definitions))):
+            if definition.name in weaker:
+                definitions[index] = definition.over(weaker[definition.name])
+            weaker[definition.name] = definitions[index]
+    return (to_server(definition, name, agent.syntax, files.project) for definition in definitions)

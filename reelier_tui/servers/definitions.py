@@ -1,0 +1,163 @@
+"""One entry of a config, in any agent's shape, as a Server."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import Json, as_text, brief, dump_json, too_deep
+from reelier_tui.servers.model import Server, Transport
+from reelier_tui.servers.variables import Expansion, Syntax, supplied
+
+_URL_KEYS = ("httpUrl", "url", "serverUrl")
+_COMMAND_KEYS = ("headersHelper", "http_headers_helper")
+_TRANSPORTS: dict[str, Transport] = {
+    "stdio": "stdio",
+    "local": "stdio",
+    "http": "http",
+    "streamablehttp": "http",
+    "sse": "sse",
+}
+
+
+@dataclass(frozen=True)
+class Definition:
+    """An entry as it is written, and where."""
+
+    name: str
+    entry: Json
+    source: Path
+    from_project: bool = False
+    known: Mapping[str, str] = field(default_factory=dict)
+    """Variables that its place gives it, such as a plugin's folder."""
+
+    def over(self, weaker: "Definition") -> "Definition":
+        """For agents that merge their configs key by key."""
+        entry = _merged(self.entry, weaker.entry)
+        return replace(self, entry=entry, from_project=self.from_project or weaker.from_project)
+
+
+def to_server(definition: Definition, agent: str | None, syntax: Syntax, project: Path) -> Server:
+    """A bad entry gives a server with a problem, so that a weaker namesake is never used in its place unnoticed."""
+    server = Server(definition.name, source=str(definition.source), agent=agent, from_project=definition.from_project)
+    if not isinstance(definition.entry, dict) or too_deep(definition.entry):
+        return replace(server, problem="its definition is not an object with a command or a URL")
+    # TOML has dates, which JSON lacks.
+    entry = json.loads(json.dumps(definition.entry, default=str))
+    expansion = Expansion(syntax, {**supplied(project), **definition.known}, definition.source.parent)
+    try:
+        if "\\u0000" in dump_json(entry):
+            raise ReelierError("its definition holds a NUL character")
+        server = _remote(server, entry, expansion) if _is_remote(entry) else _local(server, entry, expansion, project)
+    except ReelierError as error:
+        expansion.problems.append(error.message)
+    # A file that sets variables decides what runs, so the grant covers their names too.
+    shown = entry | {"envFile sets": sorted(server.env)} if "envFile" in entry else entry
+    return replace(
+        server,
+        from_project=server.from_project or any(_in_project(path, project, server) for path in expansion.files),
+        written=dump_json(dict(sorted(shown.items())), spaced=True),
+        expanded=expansion.drawn,
+        problem="; ".join(dict.fromkeys([*_refusals(entry, agent), *expansion.problems])),
+    )
+
+
+def transport_of(url: str) -> Transport:
+    return "sse" if url.partition("?")[0].rstrip("/").endswith("/sse") else "http"
+
+
+def _declared(entry: dict[str, Json]) -> Transport | None:
+    kind = entry.get("type") or entry.get("transport")
+    if kind in (None, "remote"):
+        return None
+    if transport := _TRANSPORTS.get(as_text(kind).lower().replace("-", "").replace("_", "")):
+        return transport
+    raise ReelierError(f"its transport is {brief(kind)}, and only stdio, http and sse are supported")
+
+
+def _is_remote(entry: dict[str, Json]) -> bool:
+    declared = _declared(entry)
+    return declared != "stdio" if declared else any(entry.get(key) for key in _URL_KEYS)
+
+
+def _local(server: Server, entry: dict[str, Json], expansion: Expansion, project: Path) -> Server:
+    command = _words(entry, "command") if isinstance(entry.get("command"), list) else [_word(entry, "command")]
+    if not command or not command[0]:
+        raise ReelierError("its definition has neither a command nor a URL")
+    program, *args = map(expansion.fill, [*command, *_words(entry, "args")])
+    env = expansion.env_file(_word(entry, "envFile"), project) if entry.get("envFile") else {}
+    for name in _words(entry, "env_vars"):
+        if (value := expansion.variable(name, needed=False)) is not None:
+            env[name] = value
+    env |= {name: expansion.fill(value) for name, value in _pairs(entry, "env", "environment").items()}
+    cwd = expansion.fill(_word(entry, "cwd"))
+    return replace(
+        server,
+        command=os.path.expanduser(program),
+        args=tuple(args),
+        env=env,
+        cwd=str(project / os.path.expanduser(cwd)) if cwd else None,
+    )
+
+
+def _remote(server: Server, entry: dict[str, Json], expansion: Expansion) -> Server:
+    url = expansion.fill(next((_word(entry, key) for key in _URL_KEYS if entry.get(key)), "")).strip()
+    headers = {name: expansion.fill(value) for name, value in _pairs(entry, "headers", "http_headers").items()}
+    for header, name in _pairs(entry, "env_http_headers").items():
+        if value := expansion.variable(name, needed=False):
+            headers[header] = value
+    if (name := _word(entry, "bearer_token_env_var")) and (token := expansion.variable(name)):
+        headers["Authorization"] = f"Bearer {token}"
+    if not expansion.problems and not url.lower().startswith(("http://", "https://")):
+        expansion.problems.append("its URL does not start with http:// or https://")
+    return replace(server, transport=_declared(entry) or transport_of(url), url=url, headers=headers)
+
+
+def _refusals(entry: dict[str, Json], agent: str | None) -> list[str]:
+    refusals = [f"its {key} is a command, which Reelier never runs" for key in _COMMAND_KEYS if entry.get(key)]
+    if agent == "pi":
+        settings = [
+            item for key in ("env", "headers") if isinstance(entry.get(key), dict) for item in entry[key].items()
+        ]
+        commands = [name for name, value in settings if as_text(value).startswith("!")]
+        refusals += [f"its {name} is a command, which Reelier never runs" for name in commands]
+    if entry.get("enabled") is False or entry.get("disabled") is True:
+        refusals.append("it is switched off in its config")
+    return refusals
+
+
+def _in_project(path: Path, project: Path, server: Server) -> bool:
+    """Whether a cloned project could have supplied a file that a user's own config draws on."""
+    folder = Path(os.path.abspath(project))
+    return Path(os.path.abspath(path)).is_relative_to(folder) and not Path(server.source).is_relative_to(folder)
+
+
+def _word(entry: dict[str, Json], key: str) -> str:
+    value = entry.get(key)
+    if value is not None and not isinstance(value, str):
+        raise ReelierError(f"its {key} is not a string")
+    return value or ""
+
+
+def _words(entry: dict[str, Json], key: str) -> list[str]:
+    value = entry.get(key) or []
+    if not isinstance(value, list):
+        raise ReelierError(f"its {key} is not a list")
+    return [as_text(item) for item in value]
+
+
+def _pairs(entry: dict[str, Json], *keys: str) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for key in keys:
+        if not isinstance(table := entry.get(key) or {}, dict):
+            raise ReelierError(f"its {key} is not an object")
+        pairs |= {name: as_text(value) for name, value in table.items() if value is not None}
+    return pairs
+
+
+def _merged(strong: Json, weak: Json) -> Json:
+    if not (isinstance(strong, dict) and isinstance(weak, dict)) or too_deep(strong):
+        return strong
+    return weak | {key: _merged(value, weak.get(key)) for key, value in strong.items()}

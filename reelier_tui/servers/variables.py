@@ -1,0 +1,103 @@
+"""Each agent's syntax for variables in a server's definition. Nothing here runs a command."""
+
+import os
+import re
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.files import read_text
+
+Syntax = tuple[str, ...]
+"""Patterns whose groups say what is asked for: a `name` with a `default`, a `known` name, a `file` or an `input`."""
+
+_NAME = r"(?P<name>[A-Za-z_]\w*)"
+_LIMIT = 1 << 20
+
+BRACED: Syntax = (rf"\$\{{{_NAME}(?::-(?P<default>[^{{}}]*))?\}}",)
+SHELL: Syntax = (*BRACED, rf"\${_NAME}", *([f"%{_NAME}%"] if sys.platform == "win32" else []))
+EDITOR: Syntax = (
+    rf"\$\{{env:{_NAME}\}}",
+    r"\$\{input:(?P<input>[^{}]+)\}",
+    r"\$\{file:(?P<file>[^{}]+)\}",
+    r"\$\{(?P<known>userHome|workspaceFolder|workspaceFolderBasename|pathSeparator|/)\}",
+)
+OPENCODE: Syntax = (rf"\{{env:{_NAME}\}}", r"\{file:(?P<file>[^{}]+)\}")
+
+
+@dataclass
+class Expansion:
+    """Fills in one definition, and remembers what it drew on."""
+
+    syntax: Syntax
+    known: Mapping[str, str]
+    """Names that the agent itself supplies, such as the project's folder."""
+    folder: Path
+    """Where relative file names start."""
+    drawn: dict[str, str] = field(default_factory=dict)
+    files: list[Path] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    def fill(self, text: str) -> str:
+        """One pass, so that a variable's value is never read as syntax."""
+        if not self.syntax:
+            return text
+        return re.sub("|".join(re.sub(r"\(\?P<\w+>", "(?:", form) for form in self.syntax), self._value, text)
+
+    def variable(self, name: str, *, needed: bool = True) -> str | None:
+        if name in os.environ:
+            self.drawn[name] = os.environ[name]
+        elif needed:
+            self.problems.append(f"the environment variable {name} is not set")
+        return self.drawn.get(name)
+
+    def env_file(self, name: str, project: Path) -> dict[str, str]:
+        lines = re.findall(r"(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=(.*)", self._read(project, self.fill(name)))
+        variables = {key: _unquoted(value.strip()) for key, value in lines}
+        self.drawn.update(variables)
+        return variables
+
+    def _value(self, found: re.Match[str]) -> str:
+        asked = next(match.groupdict() for form in self.syntax if (match := re.fullmatch(form, found[0])))
+        if "input" in asked:
+            self.problems.append(f"it needs the input {asked['input']}, which only the editor can ask for")
+            return found[0]
+        if "file" in asked:
+            return self.drawn.setdefault(f"file:{asked['file']}", self._read(self.folder, asked["file"]).strip())
+        name, default = asked.get("name") or asked["known"], asked.get("default")
+        if name in self.known:
+            return self.known[name]
+        if default is not None:
+            return self.variable(name, needed=False) or default
+        # Without braces, a dollar before small letters is more often part of a password or a script.
+        value = self.variable(name, needed="{" in found[0] or name.isupper())
+        return found[0] if value is None else value
+
+    def _read(self, folder: Path, name: str) -> str:
+        path = folder / os.path.expanduser(name)
+        self.files.append(path)
+        try:
+            return read_text(path, limit=_LIMIT).lstrip("\ufeff")
+        except ReelierError as error:
+            self.problems.append(f"it needs {path}, but {error.message}")
+            return ""
+
+
+def supplied(project: Path) -> dict[str, str]:
+    """The names that agents and editors fill in by themselves."""
+    return {
+        "CLAUDE_PROJECT_DIR": str(project),
+        "workspaceFolder": str(project),
+        "workspacePath": str(project),
+        "workspaceFolderBasename": project.name,
+        "userHome": str(Path.home()),
+        "pathSeparator": os.sep,
+        "/": os.sep,
+    }
+
+
+def _unquoted(value: str) -> str:
+    quoted = re.match(r"""(["'])(.*?)\1""", value)
+    return quoted[2] if quoted else value.split(" #")[0].rstrip()
