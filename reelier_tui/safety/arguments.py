@@ -1,0 +1,121 @@
+"""What a call's arguments show of its effect."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from urllib.parse import parse_qsl, unquote
+
+from reelier_tui.base.values import Json, parse_json
+from reelier_tui.safety import words
+from reelier_tui.safety.signs import Sign, name_signs
+from reelier_tui.safety.statements import graphql_signs, sql_signs
+from reelier_tui.skill.model import Effect
+
+Found = tuple[str, Sign]
+"""Where a sign was found, as the start of a clause that its keyword ends."""
+
+SQL, GRAPHQL = "its SQL has", "its GraphQL has"
+
+_ACTIONS = words.word_set("action actions method operation operations op verb command cmd subcommand mode do")
+_STATEMENTS = words.word_set("query queries q statement statements stmt sql ddl cypher graphql gql mutation script")
+_DATABASES = words.word_set(
+    "sql sqlite mysql mssql postgres postgresql psql duckdb bigquery snowflake clickhouse cypher"
+)
+_CONTAINERS = words.word_set("body data payload json params arguments args input pipeline request")
+_ADDRESSES = words.word_set("url uri endpoint")
+_STAGES = {"$out": Effect.DESTRUCTIVE, "$merge": Effect.WRITE}
+
+
+def argument_signs(tool: str, args: Mapping[str, Json]) -> Iterator[Found]:
+    return _signs(dict(args), (), _takes_sql(tool))
+
+
+@lru_cache(maxsize=4096)
+def _key_words(key: str) -> tuple[str, ...]:
+    return tuple(words.split_words(key))
+
+
+@lru_cache(maxsize=1024)
+def _takes_sql(tool: str) -> bool:
+    named = set(words.split_words(tool))
+    if not named.isdisjoint(("search", "docs", "documentation")):
+        return False
+    bare_query = "query" in named and named - words.CARRIES <= {"query", "read", "write", "db", "database"}
+    return bare_query or not named.isdisjoint(_DATABASES)
+
+
+def _signs(value: Json, key: tuple[str, ...], takes_sql: bool) -> Iterator[Found]:
+    if isinstance(value, dict):
+        for name, item in value.items():
+            if name in _STAGES:
+                yield "its pipeline has", Sign(_STAGES[name], name)
+            yield from _signs(item, _key_words(name[:200]), takes_sql)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _signs(item, key, takes_sql)
+    elif key and value is True:
+        yield from (("a switch says", sign) for sign in _switch_signs(key))
+    elif key and isinstance(value, str):
+        yield from _text_signs(value, key, takes_sql)
+
+
+def _switch_signs(key: tuple[str, ...]) -> Iterator[Sign]:
+    """`delete_after: true` acts on the world, where `remove_duplicates: true` only shapes the answer."""
+    if key[0] in ("delete", "purge", "destroy") or key in (("remove",), ("drop",)):
+        yield Sign(Effect.DESTRUCTIVE, key[0])
+    elif key[0] in ("create", "upsert", "mark", "write", "save") or key in (("fix",), ("apply",), ("update",)):
+        yield Sign(Effect.WRITE, key[0])
+
+
+def _text_signs(text: str, key: tuple[str, ...], takes_sql: bool) -> Iterator[Found]:
+    last = key[-2] if len(key) > 1 and key[-1] in ("name", "type", "text", "string", "override") else key[-1]
+    if last in _ACTIONS:
+        yield from (("an argument says", sign) for sign in _action_signs(text, last))
+    if last in _ADDRESSES:
+        yield from _url_signs(text)
+    if last in _CONTAINERS:
+        if isinstance(inner := parse_json(text), dict | list):
+            yield from _signs(inner, (), takes_sql)
+            return
+        if re.match(r"[\w.%-]+=\S*\Z", text):
+            yield from _form_signs(text)
+        for stage in re.findall(r"(\$out|\$merge)['\"]?\s*:", text):
+            yield "its pipeline has", Sign(_STAGES[stage], stage)
+    if last in _STATEMENTS or last in _CONTAINERS or last in ("command", "document") or takes_sql:
+        if graphql := graphql_signs(text):
+            yield from ((GRAPHQL, sign) for sign in graphql)
+        else:
+            certain = last in ("sql", "ddl") or (takes_sql and last in _STATEMENTS)
+            yield from ((SQL, sign) for sign in sql_signs(text, certain=certain))
+
+
+def _action_signs(text: str, key: str) -> Iterator[Sign]:
+    # Of a command line, the program and its subcommands.
+    for name in text[:200].split()[:3]:
+        for sign in name_signs(name):
+            plain = sign.keyword in words.WRITES or sign.keyword in words.DESTROYS
+            if sign.effect is not Effect.READ and (plain or key != "mode"):
+                yield sign
+
+
+def _url_signs(url: str) -> Iterator[Found]:
+    address, _, query = url.partition("#")[0].partition("?")
+    path = address.partition("://")[2].partition("/")[2] if "://" in address else address
+    segments = [unquote(segment) for segment in path.split("/") if segment]
+    # Pages about deleting are not deletions: /docs/delete, /how-to-delete-a-branch.
+    if words.PAGES.isdisjoint(segments) and not path.endswith((".html", ".md")):
+        for segment in segments:
+            named = words.split_words(segment[:200])
+            for sign in name_signs(segment[:200]) if len(named) <= 3 else ():
+                if sign.keyword in words.DESTROYS or (sign.keyword in words.WRITES and segment is segments[-1]):
+                    yield "its URL says", sign
+    yield from _form_signs(query)
+
+
+def _form_signs(form: str) -> Iterator[Found]:
+    for name, value in parse_qsl(form, keep_blank_values=True):
+        key = _key_words(name[:200])
+        if key == ("delete",) and value not in ("0", "false"):
+            yield "its URL says", Sign(Effect.DESTRUCTIVE, "delete")
+        elif key and key[-1] not in _ADDRESSES and key[-1] not in _CONTAINERS:
+            yield from _signs(True if value in ("1", "true") else value, key, False)

@@ -1,0 +1,97 @@
+"""Whether a value is a secret, going by the name that it stands under."""
+
+import re
+from enum import Enum
+from functools import lru_cache
+
+from reelier_tui.safety.words import split_words, word_set
+from reelier_tui.skill.holes import HOLE
+
+MASK = "[redacted]"
+
+_PASSWORDS = ("password", "passwd", "passphrase", "passcode", "secret", "apikey")
+_TOKENS = word_set("auth credential credentials pat jwt bearer pwd pass sessionid accesskey secretkey privatekey")
+_SECRET_KEYS = word_set("""
+    api access secret private signing encryption license licence master auth client app application subscription
+    service account admin role session shared ssh consumer
+""")
+_NO_CREDENTIAL = word_set("""
+    page next prev previous cursor continuation continue pagination paging sync resume start starting after before
+    scroll delta idempotency progress cancellation max public publishable has is use require requires
+""")
+_SCHEME = re.compile(r"(?:bearer|basic|token|bot|digest|apikey|api-key|key|oauth|negotiate)(?: +|\Z)", re.IGNORECASE)
+_NO_VALUE = word_set("true false null none nil undefined yes no on off required optional string str")
+
+
+class Naming(Enum):
+    """How much a name says."""
+
+    NOTHING = 0
+    HINT = 1
+    """`key` or `signature`: only a value that looks random is a secret."""
+    TOKEN = 2
+    """Any value but a short word or number."""
+    PASSWORD = 3
+    HEADER = 4
+    """`Authorization` or `Cookie`, whose value may have spaces."""
+
+
+@lru_cache(maxsize=8192)
+def naming(name: str) -> Naming:
+    parts = split_words(name[-100:])
+    if not parts:
+        return Naming.NOTHING
+    *before, last = parts
+    if last in ("authorization", "cookie", "cookies"):
+        return Naming.HEADER
+    if not _NO_CREDENTIAL.isdisjoint(before[-2:]) and not (name.isupper() and last != "key" and "page" not in before):
+        return Naming.NOTHING
+    if last.endswith(_PASSWORDS) or (last in ("pass", "pwd") and name.isupper() and before):
+        return Naming.PASSWORD
+    if last in _TOKENS or (last.endswith("token") and not last.startswith(("page", "next"))):
+        return Naming.TOKEN
+    if last == "key" and before and before[-1] in _SECRET_KEYS:
+        return Naming.TOKEN
+    if last == "key" and before and name.isupper():
+        return Naming.HINT
+    return Naming.NOTHING
+
+
+def secret_start(kind: Naming, value: str) -> int | None:
+    """Where the secret starts in a value under a name of that kind: after `Bearer `, say. None if it holds none."""
+    if kind is Naming.NOTHING:
+        return None
+    start = scheme.end() if (scheme := _SCHEME.match(value)) else 0
+    secret = value[start:].strip()
+    if is_placeholder(secret):
+        return None
+    if kind is Naming.HINT:
+        return start if looks_random(secret) and not _is_path(secret) else None
+    if kind is Naming.TOKEN and not start:
+        plain = len(secret) < 6 or (len(secret) < 8 and (secret.isalpha() or secret.isdigit()))
+        return None if plain or _is_path(secret) or secret.startswith(("http://", "https://")) else 0
+    return start
+
+
+def is_placeholder(value: str) -> bool:
+    """Whether it only stands for a secret, as a hole, `$TOKEN`, `<your key>` and `****` do."""
+    if value.lower() in _NO_VALUE or not value.strip("*•.…") or value.startswith(MASK[:-1]):
+        return True
+    if HOLE.search(value):
+        return not any(map(looks_random, re.findall(r"[\w+/-]+", HOLE.sub(" ", value))))
+    return bool(re.fullmatch(r"\$[A-Z_][A-Z_0-9]*|\$?\{.*|%\w+%|<[\w .-]+>?", value)) and '"' not in value
+
+
+def looks_random(value: str) -> bool:
+    return len(value) >= 16 and any(not run.isalpha() and not run.isdigit() for run in _long_runs(value))
+
+
+def _long_runs(value: str) -> list[str]:
+    return re.findall(r"[A-Za-z0-9]{8,}", value[:200])
+
+
+def _is_path(value: str) -> bool:
+    """Base64 can start with a slash too, but has no dot and is not made of words."""
+    if re.match(r"~[/\\]|\.\.?[/\\]|[A-Za-z]:[/\\]", value):
+        return True
+    return value.startswith("/") and ("." in value or not looks_random(value))

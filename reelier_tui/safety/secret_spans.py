@@ -1,0 +1,174 @@
+"""Where the secrets are in a text, by their pattern or by what stands before them.
+
+Every pattern starts with a literal, which is looked for first: that is what keeps a large text quick.
+No span cuts through an escape or takes a closing quote, so JSON stays JSON when the spans are masked.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from reelier_tui.safety.secret_names import Naming, is_placeholder, looks_random, naming, secret_start
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    name: str
+    """What the secret is called, where it stands or by who issues it."""
+
+
+_WITH_DIGIT = r"(?=[\w-]*\d)"
+_TOKENS = (
+    ("gh", r"[pousr]_[A-Za-z0-9]{20,}", "GITHUB_TOKEN"),
+    ("github_pat_", r"\w{20,}", "GITHUB_TOKEN"),
+    ("glpat-", r"[\w-]{16,}", "GITLAB_TOKEN"),
+    ("glsa_", r"\w{20,}", "GRAFANA_TOKEN"),
+    ("sk-", rf"(?:(?:ant|proj|live|test)-[\w-]{{12,}}|(?=[\w-]*[A-Za-z0-9]{{16}})[\w-]{{20,}})", "API_KEY"),
+    ("sk_", r"(?:live|test)_\w{10,}", "STRIPE_KEY"),
+    ("rk_", r"(?:live|test)_\w{10,}", "STRIPE_KEY"),
+    ("whsec_", r"[\w+/=]{16,}", "WEBHOOK_SECRET"),
+    ("xox", r"[a-z]-[\w-]{10,}", "SLACK_TOKEN"),
+    ("xapp-", r"\d-[\w-]{10,}", "SLACK_TOKEN"),
+    ("AKIA", r"[A-Z0-9]{16}\b", "AWS_ACCESS_KEY_ID"),
+    ("ASIA", r"[A-Z0-9]{16}\b", "AWS_ACCESS_KEY_ID"),
+    ("AIza", r"[\w-]{30,}", "GOOGLE_API_KEY"),
+    ("ya29.", r"[\w.-]{20,}", "GOOGLE_TOKEN"),
+    ("npm_", r"[A-Za-z0-9]{30,}", "NPM_TOKEN"),
+    ("pypi-", r"AgE[\w-]{30,}", "PYPI_TOKEN"),
+    ("hf_", r"[A-Za-z0-9]{30,}", "HF_TOKEN"),
+    ("lin_api_", r"\w{20,}", "LINEAR_API_KEY"),
+    ("ntn_", r"[A-Za-z0-9]{30,}", "NOTION_TOKEN"),
+    ("sbp_", r"\w{30,}", "SUPABASE_TOKEN"),
+    ("ATATT", r"[\w=-]{30,}", "ATLASSIAN_TOKEN"),
+    ("SG.", r"[\w-]{16,}+\.[\w-]{16,}", "SENDGRID_KEY"),
+    ("eyJ", r"[\w-]{8,}+\.[\w-]{2,}+\.[\w.-]*", "JWT"),
+)
+_PEM = (
+    r"[A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:[A-Za-z0-9+/=\s:,]|-(?!----)|\\+[nr/])*+(?:-----END[A-Z ]{0,50}-----)?"
+)
+_PLACES = (
+    ("-----BEGIN ", rf"(-----BEGIN {_PEM})", "PRIVATE_KEY"),
+    ("://", r"""://[^\s/:"\\?#]*+:([^\s/"\\?#]+)@""", "PASSWORD"),
+    ("://", rf"://{_WITH_DIGIT}([\w-]{{20,}}+)@", "TOKEN"),
+    ("earer ", rf"earer (?<=[Bb]earer ) *+((?={_WITH_DIGIT}|[\w.-]{{20}})[\w.~+/=-]{{8,}})", "TOKEN"),
+    ("hooks.slack.com/", r"hooks\.slack\.com/services/([\w/]{20,})", "SLACK_WEBHOOK"),
+    ("/api/webhooks/", r"/api/webhooks/\d++/([\w-]{30,})", "WEBHOOK_TOKEN"),
+    ("curl ", r"""curl [^\n]{0,200}?(?<= )(?:-u|--user) '?[^\s:"\\]{1,100}:([^\s'"\\]+)""", "PASSWORD"),
+)
+
+_ENDINGS = (
+    ("pass", "(?:word|wd|phrase|code)?"),
+    ("pwd", ""),
+    ("secret", ""),
+    ("token", ""),
+    ("key", ""),
+    ("credential", "s?"),
+    ("auth", "(?:orization)?"),
+    ("cookie", "s?"),
+    ("sig", "(?:nature)?"),
+    ("_pat", ""),
+    ("jwt", ""),
+    ("sessionid", ""),
+)
+_QUOTE = r"""\\{0,15}+["']"""
+_SPACE = r"(?:\s|\\{1,8}n){0,40}+"
+_AFTER_NAME = (
+    rf"(?=(?P<closed>{_QUOTE})?(?:[ \t]{{0,40}}+(?P<sign>=>|:=|[:=])[ \t]{{0,40}}+"
+    rf"|(?P<pair>,{_SPACE}{_QUOTE}value{_QUOTE}: ?)|(?P<next>,{_SPACE}| ))"
+    rf"(?:\[{_SPACE}(?={_QUOTE}))?(?P<quote>{_QUOTE})?)"
+)
+_NAME_BACKWARDS = r"(?:(?![nrt]\\)[\w.-])*"
+
+
+def secret_spans(text: str) -> Iterator[Span]:
+    """In no order, and they may overlap."""
+    for cue, rest, name in _TOKENS:
+        if cue in text:
+            yield from (Span(*match.span(), name) for match in _token(cue, rest).finditer(text))
+    for cue, pattern, name in _PLACES:
+        if cue in text:
+            matches = _compiled(pattern).finditer(text)
+            yield from (Span(*match.span(1), name) for match in matches if not is_placeholder(match[1]))
+    # Unlike str.lower, this keeps every offset.
+    lower = text.encode("ascii", "replace").lower().decode()
+    for cue, ending in _ENDINGS:
+        end = 0
+        for match in _compiled(cue + ending + _AFTER_NAME).finditer(lower) if cue in lower else ():
+            if match.start() >= end and (span := _named(text, match)):
+                end = span.end
+                yield span
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.ASCII)
+
+
+@cache
+def _token(cue: str, rest: str) -> re.Pattern[str]:
+    """A token starts a word, though it may follow an escape or a terminal's colour code."""
+    cue = re.escape(cue)
+    escapes = (r"\\[nrt]", r"%[0-9A-Fa-f]{2}", r"\\u[0-9A-Fa-f]{4}", r"[\[;]\dm", r"[\[;]\d\dm")
+    starts = "|".join((rf"(?<![\w-]{cue})", *(f"(?<={escape}{cue})" for escape in escapes)))
+    return re.compile(f"{cue}(?:{starts}){rest}", re.ASCII)
+
+
+def _named(text: str, match: re.Match[str]) -> Span | None:
+    """The secret after a name that ends at the match, as in `KEY=x`, `"key": "x"` and `--key x`."""
+    before = text[max(0, match.end() - 80) : match.end()]
+    found = _compiled(_NAME_BACKWARDS).match(before[::-1])
+    name = found[0][::-1] if found else ""
+    kind = naming(name)
+    if kind is Naming.NOTHING and match["sign"] == "=" and before.removesuffix(name).endswith(("?", "&", "\\")):
+        kind = Naming.HINT if name.lower().endswith(("sig", "signature")) or name == "key" else kind
+    if kind is Naming.NOTHING or (match["next"] and not name.startswith("--")):
+        return None
+    start = max(match.end(group) for group in ("sign", "pair", "next", "quote"))
+    if match["quote"]:
+        value = _quoted(text, start, match["quote"])
+        # In `"Enter password:", "b"` the quote closes a string.
+        if re.match(r"\s*(?:[,:}\]]|\Z)", value[:50]) and (not match["closed"] or not value):
+            return None
+    elif match["closed"] or match["pair"]:
+        return None
+    else:
+        start = _compiled(r"[ \t]*").match(text, start).end()  # type: ignore[union-attr]
+        value = _bare(text, start, kind, spaced=text[start - 1] != "=" and not name.startswith("--"))
+    if (match["next"] and value.startswith("-")) or (offset := secret_start(kind, value)) is None:
+        return None
+    return Span(start + offset, start + len(value), name)
+
+
+def _quoted(text: str, start: int, quote: str) -> str:
+    """Up to the quote that closes it, at the depth of escaping that opened it."""
+    if quote[-1] == "'":
+        return _run(r"""(?:[^'"\\\n]|\\[^'"\n])*+""", text, start)
+    depth = len(quote)
+    unit = rf"\\{{{depth}}}"
+    return _run(rf'(?:[^"\\\n]|{unit}\\{{{depth - 1}}}["\\]|{unit}[^"\\\n]|\\[^"\\\n])*+', text, start)
+
+
+def _bare(text: str, start: int, kind: Naming, *, spaced: bool) -> str:
+    if kind is Naming.HEADER:
+        return _run(r"""[^\r\n\0"'\\&]*""", text, start).rstrip()
+    value = _run(
+        r"""(?:(?i:bearer|basic) )?(?:\{\{[^{}"\\\n]{0,100}\}\}|[^\s\0"'\\&;,`]|[,;](?=[^\s"'\\=]*+(?!=)))*+""",
+        text,
+        start,
+    )
+    value = value.rstrip(",;")
+    if not spaced:
+        return value
+    # After `name: ` or `name = ` comes prose or code as often as a secret.
+    if re.match(r"[A-Za-z_.]+[(\[]|[a-z_]+(?:\.[a-z_]+)+\Z", value):
+        return ""
+    ends_line = text[start + len(value) : start + len(value) + 1] in ("", "\n", "\r", "\0", "\\", '"')
+    wordy = value.rstrip(".)").isalpha() and len(value) < 16 and not looks_random(value)
+    return "" if wordy and not (ends_line and kind is Naming.PASSWORD) else value
+
+
+def _run(pattern: str, text: str, start: int) -> str:
+    match = _compiled(pattern).match(text, start)
+    return match[0] if match else ""

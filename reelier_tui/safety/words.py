@@ -1,0 +1,79 @@
+"""The English that tools and arguments are named in."""
+
+import re
+
+
+def split_words(name: str) -> list[str]:
+    """`getHTTPStatus`, `get-http-status` and `get_http_status` give the same words."""
+    return [
+        word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[^\x00-\x7f]+", name)
+    ]
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+DESTROYS = word_set("""
+    delete del remove rm rmdir drop destroy purge truncate wipe erase prune kill terminate revoke uninstall unlink
+    expunge shred nuke obliterate discard evict teardown deprovision decommission deregister unregister overwrite
+    forget dispose
+""")
+
+DESTROYS_OR_THING = word_set("reset clear flush trash clean cleanup empty rollback drain shutdown void")
+"""Destructive as verbs, and harmless in `list_trash` or `get_reset_time`."""
+
+WRITES = word_set("""
+    create add insert upsert write put modify rename replace append prepend save send submit publish unpublish
+    assign unassign reassign approve reject dismiss enable disable activate deactivate attach detach apply mark unmark
+    install reinstall restart reopen unarchive undelete unlock unpin unstar unfollow unsubscribe subscribe unblock
+    unmute unset unshare unhide unwatch unlabel untag unban unstage unpause undo redo register configure
+    initialize initialise init make mkdir mv cp generate regenerate provision migrate rotate renew cancel abort suspend
+    resume pause finalize finalise confirm acknowledge ack accept decline deny notify enqueue dequeue increment
+    decrement incr decr toggle manage mutate alter amend revert rebase reorder reprioritize reschedule rerun resend
+    reindex rebuild reload reboot redeploy resize rewrite promote demote escalate ingest persist remember memorize
+    enroll enrol invalidate authorize authenticate deauthorize connect disconnect navigate click dblclick hover drag
+    press fill uncheck emulate pay buy sell withdraw redeem bump seed populate inject allocate
+    deallocate cordon uncordon snooze mute hide ban kick leave unfreeze freeze expire extend revise replicate
+    reconcile deprecate rearrange organize organise repair assume consume
+""")
+"""Verbs that are hardly ever nouns: a sign of a write wherever they stand."""
+
+WRITES_OR_THING = word_set("""
+    set update edit patch post push merge move copy clone fork upload import sync close start stop launch trigger
+    restore archive lock pin star follow share invite reply forward transfer refund charge book reserve
+    schedule deploy scale upgrade downgrade change switch checkout stash commit grant block link join
+    resolve complete finish end transition retry refresh record store flag react vote like rate sign login logout
+    signup signin signout type select duplicate fix handle place capture claim release tag label comment log
+    track watch mount bind load swap split increase decrease setup new emit broadcast tweet retweet purchase
+    deposit mint burn stake trade allow ignore silence use turn play dispatch annotate pick cherry touch tap
+    scroll swipe fire spawn override adjust cast stage lease pop
+""")
+"""Verbs where they lead, as in `post_message`, and things after a verb, as in `get_post`."""
+
+MOSTLY_THINGS = word_set("release tag label comment commit log build request review pull deploy schedule record link")
+"""So often things that a closing `list` or `read` is the verb: `release_list`, but `archive_list`."""
+
+CLOSING_VERBS = word_set("update edit set move copy close clear reset flush upload import sync start stop restore")
+"""So often verbs that they are one at the end of a name, whatever it starts with: `list_item_update`."""
+
+CARRIES = word_set("run execute exec eval evaluate call invoke perform do")
+"""Verbs that do whatever they are handed."""
+
+READS = word_set("get fetch retrieve describe find inspect lookup browse explain enumerate ls cat grep whoami")
+"""Verbs that are never nouns, so that what comes before them is a namespace."""
+
+READS_OR_THING = word_set("""
+    list read search query show view count check diff compare preview analyze analyse summarize summarise validate
+    estimate calculate peek look locate discover explore aggregate ping echo glob blame stat
+""")
+
+REPORTS = word_set("""
+    status log logs history info information stats statistics summary details detail metadata schema schemas tree
+    overview usage health version metrics size exists help docs documentation snapshot screenshot top
+""")
+"""With no verb, a name that ends in one of these asks for it: `git_status`, `directory_tree`."""
+
+JOINS = word_set("and or then")
+PREPOSITIONS = word_set("to as from into in on off out up for with by of")
+PAGES = word_set("docs doc documentation wiki help reference manual blog questions blob tree package")
