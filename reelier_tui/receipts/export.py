@@ -1,0 +1,106 @@
+"""Runs as JUnit XML and as a Markdown summary, for the CI job that made them.
+
+Like that job's log, and unlike a shared receipt, they say what a failed check saw.
+"""
+
+import re
+from collections.abc import Sequence
+from xml.etree import ElementTree
+
+from reelier_tui.base.text import duration, one_line, printable
+from reelier_tui.receipts.record import Outcome, RunRecord, Status, StepRecord
+from reelier_tui.receipts.wording import GLYPHS, counts, remarks, step_remarks
+from reelier_tui.safety.secrets import Redactor
+from reelier_tui.skill.clock import iso
+
+_COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+
+
+def junit(records: Sequence[RunRecord]) -> str:
+    """A suite for each run and a case for each step. An aborted run has one more case, which is an error."""
+    root = ElementTree.Element("testsuites", name="reelier", time=_seconds(sum(record.ms for record in records)))
+    for record in map(_redacted, records):
+        suite = _add(root, "testsuite", name=record.skill, time=_seconds(record.ms))
+        suite.set("timestamp", iso(record.started).removesuffix("Z"))
+        for step in record.steps:
+            _add_case(suite, record, step)
+        if record.status is Status.ABORTED or not (record.passed or record.count(Outcome.FAILED)):
+            case = _add(suite, "testcase", name="The run", classname=record.skill, time="0.000")
+            _add(case, "error", record.reason, message=record.reason or record.status, type=record.status)
+        _add(suite, "system-out", "\n".join([record.cost, *remarks(record)]))
+    for element in (root, *root):
+        element.attrib.update({name: str(len(element.findall(f".//{tag}"))) for name, tag in _COUNTED.items()})
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
+
+
+def markdown(records: Sequence[RunRecord]) -> str:
+    return "\n".join(_summary(_redacted(record)) for record in records)
+
+
+def _redacted(record: RunRecord) -> RunRecord:
+    return RunRecord.from_json(Redactor().value(record.to_json()))
+
+
+def _add_case(suite: ElementTree.Element, record: RunRecord, step: StepRecord) -> None:
+    case = _add(suite, "testcase", name=f"Step {step.n}: {step.title}", classname=record.skill, time=_seconds(step.ms))
+    if record.path:
+        case.set("file", _xml_text(record.path))
+    if line := next((check.line for check in step.checks if not check.ok), 0):
+        case.set("line", str(line))
+    if step.outcome is Outcome.FAILED:
+        said = step.failures or (step.fault or "failed",)
+        _add(case, "failure", "\n".join(said), message=one_line(said[0], 500), type=step.fault or "failed")
+    elif step.outcome is Outcome.SKIPPED:
+        _add(case, "skipped", message=step.reason)
+    # JUnit has no word for a step that ran with nothing asserted.
+    unchecked = ["unchecked: the step has no assertions"] if step.outcome is Outcome.UNCHECKED else []
+    if notes := unchecked + step_remarks(step):
+        _add(case, "system-out", "\n".join(notes))
+
+
+def _add(parent: ElementTree.Element, tag: str, text: str = "", **attributes: str) -> ElementTree.Element:
+    element = ElementTree.SubElement(parent, tag, {name: _xml_text(value) for name, value in attributes.items()})
+    element.text = _xml_text(text)
+    return element
+
+
+def _xml_text(text: str) -> str:
+    return re.sub("[\ufffe\uffff]", "\ufffd", printable(text))
+
+
+def _seconds(ms: float) -> str:
+    return f"{ms / 1000:.3f}"
+
+
+def _summary(record: RunRecord) -> str:
+    lines = [f"### {GLYPHS[record.status]} {_inert(record.skill)}: {record.status}", ""]
+    lines += [f"{counts(record)} · {record.cost}", ""]
+    if said := [*filter(None, [record.reason]), *remarks(record)]:
+        lines += [*(f"- {_inert(remark)}" for remark in said), ""]
+    if record.steps:
+        lines += ["| | Step | Tool | Outcome | Time | Notes |", "|--:|---|---|---|--:|---|"]
+        lines += [*map(_row, record.steps), ""]
+    return "\n".join(lines)
+
+
+def _row(step: StepRecord) -> str:
+    notes = filter(None, (*step.failures, step.reason, *step_remarks(step)))
+    cells = (
+        str(step.n),
+        _inert(step.title),
+        _inert(step.tool),
+        f"{GLYPHS[step.outcome]} {step.outcome}",
+        "" if step.outcome is Outcome.SKIPPED else duration(step.ms),
+        "; ".join(map(_inert, notes)),
+    )
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
+def _inert(text: str) -> str:
+    """Plain words as they are, and all else in a code span: backslashes would not stop a link or an @mention."""
+    text = one_line(text, 500)
+    if re.fullmatch(r"(?:[^\W\d_](?:[^\W_]|[ ,'-]|[:.](?= |\Z))*)?", text):
+        return text
+    ticks = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"

@@ -1,0 +1,145 @@
+"""Pushing a skill's runs to a ledger, each once and in order."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import Json, dump_json, parse_json
+from reelier_tui.receipts.ledger_client import Answer, Ledger
+from reelier_tui.receipts.share import shareable
+from reelier_tui.receipts.signing import Signer
+from reelier_tui.safety.secrets import Redactor
+from reelier_tui.skill.digest import digest
+from reelier_tui.skill.model import Skill
+
+FORMAT = 1
+
+_REJECTED_FOR_GOOD = (400, 413)
+
+
+class Pushed(NamedTuple):
+    kind: Literal["skill", "run", "rejected"]
+    url: str
+    body: str
+    """The request's body, character for character."""
+    link: str
+    message: str
+
+
+class _Request(NamedTuple):
+    kind: Literal["skill", "run"]
+    label: str
+    mark: str
+    """What the cursor knows it by."""
+    body: str
+
+
+def push(
+    skill: Skill,
+    records: Sequence[Mapping[str, Json]],
+    state: Path,
+    signer: Signer,
+    *,
+    share: bool = False,
+    dry_run: bool = False,
+) -> Iterator[Pushed]:
+    """One event for each request, and none if the ledger has every record. Raises ReelierError where it has to stop.
+
+    A dry run gives the same requests, needs no key, and neither sends nor saves anything.
+    """
+    ledger = Ledger.from_environment()
+    if dry_run:
+        for request in _requests(skill, records, _settled(state, ledger.url), signer, ledger, share):
+            url = ledger.endpoint(request.kind)
+            yield Pushed(request.kind, url, request.body, "", f"would send {request.label}")
+        return
+    with ledger.connect() as post, _locked(state):
+        for request in _requests(skill, records, _settled(state, ledger.url), signer, ledger, share):
+            url = ledger.endpoint(request.kind)
+            try:
+                pushed = _outcome(request, url, post(url, request.body))
+            except ReelierError as error:
+                remedy = f"{error.remedy} The next push resumes there.".lstrip()
+                raise ReelierError(f"stopped at {request.label}: {error.message}", remedy=remedy) from None
+            _settle(state, ledger.url, request.mark)
+            yield pushed
+
+
+def _requests(
+    skill: Skill, records: Sequence[Mapping[str, Json]], settled: set[str], signer: Signer, ledger: Ledger, share: bool
+) -> Iterator[_Request]:
+    redactor = Redactor([ledger.key])
+    text = redactor.text(skill.text)
+    label = "the skill file" if text == skill.text else "the skill file, with its secrets masked"
+    upload = _Request("skill", label, skill.sha256, dump_json({"name": redactor.text(skill.name), "skillMd": text}))
+    for position, record in enumerate(records, 1):
+        if (mark := digest(record)) in settled:
+            continue
+        shared = shareable(record)
+        if upload.mark not in settled:
+            settled.add(upload.mark)
+            yield upload
+        body = signer.sign(shared) | ({"share": True} if share else {})
+        yield _Request("run", f"run {shared.get('number', position)}", mark, dump_json(body))
+
+
+def _outcome(request: _Request, url: str, answer: Answer) -> Pushed:
+    if answer.status == 202 or (request.kind == "skill" and 200 <= answer.status < 300):
+        known_as = f" as {answer.id}" if answer.id and request.kind == "run" else ""
+        return Pushed(request.kind, url, request.body, answer.link, f"sent {request.label}{known_as}")
+    if request.kind == "run" and answer.status in _REJECTED_FOR_GOOD:
+        message = f"{request.label} was rejected for good: the ledger answered {answer.words}"
+        return Pushed("rejected", url, request.body, "", message)
+    remedy = ""
+    if answer.status in (401, 403):
+        remedy = "Check REELIER_CLOUD_KEY."
+    elif 300 <= answer.status < 400:
+        remedy = "The key follows no redirect: set REELIER_CLOUD_URL to the ledger's own address."
+    raise ReelierError(f"the ledger answered {answer.words}", remedy=remedy)
+
+
+# The cursor is a line for each request that a ledger has settled. Appending keeps a long push linear, and a line
+# that a crash tore costs only that one request again.
+
+
+def _settled(state: Path, url: str) -> set[str]:
+    try:
+        lines = state.read_text(encoding="utf-8", errors="replace").split("\n")
+    except FileNotFoundError:
+        return set()
+    except OSError as error:
+        raise ReelierError(f"cannot read what was pushed: {error.strerror}", path=state) from None
+    entries = [entry for entry in map(parse_json, lines) if isinstance(entry, dict)]
+    if any(entry.get("format") != FORMAT for entry in entries):
+        raise ReelierError("a newer Reelier wrote this record of pushes", path=state, remedy="Upgrade to go on.")
+    return {str(entry.get("settled")) for entry in entries if entry.get("ledger") == url}
+
+
+def _settle(state: Path, url: str, mark: str) -> None:
+    line = dump_json({"format": FORMAT, "ledger": url, "settled": mark})
+    try:
+        with open(state, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(f"\n{line}".encode())
+    except OSError as error:
+        raise ReelierError(f"cannot note what was pushed: {error.strerror}", path=state) from None
+
+
+@contextmanager
+def _locked(state: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(state.with_name(state.name + ".lock"), thread_local=False)
+    try:
+        state.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise ReelierError("another push of this skill is under way", remedy="Wait for it to end.") from None
+    except OSError as error:
+        raise ReelierError(f"cannot note what is pushed: {error.strerror}", path=state) from None
+    try:
+        yield
+    finally:
+        lock.release()

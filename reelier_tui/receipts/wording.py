@@ -1,0 +1,36 @@
+"""What every written form of a receipt says about a run, in the same words."""
+
+from reelier_tui.base.text import plural
+from reelier_tui.receipts.record import Outcome, RunRecord, StepRecord, Write
+from reelier_tui.skill.clock import iso
+
+GLYPHS = {"passed": "✓", "failed": "✗", "unchecked": "•", "skipped": "○", "aborted": "!"}
+
+CAVEAT = (
+    "A signature shows that the holder of that key signed exactly this record. It does not show who the holder is, "
+    "that the run took place or when, or that the tools told the truth. Anyone can make a key, so compare its id "
+    "with one that the signer gave you."
+)
+
+
+def counts(record: RunRecord) -> str:
+    return ", ".join(f"{record.count(outcome)} {outcome}" for outcome in Outcome)
+
+
+def remarks(record: RunRecord) -> list[str]:
+    """What a reader must know before trusting the outcome."""
+    said = [f"Dates were filled as of {iso(record.as_of)}, not from the clock."] if record.as_of else []
+    if record.partial:
+        said.append("The run was asked to stop before the last step.")
+    return [*said, *record.notes]
+
+
+def step_remarks(step: StepRecord) -> list[str]:
+    said = []
+    if step.write:
+        said.append("the write was sent" if step.write is Write.SENT else "the write may have happened")
+    if step.items is not None:
+        said.append(f"for each of {plural(step.items, 'item')}")
+    if step.attempts > 1:
+        said.append(plural(step.attempts, "attempt"))
+    return said
