@@ -1,0 +1,180 @@
+"""Did an agent do the task the same way? A transcript's calls set beside a skill's steps."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import chain
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import MISSING, Json, Location, brief, same, value_at
+from reelier_tui.drift.pairing import longest_rising
+from reelier_tui.safety.secrets import Redactor
+from reelier_tui.skill.clock import Clock
+from reelier_tui.skill.holes import Scope, find_holes, holes_in
+from reelier_tui.skill.model import Effect, Skill, Step
+from reelier_tui.skill.paths import argument_path
+from reelier_tui.transcripts.recording import Call
+
+_NEAREST = 50
+"""How many calls of a tool are weighed for a step that none fits."""
+
+
+@dataclass(frozen=True)
+class Aligned:
+    step: int | None
+    call: Call | None
+    change: str
+    """`same`, `added`, `missing`, `reordered` or `arguments`."""
+    why: str = ""
+
+
+def align(skill: Skill, calls: Sequence[Call]) -> list[Aligned]:
+    """In the order of the calls, each missing step after the one before it. Only replayable calls count."""
+    calls = [call for call in calls if call.replayable]
+    first, more = _match(skill, calls)
+    order = sorted(first)
+    in_order = {order[index] for index in longest_rising([first[n] for n in order])}
+    entries = {index: Aligned(None, call, "added", "no step makes this call") for index, call in enumerate(calls)}
+    for n, index in first.items():
+        if why := _other_arguments(skill.step(n), calls[index]):
+            entries[index] = Aligned(n, calls[index], "arguments", why)
+        elif n in in_order:
+            entries[index] = Aligned(n, calls[index], "same")
+        else:
+            entries[index] = Aligned(n, calls[index], "reordered", f"it is call {index + 1} here")
+    for index, n in more.items():
+        step = skill.step(n)
+        why = "another item" if step.each else "another attempt" if step.until else "the same read again"
+        entries[index] = Aligned(n, calls[index], "same", why)
+    placed = [((index, 0), entry) for index, entry in entries.items()]
+    after = -1
+    for step in skill.steps:
+        if step.n in in_order:
+            after = first[step.n]
+        elif step.n not in first:
+            idle = _had_no_items(skill, step, first, calls)
+            entry = Aligned(step.n, None, *(("same", "it had no items") if idle else ("missing", "no call does this")))
+            placed.append(((after, step.n), entry))
+    return [entry for _, entry in sorted(placed, key=lambda pair: pair[0])]
+
+
+def _match(skill: Skill, calls: Sequence[Call]) -> tuple[dict[int, int], dict[int, int]]:
+    """Each step's own call, and the step of each further call that one stands for."""
+    free: defaultdict[str, dict[int, None]] = defaultdict(dict)
+    for index, call in enumerate(calls):
+        free[call.tool][index] = None
+    first: dict[int, int] = {}
+
+    def candidates(step: Step, after: int) -> Iterator[int]:
+        ahead = (index for index in free[step.tool] if index > after)
+        behind = (index for index in free[step.tool] if index <= after)
+        return (index for index in chain(ahead, behind) if _same_server(step, calls[index]))
+
+    def take(step: Step, index: int | None) -> None:
+        if index is not None:
+            first[step.n] = index
+            del free[step.tool][index]
+
+    # Steps without holes choose first, so that one that fits anything does not take their calls.
+    for with_holes in (False, True):
+        after = -1
+        for step in skill.steps:
+            if step.n not in first and with_holes == any(hole.name for hole in holes_in(step.args)):
+                take(step, next((index for index in candidates(step, after) if _fits(step, calls[index])), None))
+            after = first.get(step.n, after)
+    more: dict[int, int] = {}
+    for step in skill.steps:
+        if step.n in first and step.effect is Effect.READ:
+            own = calls[first[step.n]]
+            for index in list(candidates(step, -1)):
+                if _fits(step, calls[index]) if step.each or step.until else same(own.args, calls[index].args):
+                    more[index] = step.n
+                    del free[step.tool][index]
+    after = -1
+    for step in skill.steps:
+        if step.n not in first:
+            near = zip(range(_NEAREST), candidates(step, after), strict=False)
+            costs = [(len(list(_differences(step.args, calls[i].args))), rank, i) for rank, i in near]
+            take(step, min(costs)[2] if costs else None)
+        after = first.get(step.n, after)
+    return first, more
+
+
+def _same_server(step: Step, call: Call) -> bool:
+    """Agents spell a server's name in their own ways, and some do not keep it."""
+    names = [re.sub(r"[\W_]", "", name).lower() for name in (step.server, call.server) if name]
+    return len(set(names)) <= 1
+
+
+def _fits(step: Step, call: Call) -> bool:
+    return next(_differences(step.args, call.args), None) is None
+
+
+def _differences(template: Json, given: Json, at: Location = ()) -> Iterator[tuple[Location, Json, Json]]:
+    if isinstance(template, dict) and isinstance(given, dict):
+        for key in {**template, **given}:
+            yield from _differences(template.get(key, MISSING), given.get(key, MISSING), (*at, key))
+    elif isinstance(template, list) and isinstance(given, list) and len(template) == len(given):
+        for index, (one, other) in enumerate(zip(template, given, strict=True)):
+            yield from _differences(one, other, (*at, index))
+    elif (
+        template is MISSING
+        or given is MISSING
+        or not (_could_fill(template, given) if isinstance(template, str) else same(template, given))
+    ):
+        yield at, template, given
+
+
+def _could_fill(template: str, given: Json) -> bool:
+    pieces, end = [""], 0
+    for hole in find_holes(template):
+        pieces[-1] += template[end : hole.start] + hole.literal
+        pieces += [""] if hole.name else []
+        end = hole.end
+    pieces[-1] += template[end:]
+    if pieces == ["", ""]:
+        return True
+    if not isinstance(given, str) or len(pieces) == 1:
+        return bool(given == pieces[0])
+    at = len(pieces[0])
+    for piece in pieces[1:-1]:
+        if (found := given.find(piece, at)) < 0:
+            return False
+        at = found + len(piece)
+    return given.startswith(pieces[0]) and given[at:].endswith(pieces[-1])
+
+
+def _other_arguments(step: Step, call: Call) -> str:
+    if not (found := list(_differences(step.args, call.args))):
+        return ""
+    shown = Redactor().value(call.args)
+    sentences = []
+    for at, template, given in found[:3]:
+        name = argument_path(at)
+        if given is MISSING:
+            sentences.append(f"{name} is left out")
+        elif template is MISSING:
+            sentences.append(f"{name} is added: {brief(value_at(shown, at))}")
+        elif any(hole.env for hole in holes_in(template)):
+            sentences.append(f"{name} does not fit {brief(template)}")
+        else:
+            sentences.append(f"{name} is {brief(value_at(shown, at))}, not {brief(template)}")
+    return "; ".join(sentences) + (f"; and {len(found) - 3} more" if len(found) > 3 else "")
+
+
+def _had_no_items(skill: Skill, step: Step, first: dict[int, int], calls: Sequence[Call]) -> bool:
+    """Whether the list that a step with `each` goes over was empty in this transcript."""
+    if not step.each or (source := skill.sources[step.n].get(step.each.items)) is None:
+        return False
+    if source not in first:
+        return _had_no_items(skill, skill.step(source), first, calls)
+    call = calls[first[source]]
+    defaults = {name: one.default for name, one in skill.inputs.items() if one.default is not MISSING}
+    scope = Scope(Clock(call.at or datetime.fromtimestamp(0, UTC), skill.zone), defaults)
+    bind = next(bind for bind in reversed(skill.step(source).binds) if bind.name == step.each.items)
+    try:
+        return bool(bind.value(call.result, scope) == [])
+    except ReelierError:
+        return False

@@ -1,0 +1,166 @@
+"""`NAME.baseline.json`: each step's outcome and shape, and the paths to ignore. It holds no data."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import reduce
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import Json, dump_json
+from reelier_tui.drift.places import is_covered
+from reelier_tui.drift.shape import Hide, Shape, from_lines, result_shape, to_lines, union
+from reelier_tui.skill import identity
+from reelier_tui.skill.clock import iso
+from reelier_tui.skill.identity import StepKey, match_keys, step_keys
+from reelier_tui.skill.model import Skill
+from reelier_tui.skill.result import Result
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Observed:
+    """What one step did, in a run or in a recording."""
+
+    outcome: str
+    """`passed`, `unchecked`, `failed` or `skipped`."""
+    result: Result | None
+    why: str = ""
+    """The failure, or the reason for the skip."""
+    items: tuple[Result, ...] = ()
+    """For a step with `each`, the result of every item."""
+
+    @property
+    def held(self) -> bool:
+        return self.outcome in ("passed", "unchecked")
+
+    @property
+    def results(self) -> tuple[Result, ...]:
+        return self.items or ((self.result,) if self.result else ())
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What the baseline knows of one step."""
+
+    key: StepKey
+    outcome: str = "skipped"
+    status: int | None = None
+    shape: Shape = field(default_factory=Shape)
+    ignored: frozenset[str] = frozenset()
+
+    def widened(self, other: "Expected") -> "Expected":
+        known = self if self.shape.parts else other
+        return replace(self, outcome=known.outcome, status=known.status, shape=union(self.shape, other.shape))
+
+
+@dataclass(frozen=True)
+class Baseline:
+    steps: tuple[Expected, ...]
+    source: str
+    """Where the shapes came from: `recording` or `run 12`."""
+    at: datetime | None = None
+
+    @classmethod
+    def of(
+        cls, skill: Skill, observed: Mapping[int, Observed], *, source: str, at: datetime | None, hide: Hide = str
+    ) -> "Baseline":
+        """`hide` is a redactor's `text`, for secrets that no pattern gives away."""
+        steps = (_expected(key, observed.get(n), hide) for n, key in enumerate(step_keys(skill), 1))
+        return cls(tuple(steps), source, at)
+
+    def expected(self, skill: Skill) -> dict[int, Expected]:
+        """By step number. A step that is new, or in doubt, is left out."""
+        keys = step_keys(skill)
+        matched = match_keys([step.key for step in self.steps], keys)
+        found = {new + 1: self.steps[old] for new, old in matched.items()}
+        taken = set(matched.values())
+        dropped = [step for index, step in enumerate(self.steps) if index not in taken]
+        for step, key in zip(skill.steps, keys, strict=True):
+            # The recorded calls that were folded into one step with `each` are its items.
+            if step.each and (items := [one for one in dropped if one.key[:2] == key[:2]]):
+                found[step.n] = reduce(Expected.widened, items, found.get(step.n, Expected(key)))
+        return found
+
+    def rekeyed(self, skill: Skill) -> "Baseline":
+        """To be saved after each edit of the skill, so that small edits never add up to a step unknown."""
+        keys = identity.rekeyed([step.key for step in self.steps], skill)
+        return replace(self, steps=tuple(replace(step, key=key) for step, key in zip(self.steps, keys, strict=True)))
+
+    def merged(self, skill: Skill, observed: Mapping[int, Observed], *, hide: Hide = str) -> "Baseline":
+        """Widened to fit this run too: a field that only one of them has is optional."""
+        old = self.expected(skill)
+        new = Baseline.of(skill, observed, source=self.source, at=self.at, hide=hide)
+        steps = (replace(old.get(n, step).widened(step), key=step.key) for n, step in enumerate(new.steps, 1))
+        return replace(new, steps=tuple(steps))
+
+    def refrozen(
+        self, skill: Skill, observed: Mapping[int, Observed], *, source: str, at: datetime | None, hide: Hide = str
+    ) -> "Baseline":
+        """This run's shapes. Ignored paths stay, and so does the shape of a step that it has nothing on."""
+        old = self.expected(skill)
+        new = Baseline.of(skill, observed, source=source, at=at, hide=hide)
+        steps = []
+        for n, step in enumerate(new.steps, 1):
+            before = old.get(n, step)
+            steps.append(replace(step if step.shape.parts else before, key=step.key, ignored=before.ignored))
+        return replace(new, steps=tuple(steps))
+
+    def ignored(self, skill: Skill, n: int) -> frozenset[str]:
+        step = self.expected(skill).get(n)
+        return step.ignored if step else frozenset()
+
+    def ignoring(self, skill: Skill, n: int, path: str, on: bool = True) -> "Baseline":
+        """Turning a path off also lifts any wider one that covers it."""
+        keys = step_keys(skill)
+        steps = list(self.steps)
+        index = match_keys([step.key for step in steps], keys).get(n - 1, len(steps))
+        if index == len(steps):
+            steps.append(Expected(keys[n - 1]))
+        paths = steps[index].ignored
+        paths = paths | {path} if on else frozenset(one for one in paths if not is_covered(path, [one]))
+        steps[index] = replace(steps[index], ignored=paths)
+        return replace(self, steps=tuple(steps))
+
+    def to_text(self) -> str:
+        head = {"format": FORMAT, "source": self.source} | ({"at": iso(self.at, "auto")} if self.at else {})
+        return dump_json(head | {"steps": [_step_json(step) for step in self.steps]}, indent=2) + "\n"
+
+    @classmethod
+    def from_text(cls, text: str) -> "Baseline":
+        remedy = "Restore it from version control, or delete it and freeze a passing run."
+        try:
+            data = json.loads(text.removeprefix("\ufeff"))
+            if data["format"] > FORMAT:
+                raise ReelierError("a newer Reelier wrote this baseline", remedy="Upgrade to read it.")
+            at = datetime.fromisoformat(data["at"]) if "at" in data else None
+            return cls(tuple(map(_read_step, data["steps"])), str(data["source"]), at)
+        except json.JSONDecodeError as error:
+            cause = "holds a merge conflict" if "\n<<<<<<< " in f"\n{text}" else f"is not valid JSON: {error.msg}"
+            raise ReelierError(f"the baseline {cause}", line=error.lineno, remedy=remedy) from None
+        except ValueError as error:
+            raise ReelierError(f"the baseline is damaged: {error}", remedy=remedy) from None
+        except (AttributeError, KeyError, TypeError, RecursionError):
+            raise ReelierError("this is not a baseline", remedy=remedy) from None
+
+
+def _expected(key: StepKey, seen: Observed | None, hide: Hide) -> Expected:
+    if seen is None or not seen.held:
+        return Expected(key, seen.outcome if seen else "skipped")
+    status = max((result.status for result in seen.results if result.status), default=None)
+    return Expected(key, seen.outcome, status, result_shape(seen.results, hide))
+
+
+def _step_json(step: Expected) -> dict[str, Json]:
+    known = {"status": step.status, "ignored": sorted(step.ignored), "shape": to_lines(step.shape)}
+    return step.key.to_json() | {"outcome": step.outcome} | {key: value for key, value in known.items() if value}
+
+
+def _read_step(data: Mapping[str, Json]) -> Expected:
+    ignored = data.get("ignored", [])
+    if not isinstance(ignored, list) or not all(isinstance(path, str) for path in ignored):
+        raise ValueError('"ignored" must be a list of paths')
+    status = int(data["status"]) if "status" in data else None
+    shape = from_lines(data.get("shape", {}))
+    return Expected(StepKey.from_json(data), str(data["outcome"]), status, shape, frozenset(ignored))

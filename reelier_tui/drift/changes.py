@@ -1,0 +1,89 @@
+"""Where results no longer fit a shape."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from reelier_tui.base.text import one_line
+from reelier_tui.base.values import MISSING, Json
+from reelier_tui.drift.keys import data_keys
+from reelier_tui.drift.parts import container_in, documents, payload_in
+from reelier_tui.drift.places import ENTRIES, INNER, ITEMS, field_key, field_segment
+from reelier_tui.drift.shape import Shape, json_in_all, types_of
+from reelier_tui.skill.result import Result
+
+
+class Change(NamedTuple):
+    path: str
+    what: str
+    """The rest of a sentence that starts with the path. It holds no value."""
+
+
+def changes(shape: Shape, results: Sequence[Result]) -> Iterator[Change]:
+    """The text and the structured content are held to their own shapes, and only where both sides know them."""
+    bodies = [result.body for result in results if result.body is not None]
+    structured = [result.structured for result in results if result.structured is not None]
+    if bodies and ("json" in shape.parts or "body" in shape.parts):
+        yield from _in_bodies(shape, bodies, beside_structured=bool(structured))
+    if expected := shape.parts.get("structured"):
+        if structured:
+            yield from _in_values(expected, structured, "structured")
+        elif bodies and not expected.optional:
+            yield Change("structured", "is gone")
+
+
+def _in_bodies(shape: Shape, bodies: list[str], *, beside_structured: bool) -> Iterator[Change]:
+    parsed = [(body, documents(body)) for body in bodies]
+    texts = [body for body, found in parsed if not found]
+    if expected := shape.parts.get("json"):
+        yield from _in_values(expected, [value for _, found in parsed for value in found], "json")
+        # A server that sends a block an item sends no text at all for an empty list.
+        wrong = [text for text in texts if text.strip() or not (expected.optional or beside_structured)]
+        if wrong and "body" not in shape.parts:
+            yield Change("json", f"is gone: the result was JSON and is now {_kind_of_text(wrong[0])}")
+    if (text := shape.parts.get("body")) and (expected := text.parts.get(INNER)):
+        # Prose with no JSON in it is how such tools say that they found nothing.
+        payloads = [payload for payload in map(payload_in, texts) if payload is not MISSING]
+        yield from _in_values(expected, payloads, "body" + INNER)
+
+
+def _in_values(shape: Shape, values: Sequence[Json], path: str) -> Iterator[Change]:
+    was, now = shape.types - {"null"}, types_of(values) - {"null"}
+    if was and now - was:
+        yield Change(path, f"was {' or '.join(sorted(was))}, now {' or '.join(sorted(now - was))}")
+    if "object" in now:
+        yield from _in_objects(shape, [value for value in values if isinstance(value, dict)], path)
+    if "array" in now and ITEMS in shape.parts:
+        items = list(chain.from_iterable(value for value in values if isinstance(value, list)))
+        yield from _in_values(shape.parts[ITEMS], items, path + ITEMS)
+    if "string" in now and (inner := shape.parts.get(INNER)):
+        yield from _in_values(inner, json_in_all(values), path + INNER)
+        # In a list, such a string is as likely a message or a file that happened to be JSON.
+        if not inner.optional and ITEMS not in path and ENTRIES not in path:
+            texts = [value for value in values if value and isinstance(value, str)]
+            if texts and all(container_in(text) is MISSING for text in texts):
+                yield Change(path, f"held JSON and now holds {_kind_of_text(texts[0])}")
+
+
+def _in_objects(shape: Shape, objects: list[dict[str, Json]], path: str) -> Iterator[Change]:
+    fields = {field_key(name): part for name, part in shape.parts.items() if name not in (ITEMS, ENTRIES, INNER)}
+    columns: dict[str, list[Json]] = {}
+    for item in objects:
+        for key, value in item.items():
+            columns.setdefault(key, []).append(value)
+    gone = [key for key, part in sorted(fields.items()) if key not in columns and not part.optional]
+    data = data_keys(objects) - fields.keys() if gone or ENTRIES in shape.parts else set()
+    added = sorted(columns.keys() - fields.keys() - data)
+    hint = f" ({one_line(added[0], 40)} is new)" if len(gone) == len(added) == 1 else ""
+    yield from (Change(path + field_segment(key), f"is gone{hint}") for key in gone)
+    for key in sorted(fields.keys() & columns.keys()):
+        yield from _in_values(fields[key], columns[key], path + field_segment(key))
+    if ENTRIES in shape.parts:
+        yield from _in_values(shape.parts[ENTRIES], [value for key in data for value in columns[key]], path + ENTRIES)
+
+
+def _kind_of_text(text: str) -> str:
+    start = text[:200].lstrip().lower()
+    if start.startswith(("<!doctype html", "<html")):
+        return "HTML"
+    return "empty" if not start else "broken JSON" if start.startswith(("{", "[{", '["')) else "text"

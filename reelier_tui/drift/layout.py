@@ -1,0 +1,212 @@
+"""Two values as aligned rows. What is unchanged, or past the first pages, is drawn only when it is unfolded."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from itertools import compress, count, zip_longest
+
+from reelier_tui.base.text import plural, printable
+from reelier_tui.base.values import MISSING, Json, dump_json, type_name
+from reelier_tui.drift.nodes import Inside, Line, Node, differs, is_text, look_inside
+from reelier_tui.drift.parts import container_in
+from reelier_tui.drift.places import is_covered, is_inside
+
+PAGE = 2000
+"""Rows drawn at once. The rest wait in a fold, so a huge result opens as fast as a small one."""
+_CONTEXT = 2
+_INLINE = 60
+_INDENT = "  "
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    left: str | None
+    right: str | None
+    """Printable and indented. None where that side has no line."""
+    kind: str
+    """`same`, `data`, `drift`, `ignored` or `fold`."""
+    path: str = ""
+    """The shape path, as `Baseline.ignoring` takes it."""
+    note: str = ""
+    hidden: Callable[[], list["Row"]] | None = field(default=None, compare=False, repr=False)
+
+    def unfold(self) -> list["Row"]:
+        """The rows that take its place, which may hold folds of their own."""
+        return self.hidden() if self.hidden else [self]
+
+
+@dataclass
+class Page:
+    """Draws nodes until it is full."""
+
+    drifted: Collection[str] = ()
+    ignored: Collection[str] = ()
+    unfolded: bool = False
+    """Whether unchanged values are drawn in full."""
+    room: int = PAGE
+    rows: list[Row] = field(default_factory=list)
+    shown: set[str] = field(default_factory=set)
+    """The drifted paths that have a row."""
+
+    def draw(self, node: Node) -> None:
+        if inside := look_inside(node):
+            self._container(node, inside)
+        elif any(look_inside(side) for side in node.sides()):
+            lefts, rights = map(self._apart, node.sides())
+            kind, note = self._judge(node)
+            self.rows += abreast(lefts, rights, kind, node.path, note)
+        else:
+            self._add(node, _spelled(node.left), _spelled(node.right), changed=differs(node.left, node.right))
+
+    def draw_children(self, node: Node, inside: Inside, start: int = 0) -> None:
+        end = len(inside.left)
+        for index in compress(count(start), map(differs, inside.left[start:], inside.right[start:])):
+            if self._is_full(inside, index):
+                self._rest(node, inside, start)
+                return
+            self._unchanged(node, inside, start, index)
+            self.draw(inside.child(index))
+            start = index + 1
+        self._unchanged(node, inside, start, end)
+
+    def _is_full(self, inside: Inside, index: int) -> bool:
+        # A record's few fields are always drawn, so that the total after a long list is not lost with it.
+        return len(self.rows) >= self.room + (0 if len(inside.left) - index > 20 else PAGE)
+
+    def _container(self, node: Node, inside: Inside) -> None:
+        if inside.brackets:
+            lone = node.left is MISSING or node.right is MISSING
+            opening, closing = inside.brackets
+            note = "reordered" if inside.reordered else ""
+            self._add(node, opening, opening, changed=lone or inside.reordered, note=note)
+            self.draw_children(node, inside)
+            self._add(node._replace(label=""), closing, closing, changed=lone, judged=False)
+        else:
+            self.draw_children(node, inside)
+
+    def _apart(self, node: Node) -> list[Row]:
+        page = Page(ignored=self.ignored, room=max(self.room - len(self.rows), 0))
+        page.draw(node)
+        return page.rows
+
+    def _unchanged(self, node: Node, inside: Inside, start: int, end: int) -> None:
+        if self.unfolded:
+            while start < end and not self._is_full(inside, start):
+                self.draw(inside.child(start))
+                start += 1
+            self._fold(node, inside, start, end, "unchanged")
+            return
+        short = end - start <= 2 * _CONTEXT + 2
+        for index in range(start, end if short else start + _CONTEXT):
+            self._collapsed(inside.child(index))
+        if not short:
+            self._fold(node, inside, start + _CONTEXT, end - _CONTEXT, "unchanged")
+            for index in range(end - _CONTEXT, end):
+                self._collapsed(inside.child(index))
+
+    def _collapsed(self, node: Node) -> None:
+        value = node.left
+        if not isinstance(value, dict | list | str) or isinstance(value, Line) or _fits(value):
+            self._add(node, _spelled(value), _spelled(node.right), changed=False)
+            return
+        if isinstance(value, str) and not is_text(value) and container_in(value) is MISSING:
+            self.draw(node)
+            return
+
+        def hidden() -> list[Row]:
+            page = Page(self.drifted, self.ignored, unfolded=True)
+            page.draw(node)
+            return page.rows
+
+        text = _INDENT * node.depth + node.label + _summary(value)
+        self.rows.append(Row(text, text, "fold", node.path, "", hidden))
+
+    def _rest(self, node: Node, inside: Inside, start: int) -> None:
+        """Fold what does not fit, but for the first sight of each drifted path."""
+        end = len(inside.left)
+        for index in range(start, end):
+            if not (unseen := [p for p in self.drifted if p not in self.shown and is_inside(p, node.path)]):
+                break
+            if differs(inside.left[index], inside.right[index]) and _reaches(inside.child(index), unseen):
+                self._fold(node, inside, start, index, "more")
+                self.draw(inside.child(index))
+                start = index + 1
+        self._fold(node, inside, start, end, "more")
+
+    def _fold(self, node: Node, inside: Inside, start: int, end: int, word: str) -> None:
+        if start == end:
+            return
+
+        def hidden() -> list[Row]:
+            page = Page(self.drifted, self.ignored, unfolded=word == "unchanged", shown=set(self.shown))
+            page.draw_children(node, inside._replace(left=inside.left[:end], right=inside.right[:end]), start)
+            return page.rows
+
+        text = f"{_INDENT * inside.child(start).depth}⋯ {plural(end - start, f'{word} {inside.noun}')}"
+        self.rows.append(Row(*_on_sides(node, text, text), "fold", node.path, "", hidden))
+
+    def _add(self, node: Node, left: str, right: str, *, changed: bool, note: str = "", judged: bool = True) -> None:
+        kind, reason = self._judge(node, judged=judged) if changed else ("same", "")
+        lead = _INDENT * node.depth + node.label
+        self.rows.append(Row(*_on_sides(node, lead + left, lead + right), kind, node.path, reason or note))
+
+    def _judge(self, node: Node, *, judged: bool = True) -> tuple[str, str]:
+        if self.ignored and is_covered(node.path, self.ignored):
+            return "ignored", "ignored" if judged else ""
+        if judged and node.path in self.drifted and (note := _drift_note(node)):
+            self.shown.add(node.path)
+            return "drift", note
+        return "data", ""
+
+
+def abreast(lefts: list[Row], rights: list[Row], kind: str, path: str, note: str) -> list[Row]:
+    """Values of two types have nothing to pair, so each runs down its own side. The first row says what changed."""
+    rows: list[Row] = []
+    for left, right in zip_longest(lefts, rights):
+        if any(row and row.kind == "fold" for row in (left, right)):
+            rows += [row for row in (left, right) if row]
+        else:
+            rows.append(Row(left.left if left else None, right.right if right else None, kind, path, note))
+            kind, note = "data" if kind == "drift" else kind, ""
+    return rows
+
+
+def _reaches(node: Node, paths: list[str]) -> bool:
+    if node.path in paths and _drift_note(node):
+        return True
+    if not any(is_inside(path, node.path) for path in paths) or not (inside := look_inside(node)):
+        return False
+    changed = compress(count(), map(differs, inside.left, inside.right))
+    return any(_reaches(inside.child(index), paths) for index in changed)
+
+
+def _drift_note(node: Node) -> str:
+    """At a drifted path, some items may only have new values."""
+    left, right = node.left, node.right
+    if right is MISSING:
+        return "" if isinstance(left, Line) else "gone"
+    if left is MISSING:
+        return "" if isinstance(right, Line) else "type"
+    if type_name(left) != type_name(right):
+        return "" if right is None else "type"
+    was_json = isinstance(left, str) and container_in(left) is not MISSING
+    return "not JSON" if was_json and container_in(right) is MISSING else ""
+
+
+def _on_sides(node: Node, left: str, right: str) -> tuple[str | None, str | None]:
+    return None if node.left is MISSING else left, None if node.right is MISSING else right
+
+
+def _spelled(value: Json) -> str:
+    if isinstance(value, Line):
+        return printable(value).expandtabs(4)
+    return "" if value is MISSING else dump_json(value, spaced=True)
+
+
+def _fits(value: Json) -> bool:
+    return len(value) <= _INLINE and len(repr(value)) <= _INLINE
+
+
+def _summary(value: Json) -> str:
+    if isinstance(value, dict):
+        return f"{{ {plural(len(value), 'field')} }}"
+    return f"[ {plural(len(value), 'item')} ]" if isinstance(value, list) else f'" {plural(len(value), "character")} "'

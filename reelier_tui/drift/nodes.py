@@ -1,0 +1,116 @@
+"""Two values walked together: each node holds what the two sides have in one place."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from reelier_tui.base.values import MISSING, Json, dump_json, same
+from reelier_tui.drift.keys import data_keys
+from reelier_tui.drift.pairing import merged_order, pair_by, pair_items
+from reelier_tui.drift.parts import container_in
+from reelier_tui.drift.places import ENTRIES, INNER, ITEMS, field_segment
+
+_LONGEST_LINE = 1000
+
+
+class Line(str):
+    """A line of a text, which is shown without quotes."""
+
+    __slots__ = ()
+
+
+class Documents(list[Json]):
+    """JSON documents in a row: a list whose items have the path of the whole."""
+
+
+class Node(NamedTuple):
+    left: Json
+    right: Json
+    path: str
+    depth: int = 0
+    label: str = ""
+
+    def sides(self) -> list["Node"]:
+        """Each side by itself, if there are two."""
+        both = self.left is not MISSING and self.right is not MISSING
+        return [self._replace(right=MISSING), self._replace(left=MISSING)] if both else []
+
+
+class Inside(NamedTuple):
+    """The children of a node, paired."""
+
+    left: Sequence[Json]
+    right: Sequence[Json]
+    child: Callable[[int], Node]
+    noun: str
+    brackets: tuple[str, str] | None
+    reordered: bool = False
+
+
+def differs(left: Json, right: Json) -> bool:
+    """Python's own comparison is quick, but takes true for 1."""
+    if left != right:
+        return True
+    if isinstance(left, dict | list):
+        return repr(left) != repr(right) and not same(left, right)
+    return isinstance(left, bool) != isinstance(right, bool)
+
+
+def is_text(value: str) -> bool:
+    return len(value) > _LONGEST_LINE or "\n" in value.rstrip("\n")
+
+
+def _lines(text: str) -> list[str]:
+    """A very long line is cut into pieces, so that no row is too large to wrap."""
+    lines = text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+    if max(map(len, lines)) <= _LONGEST_LINE:
+        return lines
+    return [line[at : at + _LONGEST_LINE] for line in lines for at in range(0, len(line) or 1, _LONGEST_LINE)]
+
+
+def text_inside(node: Node, *, quoted: bool) -> Inside:
+    old, new = ([] if side is MISSING else _lines(side) for side in (node.left, node.right))
+    left, right, _ = pair_by(old, new, old, new)
+
+    def child(index: int) -> Node:
+        one, other = (side if side is MISSING else Line(side) for side in (left[index], right[index]))
+        return Node(one, other, node.path, node.depth + quoted)
+
+    return Inside(left, right, child, "line", ('"""', '"""') if quoted else None)
+
+
+def look_inside(node: Node) -> Inside | None:
+    present = [side for side in (node.left, node.right) if side is not MISSING]
+    if not any(present):
+        return None
+    if all(isinstance(side, dict) for side in present):
+        return _fields(node, present)
+    if all(isinstance(side, list) for side in present):
+        left, right, reordered = pair_items(*([] if side is MISSING else side for side in (node.left, node.right)))
+        path = node.path if isinstance(present[0], Documents) else node.path + ITEMS
+        return Inside(
+            left, right, lambda i: Node(left[i], right[i], path, node.depth + 1), "item", ("[", "]"), reordered
+        )
+    if any(type(side) is not str for side in present):
+        return None
+    inner = [side if side is MISSING else container_in(side) for side in (node.left, node.right)]
+    if (opened := sum(side is not MISSING for side in inner)) == len(present):
+        whole = Node(inner[0], inner[1], node.path + INNER, node.depth)
+        if inside := look_inside(whole):
+            opening, closing = inside.brackets or ("", "")
+            return inside._replace(brackets=(f'"{opening}', f'{closing}"'))
+    return text_inside(node, quoted=True) if not opened and any(map(is_text, present)) else None
+
+
+def _fields(node: Node, present: list[dict[str, Json]]) -> Inside:
+    old = {} if node.left is MISSING else node.left
+    new = {} if node.right is MISSING else node.right
+    keys = merged_order(old, new)
+    left, right = [old.get(key, MISSING) for key in keys], [new.get(key, MISSING) for key in keys]
+    data = data_keys(present)
+
+    def child(index: int) -> Node:
+        key = keys[index]
+        segment = ENTRIES if key in data else field_segment(key)
+        return Node(left[index], right[index], node.path + segment, node.depth + 1, f"{dump_json(key)}: ")
+
+    return Inside(left, right, child, "field", ("{", "}"))

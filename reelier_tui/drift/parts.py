@@ -1,0 +1,42 @@
+"""The JSON that a result's text is or holds."""
+
+import re
+
+from reelier_tui.base.values import MISSING, Json, dump_json, parse_json, read_json_at
+from reelier_tui.skill.paths import embedded_json
+
+_PROSE = 400
+"""How many characters may stand around JSON that is still the point of the text."""
+
+
+def container_in(text: str) -> Json:
+    """The object or array that the whole text spells, or MISSING. A bare number or word is only text."""
+    return parse_json(text) if text[:64].lstrip("\ufeff \t\r\n").startswith(("{", "[")) else MISSING
+
+
+def documents(text: str) -> list[Json]:
+    """The objects and arrays that the text consists of. Servers send a list as JSON lines, or as a block an item."""
+    found, at = [], 0
+    gap = re.compile(r"[\ufeff\s]*")
+    while (space := gap.match(text, at)) and space.end() < len(text):
+        if text[space.end()] not in "{[":
+            return []
+        try:
+            value, at = read_json_at(text, space.end())
+        except ValueError:
+            return []
+        found.append(value)
+    return found
+
+
+def payload_in(text: str) -> Json:
+    """The records that a few words of prose or a code fence wrap, or MISSING."""
+    value = embedded_json(text) if '{"' in text or re.search(r'\{\s+"', text) else MISSING
+    if not value or not isinstance(value, dict | list):
+        return MISSING
+    size = _ink(dump_json(value))
+    return value if _ink(text) - size <= max(_PROSE, size // 4) else MISSING
+
+
+def _ink(text: str) -> int:
+    return len(text) - sum(map(text.count, " \t\r\n"))

@@ -1,0 +1,131 @@
+"""A result's shape: its fields and their types, without its data."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+
+from reelier_tui.base.values import MISSING, Json, type_name
+from reelier_tui.drift.keys import data_keys
+from reelier_tui.drift.parts import container_in, documents, payload_in
+from reelier_tui.drift.places import ENTRIES, INNER, ITEMS, field_segment, segments
+from reelier_tui.skill.result import Result
+
+TEXT = "text"
+_TYPES = frozenset(("object", "array", "string", "number", "boolean", "null", TEXT))
+_OPTIONAL = ", optional"
+
+Hide = Callable[[str], str]
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What all the values in one place have in common. The parts of a result's shape are its roots."""
+
+    types: frozenset[str] = frozenset()
+    parts: Mapping[str, "Shape"] = field(default_factory=dict)
+    """By path segment."""
+    optional: bool = False
+    """Whether some were without it."""
+
+    @property
+    def label(self) -> str:
+        types = sorted(self.types, key=lambda name: (name == "null", name))
+        return " or ".join(types) + (_OPTIONAL if self.optional else "")
+
+
+def types_of(values: Sequence[Json]) -> frozenset[str]:
+    return frozenset(map(type_name, dict(zip(map(type, values), values, strict=True)).values()))
+
+
+def shape_of(values: Sequence[Json], hide: Hide = str) -> Shape:
+    """`hide` is the redactor's: a key that it would change is data."""
+    types = types_of(values)
+    parts: dict[str, Shape] = {}
+    if "object" in types:
+        parts |= _fields([value for value in values if isinstance(value, dict)], hide)
+    if "array" in types and (items := list(chain.from_iterable(v for v in values if isinstance(v, list)))):
+        parts[ITEMS] = shape_of(items, hide)
+    if "string" in types and (inner := json_in_all(values)):
+        parts[INNER] = shape_of(inner, hide)
+    return Shape(types, parts)
+
+
+def json_in_all(values: Sequence[Json]) -> list[Json]:
+    """What the strings among the values spell, if every one that says anything is JSON."""
+    found = []
+    for value in values:
+        if value and isinstance(value, str):
+            if (inner := container_in(value)) is MISSING:
+                return []
+            found.append(inner)
+    return found
+
+
+def result_shape(results: Sequence[Result], hide: Hide = str) -> Shape:
+    """Several results are the items of one step. A part that no result holds is unknown, and left out."""
+    roots: dict[str, Shape] = {}
+    bodies = [(result.body, documents(result.body)) for result in results if result.body is not None]
+    if values := [value for _, found in bodies for value in found]:
+        # Documents in a row are a list, and on another day a list is empty.
+        roots["json"] = replace(shape_of(values, hide), optional=any(len(found) > 1 for _, found in bodies))
+    if texts := [body for body, found in bodies if not found]:
+        payloads = [payload for payload in map(payload_in, texts) if payload is not MISSING]
+        roots["body"] = Shape(frozenset([TEXT]), {INNER: shape_of(payloads, hide)} if payloads else {})
+    if structured := [result.structured for result in results if result.structured is not None]:
+        roots["structured"] = replace(shape_of(structured, hide), optional=len(structured) < len(bodies))
+    return Shape(parts=roots)
+
+
+def union(one: Shape, other: Shape) -> Shape:
+    """The shape that both fit."""
+    parts = {}
+    for segment in {**one.parts, **other.parts}:
+        if segment in one.parts and segment in other.parts:
+            parts[segment] = union(one.parts[segment], other.parts[segment])
+            continue
+        has, lacks = (one, other) if segment in one.parts else (other, one)
+        could_have = {ITEMS: "", ENTRIES: "", INNER: "string"}.get(segment, "object") in lacks.types
+        parts[segment] = replace(has.parts[segment], optional=True) if could_have else has.parts[segment]
+    return Shape(one.types | other.types, parts, one.optional or other.optional)
+
+
+def places(shape: Shape, at: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Shape]]:
+    for segment, part in sorted(shape.parts.items()):
+        yield (*at, segment), part
+        yield from places(part, (*at, segment))
+
+
+def to_lines(shape: Shape) -> dict[str, str]:
+    """A line a place, in a fixed order, so that a change of shape reads as one in a commit."""
+    return {"".join(at): part.label for at, part in places(shape)}
+
+
+def from_lines(lines: Mapping[str, str]) -> Shape:
+    """Raises ValueError."""
+    children: dict[tuple[str, ...], dict[str, Shape]] = {(): {}}
+    for at, label in sorted((tuple(segments(path)), label) for path, label in lines.items()):
+        types = frozenset(label.removesuffix(_OPTIONAL).split(" or "))
+        if not types <= _TYPES:
+            raise ValueError(f"{label!r} is not a type")
+        if at[:-1] not in children:
+            raise ValueError(f"{''.join(at)} is there without {''.join(at[:-1])}")
+        children[at] = {}
+        children[at[:-1]][at[-1]] = Shape(types, children[at], label.endswith(_OPTIONAL))
+    return Shape(parts=children[()])
+
+
+def _fields(objects: list[dict[str, Json]], hide: Hide) -> dict[str, Shape]:
+    columns: defaultdict[str, list[Json]] = defaultdict(list)
+    for item in objects:
+        for key, value in item.items():
+            columns[key].append(value)
+    data = data_keys(objects)
+    parts: dict[str, Shape] = {}
+    entries: list[Json] = []
+    for key, column in columns.items():
+        if key in data or hide(key) != key:
+            entries += column
+        else:
+            parts[field_segment(key)] = replace(shape_of(column, hide), optional=len(column) < len(objects))
+    return parts | {ENTRIES: shape_of(entries, hide)} if entries else parts

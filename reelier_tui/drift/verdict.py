@@ -1,0 +1,90 @@
+"""SAME or DRIFTED, for each step of a run, and why."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from reelier_tui.base.text import plural
+from reelier_tui.drift.baseline import Baseline, Expected, Observed
+from reelier_tui.drift.changes import Change, changes
+from reelier_tui.drift.places import is_covered, twin
+from reelier_tui.skill.model import Skill, Step
+
+SAME = "same"
+DRIFTED = "drifted"
+NOT_COMPARED = "not compared"
+
+_NAMED = 3
+
+
+@dataclass(frozen=True)
+class StepVerdict:
+    n: int
+    title: str
+    verdict: str
+    why: str = ""
+    paths: tuple[str, ...] = ()
+    """The shape paths that drifted."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    drifted: bool
+    compared: int
+    steps: tuple[StepVerdict, ...]
+
+
+def compare(skill: Skill, baseline: Baseline | None, observed: Mapping[int, Observed]) -> Comparison:
+    """A run against a baseline. A failed step has drifted whatever the baseline says, and without one."""
+    expected = baseline.expected(skill) if baseline else {}
+    unknown = "it is not in the baseline" if baseline else "there is no baseline yet"
+    steps = tuple(_judge(step, expected.get(step.n), observed.get(step.n), unknown) for step in skill.steps)
+    verdicts = [step.verdict for step in steps]
+    return Comparison(DRIFTED in verdicts, len(steps) - verdicts.count(NOT_COMPARED), steps)
+
+
+def _judge(step: Step, expected: Expected | None, seen: Observed | None, unknown: str) -> StepVerdict:
+    if seen is None or seen.outcome == "skipped":
+        why = "it did not run" if seen is None else f"skipped: {seen.why}" if seen.why else "skipped"
+        return StepVerdict(step.n, step.title, NOT_COMPARED, why)
+    every = _changes(expected, seen) if expected else []
+    found = [change for change in every if expected and not is_covered(change.path, expected.ignored)]
+    paths = tuple(dict.fromkeys(change.path for change in found))
+    if not seen.held:
+        return StepVerdict(step.n, step.title, DRIFTED, seen.why or _sentence(found) or "it failed", paths)
+    if found:
+        return StepVerdict(step.n, step.title, DRIFTED, _sentence(found), paths)
+    if gap := _gap(step, expected, seen) if expected else unknown:
+        return StepVerdict(step.n, step.title, NOT_COMPARED, gap)
+    return StepVerdict(step.n, step.title, SAME, f"{plural(len(_once(every)), 'change')} ignored" if every else "")
+
+
+def _changes(expected: Expected, seen: Observed) -> list[Change]:
+    status = max((result.status for result in seen.results if result.status), default=0)
+    if expected.status and expected.status < 400 <= status and "status" not in expected.ignored:
+        # An error page has a shape of its own, and listing its differences would bury the cause.
+        return [Change("status", f"was {expected.status}, now {status}")]
+    return list(changes(expected.shape, seen.results))
+
+
+def _gap(step: Step, expected: Expected, seen: Observed) -> str:
+    """Why the two sides have no part in common to compare, if so."""
+    roots = expected.shape.parts
+    if not seen.results:
+        return "it had no items" if step.each else "its result was not kept"
+    if not roots:
+        return "the baseline has no result for it"
+    text = ("json" in roots or "body" in roots) and any(result.body is not None for result in seen.results)
+    structured = "structured" in roots and any(result.structured is not None for result in seen.results)
+    return "" if text or structured else "its result was not kept"
+
+
+def _once(found: list[Change]) -> list[Change]:
+    """Without the structured content's copy of a change in the text."""
+    in_text = {change for change in found if change.path.startswith("json")}
+    return [change for change in found if change in in_text or Change(twin(change.path), change.what) not in in_text]
+
+
+def _sentence(found: list[Change]) -> str:
+    found = _once(found)
+    named = "; ".join(f"{change.path} {change.what}" for change in found[:_NAMED])
+    return f"{named}; and {len(found) - _NAMED} more" if len(found) > _NAMED else named
