@@ -1,0 +1,95 @@
+"""What a run sent and got, redacted. It is kept beside the record, for the newest runs."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.files import file_name
+from reelier_tui.base.values import Json
+from reelier_tui.receipts.record import RunRecord
+from reelier_tui.receipts.state import SkillId, State
+from reelier_tui.skill.identity import StepKey
+from reelier_tui.skill.result import Result
+
+FORMAT = 1
+KEPT_RUNS = 50
+KEPT_BYTES = 100 << 20
+"""For each skill. Its latest run is kept whatever its size."""
+
+
+class Exchange(NamedTuple):
+    args: dict[str, Json]
+    result: Result | None
+    """None where no answer came."""
+    item: str = ""
+    """For a step with `each`, such as `key = "PLAT-7"`."""
+    ok: bool = True
+
+
+class StepBodies(NamedTuple):
+    exchanges: tuple[Exchange, ...] = ()
+    log: str = ""
+
+    @property
+    def result(self) -> Result | None:
+        return self.exchanges[-1].result if self.exchanges else None
+
+
+@dataclass(frozen=True)
+class Bodies:
+    steps: Mapping[int, StepBodies] = field(default_factory=dict)
+    keys: tuple[StepKey, ...] = ()
+    """The steps of the skill as it was, by which they are found again after an edit."""
+    outputs: Mapping[str, Json] = field(default_factory=dict)
+
+    @property
+    def last_result(self) -> Result | None:
+        return next((step.result for step in reversed(list(self.steps.values())) if step.result), None)
+
+
+def save_bodies(state: State, skill: SkillId, record: RunRecord, bodies: Bodies) -> None:
+    steps = {
+        n: {
+            "exchanges": [e._asdict() | {"result": e.result and e.result.to_json()} for e in step.exchanges],
+            "log": step.log,
+        }
+        for n, step in bodies.steps.items()
+    }
+    keys = [key.to_json() for key in bodies.keys]
+    data = {"format": FORMAT, "keys": keys, "steps": steps, "outputs": dict(bodies.outputs)}
+    path = state.save(data, "bodies", skill.key, _name(record), durable=False)
+    size = 0
+    # Another run of the skill may be pruning at the same time.
+    with suppress(OSError):
+        names = sorted((name for name in os.listdir(path.parent) if name[0] != "."), reverse=True)
+        for count, name in enumerate(names):
+            size += os.stat(path.parent / name).st_size
+            if count and name != path.name and (count >= KEPT_RUNS or size > KEPT_BYTES):
+                os.unlink(path.parent / name)
+
+
+def load_bodies(state: State, skill: SkillId, record: RunRecord) -> Bodies | None:
+    """None once they are pruned."""
+    data = state.load("bodies", skill.key, _name(record))
+    try:
+        if data["format"] > FORMAT:
+            raise ReelierError("a newer Reelier made this run", remedy="Upgrade to read it.")
+        steps = {
+            int(n): StepBodies(tuple(map(_exchange, step["exchanges"])), step["log"])
+            for n, step in data["steps"].items()
+        }
+        return Bodies(steps, tuple(map(StepKey.from_json, data["keys"])), data["outputs"])
+    except (TypeError, KeyError, ValueError, AttributeError):
+        return None
+
+
+def _exchange(data: Mapping[str, Json]) -> Exchange:
+    result = None if data["result"] is None else Result.from_json(data["result"])
+    return Exchange(data["args"], result, data["item"], data["ok"])
+
+
+def _name(record: RunRecord) -> str:
+    return f"{record.started:%Y%m%dT%H%M%S}{record.started.microsecond // 1000:03}-{file_name(record.id)}.json"

@@ -1,0 +1,119 @@
+"""The journal of a writing run. Each write is on disk before it is sent, so a killed run still gets its record."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import parse_json
+from reelier_tui.receipts.history import History
+from reelier_tui.receipts.record import RunRecord, StepRecord, Write
+from reelier_tui.receipts.state import SkillId, append_lines, saving
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+
+class Journal:
+    """Its first line is the record as it stands if the process dies; each later line replaces one step of it."""
+
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self._state = history.state
+        self._key = history.skill.key
+        self._file = self._state.folder / "writes" / f"{self._key}.jsonl"
+        self._doubt = self._file.with_suffix(".doubt")
+        self._lock: BaseFileLock | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self._lock is not None
+
+    def open(self, if_killed: RunRecord) -> None:
+        """Become the skill's one writing run."""
+        if not self._take(wait=0.3):
+            raise ReelierError("another run of this skill is writing", remedy="Wait for it to end.")
+        try:
+            self._recover()
+            if doubt := self.doubt():
+                raise ReelierError(doubt, remedy="Look at what it writes to, then run with --acknowledge.")
+            append_lines(self._state.writable("writes", self._file.name), [if_killed.to_json()])
+        except BaseException:
+            self._release()
+            raise
+
+    def note(self, steps: Iterable[StepRecord]) -> None:
+        append_lines(self._file, [step.to_json() for step in steps])
+
+    def finish(self, record: RunRecord) -> RunRecord:
+        """Add the record to the history, whether or not the run wrote."""
+        try:
+            record = self._history.append(record)
+            if self.is_open:
+                self._settle(record)
+            return record
+        finally:
+            self._release()
+
+    def recover(self) -> None:
+        """Give a killed run its record, unless the journal's run is still alive."""
+        if self._file.exists() and not self.is_open and self._take(wait=0):
+            try:
+                self._recover()
+            finally:
+                self._release()
+
+    def doubt(self) -> str:
+        """Why the skill may not write until a person has looked. Empty if it may."""
+        if not self._doubt.exists():
+            return ""
+        data = self._state.load("writes", self._doubt.name)
+        return str(data.get("text")) if isinstance(data, dict) else "an earlier write may have happened"
+
+    def acknowledge(self) -> None:
+        self.recover()
+        with saving(self._doubt):
+            self._doubt.unlink(missing_ok=True)
+
+    def _recover(self) -> None:
+        if not self._file.exists():
+            return
+        with saving(self._file):
+            head, *lines = [parse_json(line.decode(errors="replace")) for line in self._file.read_bytes().split(b"\n")]
+        if not isinstance(head, dict):
+            # The run died before its first line was whole, so before any write.
+            self._file.unlink()
+            return
+        record = RunRecord.from_json(head)
+        steps = {step.n: step for step in record.steps}
+        steps.update((line["n"], StepRecord.from_json(line)) for line in lines if isinstance(line, dict))
+        # The skill may have been given another name since.
+        history = History(self._state, SkillId(record.skill, self._history.skill.path))
+        stored = next((known for known in history.newest_first() if known.id == record.id), None)
+        self._settle(stored or history.append(replace(record, steps=tuple(steps.values()))))
+
+    def _settle(self, record: RunRecord) -> None:
+        if unsure := [step for step in record.steps if step.write is Write.MAY_HAVE_HAPPENED]:
+            text = f"the write of step {unsure[0].n} ({unsure[0].tool}) in run {record.number} may have happened"
+            self._state.save({"format": 1, "text": text}, "writes", self._doubt.name)
+        with suppress(OSError):
+            self._file.unlink()
+
+    def _take(self, wait: float) -> bool:
+        from filelock import FileLock, Timeout
+
+        path = self._state.writable("locks", f"{self._key}.write")
+        lock = FileLock(path, thread_local=False)
+        with saving(path):
+            try:
+                lock.acquire(timeout=wait)
+            except Timeout:
+                return False
+        self._lock = lock
+        return True
+
+    def _release(self) -> None:
+        if self._lock:
+            self._lock.release()
+        self._lock = None

@@ -1,0 +1,81 @@
+"""The project's `.reelier/` folder: private to the user, and ignoring itself in git."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.files import file_name, read_text, write_atomic
+from reelier_tui.base.values import Json, dump_json
+
+FOLDER = ".reelier"
+
+
+class SkillId(NamedTuple):
+    name: str
+    path: str
+    """From the project's root, with forward slashes."""
+
+    @property
+    def key(self) -> str:
+        stem = file_name(self.path.rpartition("/")[2].partition(".")[0])
+        return f"{stem}-{hashlib.sha256(os.fsencode(self.path)).hexdigest()[:10]}"
+
+
+class State:
+    def __init__(self, root: Path) -> None:
+        self.folder = root / FOLDER
+
+    def writable(self, *parts: str) -> Path:
+        """A path in it, its folders made. A cloned project could ship links here that lead anywhere."""
+        path = self.folder
+        with saving(path.joinpath(*parts)):
+            for part in (*parts, ""):
+                if path.is_symlink():
+                    raise ReelierError(
+                        "this is a link, and Reelier's files follow none", path=path, remedy="Remove it."
+                    )
+                if part:
+                    path.mkdir(mode=0o700, exist_ok=True)
+                    path /= part
+            if not os.path.lexists(ignore := self.folder / ".gitignore"):
+                write_atomic(ignore, "*\n", durable=False)
+        return path
+
+    def save(self, value: Json, *parts: str, durable: bool = True) -> Path:
+        path = self.writable(*parts)
+        write_atomic(path, dump_json(value), private=True, durable=durable)
+        return path
+
+    def load(self, *parts: str) -> Json:
+        """None if the file is not there or was cut short: what is kept this way can be made again."""
+        import json
+
+        path = self.folder.joinpath(*parts)
+        try:
+            return json.loads(read_text(path, limit=4 << 30)) if path.exists() else None
+        except (ValueError, RecursionError):
+            return None
+
+
+def append_lines(path: Path, values: list[Json]) -> None:
+    """On disk when it returns. A line that a crash cut short is closed first, so that it costs only itself."""
+    text = "".join(dump_json(value) + "\n" for value in values).encode()
+    with saving(path), open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        if file.tell():
+            file.seek(-1, os.SEEK_END)
+            text = text if file.read(1) == b"\n" else b"\n" + text
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def saving(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ReelierError(f"cannot save the file: {error.strerror or error}", path=path) from None

@@ -1,0 +1,37 @@
+"""The ways in which a call or a run ends early."""
+
+from reelier_tui.base.errors import ReelierError
+
+
+class NoAnswer(Exception):
+    """A call that gave no result."""
+
+    def __init__(self, fault: str, message: str, *, left: bool = True) -> None:
+        super().__init__(message)
+        self.fault = fault
+        """Fixed words that hold no value."""
+        self.left = left
+        """Whether the request may have left this machine."""
+
+
+class Aborted(ReelierError):
+    """The run cannot go on, through no fault of a step. It gets a record that is neither a pass nor a failure."""
+
+
+def root_cause(error: BaseException) -> BaseException:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error
+
+
+def explain(error: BaseException) -> str:
+    """The innermost words, since the outer ones are often as vague as "All connection attempts failed"."""
+    words, seen = "", 0
+    cause: BaseException | None = error
+    while cause is not None and seen < 10:
+        cause, seen = root_cause(cause), seen + 1
+        if isinstance(cause, ConnectionRefusedError):
+            return "the connection was refused"
+        words = (cause.strerror if isinstance(cause, OSError) else "") or str(cause).partition("\n")[0] or words
+        cause = cause.__cause__ or (cause.__context__ if not words else None)
+    return words or type(error).__name__

@@ -1,0 +1,118 @@
+"""The write gate and the grants: whether a call may be sent, and as what."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import Json
+from reelier_tui.replay import needs
+from reelier_tui.replay.options import Options, Person
+from reelier_tui.safety.effects import Judgement, Overrule, judge
+from reelier_tui.safety.grants import Grant, Grants
+from reelier_tui.safety.secrets import Redactor
+from reelier_tui.skill.model import Effect, Step, stricter
+from reelier_tui.skill.parse import GUARDS
+
+
+class Verdict(NamedTuple):
+    effect: Effect
+    skip: str = ""
+    """Why it is not sent. Empty if it is."""
+    confirm: str = ""
+    """Why a person must confirm it first."""
+    wants: Grant | None = None
+    """The grant that would make it a read."""
+
+
+class NotGranted(ReelierError):
+    def __init__(self, grants: Iterable[Grant], *, declined: bool) -> None:
+        asks = "".join(f"\n  {grant.text}" + (f"\n    {grant.detail}" if grant.detail else "") for grant in grants)
+        way = "" if declined else "\nRun it at a terminal to grant that, or pass --trust to grant it for one run."
+        super().__init__(f"{'not granted' if declined else 'this needs your grant'}:{asks}{way}")
+
+
+class Gate:
+    def __init__(self, options: Options, grants: Grants, person: Person | None, redactor: Redactor) -> None:
+        self._options = options
+        self._grants = grants
+        self._person = person
+        self._redactor = redactor
+        self._answers: dict[Grant, bool] = {}
+
+    def missing(self, grants: Iterable[Grant]) -> list[Grant]:
+        return [grant for grant in dict.fromkeys(grants) if not self._holds(grant)]
+
+    def shown(self, grant: Grant) -> Grant:
+        return grant._replace(ask=self._redactor.text(grant.ask), detail=self._redactor.text(grant.detail))
+
+    async def require(self, grants: Iterable[Grant]) -> None:
+        if (missing := self.missing(grants)) and not await self._ask(missing):
+            raise NotGranted(map(self.shown, missing), declined=self._person is not None)
+
+    def foresee(self, step: Step, server: str | None, args: Mapping[str, Json]) -> Verdict:
+        """Before any server has started: a step is skipped only if nothing that could be learned would let it run."""
+        judgement = judge(step.tool, args)
+        verdict = self._verdict(step, server, judgement)
+        grant = verdict.wants
+        if grant and (self._person or not grant.personal or self._grants.knows(grant)):
+            return Verdict(Effect.READ, wants=grant)
+        return verdict
+
+    async def decide(self, step: Step, server: str | None, args: Mapping[str, Json], hints: Json) -> Verdict:
+        judgement = judge(step.tool, args, hints)
+        verdict = self._verdict(step, server, judgement)
+        if (grant := verdict.wants) and grant not in self._answers:
+            if await self._ask([grant]):
+                return Verdict(Effect.READ)
+            if not self._person and not grant.personal:
+                raise NotGranted([self.shown(grant)], declined=False)
+        return verdict
+
+    async def confirmed(self, step: Step, shown_args: Mapping[str, Json], why: str) -> bool:
+        return self._person is not None and (await self._person.confirm(step, shown_args, why)).strip() == step.tool
+
+    def _verdict(self, step: Step, server: str | None, judgement: Judgement) -> Verdict:
+        """`server` is None while it is not known, and then any write permission may cover the step."""
+        # Not knowing what a tool does is no sign against a file that already calls it a write.
+        effect = step.effect if judgement.unknown and step.effect is Effect.WRITE else judgement.effect
+        effect = stricter(step.effect, effect)
+        if effect is Effect.READ:
+            return Verdict(effect)
+        wants = None
+        if step.effect is Effect.READ and judgement.overrule is not Overrule.NOBODY:
+            wants = needs.to_read(step, judgement)
+            if self._holds(wants):
+                return Verdict(Effect.READ)
+        kind = "a write" if effect is Effect.WRITE else "destructive"
+        if effect is not step.effect:
+            kind = f"not known to be a read ({judgement.why})" if judgement.unknown else f"{kind} ({judgement.why})"
+        writes = self._options.writes
+        if not (bool(writes) if server is None else writes.cover(server, step.tool)):
+            barred = f"writes are not allowed on {server}" if writes else "writes are off"
+            return Verdict(effect, f"{kind}, and {barred}" if effect is Effect.WRITE else kind, wants=wants)
+        if step.each or step.until:
+            return Verdict(effect, f"{kind}, and only reads are repeated", wants=wants)
+        if guard := next((key for key in GUARDS if step.bullet(key)), None):
+            kind += f" with an {guard} guard, which is not evaluated here"
+        elif effect is Effect.WRITE:
+            return Verdict(effect)
+        if self._person is None:
+            return Verdict(effect, f"{kind}: only a person at a terminal can confirm it", wants=wants)
+        return Verdict(effect, confirm=kind, wants=wants)
+
+    def _holds(self, grant: Grant) -> bool:
+        if self._options.trust and not grant.personal:
+            return True
+        if grant not in self._answers and self._grants.holds(grant):
+            self._answers[grant] = True
+        return self._answers.get(grant, False)
+
+    async def _ask(self, grants: list[Grant]) -> bool:
+        if self._person is None:
+            return False
+        granted = await self._person.grant([self.shown(grant) for grant in grants])
+        for grant in grants:
+            self._answers[grant] = granted
+            if granted:
+                self._grants.give(grant)
+        return granted

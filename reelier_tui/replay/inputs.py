@@ -1,0 +1,95 @@
+"""The values that a run starts with: inputs, environment variables and the clock."""
+
+import os
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import MISSING, Json, map_strings, parse_json, value_at
+from reelier_tui.receipts.history import History
+from reelier_tui.replay.options import Options, Wanted
+from reelier_tui.safety.secrets import find_secrets
+from reelier_tui.skill.clock import BASES, Clock, read_time
+from reelier_tui.skill.holes import HOLE, Scope, read_hole
+from reelier_tui.skill.model import Skill, Step
+from reelier_tui.skill.urls import fill_arguments
+
+LAST_SUCCESS = "last_success"
+
+
+def starting_scope(skill: Skill, options: Options, history: History, given: Mapping[str, str]) -> Scope:
+    now = read_time(options.as_of, skill.zone) if options.as_of else datetime.now(UTC)
+    holes = [hole for step in skill.steps for hole in step.holes]
+    last_success = None
+    if LAST_SUCCESS in given:
+        last_success = read_time(given[LAST_SUCCESS], skill.zone)
+    elif any(hole.name == LAST_SUCCESS for hole in holes):
+        default = skill.inputs[LAST_SUCCESS].default if LAST_SUCCESS in skill.inputs else None
+        last_success = history.last_success(now, backfill=bool(options.as_of))
+        last_success = last_success or (read_time(default, skill.zone) if isinstance(default, str) else None)
+    values = {name: declared.default for name, declared in skill.inputs.items() if declared.default is not MISSING}
+    typed = {hole.name for hole in holes if hole.typed} | {step.each.items for step in skill.steps if step.each}
+    for name, text in given.items():
+        is_text = isinstance(values[name], str) if name in values else name not in typed
+        values[name] = text if is_text or (value := parse_json(text)) is MISSING else value
+    values.pop(LAST_SUCCESS, None)
+    env = {hole.env: os.environ[hole.env] for hole in holes if hole.env and os.environ.get(hole.env)}
+    return Scope(Clock(now, skill.zone, last_success), values, env)
+
+
+def missing_inputs(skill: Skill, steps: Iterable[Step], scope: Scope, secrets: frozenset[str]) -> list[Wanted]:
+    wanted = {}
+    for step in steps:
+        for name in skill.inputs_of(step):
+            if name not in scope.values:
+                wanted[name] = Wanted(name, skill.inputs[name].note, name in secrets)
+        if scope.clock.last_success is None and any(hole.name == LAST_SUCCESS for hole in step.holes):
+            wanted[LAST_SUCCESS] = Wanted(LAST_SUCCESS, "no run has passed yet, so give a date or time", False)
+    return list(wanted.values())
+
+
+def missing_env(steps: Iterable[Step], scope: Scope) -> list[str]:
+    return sorted({hole.env for step in steps for hole in step.holes if hole.env and hole.env not in scope.env})
+
+
+def unknown_variables(skill: Skill, given: Iterable[str]) -> list[str]:
+    return [name for name in given if name not in skill.inputs and name not in BASES]
+
+
+def secret_variables(skill: Skill) -> frozenset[str]:
+    """The variables that fill a secret's place, such as an Authorization header, and so are secrets themselves."""
+    found: set[str] = set()
+    for step in skill.steps:
+        if not step.reads:
+            continue
+        marks = {name: f"value{index}word" for index, name in enumerate(step.reads)}
+        marked = _with_marks(step.args, marks)
+        for secret in find_secrets(marked):
+            text = value_at(marked, secret.location)[secret.start : secret.end]
+            found.update(name for name, mark in marks.items() if mark in text)
+    return frozenset(found)
+
+
+def foreseen_arguments(skill: Skill, step: Step, scope: Scope) -> dict[str, Json]:
+    """The arguments as far as they are known before the run. What a result will give stays a hole."""
+    if not step.holes:
+        return step.args
+    later = {*skill.sources[step.n], *([step.each.item] if step.each else ())}
+    try:
+        if not later:
+            return fill_arguments(step.tool, step.args, scope)
+    except ReelierError:
+        pass
+
+    def known(text: str) -> str:
+        try:
+            return text if (match := HOLE.fullmatch(text)) and read_hole(match).name in later else scope.text(text)
+        except ReelierError:
+            return text
+
+    args: dict[str, Json] = map_strings(step.args, lambda text: HOLE.sub(lambda match: known(match[0]), text))
+    return args
+
+
+def _with_marks(args: Json, marks: Mapping[str, str]) -> Json:
+    return map_strings(args, lambda text: HOLE.sub(lambda match: marks.get(read_hole(match).name, "x"), text))

@@ -1,0 +1,65 @@
+"""A step's assertions and binds, held against one result."""
+
+from collections import ChainMap
+from dataclasses import replace
+from typing import NamedTuple
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import one_line
+from reelier_tui.base.values import Json
+from reelier_tui.replay.plan import Plan
+from reelier_tui.skill.checks import Checked, describe
+from reelier_tui.skill.holes import Scope
+from reelier_tui.skill.model import Step
+from reelier_tui.skill.result import Result
+
+
+class Judged(NamedTuple):
+    shown: Result | None
+    """The result, redacted."""
+    checks: tuple[Checked, ...] = ()
+    binds: dict[str, Json] = {}  # noqa: RUF012
+    failures: tuple[str, ...] = ()
+    fault: str = ""
+
+
+def judge_result(plan: Plan, step: Step, result: Result, scope: Scope) -> Judged:
+    redactor = plan.redactor
+    binds: dict[str, Json] = {}
+    scope = replace(scope, values=ChainMap(binds, scope.values))  # type: ignore[arg-type]
+    problems = {}
+    for bind in step.binds:
+        try:
+            binds[bind.name] = bind.value(result, scope)
+        except ReelierError as error:
+            problems[bind] = error.message
+    if binds:
+        plan.learn(binds)
+    shown = redactor.result(result)
+    if shown != result:
+        # An assertion sees a value without the key or the header that marks it as a secret.
+        redactor.learn_from([result.body, result.structured, dict(result.headers)])
+    checks = [check.evaluate(result, scope, redactor.value) for check in step.checks]
+    for bind in step.binds:
+        saw = problems.get(bind) or describe(redactor.value(binds[bind.name]))
+        checks.append(Checked(bind.text, bind.line, bind not in problems, saw))
+    checks = [check._replace(text=redactor.text(check.text)) if '"' in check.text else check for check in checks]
+    failures = tuple(f"{check.text}, got {check.saw}" for check in checks if not check.ok)
+    if not step.is_http and result.status == 500 and not _expects_error(step, scope):
+        erred = f"the tool answered with an error: {one_line(shown.body or '(no text)', 300)}"
+        return Judged(shown, tuple(checks), {}, (erred, *failures), "tool error")
+    return Judged(shown, tuple(checks), {} if failures else binds, failures, "check" if failures else "")
+
+
+def is_slow_to_judge(step: Step, result: Result) -> bool:
+    """Whether judging could hold up a screen: a large result, or a pattern, which may run to its time limit."""
+    has_pattern = any(bind.pattern for bind in step.binds) or any("match" in check.text for check in step.checks)
+    return has_pattern or len(result.body or "") > 50_000
+
+
+def _expects_error(step: Step, scope: Scope) -> bool:
+    return any(
+        check.evaluate(Result(500), scope).ok and not check.evaluate(Result(200), scope).ok
+        for check in step.checks
+        if check.path.root == "status"
+    )

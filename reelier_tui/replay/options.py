@@ -1,0 +1,63 @@
+"""What the user asks of a run, and how the run asks back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from reelier_tui.base.values import Json
+from reelier_tui.safety.grants import Grant
+from reelier_tui.skill.model import Step
+
+TIMEOUT = 30.0
+HARD_LIMIT = 10
+"""Progress keeps a call alive for at most this many times its timeout."""
+MAX_ITEMS = 200
+MAX_RESULT_BYTES = 64 << 20
+
+
+@dataclass(frozen=True)
+class Writes:
+    """Which writes may be sent. An HTTP step's server is its host."""
+
+    everywhere: bool = False
+    on: tuple[str, ...] = ()
+    """Each is `SERVER` or `SERVER:TOOL`."""
+
+    def __bool__(self) -> bool:
+        return self.everywhere or bool(self.on)
+
+    def cover(self, server: str, tool: str) -> bool:
+        return self.everywhere or server in self.on or f"{server}:{tool}" in self.on
+
+
+@dataclass(frozen=True)
+class Options:
+    variables: Mapping[str, str] = field(default_factory=dict)
+    writes: Writes = field(default_factory=Writes)
+    trust: bool = False
+    timeout: float = TIMEOUT
+    as_of: str | None = None
+    """As typed: one without an offset is in the skill's zone."""
+    ignore_manifest: bool = False
+    keep_going: bool = False
+    up_to: int | None = None
+
+
+class Wanted(NamedTuple):
+    """An input that has no value."""
+
+    name: str
+    note: str
+    secret: bool
+
+
+class Person(Protocol):
+    """Someone at a terminal. A run without one asks nothing."""
+
+    async def provide(self, inputs: Sequence[Wanted]) -> Mapping[str, str]:
+        """Empty if they will not."""
+
+    async def grant(self, grants: Sequence[Grant]) -> bool: ...
+
+    async def confirm(self, step: Step, args: Mapping[str, Json], why: str) -> str:
+        """Show the filled call, and return what they typed."""

@@ -1,0 +1,155 @@
+"""All that can be known before step 1: which steps run, with what values, on whose word and against which servers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import Json, as_text
+from reelier_tui.receipts.history import History
+from reelier_tui.replay import inputs, needs
+from reelier_tui.replay.connections import Connections
+from reelier_tui.replay.events import Connecting, Event
+from reelier_tui.replay.gate import Gate, Verdict
+from reelier_tui.replay.options import TIMEOUT, Options, Person, Wanted
+from reelier_tui.replay.routes import Breach, Route, Router, Sources, breach_of
+from reelier_tui.safety.grants import Grant, Grants
+from reelier_tui.safety.secrets import Redactor
+from reelier_tui.skill.digest import digest
+from reelier_tui.skill.model import Effect, Skill, Step
+from reelier_tui.skill.urls import fill_arguments, origin
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Where a run takes place."""
+
+    root: Path
+    history: History
+    sources: Sources
+    connections: Connections
+    person: Person | None = None
+
+
+class Plan:
+    def __init__(self, skill: Skill, options: Options, setting: Setting) -> None:
+        self.skill = skill
+        self.options = options
+        self.setting = setting
+        self.redactor = Redactor()
+        self.gate = Gate(options, Grants(setting.root), setting.person, self.redactor)
+        self.router = Router(setting.sources, setting.connections, self.redactor, max(options.timeout, TIMEOUT))
+        self.secrets = inputs.secret_variables(skill)
+        self.mcp_sources = needs.mcp_sources(skill)
+        self.verdicts: dict[int, Verdict] = {}
+        self.routes: dict[int, Route] = {}
+        self.breaches: dict[int, Breach] = {}
+        self.redactor.learn_from([step.args for step in skill.steps if not step.holes])
+        self._fill(dict(options.variables))
+
+    @property
+    def running(self) -> list[Step]:
+        return [step for step in self.skill.steps if not self.verdicts[step.n].skip]
+
+    @property
+    def writes(self) -> bool:
+        return any(self.verdicts[step.n].effect is not Effect.READ for step in self.running)
+
+    def learn(self, values: dict[str, Json]) -> None:
+        self.redactor.learn_from(values)
+        for name in self.secrets.intersection(values):
+            self.redactor.learn(as_text(values[name]))
+
+    def foreseen(self, step: Step) -> dict[str, Json]:
+        return inputs.foreseen_arguments(self.skill, step, self.scope)
+
+    def server_of(self, step: Step, args: dict[str, Json]) -> str | None:
+        """The name by which write permission knows it. None while that is open."""
+        if step.is_http:
+            destination = needs.foreseen_origin(args)
+            return destination and destination.partition("://")[2]
+        return step.server or (self.routes[step.n].connection.server.name if step.n in self.routes else None)
+
+    def missing_inputs(self) -> list[Wanted]:
+        return inputs.missing_inputs(self.skill, self.running, self.scope, self.secrets)
+
+    def sending_grants(self) -> list[Grant]:
+        """Those whose destination is known by now."""
+        grants = []
+        for step in self.running:
+            if not step.holes:
+                continue
+            where = needs.foreseen_origin(self.foreseen(step)) if step.is_http else self.server_of(step, {})
+            grants += needs.to_send(step, where, self.mcp_sources[step.n]) if where else []
+        return grants
+
+    async def prepare(self, emit: Callable[[Event], None]) -> None:
+        await self._complete_inputs()
+        self._check_values()
+        calls = [step for step in self.running if not step.is_http]
+        servers = await self.router.choose(calls) if calls else []
+        to_use = [grant for server in servers for grant in needs.to_use(server, self.setting.root)]
+        await self.gate.require([*to_use, *self.sending_grants()])
+        if cold := [server.name for server in servers if not self.setting.connections.is_warm(server)]:
+            emit(Connecting(tuple(dict.fromkeys(cold))))
+        await self.router.connect(servers)
+        for step in self.skill.steps:
+            if not self.verdicts[step.n].skip:
+                self.verdicts[step.n] = self._skip_with_others(step) or await self._decide(step)
+        await self.gate.require(self.sending_grants())
+
+    def _fill(self, given: dict[str, str]) -> None:
+        self.scope = inputs.starting_scope(self.skill, self.options, self.setting.history, given)
+        self.learn(dict(self.scope.values))
+        for value in self.scope.env.values():
+            self.redactor.learn(value)
+        for step in self.skill.steps:
+            args = self.foreseen(step)
+            if step.holes:
+                self.redactor.learn_from(args)
+            verdict = self.gate.foresee(step, self.server_of(step, args), args)
+            if self.options.up_to is not None and step.n > self.options.up_to:
+                verdict = Verdict(step.effect, f"the run stops at step {self.options.up_to}")
+            self.verdicts[step.n] = verdict if verdict.skip else self._skip_with_others(step) or verdict
+
+    def _skip_with_others(self, step: Step) -> Verdict | None:
+        skipped = [n for n in self.skill.needed_by(step) if self.verdicts[n].skip]
+        return Verdict(step.effect, f"needs step {min(skipped)}, which is skipped") if skipped else None
+
+    async def _complete_inputs(self) -> None:
+        if (wanted := self.missing_inputs()) and self.setting.person:
+            self._fill({**self.options.variables, **await self.setting.person.provide(wanted)})
+        if wanted := self.missing_inputs():
+            names = ", ".join(f"{name} ({note})" if note else name for name, note, _ in wanted)
+            flags = " ".join(f"--var {name}=VALUE" for name, _, _ in wanted)
+            raise ReelierError(f"no value for {names}", remedy=f"Pass {flags}.")
+        if unset := inputs.missing_env(self.running, self.scope):
+            raise ReelierError(f"not set in the environment: {', '.join(unset)}", remedy="Export it, and run again.")
+
+    def _check_values(self) -> None:
+        for step in self.running:
+            if step.holes and (self.skill.sources[step.n] or step.each):
+                continue
+            try:
+                args = fill_arguments(step.tool, step.args, self.scope) if step.holes else step.args
+                if step.is_http:
+                    origin(args["url"])
+            except ReelierError as error:
+                raise error.at(line=step.line) from None
+
+    async def _decide(self, step: Step) -> Verdict:
+        approval = step.bullet("approve")
+        if approval and approval.value != digest({"tool": step.tool, "args": step.args}):
+            self.breaches[step.n] = Breach("stale approval", "its approve line does not match its action any more")
+        if step.is_http and not self.verdicts[step.n].wants:
+            return self.verdicts[step.n]
+        hints = {}
+        if not step.is_http:
+            route = self.router.route(step)
+            if breach := breach_of(self.skill, step, route, ignore_manifest=self.options.ignore_manifest):
+                self.breaches[step.n] = breach
+            if route is None or breach:
+                return Verdict(step.effect)
+            self.routes[step.n], hints = route, route.connection.hints(route.tool)
+        args = self.foreseen(step)
+        return await self.gate.decide(step, self.server_of(step, args), args, hints)

@@ -1,0 +1,150 @@
+"""A server's process: started with a bare environment, heard without flooding, and ended with all its children."""
+
+import asyncio
+import atexit
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from reelier_tui.replay.faults import Aborted, NoAnswer
+from reelier_tui.replay.options import MAX_RESULT_BYTES
+from reelier_tui.servers.model import Server
+
+_INHERITED = (
+    *("HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER", "LANG", "LC_ALL", "TMPDIR", "TZ"),
+    *("APPDATA", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATHEXT", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP"),
+    *("USERNAME", "USERPROFILE", "PROCESSOR_ARCHITECTURE"),
+)
+_LOG_BYTES = 32 << 10
+_GRACE = 0.7
+
+_alive: set[int] = set()
+
+
+class Log:
+    """The newest of what a server said outside its answers."""
+
+    def __init__(self) -> None:
+        self._data = b""
+        self._cut = False
+
+    def add(self, data: bytes) -> None:
+        self._cut = self._cut or len(self._data) + len(data) > _LOG_BYTES
+        self._data = (self._data + data)[-_LOG_BYTES:]
+
+    def take(self, *, ended: bool = False) -> str:
+        """Whole lines only, so that the redactor never meets half a secret."""
+        data, newline, rest = (self._data + b"\n" * ended).rpartition(b"\n")
+        if not newline:
+            return ""
+        if self._cut:
+            data = "… earlier output dropped\n".encode() + data.partition(b"\n")[2]
+        self._data, self._cut = rest, False
+        return data.decode(errors="replace").rstrip()
+
+
+class Process:
+    def __init__(self, process: asyncio.subprocess.Process, log: Log) -> None:
+        assert process.stdin and process.stdout and process.stderr
+        self._process = process
+        self._stdin, self._stdout = process.stdin, process.stdout
+        self._listening = asyncio.create_task(_listen(process.stderr, log))
+        _alive.add(process.pid)
+
+    @classmethod
+    async def start(cls, server: Server, root: Path, log: Log, inherited: Mapping[str, str] | None = None) -> "Process":
+        bare = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        env, cwd = {**(inherited or bare), **server.env}, server.cwd or str(root)
+        has_folder = bool(os.path.dirname(server.command))
+        command = os.path.join(cwd, server.command) if has_folder else server.command
+        try:
+            process = await asyncio.create_subprocess_exec(
+                shutil.which(command, path=env.get("PATH")) or command,
+                *server.args,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=env,
+                cwd=cwd,
+                # Its own group: Ctrl-C reaches us alone, and we can end whatever it starts.
+                start_new_session=True,
+            )
+        except (OSError, ValueError) as error:
+            problem = getattr(error, "strerror", None) or error
+            raise Aborted(
+                f"the server {server.name} did not start: {getattr(error, 'filename', '') or command}: {problem}",
+                remedy=f"Install it, or correct {server.source}.",
+            ) from None
+        return cls(process, log)
+
+    @property
+    def exit_code(self) -> int | None:
+        return self._process.returncode
+
+    async def send(self, line: bytes) -> None:
+        self._stdin.write(line + b"\n")
+        await self._stdin.drain()
+
+    async def lines(self) -> AsyncIterator[list[bytes]]:
+        """The whole lines of its standard output, in the batches in which they arrive."""
+        pending = bytearray()
+        while chunk := await self._stdout.read(1 << 18):
+            pending += chunk
+            if b"\n" in chunk:
+                *lines, rest = bytes(pending).split(b"\n")
+                pending = bytearray(rest)
+                yield lines
+            elif len(pending) > MAX_RESULT_BYTES:
+                raise NoAnswer("too large", f"its answer is larger than the limit of {MAX_RESULT_BYTES >> 20} MB")
+            await asyncio.sleep(0)
+
+    async def last_words(self) -> None:
+        """Give a process that is ending a moment to finish its log and its exit code."""
+        await asyncio.wait([self._listening], timeout=0.3)
+        await self._ended(0.1)
+
+    async def stop(self) -> None:
+        pid = self._process.pid
+        try:
+            self._stdin.close()
+            if not await self._ended(_GRACE):
+                _signal(pid, force=False)
+                await self._ended(_GRACE)
+        finally:
+            _signal(pid, force=True)
+            _alive.discard(pid)
+            self._listening.cancel()
+        with suppress(TimeoutError, OSError):
+            await asyncio.wait_for(self._process.communicate(), _GRACE)
+
+    async def _ended(self, seconds: float) -> bool:
+        # Not `wait()`, which also waits for pipes that a grandchild may hold open.
+        deadline = asyncio.get_running_loop().time() + seconds
+        while self.exit_code is None and asyncio.get_running_loop().time() < deadline:
+            await asyncio.sleep(0.004)
+        return self.exit_code is not None
+
+
+async def _listen(stream: asyncio.StreamReader, log: Log) -> None:
+    while chunk := await stream.read(1 << 18):
+        log.add(chunk)
+        await asyncio.sleep(0)
+
+
+def _signal(pid: int, *, force: bool) -> None:
+    with suppress(OSError):
+        if sys.platform == "win32":
+            subprocess.run(["taskkill", "/T", "/F", "/PID", str(pid)], capture_output=True, check=False)
+        else:
+            os.killpg(pid, signal.SIGKILL if force else signal.SIGTERM)
+
+
+@atexit.register
+def _end_all() -> None:
+    for pid in list(_alive):
+        _signal(pid, force=True)

@@ -1,0 +1,147 @@
+"""Which server each step calls, and whether that server still offers what the step needs."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.replay.connections import Connection, Connections
+from reelier_tui.replay.faults import Aborted
+from reelier_tui.safety.secrets import Redactor, secrets_among
+from reelier_tui.servers.configs import Catalog
+from reelier_tui.servers.model import Server
+from reelier_tui.servers.names import lives_in_agent, real_tool
+from reelier_tui.skill.digest import digest
+from reelier_tui.skill.model import Skill, Step
+
+
+class Route(NamedTuple):
+    connection: Connection
+    tool: str
+    """The server's own name for it."""
+
+
+class Breach(NamedTuple):
+    fault: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Where servers come from."""
+
+    given: tuple[Server, ...]
+    """By `--mcp-config` and `--wrap`."""
+    configured: Callable[[], Catalog]
+
+
+class Router:
+    def __init__(self, sources: Sources, connections: Connections, redactor: Redactor, seconds: float) -> None:
+        self._sources = sources
+        self._connections = connections
+        self._redactor = redactor
+        self._seconds = seconds
+        self._connected: dict[int, Connection] = {}
+        self._chosen: dict[str, Server] = {}
+        self._wrapped = [server for server in sources.given if server.source == "--wrap"]
+
+    def named(self, name: str) -> Server | None:
+        """Without starting anything."""
+        return self._given(name) or self._sources.configured().find(name)
+
+    async def choose(self, steps: Sequence[Step]) -> list[Server]:
+        """The servers that the steps name. Only the user's own `--wrap` servers start, to show what they offer."""
+        first: dict[str, Step] = {}
+        for step in steps:
+            if step.server:
+                first.setdefault(step.server, step)
+            elif not self._sources.given:
+                raise ReelierError(
+                    f"step {step.n} names no server for {step.tool}",
+                    line=step.line,
+                    remedy="Add a - server: line, or pass --wrap COMMAND or --mcp-config FILE.",
+                )
+        if self._wrapped and not all(map(self._given, first)):
+            await self.connect(self._wrapped)
+        for name, step in first.items():
+            tools = {other.tool for other in steps if other.server == name}
+            server = self._given(name) or self._stand_in(name, tools) or self.named(name)
+            if server is None:
+                raise self._unknown(name).at(line=step.line)
+            self._chosen[name] = server
+            learn_secrets(server, self._redactor)
+        unnamed = self._sources.given if any(not step.server for step in steps) else ()
+        return [*self._chosen.values(), *unnamed]
+
+    async def connect(self, servers: Iterable[Server]) -> None:
+        waiting = {id(server): server for server in servers if id(server) not in self._connected}
+        for server in waiting.values():
+            learn_secrets(server, self._redactor)
+            if server.problem:
+                raise Aborted(f"the server {server.name} cannot be used: {server.problem}", path=server.source)
+        tasks = [
+            asyncio.create_task(self._connections.connect(server, self._seconds, self._redactor))
+            for server in waiting.values()
+        ]
+        try:
+            self._connected.update(zip(waiting, await asyncio.gather(*tasks), strict=True))
+        finally:
+            for task in tasks:
+                task.cancel()
+
+    def route(self, step: Step) -> Route | None:
+        """None if the tool is gone."""
+        if step.server:
+            connection = self._connected[id(self._chosen[step.server])]
+            tool = real_tool(step.tool, connection.tools)
+            return None if tool is None else Route(connection, tool)
+        given = [self._connected[id(server)] for server in self._sources.given]
+        if offering := next((connection for connection in given if step.tool in connection.tools), None):
+            return Route(offering, step.tool)
+        index, _, tool = step.tool.partition("_")
+        later = dict(zip(map(str, range(len(given))), given, strict=True)).get(index)
+        return Route(later, tool) if later and tool in later.tools else None
+
+    def _given(self, name: str) -> Server | None:
+        return Catalog(self._sources.given).find(name)
+
+    def _stand_in(self, name: str, tools: set[str]) -> Server | None:
+        """A `--wrap` server has no name of its own, so it stands in for the one whose tools it offers."""
+
+        def offered(server: Server) -> int:
+            return len(tools & self._connected[id(server)].tools.keys())
+
+        best = max(self._wrapped, key=offered, default=None)
+        return best if best and (2 * offered(best) > len(tools) or self.named(name) is None) else None
+
+    def _unknown(self, name: str) -> Aborted:
+        if lives_in_agent(name):
+            return Aborted(f"the server {name} exists only inside the agent, so it cannot be called from here")
+        unread = "".join(f" One could not be read: {problem}" for problem in self._sources.configured().problems[:3])
+        remedy = f"Pass --wrap COMMAND or --mcp-config FILE; reelier servers lists those found.{unread}"
+        return Aborted(f"no config defines the server {name}", remedy=remedy)
+
+
+def learn_secrets(server: Server, redactor: Redactor) -> None:
+    for value in server_secrets(server).values():
+        redactor.learn(value)
+    redactor.learn_from([server.url, *server.args])
+
+
+def server_secrets(server: Server) -> dict[str, str]:
+    return secrets_among({**server.headers, **server.env, **server.expanded})
+
+
+def breach_of(skill: Skill, step: Step, route: Route | None, *, ignore_manifest: bool) -> Breach | None:
+    if route is None:
+        return Breach("tool gone", f"{step.server or 'the given servers'} no longer offers the tool {step.tool}")
+    schema = route.connection.tools[route.tool].get("inputSchema")
+    required = schema.get("required") if isinstance(schema, dict) else None
+    if isinstance(required, list) and (lacking := [str(name) for name in required if str(name) not in step.args]):
+        return Breach("contract", f"{step.tool} now needs {', '.join(lacking)}, which this step does not send")
+    pinned = [tool for tool in skill.manifest if tool.name == step.tool]
+    pinned = [tool for tool in pinned if tool.server == step.server] or pinned
+    if pinned and not ignore_manifest and all(tool.digest != digest(schema) for tool in pinned):
+        return Breach("manifest", f"the input schema of {step.tool} is not the one in the skill's manifest")
+    return None

@@ -1,0 +1,204 @@
+"""Everything that touches the MCP SDK as a client. Importing it takes a second, so servers start first."""
+
+import asyncio
+import json
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+
+import anyio
+import httpx2
+import mcp_types as types
+from mcp import Client
+from mcp.client.oauth import OAuthError
+from mcp.client.sse import sse_client
+from mcp.client.streamable_http import streamable_http_client
+from mcp.shared.exceptions import ConnectionClosedError, MCPError
+from mcp.shared.message import SessionMessage
+from pydantic import ValidationError
+
+from reelier_tui import __version__
+from reelier_tui.base.text import plural
+from reelier_tui.base.values import Json, as_text, too_deep
+from reelier_tui.replay.faults import Aborted, NoAnswer, explain, root_cause
+from reelier_tui.replay.login import needs_login, stored_login
+from reelier_tui.replay.process import Log, Process
+from reelier_tui.servers.model import Server
+from reelier_tui.skill.result import Result
+
+_MAX_PAGES = 100
+_REFUSALS = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)
+
+# Left alone, the SDK's warnings would reach standard error, unredacted and over the screen.
+for _name in ("mcp", "client", "httpx2"):
+    logging.getLogger(_name).addHandler(logging.NullHandler())
+
+
+class Session:
+    def __init__(self, server: Server, process: Process | None, log: Log) -> None:
+        self._server = server
+        self._process = process
+        self._log = log
+        self._client: Client
+        self._page: dict[str, Json] = {}
+        self._status = 0
+        self.broken: NoAnswer | None = None
+
+    @asynccontextmanager
+    async def opened(self) -> AsyncIterator[None]:
+        """The old handshake goes first: a server that ignores the new one would cost ten seconds."""
+        async with AsyncExitStack() as stack:
+            try:
+                self._client = await stack.enter_async_context(self._new_client("legacy"))
+            except Exception as error:
+                if getattr(root_cause(error), "code", None) not in (types.UNSUPPORTED_PROTOCOL_VERSION, *_REFUSALS):
+                    raise
+                self._client = await stack.enter_async_context(self._new_client("auto"))
+            yield
+
+    def refusal(self, error: BaseException) -> Aborted | None:
+        """The error as a login problem, if it is one."""
+        cause = root_cause(error)
+        if isinstance(cause, OAuthError) or isinstance(cause.__cause__, OAuthError):
+            return needs_login(self._server)
+        if self._status in (401, 403):
+            remedy = f"Check its credentials in {self._server.source}."
+            return Aborted(f"the server {self._server.name} answered HTTP {self._status}", remedy=remedy)
+        return None
+
+    async def tools(self) -> dict[str, dict[str, Json]]:
+        """Each as the server wrote it."""
+        tools: dict[str, dict[str, Json]] = {}
+        cursor = None
+        for _ in range(_MAX_PAGES):
+            # One sloppy schema fails the SDK's check of a whole page, which `_keep_page` has by then.
+            with suppress(ValidationError):
+                await self._client.session.list_tools(params=types.PaginatedRequestParams(cursor=cursor))
+            listed = self._page.get("tools") or ()
+            tools.update((str(tool.get("name")), tool) for tool in listed if isinstance(tool, dict))
+            if not isinstance(cursor := self._page.get("nextCursor"), str) or not cursor:
+                break
+        return tools
+
+    async def call(self, tool: str, args: dict[str, Json], on_progress: Callable[[str], None]) -> Result:
+        """Sends once, whatever comes back."""
+
+        async def progress(progress: float, total: float | None, message: str | None) -> None:
+            on_progress(" ".join(filter(None, (f"{progress:g}/{total:g}" if total else f"{progress:g}", message))))
+
+        try:
+            answer = await self._client.session.call_tool(
+                tool, args, progress_callback=progress, allow_input_required=True
+            )
+        except ValidationError:
+            raise NoAnswer("protocol error", "its answer is not an MCP tool result") from None
+        except Exception as error:
+            if refusal := self.refusal(error):
+                raise refusal from None
+            if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError):
+                # Over HTTP the SDK also words transport failures as errors of the protocol.
+                if self._process or error.code in _REFUSALS:
+                    return Result(500, error.message)
+                raise NoAnswer("protocol error", f"the server failed: {error.message}") from None
+            raise await self._lost(error) from None
+        if not isinstance(answer, types.CallToolResult):
+            raise NoAnswer("asks for input", "the server asks for input, which a replay cannot give")
+        if too_deep(answer.structured_content):
+            raise NoAnswer("too large", "its answer is nested too deeply")
+        texts = [block.text for block in answer.content if isinstance(block, types.TextContent)]
+        media = [block.type for block in answer.content if not isinstance(block, types.TextContent)]
+        excerpt = ", ".join(plural(media.count(kind), f"{kind} block") for kind in dict.fromkeys(media))
+        return Result(500 if answer.is_error else 200, "\n".join(texts), answer.structured_content, excerpt=excerpt)
+
+    async def _lost(self, error: Exception) -> NoAnswer:
+        if self._process is None:
+            self.broken = NoAnswer("connection lost", f"the connection broke: {explain(error)}")
+        elif self.broken is None:
+            await self._process.last_words()
+            code = self._process.exit_code
+            self.broken = NoAnswer("crash", "the server " + ("hung up" if code is None else f"exited with code {code}"))
+        return self.broken
+
+    def _new_client(self, mode: str) -> Client:
+        return Client(
+            self._pipes(self._process) if self._process else self._remote(),
+            mode=mode,
+            validate_tool_results=False,
+            cache=None,
+            client_info=types.Implementation(name="reelier", version=__version__),
+            logging_callback=self._logged,
+            middleware=[self._keep_page],
+        )
+
+    async def _logged(self, params: types.LoggingMessageNotificationParams) -> None:
+        self._log.add(f"{params.level}: {as_text(params.data)}\n".encode(errors="replace"))
+
+    async def _keep_page(self, message: Json, call_next: Callable[[Json], Awaitable[Json]]) -> Json:
+        answer = await call_next(message)
+        if message.method == "tools/list":
+            self._page = answer
+        return answer
+
+    @asynccontextmanager
+    async def _remote(self) -> AsyncIterator[Json]:
+        url, headers = self._server.url, dict(self._server.headers)
+        auth = None if "authorization" in map(str.lower, headers) else stored_login(url)
+
+        async def note_status(response: httpx2.Response) -> None:
+            self._status = response.status_code
+
+        def http_client(headers: Mapping[str, str] | None = None, timeout: Json = None, auth: Json = None) -> Json:
+            return httpx2.AsyncClient(headers=headers, auth=auth, timeout=None, event_hooks={"response": [note_status]})
+
+        if self._server.transport == "sse":
+            async with sse_client(url, headers, httpx_client_factory=http_client, auth=auth) as streams:
+                yield streams
+        else:
+            async with (
+                http_client(headers, auth=auth) as client,
+                streamable_http_client(url, http_client=client, keep_open_on_network_error=True) as streams,
+            ):
+                yield streams
+
+    @asynccontextmanager
+    async def _pipes(self, process: Process) -> AsyncIterator[Json]:
+        """The SDK's own stdio transport would start the process only after the SDK is imported."""
+        to_client, incoming = anyio.create_memory_object_stream[SessionMessage | Exception](0)
+        outgoing, from_client = anyio.create_memory_object_stream[SessionMessage](0)
+
+        async def read() -> None:
+            with to_client, suppress(anyio.BrokenResourceError):
+                try:
+                    async for lines in process.lines():
+                        for message in self._messages(lines):
+                            await to_client.send(SessionMessage(message))
+                except NoAnswer as fault:
+                    self.broken = fault
+
+        async def write() -> None:
+            with from_client, suppress(OSError):
+                async for item in from_client:
+                    await process.send(item.message.model_dump_json(by_alias=True, exclude_unset=True).encode())
+
+        tasks = [asyncio.create_task(read()), asyncio.create_task(write())]
+        try:
+            yield incoming, outgoing
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+
+    def _messages(self, lines: list[bytes]) -> list[types.JSONRPCMessage]:
+        """Lines that are no messages go to the log."""
+        messages, others = [], []
+        for line in lines:
+            if b'"jsonrpc"' in line:
+                # `json` takes the lone surrogates that the SDK's own parser refuses.
+                with suppress(ValueError, RecursionError):
+                    data = json.loads(line.decode(errors="replace"))
+                    messages.append(types.jsonrpc_message_adapter.validate_python(data, by_name=False))
+                    continue
+            others.append(line)
+        if others:
+            self._log.add(b"\n".join(others) + b"\n")
+        return messages
