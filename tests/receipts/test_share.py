@@ -1,0 +1,46 @@
+import json
+
+import pytest
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.receipts.record import RunRecord
+from reelier_tui.receipts.share import shareable
+from tests.receipts.examples import ABORTED, FAILED, PASSED, TOKEN, titled
+
+
+@pytest.mark.parametrize("record", [PASSED, FAILED, ABORTED])
+def test_no_value_is_shared_and_the_outcome_is(record):
+    shared = shareable(record.to_json())
+    assert "PRIVATE" not in json.dumps(shared)
+    assert shared["totals"] == record.to_json()["totals"]
+    assert RunRecord.from_json(shared).status is record.status
+    assert shareable(shared) == shared
+
+
+def test_a_failure_is_told_by_the_check_or_else_by_the_fault():
+    record = FAILED.to_json()
+    assert [step["failures"] for step in shareable(record)["steps"]] == [
+        [],
+        [],
+        ["did not hold: json.total is number"],
+        [],
+    ]
+    record["steps"][2].update(checks=[], fault="timeout")
+    assert shareable(record)["steps"][2]["failures"] == ["timeout"]
+
+
+def test_unknown_keys_and_known_keys_of_another_type_stay_at_home():
+    record = FAILED.to_json() | {"vars": {"a": "PRIVATE"}, "id": {"nested": "PRIVATE"}}
+    record["steps"][0] |= {"write": {"resource": {"id": "PRIVATE"}}, "items": ["PRIVATE"]}
+    record["totals"]["note"] = "PRIVATE"
+    assert "PRIVATE" not in json.dumps(shareable(record))
+
+
+def test_a_secret_typed_into_a_title_is_masked():
+    assert shareable(titled(f"Use {TOKEN}").to_json())["steps"][0]["title"] == "Use [redacted]"
+
+
+@pytest.mark.parametrize("record", [{}, {"skill": "x"}, PASSED.to_json() | {"format": 2}])
+def test_only_a_run_record_is_shared(record):
+    with pytest.raises(ReelierError, match="run record"):
+        shareable(record)
