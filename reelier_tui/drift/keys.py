@@ -11,6 +11,7 @@ from reelier_tui.safety.secret_spans import secret_spans
 
 _LONGEST_NAME = 64
 _MOST_FIELDS = 256
+"""More keys than this, with values of one type, are a map whatever they look like."""
 
 _ID = r"""(?x)
       ^[-+\#$v]?\d[\d.,:/ -]*$                      # a number, a version, an address, a date
@@ -41,7 +42,7 @@ def data_keys(objects: Sequence[dict[str, Json]]) -> set[str]:
     keys: set[str] = set().union(*objects)
     if len(keys) > _MOST_FIELDS:
         kinds = {type(value): value for item in objects for value in item.values() if value is not None}
-        if len(set(map(type_name, kinds.values()))) <= 1:
+        if len(set(map(type_name, kinds.values()))) <= 1 or len(keys) > 16 * _MOST_FIELDS:
             return keys
     ids = {key for key in keys if _look(key) is _Look.ID}
     numbered = {key for key in keys if _look(key) is _Look.NUMBERED}

@@ -1,0 +1,99 @@
+"""Time from two large results to the verdict and the rows of the diff view.
+
+The peer is what any structural diff must do at least: parse both texts and print them indented.
+"""
+
+import json
+import random
+import time
+
+from reelier_tui.drift.baseline import Baseline, Observed
+from reelier_tui.drift.rows import diff_rows
+from reelier_tui.drift.verdict import compare
+from reelier_tui.skill.parse import parse_skill
+from reelier_tui.skill.result import Result
+
+SKILL = parse_skill(
+    "---\nname: big\ndescription: A large result\n---\n## Steps\n"
+    "### Step 1 — Export\n- intent: Export\n- action: export {}\n- effect: read\n"
+)
+
+
+def records(size, seed):
+    dice = random.Random(seed)
+    return [
+        {
+            "id": f"T-{n}",
+            "title": f"Ticket {dice.getrandbits(64):x}",
+            "points": dice.randrange(1000),
+            "owner": {"name": f"user {dice.randrange(1000)}", "active": dice.random() < 0.5},
+            "labels": [f"label {dice.randrange(50)}" for _ in range(3)],
+        }
+        for n in range(size // 158)
+    ]
+
+
+def one_change(size):
+    before, after = records(size, 1), records(size, 1)
+    after[-5]["points"] = "many"
+    return json.dumps(before), json.dumps(after)
+
+
+def all_changed(size):
+    after = records(size, 2)
+    random.Random(3).shuffle(after)
+    return json.dumps(records(size, 1)), json.dumps(after)
+
+
+def numbers(size):
+    return [json.dumps(random.Random(seed).choices(range(1000), k=size // 5)) for seed in (1, 2)]
+
+
+def large_map(size):
+    return [json.dumps({f"id-{seed}-{n:08}": {"n": n % 10} for n in range(size // 27)}) for seed in (1, 2)]
+
+
+def log_lines(size):
+    lines = [f"2026-01-01 worker {n % 7} finished job {n:09} in time" for n in range(size // 51)]
+    return "\n".join(lines), "\n".join(line + "!" * (n % 3 == 0) for n, line in enumerate(lines) if n % 10)
+
+
+CASES = {
+    "records, one change": one_change,
+    "records, all changed and shuffled": all_changed,
+    "a list of numbers, all changed": numbers,
+    "a map by id, all new": large_map,
+    "text, a third changed": log_lines,
+}
+
+
+def seconds(work):
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def measure(before, after):
+    old, new = Result(200, before), Result(200, after)
+    baseline = Baseline.of(SKILL, {1: Observed("passed", old)}, source="run 1", at=None)
+
+    def open_diff():
+        (step,) = compare(SKILL, baseline, {1: Observed("passed", new)}).steps
+        assert diff_rows(old, new, drifted=step.paths)
+
+    return min(seconds(open_diff) for _ in range(2))
+
+
+def main():
+    print(f"{'CPU seconds':36}{'0.5 MB':>8}{'5 MB':>8}{'growth':>8}{'÷ peer':>8}")
+    for name, make in CASES.items():
+        texts = make(5_000_000)
+        small, large = measure(*make(500_000)), measure(*texts)
+        ratio = ""
+        if texts[0].startswith(("[", "{")):
+            ratio = f"{large / seconds(lambda texts=texts: [json.dumps(json.loads(t), indent=2) for t in texts]):.2f}"
+        print(f"{name:36}{small:8.2f}{large:8.2f}{large / small:7.1f}×{ratio:>8}")
+
+
+if __name__ == "__main__":
+    main()
