@@ -1,0 +1,133 @@
+"""What the made-up company Atlas looks like on each day: the same for the same day, and different the next."""
+
+from datetime import UTC, date, datetime, time, timedelta
+from random import Random
+
+from reelier_tui.base.values import Json
+from reelier_tui.demo.world import Moment, Refusal
+from reelier_tui.skill.clock import iso
+
+TICKET_COUNTS = (3, 4, 5, 1, 0, 8, 2)
+"""How many of a team's tickets changed in the last week, by day, round and round."""
+
+SERVICES = ("checkout", "search", "notifications")
+
+_TEAMS = {"Platform": "PLAT", "Payments": "PAY", "Mobile": "MOB", "Growth": "GRO"}
+_PEOPLE = ("Ana Duarte", "Kenji Mori", "Priya Nair", "Tomás Reyes", "Wen Li", "Zoe Okafor", "Ingrid Holm")
+_GOALS = ("Halve cold-start time", "Retire the old job queue", "No pages at night", "Ship regional failover")
+_TROUBLES = (
+    ("Connection pool runs dry under load", "database", "Requests queue for 30 s once all 50 connections are taken."),
+    ("Webhook retries ignore Retry-After", "api", "We retry at once, and partners then throttle us for an hour."),
+    ("Nightly backup skips the audit table", "database", "The restore drill came back without it."),
+    ("Cache keeps stale prices after a sale", "cache", "Prices stay reduced for ten minutes after a sale ends."),
+    ("Certificate renewal needs a restart", "infra", "The proxy reads its certificate only when it starts."),
+    ("Search is slow for long queries", "search", "Above twelve words, the 95th percentile passes two seconds."),
+    ("Job queue drops tasks on deploy", "infra", "Workers stop before they hand their tasks back."),
+    ("Rate limiter counts health checks", "api", "The load balancer uses up a fifth of the allowance."),
+    ("Export cuts off after 10,000 rows", "api", "The file ends with no warning and looks complete."),
+    ("Login loops when the clock is off", "auth", "A device five minutes fast never gets a session."),
+    ("Disk alert fires on every rotation", "alerts", "It pages at midnight and clears within a minute."),
+    ("Flaky test blocks the merge queue", "ci", "It fails about one run in eight, always on the slow runner."),
+    ("Thumbnails lose their orientation", "media", "Photos from phones come out on their side."),
+    ("Invoices round tax per line", "billing", "Totals can be a cent off what the customer was charged."),
+)
+
+
+def teams(day: int) -> list[dict[str, Json]]:
+    dice = Random(f"teams {day}")
+    found = [
+        {"id": f"team_{dice.getrandbits(32):08x}", "name": name, "lead": lead, "members": dice.randint(4, 9)}
+        for name, lead in zip(_TEAMS, _PEOPLE, strict=False)
+    ]
+    turn = (day + 2) % len(found)
+    return found[turn:] + found[:turn]
+
+
+def team(day: int, team_id: str) -> dict[str, Json]:
+    for one in teams(day):
+        if one["id"] == team_id:
+            return one
+    raise Refusal(f"No team has the id {team_id!r}. Ids come from list_teams.")
+
+
+def sprint(moment: Moment, of: dict[str, Json]) -> dict[str, Json]:
+    dice = Random(f"sprint {moment.day} {of['name']}")
+    return {
+        "id": f"spr_{dice.getrandbits(32):08x}",
+        "name": f"{of['name']} sprint {41 + moment.day}",
+        "goal": dice.choice(_GOALS),
+        "starts": str(moment.today - timedelta(days=10)),
+        "ends": str(moment.today + timedelta(days=4)),
+        "points": {"done": dice.randint(8, 21), "planned": dice.randint(28, 40)},
+    }
+
+
+def tickets(moment: Moment) -> list[dict[str, Json]]:
+    """Every team's, most urgent first. Each team also has two that are more than a week old."""
+    found = []
+    for of in teams(moment.day):
+        dice = Random(f"tickets {moment.day} {of['name']}")
+        recent = TICKET_COUNTS[moment.day % len(TICKET_COUNTS)]
+        numbers = dice.sample(range(400 + 20 * moment.day, 420 + 20 * moment.day), recent + 2)
+        for index, (title, label, description) in enumerate(dice.sample(_TROUBLES, recent + 2)):
+            age = dice.randint(1, 6) if index < recent else dice.randint(8, 9)
+            found.append(
+                {
+                    "id": f"{_TEAMS[of['name']]}-{numbers[index]}",
+                    "title": title,
+                    "priority": dice.choice(("P1", "P2", "P2", "P3")),
+                    "status": dice.choice(("open", "in progress", "in review", "blocked")),
+                    "assignee": dice.choice(_PEOPLE),
+                    "updated": _during(moment.today - timedelta(days=age), dice),
+                    "description": description,
+                    "labels": [label, *dice.sample(("bug", "customer", "regression"), dice.randint(0, 2))],
+                    "points": dice.choice((1, 2, 3, 5, 8)),
+                    "sprint_id": sprint(moment, of)["id"],
+                }
+            )
+    return sorted(found, key=lambda ticket: (ticket["priority"], ticket["id"]))
+
+
+def daily_numbers(since: date, until: date) -> list[dict[str, Json]]:
+    """From `since` up to but not including `until`. A date's numbers never change, so a backfill can be checked."""
+    rows = []
+    for offset in range((until - since).days):
+        day = since + timedelta(days=offset)
+        dice = Random(f"numbers {day}")
+        orders = dice.randint(180, 260) if day.weekday() < 5 else dice.randint(90, 140)
+        revenue = round(orders * dice.uniform(38, 46), 2)
+        rows.append({"date": str(day), "signups": dice.randint(40, 95), "orders": orders, "revenue": revenue})
+    return rows
+
+
+def release(moment: Moment, service: str) -> dict[str, Json]:
+    if service not in SERVICES:
+        raise Refusal(f"There is no service {service!r}. There are {', '.join(SERVICES)}.")
+    dice = Random(f"release {moment.day} {service}")
+    return {
+        "deploy_id": f"dep_{dice.getrandbits(32):08x}",
+        "service": service,
+        "version": f"{2 + SERVICES.index(service)}.{14 + moment.day}.{dice.randint(0, 3)}",
+        "author": dice.choice(_PEOPLE),
+        "summary": f"Fix: {dice.choice(_TROUBLES)[0].lower()}",
+    }
+
+
+def build(moment: Moment, branch: str) -> dict[str, Json]:
+    dice = Random(f"build {moment.day} {branch}")
+    return {
+        "number": 1840 + 7 * moment.day + dice.randint(0, 6),
+        "branch": branch,
+        "commit": f"{dice.getrandbits(160):040x}",
+        "status": "passed",
+        "seconds": dice.randint(190, 320),
+        "tests": {"passed": 1200 + 3 * moment.day + dice.randint(0, 2), "failed": 0},
+    }
+
+
+def latency(moment: Moment, what: str) -> int:
+    return Random(f"latency {moment.day} {what}").randint(12, 140)
+
+
+def _during(day: date, dice: Random) -> str:
+    return iso(datetime.combine(day, time(dice.randint(8, 18), dice.randint(0, 59)), UTC))

@@ -1,0 +1,67 @@
+"""The demo's state, kept in a folder so that the MCP server, the HTTP API and the workbench all see one world."""
+
+import json
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+
+from reelier_tui.base.files import write_atomic
+from reelier_tui.base.values import Json
+
+
+class Refusal(Exception):
+    """What the tracker or the API answers to a request that it cannot serve."""
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The world at one instant. All its data follows from these."""
+
+    day: int
+    now: datetime
+    broken: bool
+
+    @property
+    def today(self) -> date:
+        return self.now.date()
+
+
+@dataclass(frozen=True)
+class World:
+    folder: Path
+
+    def moment(self) -> Moment:
+        state = self._state()
+        start = datetime.fromisoformat(state["start"]) if state["start"] else datetime.now(UTC)
+        return Moment(state["day"], start.astimezone(UTC) + timedelta(days=state["day"]), state["broken"])
+
+    def set(self, *, day: int | None = None, broken: bool | None = None, start: datetime | None = None) -> None:
+        """`start` stops the clock at that time on day 0. Without one, day 0 is today."""
+        given = {"day": day, "broken": broken, "start": start.isoformat() if start else None}
+        state = self._state() | {name: value for name, value in given.items() if value is not None}
+        write_atomic(self.folder / "state.json", json.dumps(state), durable=False)
+
+    def log(self, tool: str, args: dict[str, Json]) -> None:
+        self._append("calls", {"tool": tool, "args": args})
+
+    def calls(self) -> list[dict[str, Json]]:
+        """Every call received, oldest first: its `day`, `tool` and `args`. An HTTP request's tool is its method."""
+        return self._read("calls")
+
+    def change(self, kind: str, **details: Json) -> None:
+        self._append("changes", {"kind": kind, **details})
+
+    def changes(self, kind: str, day: int) -> list[dict[str, Json]]:
+        return [change for change in self._read("changes") if (change["kind"], change["day"]) == (kind, day)]
+
+    def _state(self) -> dict[str, Json]:
+        path = self.folder / "state.json"
+        return {"day": 0, "broken": False, "start": None} | (json.loads(path.read_bytes()) if path.exists() else {})
+
+    def _append(self, name: str, entry: dict[str, Json]) -> None:
+        with (self.folder / f"{name}.jsonl").open("ab") as file:
+            file.write(json.dumps({"day": self._state()["day"], **entry}).encode() + b"\n")
+
+    def _read(self, name: str) -> list[dict[str, Json]]:
+        path = self.folder / f"{name}.jsonl"
+        return [json.loads(line) for line in path.read_bytes().split(b"\n")[:-1]] if path.exists() else []
