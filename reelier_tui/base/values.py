@@ -25,13 +25,13 @@ class Missing(Enum):
 MISSING: Final = Missing.MISSING
 
 
-def _finite(text: str) -> float:
+def finite_number(text: str) -> float:
     if not math.isfinite(number := float(text)):
         raise ValueError(f"{one_line(text, 20)} is not a JSON number")
     return number
 
 
-_DECODER = json.JSONDecoder(parse_constant=_finite, parse_float=_finite)
+_DECODER = json.JSONDecoder(parse_constant=finite_number, parse_float=finite_number)
 
 
 def read_json_at(text: str, start: int) -> tuple[Json, int]:

@@ -51,6 +51,11 @@ def configured(project: Path, *, first: str | None = None) -> Catalog:
     return Catalog(tuple(servers.values()), tuple(files.problems), first)
 
 
+def server_names(agent: str, project: Path) -> set[str]:
+    """The names in one agent's configs. No variable is expanded, and no other file is read."""
+    return {definition.name for definition in AGENTS[agent].definitions(Files(project))}
+
+
 def read_config(path: Path, project: Path) -> list[Server]:
     """A file that the user named, in any agent's shape and variable syntax."""
     table = entries(read_document(path))

@@ -15,6 +15,7 @@ class Kind(StrEnum):
     EDIT = "file edit"
     READ = "file read"
     BUILTIN = "built-in tool"
+    ASSET = "page asset"
 
 
 class Outcome(StrEnum):

@@ -1,0 +1,184 @@
+"""Where transcripts are kept, and which files belong to which session."""
+
+import os
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from reelier_tui.servers import folders
+
+SUFFIXES = (".jsonl", ".jsonl.zst", ".json", ".har", ".db", ".sqlite")
+_NEVER_ENTERED = frozenset({".git", "node_modules", ".venv", "__pycache__", "tool-results", "tool-outputs"})
+
+
+class Store(NamedTuple):
+    agent: str
+    folder: Path
+    patterns: tuple[str, ...]
+
+
+class Found(NamedTuple):
+    path: str
+    agent: str | None
+    """Whose folder it is in. A file there that no reader knows is reported; elsewhere it is just no transcript."""
+    modified: float
+    stamp: str
+    """Changes whenever reading the file again could give something else."""
+
+
+def stores(project: Path) -> list[Store]:
+    opencode = folders.opencode_data()
+    rollouts = ("**/*.jsonl", "**/*.jsonl.zst")
+    desktop = folders.app_data() / "Claude/local-agent-mode-sessions"
+    found = [
+        Store("claude-code", folders.claude_code() / "projects", ("*/*.jsonl",)),
+        Store("claude-code", desktop, ("*/*/*/.claude/projects/*/*.jsonl",)),
+        Store("codex", folders.codex() / "sessions", rollouts),
+        Store("codex", folders.codex() / "archived_sessions", rollouts),
+        Store("gemini", folders.gemini() / "tmp", ("*/chats/*.jsonl", "*/chats/*.json")),
+        Store("opencode", opencode, ("opencode*.db", "storage/session/*/*.json")),
+        Store("copilot", folders.copilot() / "session-state", ("*/events.jsonl", "*.jsonl")),
+        Store("pi", folders.pi() / "sessions", ("*/*.jsonl",)),
+        *(
+            Store("openclaw", f / "agents", ("*/sessions/*.jsonl", "*/agent/openclaw-agent.sqlite"))
+            for f in folders.openclaw()
+        ),
+        Store(
+            "cursor", folders.cursor() / "projects", ("*/agent-transcripts/*/*.jsonl", "*/agent-transcripts/*.jsonl")
+        ),
+        Store("trace", project / ".reelier/traces", ("*.jsonl",)),
+    ]
+    if named := os.environ.get("OPENCODE_DB"):
+        database = opencode / os.path.expanduser(named)
+        found.append(Store("opencode", database.parent, (database.name,)))
+    return found
+
+
+def roots(project: Path) -> list[Path]:
+    """The folders to watch for new and growing transcripts."""
+    return list(dict.fromkeys(store.folder for store in stores(project) if os.path.isdir(store.folder)))
+
+
+def find(project: Path, dirs: Sequence[Path] = ()) -> list[Found]:
+    """Each session's main file, newest first: under `dirs` if any are given, else in the agents' own folders."""
+    agents: dict[str, str | None] = {}
+    for folder in dirs:
+        agents |= dict.fromkeys(_walk(os.path.abspath(folder), SUFFIXES))
+    for store in () if dirs else stores(project):
+        for pattern in store.patterns:
+            agents |= dict.fromkeys(_matches(str(store.folder), pattern.split("/")), store.agent)
+    if dirs:
+        agents = {
+            path: None for path in agents if str(main := session_file(Path(path))) == path or str(main) not in agents
+        }
+    found = (look_at(path, agent) for path, agent in agents.items() if not _has_twin(path))
+    return sorted((file for file in found if file), key=lambda file: -file.modified)
+
+
+def look_at(path: str, agent: str | None) -> Found | None:
+    try:
+        statuses = [os.stat(path)]
+    except (OSError, ValueError):
+        return None
+    database = path.endswith((".db", ".sqlite"))
+    statuses += _statuses([f"{path}-wal"] if database else helper_files(path))
+    modified = max(status.st_mtime for status in statuses)
+    stamp = f"{sum(status.st_size for status in statuses)}:{max(status.st_mtime_ns for status in statuses)}"
+    if database or agent == "opencode":
+        # Only OpenCode's config tells its MCP tools from its others.
+        configs = _statuses([folders.xdg_config() / "opencode" / name for name in ("opencode.json", "opencode.jsonc")])
+        stamp += f"|{sum(status.st_mtime_ns for status in configs)}"
+    return Found(path, agent, modified, stamp)
+
+
+def agent_keeping(path: Path) -> str | None:
+    """The agent in whose folder `find` would come upon this file."""
+    for agent, folder, patterns in stores(path.parent.parent.parent):
+        if path.is_relative_to(folder):
+            inside = path.relative_to(folder)
+            for pattern in patterns:
+                anywhere = pattern.startswith("**/")
+                if inside.match(pattern.removeprefix("**/")) and (
+                    anywhere or len(inside.parts) == pattern.count("/") + 1
+                ):
+                    return agent
+    return None
+
+
+def in_agent_folder(path: Path) -> bool:
+    return any(path.is_relative_to(store.folder) for store in stores(Path.home()))
+
+
+def helper_files(session: Path | str) -> list[Path]:
+    """The transcripts of a session's sub-agents."""
+    parent, name = os.path.split(session)
+    stem = os.path.splitext(name)[0]
+    if os.path.basename(parent) == "chats" and stem.startswith("session-"):
+        # Gemini CLI names the folder after the session's id, and the file after the start of it.
+        paths = list(_matches(parent, [f"{stem.rpartition('-')[2]}*", "*.jsonl"]))
+    else:
+        folder = os.path.join(parent, stem, "subagents")
+        paths = list(_walk(folder, (".jsonl",))) if os.path.isdir(folder) else []
+    return [Path(path) for path in sorted(paths) if os.path.basename(path) != "journal.jsonl"]
+
+
+def session_file(path: Path) -> Path:
+    """The main file of the session that a file belongs to, which may be the file itself."""
+    if path.name.endswith(("-wal", "-shm", "-journal")):
+        return path.with_name(path.name.rpartition("-")[0])
+    if path.suffix == ".jsonl":
+        for folder in path.parents[:3]:
+            if folder.name == "subagents" and os.path.isfile(main := f"{folder.parent}.jsonl"):
+                return Path(main)
+        if path.parent.parent.name == "chats":
+            mains = sorted(_matches(str(path.parent.parent), [f"session-*-{path.parent.name[:8]}.json*"]))
+            return Path(mains[-1]) if mains else path
+    return path
+
+
+def _has_twin(path: str) -> bool:
+    """Resuming a Gemini session, or a compressed Codex one, leaves the old file beside the new."""
+    if path.endswith(".zst"):
+        return os.path.exists(path.removesuffix(".zst"))
+    return path.endswith(".json") and os.path.basename(path).startswith("session-") and os.path.exists(f"{path}l")
+
+
+def _statuses(paths: Sequence[Path | str]) -> Iterator[os.stat_result]:
+    for path in paths:
+        try:
+            yield os.stat(path)
+        except OSError:
+            continue
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return list(entries)
+    except OSError:
+        return []
+
+
+def _matches(folder: str, parts: list[str]) -> Iterator[str]:
+    """A glob on plain strings, which is several times faster than pathlib's over thousands of files."""
+    part, *rest = parts
+    if part == "**":
+        yield from _walk(folder, (rest[0].removeprefix("*"),))
+    elif rest and "*" not in part:
+        yield from _matches(os.path.join(folder, part), rest)
+    else:
+        for entry in _entries(folder):
+            if fnmatchcase(entry.name, part):
+                yield from _matches(entry.path, rest) if rest else [entry.path]
+
+
+def _walk(folder: str, suffixes: tuple[str, ...]) -> Iterator[str]:
+    """Links to folders are not followed, so it always ends."""
+    pending = [folder]
+    while pending:
+        for entry in _entries(pending.pop()):
+            if entry.is_dir(follow_symlinks=False):
+                pending += [] if entry.name in _NEVER_ENTERED else [entry.path]
+            elif entry.name.lower().endswith(suffixes):
+                yield entry.path

@@ -1,0 +1,110 @@
+"""The sessions on this machine. A disposable index lets a scan read only the files that changed."""
+
+import contextlib
+import json
+import os
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from reelier_tui import __version__
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.files import cache_dir, write_atomic
+from reelier_tui.transcripts import discovery
+from reelier_tui.transcripts.discovery import Found
+from reelier_tui.transcripts.session import Session
+
+__all__ = ["Progress", "Session", "scan", "summarise"]
+
+FORMAT = 1
+_BATCH_SECONDS = 0.1
+
+_Index = dict[str, tuple[str, list[Session]]]
+"""For each file, its stamp and its sessions."""
+
+_databases: _Index = {}
+"""The latest summary of each database, so that the watcher reads again only the session that grew."""
+
+
+class Progress(NamedTuple):
+    done: int
+    total: int
+    """Both count files."""
+    sessions: tuple[Session, ...]
+    """Those found since the last report."""
+
+
+def scan(project: Path, dirs: Sequence[Path] = ()) -> Iterator[Progress]:
+    """What the index knows comes at once, then the changed files, newest first. With `dirs`, only what is in them."""
+    for folder in dirs:
+        if not os.path.isdir(folder):
+            raise ReelierError("there is no such folder", path=folder)
+    files, index = discovery.find(project, dirs), _load()
+    changed = [file for file in files if file.path not in index or index[file.path][0] != _stamp(file)]
+    stale, listed = {file.path for file in changed}, {file.path for file in files}
+    gone = [path for path in index if path not in listed and not os.path.exists(path)]
+    for path in gone:
+        del index[path]
+    _databases.update({path: entry for path, entry in index.items() if len(entry[1]) > 1})
+    done = len(files) - len(changed)
+    try:
+        known = (session for file in files if file.path not in stale for session in index[file.path][1])
+        yield Progress(done, len(files), tuple(known))
+        batch: list[Session] = []
+        reported = time.monotonic()
+        for file in changed:
+            index[file.path] = _read(file)
+            batch += index[file.path][1]
+            done += 1
+            if done == len(files) or time.monotonic() - reported > _BATCH_SECONDS:
+                yield Progress(done, len(files), tuple(batch))
+                batch, reported = [], time.monotonic()
+    finally:
+        # Also when the scan is given up, so that the next goes on from here.
+        if changed or gone:
+            _save(index)
+
+
+def summarise(path: Path) -> list[Session]:
+    """The sessions that a change to this file bears on: none if it is no transcript, its parent for a sub-agent's."""
+    main = discovery.session_file(Path(os.path.abspath(path)))
+    agent = discovery.agent_keeping(main)
+    if agent is None and (discovery.in_agent_folder(main) or not main.name.lower().endswith(discovery.SUFFIXES)):
+        return []
+    file = discovery.look_at(str(main), agent)
+    return _read(file)[1] if file else []
+
+
+def _stamp(file: Found) -> str:
+    return f"{file.stamp}|{file.agent}"
+
+
+def _read(file: Found) -> tuple[str, list[Session]]:
+    from reelier_tui.transcripts.summary import summarise_file
+
+    stamp, earlier = _databases.get(file.path, ("", []))
+    same_config = stamp.partition("|")[2] == _stamp(file).partition("|")[2]
+    sessions = summarise_file(file, earlier if same_config else ())
+    # A file that could not be opened may be readable next time, though nothing in it changed.
+    entry = "" if any(session.problem.startswith("cannot read") for session in sessions) else _stamp(file), sessions
+    if len(sessions) > 1:
+        _databases[file.path] = entry
+    return entry
+
+
+def _load() -> _Index:
+    """An index that is missing, damaged or another version's is simply made again."""
+    try:
+        stored = json.loads((cache_dir() / "index.json").read_bytes())
+        if (stored["format"], stored["version"]) != (FORMAT, __version__):
+            return {}
+        return {path: (stamp, list(map(Session._make, rows))) for path, (stamp, rows) in stored["files"].items()}
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return {}
+
+
+def _save(index: _Index) -> None:
+    text = json.dumps({"format": FORMAT, "version": __version__, "files": index}, separators=(",", ":"))
+    with contextlib.suppress(ReelierError):
+        write_atomic(cache_dir() / "index.json", text, private=True, durable=False)

@@ -1,0 +1,115 @@
+"""Any transcript as a Recording. Its kind is told by what it holds, not by its name."""
+
+import os
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib import import_module
+from itertools import islice
+from pathlib import Path
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import one_line, plural
+from reelier_tui.base.values import Json
+from reelier_tui.transcripts import database
+from reelier_tui.transcripts.draft import Draft, Reader
+from reelier_tui.transcripts.recording import Recording
+from reelier_tui.transcripts.source import Source, opened, read_document
+
+AGENTS = ("claude-code", "codex", "gemini", "opencode", "copilot", "pi", "openclaw", "trace", "har")
+
+_HEAD = 200
+"""How many records may come before one that shows whose file it is."""
+
+
+class NotATranscript(ReelierError):
+    """No reader knows the file."""
+
+
+def read_transcript(path: str, agent: str | None = None) -> Recording:
+    """`path` is a file, or `FILE#SESSION` in a database. Nothing is redacted."""
+    if agent is not None and agent not in AGENTS:
+        raise ReelierError(f"there is no agent called {one_line(agent)}", remedy=f"Use one of {', '.join(AGENTS)}.")
+    file, mark, session = path.rpartition("#")
+    if not mark or os.path.exists(path) or not os.path.isfile(file):
+        file, session = path, ""
+    source, reader = identify(Path(file), agent)
+    if source.is_database:
+        source = source._replace(session=_chosen(source, reader, session))
+        path = f"{file}#{source.session}"
+    elif session:
+        raise ReelierError("this file holds one session", path=file, remedy=f"Leave out #{one_line(session)}.")
+    draft = Draft(reader.agent)
+    reader.read(source, draft)
+    draft.agent = agent or draft.agent
+    return draft.recording(path)
+
+
+def identify(path: Path, agent: str | None = None) -> tuple[Source, Reader]:
+    """`agent` settles it where the content does not."""
+    with opened(path) as file:
+        start = file.read(4096).removeprefix(BOM_UTF8).lstrip()
+    if not start:
+        raise NotATranscript("the file is empty", path=path)
+    if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        raise NotATranscript("the file is not UTF-8", path=path, remedy="Save it as UTF-8.")
+    if start.startswith(database.MAGIC):
+        with database.connected(path) as connection:
+            tables = database.tables_in(connection)
+        source, found = Source(path, is_database=True), next((r for r in _readers() if r.tables & tables), None)
+    else:
+        source, found = _by_records(path, start)
+    if agent is not None and not source.is_database:
+        named = _reader(agent)
+        if found is None or found.recognises is named.recognises:
+            return source, named
+    if found is None:
+        remedy = f"Reelier reads these: {', '.join(AGENTS)}."
+        raise NotATranscript("this is not a transcript in a layout that Reelier knows", path=path, remedy=remedy)
+    if agent not in (None, found.agent):
+        raise ReelierError(
+            f"this transcript is from {found.agent}, not {agent}", path=path, remedy="Leave out --agent."
+        )
+    return source, found
+
+
+def _by_records(path: Path, start: bytes) -> tuple[Source, Reader | None]:
+    source = Source(path)
+    indented = start.partition(b"\n")[0].strip() == b"{" or start.startswith(b"[")
+    if not indented and (found := _recognise(source.records())):
+        return source, found
+    if not indented and (not start.startswith(b"{") or next(source.records(), None) is not None):
+        return source, None
+    try:
+        source = Source(path, document=read_document(path))
+    except ReelierError as error:
+        raise NotATranscript(error.message, path=path, line=error.line, remedy=error.remedy) from None
+    return source, _recognise(source.records())
+
+
+def _recognise(records: Iterable[Json]) -> Reader | None:
+    for record in islice(records, _HEAD):
+        if isinstance(record, dict) and (found := next((r for r in _readers() if r.recognises(record)), None)):
+            return found
+    return None
+
+
+def _chosen(source: Source, reader: Reader, session: str) -> str:
+    sessions = reader.sessions(source)
+    if session in sessions:
+        return session
+    if not session and len(sessions) == 1:
+        return next(iter(sessions))
+    lacks = f"has no session {one_line(session)}" if session else f"holds {plural(len(sessions), 'session')}"
+    remedy = "Name one as FILE#SESSION, as `reelier scan` lists them." if sessions else ""
+    raise ReelierError(f"this database {lacks}", path=source.path, remedy=remedy)
+
+
+def _readers() -> Iterator[Reader]:
+    return map(_reader, (*AGENTS, "cursor"))
+
+
+@cache
+def _reader(agent: str) -> Reader:
+    reader: Reader = import_module(f"reelier_tui.transcripts.readers.{agent.replace('-', '_')}").READER
+    return reader

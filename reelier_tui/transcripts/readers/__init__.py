@@ -1,0 +1,1 @@
+"""One module for each kind of transcript. Each has a `READER`."""

@@ -1,0 +1,191 @@
+"""Claude Code: JSON lines, with sub-agents and large results in a folder named after the session."""
+
+import re
+from pathlib import Path
+
+from reelier_tui.base.values import MISSING, Json, parse_json
+from reelier_tui.skill.result import Result
+from reelier_tui.transcripts import results, uses
+from reelier_tui.transcripts.discovery import helper_files, session_file
+from reelier_tui.transcripts.draft import Draft, Reader
+from reelier_tui.transcripts.recording import Kind, Outcome
+from reelier_tui.transcripts.source import MALFORMED, Record, Source, path_parts, side_file
+
+_TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}
+"""Weakest first."""
+_BOOKKEEPING = frozenset(
+    {"system", "progress", "attachment", "queue-operation", "last-prompt", "mode", "permission-mode", "tag", "result"}
+    | {"tools-used", "call-started", "cost-state", "atis-latch", "pr-link", "worktree-state", "content-replacement"}
+    | {"attribution-snapshot", "bridge-session"}
+)
+_BOOKKEEPING_FAMILIES = ("api-request", "file-history-", "agent-")
+_USAGE = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+_NOT_TYPED = ("<local-command-", "<bash-", "<task-notification", "<system-reminder", "<ide_", "Caveat: The messages")
+_DENIALS = ("The user doesn't want to", "Permission to use ", "Permission for this ", "Claude requested permissions")
+_SPILLED = re.compile(r"<persisted-output>|Error: result \([^)]*\) exceeds maximum allowed tokens")
+_ADDED_BLOCKS = ("[Image: source: ", "[Resource from ", "[Resource link: ", "[Audio from ", "<system-reminder>")
+_ROLE = re.compile(rb'"role": ?"(?:(assistant)"|user", ?"content": ?\[\{"(?:tool_use_id"|type": ?"tool_result"))')
+
+
+def _recognises(record: Record) -> bool:
+    kind = record.get("type")
+    if kind in ("user", "assistant"):
+        return isinstance(record.get("message"), dict)
+    return kind in ("file-history-snapshot", "queue-operation") or (kind == "summary" and "leafUuid" in record)
+
+
+def _read(source: Source, draft: Draft) -> None:
+    session = session_file(source.path)
+    folder, servers = session.with_suffix(""), uses.Servers(draft)
+    _Log(draft, folder, servers).read(source)
+    if session == source.path and (paths := helper_files(session)):
+        draft.adopt(_Log(Draft(draft.agent, draft.skim), folder, servers).read(Source(path)) for path in paths)
+
+
+class _Log:
+    def __init__(self, draft: Draft, folder: Path, servers: uses.Servers) -> None:
+        self.draft, self.folder, self.servers = draft, folder, servers
+        self.titles: dict[str, Json] = {}
+        self.prompts: set[str] = set()
+        self.branches: dict[str, tuple[int, int]] = {}
+
+    def read(self, source: Source) -> Draft:
+        self.draft.read(source, self.take, self.wanted)
+        for kind in _TITLES:
+            self.draft.describe(title=self.titles.get(kind))
+        return self.draft
+
+    def wanted(self, line: bytes) -> object:
+        role = _ROLE.search(line, 0, 600)
+        if role is None:
+            if line.find(b'"user"') >= 0 or line.find(b'"assistant"') >= 0:
+                return True
+            return line.find(b'-title"', 0, 30) >= 0 or line.find(b'"summary"', 0, 30) >= 0
+        if role.lastindex:
+            return line.find(b'"mcp__') >= 0 or line.find(b'"WebFetch"') >= 0
+        return self.draft.waiting and self.draft.awaits(line)
+
+    def take(self, record: Record) -> None:
+        kind = record["type"]
+        if kind == "assistant":
+            self.reply(record)
+        elif kind == "user":
+            self.user(record)
+        elif kind in _TITLES:
+            self.titles[kind] = record.get(_TITLES[kind])
+        elif kind not in _BOOKKEEPING and not kind.startswith(_BOOKKEEPING_FAMILIES):
+            self.draft.unread += 1
+
+    def reply(self, record: Record) -> None:
+        draft, message, at = self.draft, record["message"], record.get("timestamp")
+        draft.describe(cwd=record.get("cwd"))
+        content = message["content"]
+        blocks: list[Record] = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        for block in blocks:
+            if block["type"] == "text":
+                draft.say(block["text"], at)
+            elif block["type"] == "tool_use":
+                name, args = block["name"], block.get("input") or {}
+                if name.startswith("mcp__"):
+                    draft.call(block["id"], self.servers.use(name, args), at)
+                else:
+                    draft.call(block["id"], uses.fetch(name, args, name == "WebFetch" and args.get("url")), at)
+        if not draft.skim and (usage := message.get("usage")):
+            reply = (message.get("id") or record.get("uuid") or object(), record.get("requestId"))
+            draft.spend(reply, sum(usage.get(name) or 0 for name in _USAGE))
+
+    def user(self, record: Record) -> None:
+        content = record["message"]["content"]
+        answers = [] if isinstance(content, str) else [block for block in content if block["type"] == "tool_result"]
+        for block in answers:
+            # What the record says beside the message cannot be shared out among several results.
+            self.answer(block, record if len(answers) == 1 else {}, record.get("timestamp"))
+        if not answers:
+            self.draft.describe(cwd=record.get("cwd"))
+            self.prompt(record, [content] if isinstance(content, str) else [results.text_of([b]) for b in content])
+
+    def prompt(self, record: Record, texts: list[str]) -> None:
+        draft = self.draft
+        text = "\n".join(text for text in texts if not text.lstrip().startswith(_NOT_TYPED)).strip()
+        if text.startswith("[Request interrupted"):
+            draft.interrupt()
+            return
+        briefing = record.get("isSidechain") and len(draft.turns) > 1
+        if not text or briefing or record.get("isMeta") or record.get("isCompactSummary"):
+            return
+        if uuid := record.get("uuid"):
+            if uuid in self.prompts:
+                return
+            self.prompts.add(uuid)
+        # Only a rewind gives two prompts one parent. Parallel calls fork the chain too, so it is not followed.
+        if parent := record.get("parentUuid"):
+            if parent in self.branches:
+                draft.rewind(self.branches[parent])
+            self.branches[parent] = draft.mark()
+        if text.startswith("<command-"):
+            text = " ".join(re.findall(r"(?s)<command-(?:name|args)>(.*?)</command-", text))
+        draft.prompt(text, record.get("timestamp"))
+
+    def answer(self, block: Record, record: Record, at: Json) -> None:
+        draft, key, content = self.draft, block["tool_use_id"], block.get("content")
+        if (entry := draft.open_call(key)) is None:
+            return
+        text, kind = results.text_of(content), entry.use.kind
+        if block.get("is_error") and not _SPILLED.match(text):
+            denied = record.get("toolDenialKind") or text.startswith(_DENIALS)
+            stopped = text.startswith("[Request interrupted") or "AbortError" in text[:60]
+            outcome = Outcome.INTERRUPTED if stopped else Outcome.DENIED if denied else Outcome.FAILED
+            draft.answer(key, outcome, results.failure(text), at)
+        elif kind is Kind.HTTP:
+            details = record.get("toolUseResult")
+            status = int(details.get("code", 200)) if isinstance(details, dict) else 200
+            outcome = Outcome.OK if 200 <= status < 300 else Outcome.FAILED
+            draft.answer(key, outcome, results.inexact(text, status=status), at)
+        elif kind is not Kind.MCP:
+            draft.answer(key, Outcome.OK, Result(excerpt=text), at)
+        elif text.startswith("MCP tool ") and "background" in text[:400]:
+            draft.answer(key, Outcome.NO_RESULT, results.failure(text), at)
+        elif draft.skim:
+            draft.answer(key, Outcome.OK)
+        else:
+            draft.answer(key, Outcome.OK, self.result(content, text, record.get("mcpMeta")), at)
+
+    def result(self, content: Json, text: str, meta: Json) -> Result:
+        structured = meta.get("structuredContent") if isinstance(meta, dict) else None
+        if _SPILLED.match(text):
+            return (self.spilled(text) if structured is None else None) or results.inexact(text, structured)
+        if structured is not None and isinstance(content, str):
+            # The structured content was stored in place of the server's text.
+            return results.inexact("", structured)
+        if "[OUTPUT TRUNCATED" in text[-2000:] or re.fullmatch(r"\(\S+ completed with no output\)", text):
+            return results.inexact(text, structured)
+        if isinstance(content, list):
+            own = [block for block in content if not str(block.get("text")).lstrip().startswith(_ADDED_BLOCKS)]
+            text = results.text_of(own)
+        if text.rstrip().endswith("</system-reminder>"):
+            return results.inexact(text, structured)
+        return results.exact(text, structured, results.media_in(content))
+
+    def spilled(self, stub: str) -> Result | None:
+        """The whole result, from the file that the stub names: in this session's folder, or a forked parent's."""
+        named = re.search(r"saved to:? (.+?\.(?:txt|json))\b", stub)
+        if not named:
+            return None
+        parts = path_parts(named[1])[-3:]
+        text = side_file(self.folder, "tool-results", parts[-1])
+        if text is None and parts[1:2] == ["tool-results"]:
+            text = side_file(self.folder.parent, *parts)
+        if text is None:
+            return None
+        if "Format: JSON with schema" in stub:
+            return None if (value := parse_json(text)) is MISSING else results.inexact(stub, value)
+        if "Format: JSON array" not in stub and not named[1].endswith(".json"):
+            return results.exact(text)
+        try:
+            blocks = parse_json(text)
+            return results.exact(results.text_of(blocks)) if all(block["type"] for block in blocks) else None
+        except MALFORMED:
+            return None
+
+
+READER = Reader("claude-code", _recognises, _read)

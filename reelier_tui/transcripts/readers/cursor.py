@@ -1,0 +1,31 @@
+"""Cursor, whose transcripts are only recognised: they hold no results, so nothing shows that a call worked."""
+
+import re
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.transcripts import results
+from reelier_tui.transcripts.draft import Draft, Reader
+from reelier_tui.transcripts.source import Record, Source
+
+
+def _recognises(record: Record) -> bool:
+    return "type" not in record and "role" in record and isinstance(record.get("message"), dict)
+
+
+def _read(source: Source, draft: Draft) -> None:
+    def take(record: Record) -> None:
+        if record.get("role") == "user":
+            text = results.text_of(record["message"]["content"])
+            draft.prompt(re.sub(r"(?s)\A.*<user_query>", "", text).partition("</user_query>")[0])
+
+    if not source.is_database:
+        # The prompts let the user find the session in the list, and so the advice.
+        draft.read(source, take, lambda line: line.find(b'"user"', 0, 30) >= 0)
+    raise ReelierError(
+        "Cursor's transcripts hold no tool results, so they cannot be compiled",
+        path=source.path,
+        remedy="Record the task instead: in Cursor's mcp.json, start the server through `reelier mcp --wrap CMD`.",
+    )
+
+
+READER = Reader("cursor", _recognises, _read, frozenset({"cursorDiskKV"}), lambda source: {"all": 0})

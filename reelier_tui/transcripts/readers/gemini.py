@@ -1,0 +1,144 @@
+"""Gemini CLI: one JSON document, or a log in which a message is written again as it changes."""
+
+import re
+
+from reelier_tui.base.values import Json, as_text
+from reelier_tui.skill.result import Result
+from reelier_tui.transcripts import results, uses
+from reelier_tui.transcripts.discovery import helper_files
+from reelier_tui.transcripts.draft import Draft, Reader, Use
+from reelier_tui.transcripts.recording import Kind, Outcome
+from reelier_tui.transcripts.source import Record, Source, path_parts, side_file
+
+_DISPLAY_NAME = re.compile(r"(\S+) \((.+) MCP Server\)")
+_WRAPPED = re.compile(r"(?s)<untrusted_context>\n(.*?)\n</untrusted_context>")
+_CUT = ("Output too large.", "<tool_output_masked>", "Tool output was too large")
+_MESSAGE = re.compile(
+    rb'\{"id":"([\w-]+)","timestamp":"[^"]*","type":"(?:gemini"|user","content":\[\{"functionResponse")'
+)
+
+
+def _recognises(record: Record) -> bool:
+    return ("sessionId" in record and "projectHash" in record) or record.get("type") == "gemini" or "$set" in record
+
+
+def _read(source: Source, draft: Draft) -> None:
+    project = next((folder.parent for folder in source.path.absolute().parents[:2] if folder.name == "chats"), None)
+    if project:
+        draft.describe(cwd=(side_file(project, ".project_root") or "").strip())
+    _Chat(draft, source).read()
+    draft.adopt(_Chat(Draft(draft.agent, draft.skim), Source(path)).read() for path in helper_files(source.path))
+
+
+class _Chat:
+    def __init__(self, draft: Draft, source: Source) -> None:
+        self.draft, self.source = draft, source
+        self.marks: dict[str, tuple[int, int]] = {}
+        """Where each message first stood."""
+
+    def read(self) -> Draft:
+        self.draft.read(self.source, self.take, self.wanted)
+        return self.draft
+
+    def wanted(self, line: bytes) -> bool:
+        message = _MESSAGE.match(line)
+        if message is None or line.find(b' MCP Server)"') >= 0 or line.find(b'"web_fetch"') >= 0:
+            return not line.startswith(b'{"$set":{"lastUpdated"') or len(line) > 60
+        self.marks.setdefault(message[1].decode(), self.draft.mark())
+        return False
+
+    def take(self, record: Record) -> None:
+        if "$rewindTo" in record:
+            self.draft.rewind(self.marks[record["$rewindTo"]])
+        elif "$set" in record or "sessionId" in record:
+            fields = record.get("$set", record)
+            self.draft.describe(title=fields.get("summary"))
+            # A later list follows a rewind or a compaction: the calls that it drops were still made, and what it
+            # adds in the user's name is a summary.
+            first = len(self.draft.turns) == 1
+            self.draft.feed(fields.get("messages", ()), lambda message: self.message(message, typed=first))
+        else:
+            self.message(record)
+
+    def message(self, message: Record, *, typed: bool = True) -> None:
+        draft, kind, at = self.draft, message["type"], message.get("timestamp")
+        key = message.get("id") or f"#{len(self.marks)}"
+        is_new = key not in self.marks
+        self.marks.setdefault(key, draft.mark())
+        if kind == "user":
+            text = results.text_of(message.get("displayContent") or message["content"])
+            if typed and is_new and text and not text.startswith(("<session_context>", "<state_snapshot>", "System: ")):
+                draft.prompt(text.partition("\n--- Content from referenced files ---")[0], at)
+        elif kind == "gemini":
+            if is_new:
+                draft.say(results.text_of(message.get("content")), at)
+            calls = message.get("toolCalls") or ()
+            # All are made before any is answered, so that parallel calls share the words before them.
+            draft.feed(calls, lambda call: self.call(call, at))
+            draft.feed((call for call in calls if isinstance(call, dict)), self.answer)
+            draft.spend(key, (message.get("tokens") or {}).get("total", 0))
+        elif kind not in ("info", "error", "warning"):
+            draft.unread += 1
+
+    def call(self, call: Record, at: Json) -> None:
+        entry = self.draft.entries.get(call["id"])
+        if entry is None:
+            self.draft.call(call["id"], _use(call), at)
+        elif not entry.answered:
+            self.draft.restate(call["id"], _use(call))
+
+    def answer(self, call: Record) -> None:
+        key, status, at = call.get("id", ""), call.get("status"), call.get("timestamp")
+        if (entry := self.draft.open_call(key)) is None or status not in ("success", "error", "cancelled"):
+            return
+        responses = [
+            part["functionResponse"]["response"] for part in call.get("result") or () if "functionResponse" in part
+        ]
+        response = responses[0] if responses else {}
+        text = as_text(response.get("error") or response.get("output") or "")
+        if status == "cancelled":
+            denied = re.search(r"denied|did not allow", text)
+            self.draft.answer(key, Outcome.DENIED if denied else Outcome.INTERRUPTED, results.failure(text), at)
+        elif status == "error" or "error" in response:
+            denied = re.match(r"Tool execution (?:for .* )?denied", text)
+            self.draft.answer(key, Outcome.DENIED if denied else Outcome.FAILED, results.failure(text), at)
+        elif entry.use.kind is Kind.MCP and not self.draft.skim:
+            self.draft.answer(
+                key, Outcome.OK, self.result(text, call.get("resultDisplay"), len(call.get("result") or ())), at
+            )
+        else:
+            self.draft.answer(key, Outcome.OK, results.inexact(text), at)
+
+    def result(self, output: str, display: Json, parts: int) -> Result:
+        """Each text block is wrapped, with lines on media between them. What was displayed is not cut with it."""
+        shown = display if isinstance(display, str) else ""
+        if output.startswith(_CUT):
+            named = re.search(r"full output see: (.+)", output[:2000])
+            place = path_parts(named[1])[-2:] if named else []
+            whole = side_file(self.source.path.absolute().parent.parent / "tool-outputs", *place) if place else None
+            if whole is None:
+                return results.inexact(shown or output)
+            output = whole
+        if output == f"<untrusted_context>\n{shown}\n</untrusted_context>":
+            return results.exact(shown)
+        media = "Also returned: media" if parts > 1 else ""
+        if blocks := _WRAPPED.findall(output):
+            # The wrapper escapes some text, so it counts only where the display agrees.
+            agreed = all(block in shown for block in blocks) or not shown
+            return results.exact("\n".join(blocks), media=media) if agreed else results.inexact(shown)
+        if media or output in ("", "Tool execution succeeded."):
+            return results.inexact(shown or output)
+        return results.exact(output)
+
+
+def _use(call: Record) -> Use:
+    name, args = call["name"], call.get("args") or {}
+    if named := _DISPLAY_NAME.fullmatch(call.get("displayName") or ""):
+        return uses.mcp(named[2], named[1], args)
+    if name != "web_fetch":
+        return uses.built_in(name, args)
+    urls = {url.rstrip(".,;:!?)") for url in re.findall(r"""https?://[^\s"'<>`]+""", args.get("prompt", ""))}
+    return uses.fetch(name, args, args.get("url") or (urls.pop() if len(urls) == 1 else None))
+
+
+READER = Reader("gemini", _recognises, _read)

@@ -1,0 +1,122 @@
+"""HAR files, from a browser or a proxy. API calls can be replayed; a page's own loading, and cookies, are left out."""
+
+import base64
+import re
+from urllib.parse import urlencode, urlsplit
+
+from reelier_tui.base.values import Json, parse_json
+from reelier_tui.skill.result import Result
+from reelier_tui.transcripts.draft import Draft, Reader, Use, moment
+from reelier_tui.transcripts.recording import Kind, Outcome
+from reelier_tui.transcripts.source import Record, Source
+
+_METHODS = ("get", "head", "post", "put", "patch", "delete")
+_ASSET_TYPE = re.compile(r"(?:image|font|audio|video)/|text/css|.*(?:javascript|ecmascript|font|wasm|manifest\+json)")
+_ASSET_NAME = re.compile(r"\.(?:m?js|css|map|png|jpe?g|gif|svg|webp|avif|ico|woff2?|ttf|otf|wasm)$")
+_SENT_BY_CLIENTS = re.compile(
+    r":.*|sec-.*|proxy-.*|if-(?:none-match|modified-since)|accept-(?:encoding|language)|content-(?:length|encoding)"
+    r"|cookie|host|connection|keep-alive|user-agent|referer|origin|te|dnt|pragma|priority|cache-control"
+    r"|transfer-encoding|upgrade-insecure-requests|traceparent|tracestate|baggage|sentry-trace|postman-token"
+)
+
+
+def _recognises(record: Record) -> bool:
+    return isinstance(record.get("log"), dict) and isinstance(record["log"].get("entries"), list)
+
+
+def _read(source: Source, draft: Draft) -> None:
+    def take(entry: Record) -> None:
+        key, use, started = f"request-{len(draft.entries) + 1}", _use(entry), moment(entry.get("startedDateTime"))
+        outcome, result = _result(entry.get("response") or {}, use)
+        draft.call(key, use, entry.get("startedDateTime"))
+        ended = started.timestamp() * 1000 + max(entry.get("time") or 0, 0) if started else None
+        draft.answer(key, outcome, result, ended, entry.get("time"))
+
+    draft.read(source, lambda document: draft.feed(sorted(document["log"]["entries"], key=_start), take))
+    hosts = (urlsplit(entry.use.args["url"]).hostname for entry in draft.entries.values() if entry.replayable)
+    draft.describe(title=f"Requests to {host}" if (host := next(hosts, None)) else source.path.name)
+
+
+def _start(entry: Json) -> float:
+    time = moment(entry.get("startedDateTime")) if isinstance(entry, dict) else None
+    return time.timestamp() if time else 0
+
+
+def _headers(message: Record) -> dict[str, str]:
+    headers: dict[str, str] = {}
+    for header in message.get("headers") or ():
+        name, value = header["name"].lower(), str(header["value"])
+        headers[name] = f"{headers[name]}, {value}" if name in headers else value
+    return headers
+
+
+def _use(entry: Record) -> Use:
+    request = entry["request"]
+    method, url, headers = request["method"].lower(), request["url"].partition("#")[0], _headers(request)
+    if method not in _METHODS or urlsplit(url).scheme not in ("http", "https") or _is_asset(entry, method, headers):
+        return Use(Kind.ASSET, f"http.{method}", {"url": url})
+    sent = {name: value for name, value in headers.items() if not _SENT_BY_CLIENTS.fullmatch(name)}
+    if sent.get("accept") == "*/*":
+        del sent["accept"]
+    posted = request.get("postData") or {}
+    body = _body(posted) if method not in ("get", "head") else None
+    if body is not None and posted.get("mimeType"):
+        sent.setdefault("content-type", str(posted["mimeType"]))
+    args = {"url": url} | ({"headers": sent} if sent else {}) | ({} if body is None else {"body": body})
+    return Use(Kind.HTTP, f"http.{method}", args)
+
+
+def _is_asset(entry: Record, method: str, headers: dict[str, str]) -> bool:
+    """Whether the browser made the request to show a page, rather than a program to get or change data."""
+    purpose = entry.get("_resourceType") or headers.get("sec-fetch-dest")
+    if method != "get":
+        return purpose in ("ping", "cspviolationreport", "report")
+    media = ((entry.get("response") or {}).get("content") or {}).get("mimeType") or ""
+    path: str = urlsplit(entry["request"]["url"]).path
+    if "json" in media and "manifest" not in media and purpose != "manifest":
+        return path.endswith(".map")
+    if _ASSET_TYPE.match(media) or _ASSET_NAME.search(path):
+        return True
+    return purpose not in (None, "xhr", "fetch", "empty", "other")
+
+
+def _body(posted: Record) -> Json:
+    media = posted.get("mimeType") or ""
+    if text := posted.get("text"):
+        value = parse_json(text)
+        return value if "json" in media and isinstance(value, dict | list) else text
+    if not posted.get("params"):
+        return None
+    if "multipart" in media:
+        raise ValueError("the parts of the body were not kept")
+    return urlencode([(param["name"], param.get("value", "")) for param in posted["params"]])
+
+
+def _result(response: Record, use: Use) -> tuple[Outcome, Result]:
+    status = int(response.get("status") or 0)
+    if status <= 0:
+        return Outcome.NO_RESULT, Result()
+    if use.kind is Kind.ASSET:
+        return Outcome.FAILED if status >= 400 else Outcome.OK, Result()
+    headers = {name: value for name, value in _headers(response).items() if name != "set-cookie"}
+    body = _text(response.get("content") or {})
+    if status == 304:
+        # The body came from the browser's cache. A replay has none, and will get another status.
+        return Outcome.OK, Result(body=body)
+    if 300 <= status < 400 and use.tool in ("http.get", "http.head"):
+        return Outcome.OK, Result(excerpt="Redirected. A replay follows the redirect.")
+    return Outcome.FAILED if status >= 400 else Outcome.OK, Result(status, body, headers=headers)
+
+
+def _text(content: Record) -> str | None:
+    """None where the body was not exported, was cut, or is not text."""
+    text = content.get("text")
+    if not text or not isinstance(text, str) or "truncated" in str(content.get("comment")).lower():
+        return None
+    try:
+        return base64.b64decode(text).decode() if content.get("encoding") == "base64" else text
+    except ValueError:
+        return None
+
+
+READER = Reader("har", _recognises, _read)

@@ -1,0 +1,153 @@
+"""pi: a tree of entries, in which going back starts a new branch. OpenClaw writes the same lines."""
+
+import re
+from collections.abc import Iterable
+
+from reelier_tui.base.values import MISSING, Json, parse_json
+from reelier_tui.servers import folders
+from reelier_tui.skill.result import Result
+from reelier_tui.transcripts import results, uses
+from reelier_tui.transcripts.draft import Draft, Entry, Reader, Turn, Use
+from reelier_tui.transcripts.recording import Kind, Outcome
+from reelier_tui.transcripts.source import Record, Source
+
+_BOOKKEEPING = ("model_change", "thinking_level_change", "compaction", "branch_summary", "label", "usage")
+_CUT = re.compile(
+    r"(?i)\b\d[\d,]* (?:chars|characters|bytes|tokens|lines) (?:truncated|omitted)"
+    r"|\[[^\]\n]{0,40}truncated|full output(?: saved to)?: "
+)
+_RESULT = re.compile(
+    rb'\{"type":"message","id":"([\w-]+)","parentId":"([\w-]+)","timestamp":"[^"]*","message":\{"role":"(toolResult|assistant)"'
+)
+
+
+def _recognises(record: Record) -> bool:
+    if record.get("type") == "session":
+        return "id" in record and ("cwd" in record or "version" in record)
+    return record.get("type") == "message" and isinstance(record.get("message"), dict)
+
+
+def read(source: Source, draft: Draft) -> None:
+    path = source.path.absolute()
+    if path.name.startswith("openclaw") or any(path.is_relative_to(folder) for folder in folders.openclaw()):
+        draft.agent = "openclaw"
+    tree = _Tree(draft)
+    draft.read(source, tree.take, tree.wanted)
+    tree.prune()
+
+
+def read_entries(entries: Iterable[Json], draft: Draft) -> None:
+    tree = _Tree(draft)
+    draft.feed(entries, tree.take)
+    tree.prune()
+
+
+class _Tree:
+    def __init__(self, draft: Draft) -> None:
+        self.draft, self.servers = draft, uses.Servers(draft)
+        self.parents: dict[str, str | None] = {}
+        self.made: dict[str, list[Entry | Turn]] = {}
+
+    def wanted(self, line: bytes) -> bool:
+        found = _RESULT.match(line)
+        if found is None:
+            return True
+        if found[3] == b"toolResult":
+            matters = line.find(b'"nestedCalls"') >= 0 or self.draft.awaits(line)
+        else:
+            matters = line.find(b"__") >= 0 or line.find(b'"mcp"') >= 0 or line.find(b'"web_fetch"') >= 0
+        self.parents[found[1].decode()] = found[2].decode()
+        return matters
+
+    def take(self, record: Record) -> None:
+        draft, kind = self.draft, record["type"]
+        if isinstance(record.get("id"), str) and isinstance(record.get("parentId", 0), str | None):
+            self.parents[record["id"]] = record["parentId"]
+        if kind == "message":
+            made = self.message(record["message"], record.get("timestamp"))
+            self.made.setdefault(record.get("id", ""), []).extend(made)
+        elif kind == "session":
+            draft.describe(cwd=record.get("cwd"))
+        elif kind == "session_info":
+            draft.describe(title=record.get("name"))
+        elif kind in ("custom", "custom_message"):
+            if record.get("customType", "").startswith("openclaw"):
+                draft.agent = "openclaw"
+        elif kind not in _BOOKKEEPING:
+            draft.unread += 1
+
+    def prune(self) -> None:
+        """What does not lead to the last entry was abandoned. If a damaged line breaks the chain, nothing is."""
+        standing, key = set(), next(reversed(self.parents), None)
+        while key is not None:
+            if key in standing or key not in self.parents:
+                return
+            standing.add(key)
+            key = self.parents[key]
+        # With one root there is one tree. Several roots may as well be a writer that does not link its entries.
+        if sum(parent is None for parent in self.parents.values()) == 1:
+            for key in self.parents.keys() - standing:
+                for made in self.made.get(key, ()):
+                    made.rewound = True
+
+    def message(self, message: Record, at: Json) -> list[Entry | Turn]:
+        draft, role, at = self.draft, message["role"], at or message.get("timestamp")
+        if role == "user":
+            draft.prompt(results.text_of(message["content"]), at)
+            return [draft.turns[-1]]
+        if role == "toolResult":
+            self.answer(message, at)
+        if role != "assistant":
+            return []
+        content = message["content"]
+        draft.say(results.text_of(content), at)
+        calls = [block for block in content if block["type"] == "toolCall"] if isinstance(content, list) else []
+        made: list[Entry | Turn] = [
+            draft.call(call["id"], self.use(call["name"], call.get("arguments") or {}), at) for call in calls
+        ]
+        if message.get("stopReason") == "aborted":
+            draft.interrupt()
+        draft.spend(object(), (message.get("usage") or {}).get("totalTokens", 0))
+        return made
+
+    def use(self, name: str, args: Json) -> Use:
+        if "__" in name:
+            return self.servers.use(name, args)
+        if name == "mcp" and args.get("tool"):
+            # The adapter's one tool. Its result will give the real names.
+            inner = args.get("args") or {}
+            inner = parse_json(inner) if isinstance(inner, str) else inner
+            if inner is not MISSING:
+                return uses.mcp(args.get("server"), args["tool"], inner)
+        return uses.fetch(name, args, name == "web_fetch" and args.get("url"))
+
+    def answer(self, message: Record, at: Json) -> None:
+        draft, key, content = self.draft, message["toolCallId"], message.get("content")
+        details = message["details"] if isinstance(message.get("details"), dict) else {}
+        if message.get("nestedCalls") or details.get("nestedCalls"):
+            draft.note(results.CODE_MODE)
+        if (entry := draft.open_call(key)) is None:
+            return
+        text, kind = results.text_of(content), entry.use.kind
+        if kind is Kind.MCP and details.get("server") and details.get("tool"):
+            draft.restate(key, uses.mcp(details["server"], details["tool"], entry.use.args))
+        if message.get("isError") or (kind is Kind.MCP and details.get("error")):
+            stopped = re.match(r"(?:Operation|Request was|Command) aborted|Skipped due to", text)
+            denied = re.match(r"(?:Tool execution was b|B)locked", text)
+            outcome = Outcome.INTERRUPTED if stopped else Outcome.DENIED if denied else Outcome.FAILED
+            draft.answer(key, outcome, results.failure(text), at)
+        elif kind is Kind.MCP:
+            draft.answer(key, Outcome.OK, _result(text, content, details), at)
+        else:
+            status = details.get("status") if type(details.get("status")) is int else 200
+            draft.answer(key, Outcome.OK, results.inexact(text, status=status), at)
+
+
+def _result(text: str, content: Json, details: Record) -> Result:
+    structured = details.get("structuredContent")
+    if details.get("fullOutputPath") or details.get("truncated") or (len(text) > 8000 and _CUT.search(text)):
+        return results.inexact(text, structured)
+    return results.exact(text, structured, results.media_in(content))
+
+
+READER = Reader("pi", _recognises, read)

@@ -1,0 +1,60 @@
+"""The traces that `reelier mcp --wrap` records."""
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import Json, as_text
+from reelier_tui.skill.result import Result
+from reelier_tui.transcripts import results, uses
+from reelier_tui.transcripts.draft import Draft, Reader, Use, moment
+from reelier_tui.transcripts.recording import Kind, Outcome
+from reelier_tui.transcripts.source import Record, Source
+
+FORMAT = 1
+
+
+def _recognises(record: Record) -> bool:
+    return record.get("t") in ("meta", "note", "call", "result")
+
+
+def _read(source: Source, draft: Draft) -> None:
+    annotations: dict[str, Json] = {}
+
+    def take(line: Record) -> None:
+        if line["t"] == "meta":
+            if line.get("format", FORMAT) > FORMAT:
+                message = f"this trace has format {line['format']}, and this version reads format {FORMAT}"
+                raise ReelierError(message, path=source.path, remedy="Upgrade reelier-tui.")
+            draft.describe(cwd=line.get("cwd"))
+            draft.prompt(line.get("name") or "", line.get("startedAt"))
+            annotations.update(line.get("toolAnnotations") or {})
+        elif line["t"] == "note":
+            draft.say(line["text"], line.get("ts"))
+        elif line["t"] == "call":
+            tool, server, args = line["tool"], line.get("server"), line.get("args") or {}
+            is_http = tool.startswith("http.") and server is None
+            use = Use(Kind.HTTP, tool, args) if is_http else uses.mcp(server, tool, args)
+            entry = draft.call(str(line["i"]), use, line.get("ts"))
+            entry.annotations = dict(line.get("annotations") or annotations.get(tool) or {})
+            # A note is about one call, even when the next is made before this is answered.
+            draft.hush()
+        elif line["t"] != "result":
+            draft.unread += 1
+        elif called := draft.open_call(key := str(line["i"])):
+            outcome, result = _result(line.get("body"), called.use.kind)
+            start, ms = moment(called.at), line.get("ms")
+            ended = start.timestamp() * 1000 + ms if start and ms else None
+            said = draft.hush()
+            draft.answer(key, outcome if line["ok"] is True else Outcome.FAILED, result, ended, ms)
+            draft.say(said)
+
+    draft.read(source, take)
+
+
+def _result(body: Json, kind: Kind) -> tuple[Outcome, Result]:
+    if isinstance(body, dict) and kind is Kind.HTTP and type(body.get("status")) is int:
+        return Outcome.OK, Result(body["status"], body["body"] if isinstance(body.get("body"), str) else None)
+    if isinstance(body, dict) and (isinstance(body.get("content"), list) or "structuredContent" in body):
+        return results.from_mcp(body)
+    return Outcome.OK, results.inexact("" if body is None else as_text(body), status=200 if kind is Kind.MCP else None)
+
+
+READER = Reader("trace", _recognises, _read)

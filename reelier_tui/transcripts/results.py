@@ -1,0 +1,56 @@
+"""What agents store of a result, as a Result whose every part is exact or unknown."""
+
+from reelier_tui.base.values import Json, too_deep
+from reelier_tui.skill.result import Result
+from reelier_tui.transcripts.draft import whole_words
+from reelier_tui.transcripts.recording import Outcome
+
+CODE_MODE = (
+    "Some MCP calls were made from code, and their results were not kept. To compile them, record the task through"
+    " `reelier mcp --wrap`."
+)
+
+_EXCERPT = 2000
+_TEXT = ("text", "input_text", "output_text", "Text", None)
+
+
+def text_of(content: Json) -> str:
+    """A message's or a result's text: a string, or the text blocks of a list joined by newlines."""
+    if content is None or isinstance(content, str):
+        return content or ""
+    return "\n".join([block["text"] for block in content if "text" in block and block.get("type") in _TEXT])
+
+
+def media_in(content: Json) -> str:
+    """A word on the blocks that are not text."""
+    kinds = [block["type"] for block in content if block.get("type") not in _TEXT] if isinstance(content, list) else []
+    return f"Also returned: {', '.join(dict.fromkeys(kinds))}" if kinds else ""
+
+
+def exact(body: str, structured: Json = None, media: str = "") -> Result:
+    if not isinstance(body, str):
+        raise TypeError("a body is text")
+    return Result(200, body, _bounded(structured), excerpt=media)
+
+
+def inexact(kept: str, structured: Json = None, *, status: int | None = 200) -> Result:
+    """A success whose text the agent cut, summarised or replaced."""
+    return Result(status, None, _bounded(structured), excerpt=whole_words(kept, _EXCERPT))
+
+
+def failure(message: str) -> Result:
+    """Agents reword errors, so the message is no body."""
+    return inexact(message, status=None)
+
+
+def from_mcp(result: Json) -> tuple[Outcome, Result]:
+    """A whole MCP result, as the server sent it."""
+    content = result.get("content")
+    body, structured = text_of(content), result.get("structuredContent", result.get("structured_content"))
+    if result.get("isError") or result.get("is_error"):
+        return Outcome.FAILED, Result(500, body, _bounded(structured))
+    return Outcome.OK, exact(body, structured, media_in(content))
+
+
+def _bounded(structured: Json) -> Json:
+    return None if structured is None or too_deep(structured) else structured

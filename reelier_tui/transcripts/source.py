@@ -1,0 +1,119 @@
+"""A transcript file as a stream of records, whether it holds JSON lines or one JSON document."""
+
+import io
+import json
+import os
+import re
+import stat
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.files import read_text
+from reelier_tui.base.values import MAX_DEPTH, Json, finite_number
+
+LINE_LIMIT = 64 << 20
+DOCUMENT_LIMIT = 256 << 20
+SIDE_FILE_LIMIT = 64 << 20
+
+MALFORMED = (AttributeError, LookupError, TypeError, ValueError, RecursionError, OverflowError)
+"""What a record of the wrong shape raises. Readers trust the shape, and such a record costs only itself."""
+
+Record = dict[str, Json]
+LineTest = Callable[[bytes], object]
+
+_BUFFER = 256 << 10
+_ZSTD = b"\x28\xb5\x2f\xfd"
+_LINE = json.JSONDecoder(parse_constant=finite_number, parse_float=finite_number)
+# The hook is Python code, so other threads get their turn in the middle of a large document.
+_DOCUMENT = json.JSONDecoder(parse_constant=finite_number, parse_float=finite_number, object_hook=lambda found: found)
+
+
+class Source(NamedTuple):
+    path: Path
+    is_database: bool = False
+    session: str = ""
+    """Which session of a database."""
+    document: tuple[Json, ...] | None = None
+    """The records of a file that is not laid out as lines."""
+
+    def records(self, wanted: LineTest | None = None) -> Iterator[Json]:
+        """Each record, or None for a line that cannot be read. Lines that are not `wanted` are not even parsed."""
+        if self.document is not None:
+            yield from self.document
+            return
+        with opened(self.path) as file:
+            # Not `splitlines`, which also splits at characters that agents write raw inside strings.
+            for line in iter(partial(file.readline, LINE_LIMIT), b""):
+                if line[-2:] == b"}\n" or line.endswith(b"}\r\n"):
+                    if wanted is None or wanted(line):
+                        yield parse_line(line)
+                elif len(line) == LINE_LIMIT and not line.endswith(b"\n"):
+                    while (rest := file.readline(_BUFFER)) and not rest.endswith(b"\n"):
+                        pass
+                    yield None
+                elif line.removeprefix(BOM_UTF8).strip():
+                    yield parse_line(line)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[BinaryIO]:
+    try:
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise ReelierError("this is not a file", path=path, remedy="`reelier scan` lists the transcripts.")
+        with io.BufferedReader(io.FileIO(path), _BUFFER) as file:
+            if not file.peek(4).startswith(_ZSTD):
+                yield file
+                return
+            import zstandard
+
+            try:
+                yield io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True))
+            except zstandard.ZstdError as error:
+                raise ReelierError(f"the compressed file is damaged: {error}", path=path) from None
+    except OSError as error:
+        raise ReelierError(f"cannot read the file: {error.strerror}", path=path) from None
+
+
+def parse_line(line: bytes | str) -> Json:
+    try:
+        text = (line if isinstance(line, str) else line.decode()).lstrip("\ufeff \t")
+        record, end = _LINE.raw_decode(text)
+    except (ValueError, RecursionError):
+        return None
+    return None if text[end:].strip() else record
+
+
+def read_document(path: Path) -> tuple[Json, ...]:
+    """One value or, as `jq` leaves JSON lines, several in a row or in a list."""
+    text = read_text(path, limit=DOCUMENT_LIMIT)
+    records: list[Json] = []
+    content, end = re.compile(r"[^\s\ufeff]"), 0
+    try:
+        while start := content.search(text, end):
+            value, end = _DOCUMENT.raw_decode(text, start.start())
+            records += value if isinstance(value, list) else [value]
+    except RecursionError:
+        raise ReelierError(f"the file is nested more than {MAX_DEPTH} levels deep", path=path) from None
+    except ValueError as error:
+        reason, line = getattr(error, "msg", str(error)), getattr(error, "lineno", None)
+        raise ReelierError(f"the file is not valid JSON: {reason}", path=path, line=line) from None
+    return tuple(records)
+
+
+def path_parts(path: str) -> list[str]:
+    """Of a path that was written on any system."""
+    return re.split(r"[\\/]", path)
+
+
+def side_file(folder: Path, *parts: str) -> str | None:
+    """The text of a file that an agent set aside. A transcript cannot name one outside the agent's own folder."""
+    try:
+        path = Path(os.path.realpath(folder.joinpath(*parts)))
+        return read_text(path, limit=SIDE_FILE_LIMIT) if path.is_relative_to(os.path.realpath(folder)) else None
+    except (ReelierError, ValueError):
+        return None
