@@ -4,6 +4,7 @@ import os
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -39,3 +40,24 @@ def project(home, monkeypatch):
     (folder / ".git").mkdir(parents=True)
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture
+def world(home, project, capsys):
+    """A project with the test server configured. No server may outlive the test."""
+    from tests.support.world import World
+
+    world = World(home, project, capsys)
+    yield world
+    left = world.alive
+    for pid in left:
+        psutil.Process(pid).kill()
+    assert not left
+
+
+@pytest.fixture
+def web():
+    from tests.support.web import Web
+
+    with Web() as server:
+        yield server

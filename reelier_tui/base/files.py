@@ -8,6 +8,9 @@ from pathlib import Path
 
 from reelier_tui.base.errors import ReelierError
 
+HOME_VARIABLE = "REELIER_HOME"
+"""Names one folder to use in place of the user's config and cache folders."""
+
 _APP = "reelier"
 
 
@@ -58,12 +61,17 @@ def file_name(name: str) -> str:
 
 
 def config_dir() -> Path:
-    import platformdirs
-
-    return platformdirs.user_config_path(_APP, appauthor=False)
+    return _user_dir("config")
 
 
 def cache_dir() -> Path:
+    return _user_dir("cache")
+
+
+def _user_dir(kind: str) -> Path:
+    if home := os.environ.get(HOME_VARIABLE):
+        return Path(home) / kind
     import platformdirs
 
-    return platformdirs.user_cache_path(_APP, appauthor=False)
+    find = platformdirs.user_config_path if kind == "config" else platformdirs.user_cache_path
+    return find(_APP, appauthor=False)

@@ -31,6 +31,13 @@ def duration(ms: float) -> str:
     return f"{minutes} min {seconds} s"
 
 
+def age(seconds: float) -> str:
+    for unit, size in (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("m", 60)):
+        if seconds >= size:
+            return f"{int(seconds // size)}{unit}"
+    return "now"
+
+
 def _stand_in(match: re.Match[str]) -> str:
     code = ord(match[0])
     return chr(0x2400 + code) if code < 0x20 else "\ufffd"

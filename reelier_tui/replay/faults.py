@@ -33,5 +33,5 @@ def explain(error: BaseException) -> str:
         if isinstance(cause, ConnectionRefusedError):
             return "the connection was refused"
         words = (cause.strerror if isinstance(cause, OSError) else "") or str(cause).partition("\n")[0] or words
-        cause = cause.__cause__ or (cause.__context__ if not words else None)
+        cause = cause.__cause__ or cause.__context__
     return words or type(error).__name__

@@ -1,7 +1,7 @@
 """Which server each step calls, and whether that server still offers what the step needs."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -74,7 +74,7 @@ class Router:
         unnamed = self._sources.given if any(not step.server for step in steps) else ()
         return [*self._chosen.values(), *unnamed]
 
-    async def connect(self, servers: Iterable[Server]) -> None:
+    async def connect(self, servers: Sequence[Server]) -> list[Connection]:
         waiting = {id(server): server for server in servers if id(server) not in self._connected}
         for server in waiting.values():
             learn_secrets(server, self._redactor)
@@ -89,6 +89,7 @@ class Router:
         finally:
             for task in tasks:
                 task.cancel()
+        return [self._connected[id(server)] for server in servers]
 
     def route(self, step: Step) -> Route | None:
         """None if the tool is gone."""

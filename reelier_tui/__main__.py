@@ -1,0 +1,3 @@
+from reelier_tui.cli.main import main
+
+raise SystemExit(main())

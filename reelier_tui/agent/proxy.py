@@ -1,0 +1,217 @@
+"""The recording proxy. It relays JSON-RPC lines and not parsed results, so what a server says passes unchanged.
+
+The first server gets everything but the tools of the others, which are offered beside its own.
+"""
+
+import asyncio
+import itertools
+import json
+import os
+import time
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import suppress
+
+from reelier_tui.agent.recorder import NOTE, START, STOP, TOOLS, Recorder
+from reelier_tui.agent.trace import Trace
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import Json
+from reelier_tui.replay.faults import NoAnswer
+from reelier_tui.replay.process import Log, Process
+from reelier_tui.replay.routes import learn_secrets
+from reelier_tui.safety.secrets import Redactor, secrets_among
+from reelier_tui.workspace.project import Project
+from reelier_tui.workspace.servers import sources
+
+_MAX_PAGES = 100
+
+Message = dict[str, Json]
+
+
+class _RelayedLog(Log):
+    def __init__(self, say: Callable[[str], None]) -> None:
+        super().__init__()
+        self._say = say
+
+    def add(self, data: bytes) -> None:
+        super().add(data)
+        if text := self.take():
+            self._say(text)
+
+
+class Proxy:
+    def __init__(self, project: Project, to_client: Callable[[bytes], None], log: Callable[[str], None]) -> None:
+        self._project = project
+        self._servers = sources(project).given
+        if remote := next((server for server in self._servers if server.transport != "stdio"), None):
+            raise ReelierError(f"{remote.name} is a remote server, and the proxy wraps commands only")
+        redactor = Redactor(secrets_among(os.environ).values())
+        for server in self._servers:
+            learn_secrets(server, redactor)
+        self._to_client = to_client
+        self._log: Callable[[str], None] = lambda text: log(redactor.text(text))
+        self._recorder = Recorder(project, [server.name for server in self._servers], redactor)
+        self._processes: list[Process] = []
+        self._tools: dict[str, tuple[int, str]] | None = None
+        """By the name offered: which server has it, and under what name."""
+        self._ids = (f"reelier-{count}" for count in itertools.count())
+        self._ours: dict[str, asyncio.Future[Message]] = {}
+        self._theirs: dict[str, tuple[int, Json]] = {}
+        self._recorded: dict[str, tuple[Trace, int, float]] = {}
+        self._start_as: str | None = None
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def run(self, from_client: AsyncIterator[bytes], record: str | None = None) -> None:
+        """Until the client hangs up. With `record`, recording starts at the first call."""
+        self._start_as = record
+        relays = []
+        try:
+            for server in self._servers:
+                log = _RelayedLog(self._log)
+                self._processes.append(await Process.start(server, self._project.root, log, os.environ))
+            relays = [asyncio.create_task(self._from_server(index)) for index in range(len(self._servers))]
+            client = asyncio.create_task(self._from_client(from_client))
+            self._tasks.add(client)
+            done, _ = await asyncio.wait([client, *relays], return_when=asyncio.FIRST_COMPLETED)
+            if client not in done:
+                index = relays.index(done.pop())
+                await self._processes[index].last_words()
+                raise ReelierError(f"the server {self._servers[index].name} has stopped")
+            client.result()
+        finally:
+            for task in (*relays, *self._tasks):
+                task.cancel()
+            await asyncio.gather(*(process.stop() for process in self._processes))
+
+    async def _from_client(self, lines: AsyncIterator[bytes]) -> None:
+        async for line in lines:
+            message = _parsed(line)
+            method = message.get("method")
+            if method is None and (asker := self._theirs.pop(str(message.get("id")), None)):
+                await self._send(asker[0], _line(message | {"id": asker[1]}))
+            elif method and "id" not in message:
+                for index in range(len(self._processes)):
+                    await self._send(index, line)
+            elif method == "initialize":
+                await self._initialize(message)
+            elif method == "server/discover" and len(self._processes) > 1:
+                # The older handshake is the one that all of several servers can be expected to know.
+                self._reply(message, error={"code": -32601, "message": "Method not found"})
+            elif method == "tools/list":
+                self._aside(self._answer_list(message))
+            elif method == "tools/call" and isinstance(message.get("params"), dict):
+                await self._call(message, line)
+            else:
+                await self._send(0, line)
+
+    async def _from_server(self, index: int) -> None:
+        with suppress(NoAnswer):
+            async for lines in self._processes[index].lines():
+                for line in lines:
+                    self._relay(index, line)
+
+    def _relay(self, index: int, line: bytes) -> None:
+        message = _parsed(line)
+        key = json.dumps(message.get("id"))
+        if "method" not in message and key in self._ours:
+            self._ours.pop(key).set_result(message)
+            return
+        if "method" not in message and key in self._recorded:
+            trace, call, began = self._recorded.pop(key)
+            self._recording(lambda: trace.result(call, message, (time.monotonic() - began) * 1000))
+        elif "method" in message and "id" in message and index:
+            # Two servers may number their own requests alike.
+            self._theirs[alias := next(self._ids)] = (index, message["id"])
+            line = _line(message | {"id": alias})
+        self._to_client(line)
+
+    async def _initialize(self, message: Message) -> None:
+        asked = (self._ask(index, "initialize", message.get("params")) for index in range(len(self._processes)))
+        answer, *_ = await asyncio.gather(*asked)
+        with suppress(KeyError, TypeError, AttributeError):
+            answer["result"]["capabilities"].setdefault("tools", {})
+        self._to_client(_line(answer | {"id": message["id"]}))
+
+    async def _answer_list(self, message: Message) -> None:
+        self._reply(message, result=await self._list_tools(message))
+
+    async def _list_tools(self, message: Message) -> Message:
+        meta = message["params"].get("_meta") if isinstance(message.get("params"), dict) else None
+        offered: dict[str, Json] = {}
+        routes, first = {}, {}
+        for index in range(len(self._processes)):
+            params = {"_meta": meta} if meta else {}
+            for _ in range(_MAX_PAGES):
+                page = (await self._ask(index, "tools/list", params)).get("result") or {}
+                first = first or page
+                for tool in page.get("tools", ()):
+                    name = f"{index}_{tool['name']}" if tool["name"] in offered else tool["name"]
+                    offered[name], routes[name] = tool | {"name": name}, (index, tool["name"])
+                if not page.get("nextCursor"):
+                    break
+                params = params | {"cursor": page["nextCursor"]}
+        self._tools = routes
+        # A trace knows a tool by its own name, so two tools of one name can vouch for neither.
+        twice = {real for name, (_, real) in routes.items() if name != real}
+        hinted = ((name, tool.get("annotations")) for name, tool in offered.items() if routes[name][1] not in twice)
+        self._recorder.annotations = {name: hints for name, hints in hinted if hints}
+        return {key: part for key, part in first.items() if key != "nextCursor"} | {
+            "tools": [*offered.values(), *TOOLS]
+        }
+
+    async def _call(self, message: Message, line: bytes) -> None:
+        params = message["params"]
+        name, args = str(params.get("name")), params.get("arguments") or {}
+        if self._tools is None:
+            await self._list_tools(message)
+        if name in (START, NOTE, STOP):
+            self._start_as = None
+            self._reply(message, result=self._recorder.answer(name, args if isinstance(args, dict) else {}))
+            return
+        index, tool = (self._tools or {}).get(name, (0, name))
+
+        def record() -> None:
+            if self._start_as:
+                self._log(self._recorder.start(self._start_as))
+                self._start_as = None
+            if trace := self._recorder.trace:
+                call = trace.call(self._servers[index].name, tool, args)
+                self._recorded[json.dumps(message["id"])] = (trace, call, time.monotonic())
+
+        self._recording(record)
+        await self._send(index, line if tool == name else _line(message | {"params": params | {"name": tool}}))
+
+    def _recording(self, write: Callable[[], None]) -> None:
+        """A trace that cannot be written must not cost the agent its call."""
+        try:
+            write()
+        except (ReelierError, RecursionError) as error:
+            self._log(f"reelier: not recorded: {error}")
+
+    async def _ask(self, index: int, method: str, params: Json) -> Message:
+        request = {"jsonrpc": "2.0", "id": next(self._ids), "method": method, "params": params}
+        answer = self._ours[json.dumps(request["id"])] = asyncio.get_running_loop().create_future()
+        await self._send(index, _line(request))
+        return await asyncio.shield(answer)
+
+    async def _send(self, index: int, line: bytes) -> None:
+        with suppress(OSError):
+            await self._processes[index].send(line)
+
+    def _reply(self, request: Message, **answer: Json) -> None:
+        self._to_client(_line({"jsonrpc": "2.0", "id": request["id"], **answer}))
+
+    def _aside(self, work: Coroutine[None, None, None]) -> None:
+        """A server may ask the client something before it answers, so the client must be heard meanwhile."""
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._tasks.discard)
+
+
+def _parsed(line: bytes) -> Message:
+    with suppress(ValueError, RecursionError):
+        if isinstance(message := json.loads(line), dict):
+            return message
+    return {}
+
+
+def _line(message: Message) -> bytes:
+    return json.dumps(message, separators=(",", ":")).encode()

@@ -1,0 +1,106 @@
+"""Reelier as MCP tools. It sees this project alone, has no person to ask, and so can grant nothing."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp_types import ToolAnnotations
+
+from reelier_tui import __version__
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import printable
+from reelier_tui.base.values import as_text, dump_json, map_strings
+from reelier_tui.replay.options import Options, Writes
+from reelier_tui.safety.secrets import Redactor
+from reelier_tui.workspace import comparing, confined
+from reelier_tui.workspace.compiling import compile_session
+from reelier_tui.workspace.library import best_matches
+from reelier_tui.workspace.outputs import outputs_of
+from reelier_tui.workspace.review import Review
+from reelier_tui.workspace.running import Runner, check_variables, finish
+from reelier_tui.workspace.summaries import compiled_summary, session_summary, skill_summary
+
+MAX_OUTPUT = 100_000
+
+_INSTRUCTIONS = (
+    "Before doing a recurring task by hand, look for a skill with reelier_find and replay it. Report only what the "
+    "receipt shows. Pass open questions on to the user word for word. On a failure, say so and do the task by hand."
+)
+_LOCAL_READ = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+
+
+def build_server(runner: Runner, writes: Writes) -> MCPServer:
+    project = runner.project
+    server = MCPServer("reelier", instructions=_INSTRUCTIONS, version=__version__, log_level="ERROR")
+    one_at_a_time = asyncio.Lock()
+
+    @server.tool(annotations=_LOCAL_READ)
+    def reelier_find(words: str = "") -> dict[str, Any]:
+        """Find this project's skills, best match first, with their inputs, errors and open questions."""
+        with _reporting():
+            return _sendable({"skills": [skill_summary(f) for f in best_matches(confined.skills(project), words)]})
+
+    @server.tool(annotations=_LOCAL_READ)
+    def reelier_scan() -> dict[str, Any]:
+        """List this project's transcripts that have calls to replay, newest first."""
+        with _reporting():
+            return _sendable({"sessions": [session_summary(s) for s in confined.sessions(project) if s.replayable]})
+
+    @server.tool(annotations=ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False))
+    def reelier_compile(path: str, name: str, task: int | None = None, accept: bool = False) -> dict[str, Any]:
+        """Write a new skill from a transcript that reelier_scan lists. It never replaces one.
+
+        `task` picks the calls after one prompt, from 1. `accept` takes each suggestion that has no rival.
+        """
+        with _reporting():
+            file, compiled = compile_session(project, confined.recording(project, path), name=name, task=task)
+            if file and accept:
+                review = Review(file)
+                review.accept_all()
+                file = review.file
+            return _sendable(compiled_summary(file, compiled.left_out, compiled.notes))
+
+    @server.tool(annotations=ToolAnnotations(read_only_hint=not writes, destructive_hint=False, open_world_hint=True))
+    async def reelier_replay(skill: str, variables: dict[str, Any] | None = None) -> dict[str, Any]:
+        """Replay a skill against live servers, and return its receipt and its outputs.
+
+        Writes are skipped unless the user started this server with --allow-writes. Destructive steps never run.
+        """
+        with _reporting():
+            file = confined.skill(project, skill)
+            given = {name: as_text(value) for name, value in (variables or {}).items()}
+            check_variables([file], list(given))
+            async with one_at_a_time:
+                record, bodies = await finish(runner.replay(file, Options(given, writes), unattended=True))
+            outputs = outputs_of(file.skill, bodies if record.passed else replace(bodies, steps={}))
+            answer = {"receipt": record.to_json(), "outputs": outputs, "questions": skill_summary(file)["questions"]}
+            if len(dump_json(outputs)) > MAX_OUTPUT:
+                note = f"The outputs are over {MAX_OUTPUT:,} characters. reelier run --output json prints them."
+                answer |= {"outputs": None, "note": note}
+            return _sendable(answer)
+
+    @server.tool(annotations=_LOCAL_READ)
+    def reelier_diff(skill: str) -> dict[str, Any]:
+        """Compare a skill's latest run with its baseline: same or drifted, for each step, and why."""
+        with _reporting():
+            return _sendable(comparing.diff(confined.skill(project, skill)).to_json())
+
+    return server
+
+
+@contextmanager
+def _reporting() -> Iterator[None]:
+    try:
+        yield
+    except ReelierError as error:
+        raise ToolError(printable(Redactor().text(str(error)))) from None
+
+
+def _sendable(answer: dict[str, Any]) -> dict[str, Any]:
+    """A lone surrogate would end the connection."""
+    sendable: dict[str, Any] = map_strings(answer, lambda text: text.encode(errors="replace").decode())
+    return sendable

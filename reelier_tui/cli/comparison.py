@@ -1,0 +1,77 @@
+"""A comparison, printed: side by side on a wide terminal, and unified elsewhere."""
+
+from itertools import zip_longest
+from typing import TYPE_CHECKING
+
+from reelier_tui.base.text import one_line, plural
+from reelier_tui.cli.printing import STYLES, Printer, fitted
+from reelier_tui.workspace.comparing import GLYPHS, Report
+
+if TYPE_CHECKING:
+    from reelier_tui.drift.rows import Row
+
+_WIDE = 110
+_MOST_ROWS = 40
+_ROW_STYLES = {"drift": "red", "data": "cyan", "same": "", "ignored": "dim", "fold": "dim"}
+
+
+def print_report(out: Printer, report: Report, *, full: bool) -> None:
+    out.columns(
+        [(GLYPHS[e.verdict], STYLES[e.verdict]), str(e.n or "+"), one_line(e.title, 50), (e.why, STYLES[e.verdict])]
+        for e in report.entries
+    )
+    for entry in report.entries if full else report.drifted:
+        if rows := report.rows(entry):
+            out.line("\n", (one_line(f"Step {entry.n}: {entry.title}" if entry.n else entry.title), "bold"))
+            _print_rows(out, report, rows if full else _around_drift(rows))
+    compared = (
+        f"{report.compared} of {plural(len(report.entries), 'step')} compared: {report.after} with {report.before}"
+    )
+    out.line("\n", ("DRIFTED", "bold red") if report.drifted else ("SAME", "bold green"), (f"  {compared}", "dim"))
+    for entry in report.drifted:
+        out.line(f"  step {entry.n}: " if entry.n else f"  {one_line(entry.title)}: ", one_line(entry.why, 600))
+
+
+def _around_drift(rows: "list[Row]") -> "list[Row]":
+    from reelier_tui.drift.rows import Row
+
+    first = next((index for index, row in enumerate(rows) if row.kind == "drift"), 0)
+    start = max(0, min(first - 8, len(rows) - _MOST_ROWS))
+
+    def more(count: int) -> list[Row]:
+        text = f"… {plural(count, 'more row')}: --full shows all"
+        return [Row(text, text, "fold", "")] if count > 0 else []
+
+    return [*more(start), *rows[start : start + _MOST_ROWS], *more(len(rows) - start - _MOST_ROWS)]
+
+
+def _print_rows(out: Printer, report: Report, rows: "list[Row]") -> None:
+    from rich.cells import chop_cells
+
+    wide = out.is_terminal and out.width >= _WIDE
+    half = (out.width - 16) // 2
+    if wide:
+        out.line((f"  {fitted(report.before, half)} │   {report.after}", "dim"))
+    else:
+        out.line((f"- {report.before}\n+ {report.after}", "dim"))
+    for row in rows:
+        style, changed = _ROW_STYLES[row.kind], row.kind not in ("same", "fold")
+        note = (f"  {row.note}" if row.note else "", f"bold {style}")
+        if wide:
+            left, right = (chop_cells((text or "")[: half * 6].expandtabs(4), half) for text in (row.left, row.right))
+            for index, (one, other) in enumerate(zip_longest(left or [""], right, fillvalue="")):
+                minus = "-" if changed and row.left is not None and not index else " "
+                plus = "+" if changed and row.right is not None and not index else " "
+                pair = (f"{minus} {fitted(one, half)}", style), (" │ ", "dim"), (f"{plus} {other}", style)
+                out.line(*pair, *(() if index else (note,)))
+        elif not changed:
+            out.line((f"  {_cut(row.right or row.left or '')}", style))
+        else:
+            if row.left is not None:
+                out.line((f"- {_cut(row.left)}", style), *((note,) if row.right is None else ()))
+            if row.right is not None:
+                out.line((f"+ {_cut(row.right)}", style), note)
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= 400 else text[:399] + "…"

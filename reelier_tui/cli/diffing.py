@@ -1,0 +1,66 @@
+"""`reelier diff` and `reelier freeze`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from reelier_tui.cli.flags import options_from, project_from, run_options, skill_argument
+from reelier_tui.cli.printing import Printer, json_option
+from reelier_tui.workspace import comparing
+from reelier_tui.workspace.library import find_skill
+from reelier_tui.workspace.project import Project
+from reelier_tui.workspace.sidecars import baseline_path
+
+
+@click.command("diff")
+@skill_argument
+@click.option("--run", is_flag=True, help="Replay first, with the flags of run.")
+@click.option("--against", metavar="RUN", help='A run\'s number or id, or "recording", in place of the baseline.')
+@click.option("--session", metavar="FILE", help="Compare a transcript's calls with the skill's steps.")
+@click.option("--task", type=int, metavar="K", help="Which prompt of that transcript.")
+@click.option("--full", is_flag=True, help="Show fresh data too, and every row.")
+@run_options
+@json_option
+def diff_command(skill: str, run: bool, against: str | None, session: str | None, **flags: Any) -> int:
+    """Say whether the tools still answer as they did. Exits 0 for SAME, 1 for DRIFTED, 2 if it cannot tell."""
+    project = project_from(flags)
+    file = find_skill(project, skill)
+    if session and (run or against):
+        raise click.UsageError("--session goes with neither --run nor --against.")
+    if session:
+        from reelier_tui.workspace.sessions import read_session
+
+        report = comparing.diff_session(file, read_session(project, session), flags["task"])
+    elif run:
+        from reelier_tui.cli.running import replay_all
+        from reelier_tui.workspace.running import check_variables
+
+        check_variables([file], list(options_from(flags).variables))
+        (record,) = replay_all([file], flags, records_as_json=False)
+        if not record.number:
+            raise comparing.CannotTell(f"cannot tell whether {file.name} drifted, because it did not run")
+        report = comparing.diff(file, run=record, against=against)
+    else:
+        report = comparing.diff(file, against=against)
+    if flags["as_json"]:
+        Printer().json(report.to_json())
+    else:
+        from reelier_tui.cli.comparison import print_report
+
+        if run:
+            Printer().line()
+        print_report(Printer(), report, full=flags["full"])
+    return 1 if report.drifted else 0
+
+
+@click.command("freeze")
+@skill_argument
+@click.option("--merge", is_flag=True, help="Keep the baseline, and learn from the run which fields are optional.")
+def freeze_command(skill: str, merge: bool) -> int:
+    """Make the latest passing run the baseline."""
+    file = find_skill(Project(Path.cwd()), skill)
+    record = comparing.freeze(file, merge=merge)
+    place = file.project.shown(baseline_path(file))
+    Printer().line(f"Run {record.number} is merged into {place}." if merge else f"Run {record.number} is now {place}.")
+    return 0

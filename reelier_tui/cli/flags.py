@@ -1,0 +1,82 @@
+"""Arguments and flags that several commands share."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.workspace.project import Project
+
+if TYPE_CHECKING:
+    from reelier_tui.replay.options import Options
+
+F = TypeVar("F", bound=Callable[..., Any])
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def complete_skill(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
+    from reelier_tui.workspace.library import all_skills
+
+    return [file.name for file in all_skills(Project(Path.cwd())) if file.name.startswith(typed)]
+
+
+skill_argument = click.argument("skill", shell_complete=complete_skill)
+trust_option = click.option("--trust", is_flag=True, help="Grant what the project asks for, this once. For CI.")
+as_of_option = click.option("--as-of", metavar="TIME", help="The date or time that date holes read.")
+server_options = together(
+    click.option("--wrap", multiple=True, metavar="CMD", help="The command line or URL of an MCP server to use."),
+    click.option("--mcp-config", multiple=True, type=PATH, metavar="FILE", help="A file that defines MCP servers."),
+)
+write_options = together(
+    click.option("--allow-writes", is_flag=True, help="Send writes. A destructive step still needs a person."),
+    click.option("--allow-writes-on", multiple=True, metavar="SERVER[:TOOL]", help="Send only these writes."),
+)
+run_options = together(
+    click.option("--var", multiple=True, metavar="NAME=VALUE", help="Give an input."),
+    server_options,
+    write_options,
+    trust_option,
+    as_of_option,
+    click.option("--timeout", type=click.FloatRange(0, 86400, min_open=True), metavar="S", help="For each call: 30."),
+    click.option("--keep-going", is_flag=True, help="Run the steps that do not need a failed one."),
+    click.option("--ignore-manifest", is_flag=True, help="Run although a tool's schema has changed."),
+    click.option("--acknowledge", is_flag=True, help="Say that you have looked into a write that may have happened."),
+)
+
+
+def project_from(flags: Mapping[str, Any]) -> Project:
+    return Project(Path.cwd(), flags.get("wrap", ()), flags.get("mcp_config", ()))
+
+
+def options_from(flags: Mapping[str, Any]) -> "Options":
+    from reelier_tui.replay.options import TIMEOUT, Options, Writes
+    from reelier_tui.skill.clock import read_time
+
+    variables = {}
+    for pair in flags.get("var", ()):
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise ReelierError("--var takes NAME=VALUE")
+        variables[name.strip()] = value
+    if flags.get("as_of"):
+        read_time(flags["as_of"])
+    return Options(
+        variables,
+        Writes(flags.get("allow_writes", False), flags.get("allow_writes_on", ())),
+        trust=flags.get("trust", False),
+        timeout=flags.get("timeout") or TIMEOUT,
+        as_of=flags.get("as_of"),
+        ignore_manifest=flags.get("ignore_manifest", False),
+        keep_going=flags.get("keep_going", False),
+    )

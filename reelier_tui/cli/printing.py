@@ -1,0 +1,135 @@
+"""Text for people: drawn with rich on a terminal, plain when piped, and never anything a terminal would obey."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, wraps
+from typing import TYPE_CHECKING, TextIO
+
+import click
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import printable
+from reelier_tui.base.values import Json, dump_json
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+Part = str | tuple[str, str]
+"""Text, or text and its style."""
+
+STYLES = {
+    **dict.fromkeys(("passed", "same"), "green"),
+    **dict.fromkeys(("failed", "drifted", "destructive"), "red"),
+    **dict.fromkeys(("aborted", "write"), "yellow"),
+    **dict.fromkeys(("skipped", "not compared", "read"), "dim"),
+    "unchecked": "cyan",
+}
+
+
+class Printer:
+    def __init__(self, stream: TextIO | None = None) -> None:
+        self._stream = stream or sys.stdout
+        self.is_terminal = self._stream.isatty()
+        self._passing = False
+
+    @cached_property
+    def console(self) -> "Console":
+        from rich.console import Console
+
+        return Console(file=self._stream, width=self.width, highlight=False, markup=False, emoji=False)
+
+    @property
+    def width(self) -> int:
+        return shutil.get_terminal_size((100, 24)).columns
+
+    def line(self, *parts: Part) -> None:
+        self.erase()
+        pairs = [(printable(text), style) for text, style in map(_styled, parts)]
+        if self.is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
+            from rich.style import Style
+
+            pairs = [(Style.parse(style).render(text) if style else text, "") for text, style in pairs]
+        self.write("".join(text for text, _ in pairs).rstrip(" ") + "\n")
+
+    def passing(self, text: str) -> None:
+        """A line on a terminal that the next one replaces."""
+        if self.is_terminal and os.environ.get("TERM") != "dumb":
+            self.erase()
+            self.write(fitted(text, self.width - 1).rstrip())
+            self._passing = True
+
+    def erase(self) -> None:
+        if self._passing:
+            self._passing = False
+            self.write("\r\x1b[2K")
+
+    def columns(self, rows: Iterable[Sequence[Part]], indent: str = "") -> None:
+        """On a terminal the last column is cut to fit."""
+        table = [[(" ".join(printable(text).split()), style) for text, style in map(_styled, row)] for row in rows]
+        widths = [max(cells(text) for text, _ in column) for column in zip(*table, strict=True)]
+        room = max(20, self.width - len(indent) - sum(width + 2 for width in widths[:-1]))
+        for *first, (last, style) in table:
+            padded = [(fitted(text, width) + "  ", s) for (text, s), width in zip(first, widths, strict=False)]
+            self.line(indent, *padded, (fitted(last, room).rstrip() if self.is_terminal else last, style))
+
+    def json(self, value: Json) -> None:
+        self.write(dump_json(value) + "\n")
+
+    def write(self, text: str) -> None:
+        try:
+            self._stream.write(text)
+            self._stream.flush()
+        except OSError as error:
+            import errno
+
+            if error.errno not in (errno.EPIPE, errno.EIO):
+                raise
+            # The reader has gone. A run must still end in good order, and leave its receipt.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
+
+
+def cells(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def fitted(text: str, width: int) -> str:
+    if (size := cells(text)) <= width:
+        return text + " " * (width - size)
+    from rich.cells import set_cell_size
+
+    return set_cell_size(text, width - 1) + "…"
+
+
+def complain(error: ReelierError) -> None:
+    Printer(sys.stderr).line(("error: ", "bold red"), error_text(error))
+
+
+def error_text(error: ReelierError) -> str:
+    from reelier_tui.safety.secrets import Redactor
+
+    return Redactor().text(str(error))
+
+
+def json_option(command: Callable[..., int]) -> Callable[..., int]:
+    """With `--json`, standard output holds JSON even when the command ends in an error."""
+
+    @wraps(command)
+    def guarded(**values: Json) -> int:
+        try:
+            return command(**values)
+        except ReelierError as error:
+            if values["as_json"]:
+                Printer().json({"error": error_text(error)})
+            raise
+
+    return click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")(guarded)
+
+
+def _styled(part: Part) -> tuple[str, str]:
+    return (part, "") if isinstance(part, str) else part

@@ -1,0 +1,96 @@
+"""A run, printed as it goes."""
+
+from typing import TYPE_CHECKING
+
+from reelier_tui.base.text import duration, one_line, plural
+from reelier_tui.base.values import dump_json
+from reelier_tui.cli.printing import STYLES, Printer, cells, fitted
+from reelier_tui.receipts.record import Outcome, RunRecord, StepRecord
+from reelier_tui.receipts.wording import GLYPHS, counts, remarks, step_remarks
+from reelier_tui.replay.events import Connecting, Event, Finished, Progress, StepFinished, StepStarted
+from reelier_tui.workspace.library import SkillFile
+
+if TYPE_CHECKING:
+    from reelier_tui.receipts.bodies import Bodies
+    from reelier_tui.workspace.running import DryRun
+
+
+class RunPrinter:
+    def __init__(self, printer: Printer, file: SkillFile) -> None:
+        self._out = printer
+        self._file = file
+        self._place = file.project.shown(file.path)
+        self._digits = len(str(len(file.skill.steps)))
+        self._room = min(max(cells(one_line(step.title)) for step in file.skill.steps), max(20, printer.width - 50), 60)
+
+    def heading(self, mode: str) -> None:
+        self._out.line((one_line(self._file.name), "bold"), (f"  {self._place}, {mode}", "dim"))
+
+    def show(self, event: Event) -> None:
+        if isinstance(event, StepFinished):
+            self._step(event.step, event.bodies.log)
+        elif isinstance(event, Finished):
+            self._receipt(event.record)
+            self._outputs(event.bodies)
+        elif isinstance(event, Connecting):
+            self._out.passing(one_line(f"… starting {', '.join(event.servers)}"))
+        elif isinstance(event, StepStarted | Progress) and self._out.is_terminal:
+            doing = event.text if isinstance(event, Progress) else self._file.skill.step(event.n).tool
+            self._out.passing(f"… {event.n:>{self._digits}} {one_line(doing)}")
+
+    def dry_run(self, dry: "DryRun") -> None:
+        for step, args, effect, skip in dry.steps:
+            note = (f"  skipped: {skip}", "dim") if skip else (f"  {effect.label}", STYLES[effect.label])
+            self._out.line(f"{'○' if skip else '→'} {step.n:>{self._digits}} {one_line(step.title)}", note)
+            call = " ".join(filter(None, (step.server, step.tool, dump_json(args, spaced=True))))
+            self._out.line((f"{'':{self._digits + 3}}{call}", "dim"))
+        for need in dry.needs:
+            self._out.line(("needs ", "yellow"), need)
+        self._out.line(("DRY RUN", "bold"), "  nothing was started or sent")
+
+    def _step(self, step: StepRecord, log: str) -> None:
+        said = [f"skipped: {step.reason}"] if step.outcome is Outcome.SKIPPED else [duration(step.ms), step.tool]
+        said += [*step_remarks(step), *(["unchecked"] if step.outcome is Outcome.UNCHECKED else [])]
+        self._out.line(
+            (GLYPHS[step.outcome], STYLES[step.outcome]),
+            f" {step.n:>{self._digits}} {fitted(one_line(step.title), self._room)}  ",
+            (one_line("  ".join(said), 400), "dim"),
+        )
+        indent = " " * (self._digits + 3)
+        for failure in step.failures:
+            line = next((check.line for check in step.checks if not check.ok and check.text in failure), None)
+            place = f"  {self._place}:{line or self._file.skill.step(step.n).line}"
+            self._out.line(indent, (one_line(failure, 600), "red"), (place, "dim"))
+        for said_last in log.split("\n")[-5:] if log and step.fault in ("crash", "timeout") else ():
+            self._out.line((f"{indent}│ {one_line(said_last)}", "dim"))
+
+    def _receipt(self, record: RunRecord) -> None:
+        verdict = (record.status.upper(), f"bold {STYLES[record.status]}")
+        self._out.line(verdict, f"  {counts(record)}  ", (record.cost, "dim"))
+        if record.reason:
+            self._out.line((record.reason, "yellow"))
+        for remark in remarks(record):
+            self._out.line((remark, "dim"))
+
+    def _outputs(self, bodies: "Bodies") -> None:
+        if not bodies.outputs:
+            return
+        from rich import box
+        from rich.table import Table
+        from rich.text import Text
+
+        from reelier_tui.workspace.outputs import cell_text, outputs_of, tables
+
+        for table in tables(outputs_of(self._file.skill, bodies), self._file.skill):
+            self._out.line()
+            if table.name:
+                self._out.line((table.name, "bold"), (f"  {plural(len(table.rows), 'row')}", "dim"))
+            drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+            for column in table.columns:
+                drawn.add_column(Text(one_line(column)), overflow="fold")
+            for row in table.rows:
+                drawn.add_row(*(Text(one_line(cell_text(value), 400)) for value in row))
+            if table.rows:
+                with self._out.console.capture() as captured:
+                    self._out.console.print(drawn)
+                self._out.write(captured.get())

@@ -1,0 +1,56 @@
+"""`reelier push` and `reelier verify`."""
+
+from pathlib import Path
+
+import click
+
+from reelier_tui.cli.flags import PATH, skill_argument
+from reelier_tui.cli.printing import Printer
+from reelier_tui.receipts.signing import verify_file
+from reelier_tui.workspace.library import find_skill
+from reelier_tui.workspace.project import Project
+from reelier_tui.workspace.sharing import publish, push
+
+
+@click.command("push")
+@skill_argument
+@click.option("--share", is_flag=True, help="Ask the ledger for a public link.")
+@click.option("--to", type=PATH, metavar="DIR", help="Write the latest receipt as a page, and send nothing.")
+@click.option("--dry-run", is_flag=True, help="Show exactly what would leave the machine.")
+def push_command(skill: str, share: bool, to: Path | None, dry_run: bool) -> int:
+    """Share a skill's signed receipts. They hold no response bodies, and no values that checks saw."""
+    project, out = Project(Path.cwd()), Printer()
+    file = find_skill(project, skill)
+    if to:
+        for path, text in publish(file, to, dry_run=dry_run).items():
+            out.line(("would write " if dry_run else "wrote ", "dim"), project.shown(path))
+            if dry_run:
+                out.line(text)
+        return 0
+    kinds = set()
+    for pushed in push(file, share=share, dry_run=dry_run):
+        kinds.add(pushed.kind)
+        out.line((pushed.message, "red" if pushed.kind == "rejected" else ""), "  ", (pushed.link, "bold"))
+        if dry_run:
+            out.line((f"POST {pushed.url}\n", "dim"), pushed.body)
+    if not kinds:
+        out.line("The ledger has every run already.")
+    return 1 if "rejected" in kinds else 0
+
+
+@click.command("verify")
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def verify_command(file: Path) -> int:
+    """Check a signed receipt, as its page or its JSON, offline. Exits 1 unless it is as it was signed."""
+    from reelier_tui.base.errors import ReelierError
+    from reelier_tui.cli.printing import error_text
+
+    out = Printer()
+    try:
+        verified = verify_file(file)
+    except ReelierError as error:
+        out.line(("NOT VERIFIED", "bold red"), "  ", error_text(error))
+        return 1
+    out.line(("VERIFIED", "bold green"), "  ", verified.says)
+    out.line((verified.caveat, "dim"))
+    return 0

@@ -1,0 +1,100 @@
+"""A command's time with live servers: the person at the terminal, and the signals that end it."""
+
+import asyncio
+import signal
+import sys
+import threading
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import TypeVar
+
+import click
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import one_line
+from reelier_tui.base.values import Json, dump_json
+from reelier_tui.cli.printing import Printer
+from reelier_tui.replay.options import Wanted
+from reelier_tui.safety.grants import Grant
+from reelier_tui.skill.model import Step
+from reelier_tui.workspace.project import Project
+from reelier_tui.workspace.running import Runner
+
+T = TypeVar("T")
+
+_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+class Terminal:
+    def __init__(self, printer: Printer | None = None) -> None:
+        self.stopped = False
+        self.on_stop: Callable[[], object] | None = None
+        """What a signal does in place of cancelling the work."""
+        self._printer = printer or Printer()
+        self._asking = False
+        self._err = Printer(sys.stderr)
+
+    def run(self, project: Project, work: Callable[[Runner], Awaitable[T]]) -> T:
+        attended = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+        async def main() -> T:
+            loop = asyncio.get_running_loop()
+
+            def stop(*_: object) -> None:
+                self.stopped = True
+                loop.call_soon_threadsafe(self.on_stop or task.cancel)
+                if self._asking:
+                    raise KeyboardInterrupt
+
+            runner = Runner(project, self if attended else None)
+            task = asyncio.ensure_future(work(runner))
+            own = threading.current_thread() is threading.main_thread()
+            # A signal that the caller ignores, as under nohup, stays ignored.
+            before = {s: signal.signal(s, stop) for s in _SIGNALS if own and signal.getsignal(s) != signal.SIG_IGN}
+            try:
+                return await task
+            except asyncio.CancelledError:
+                raise ReelierError("cancelled") from None
+            finally:
+                await runner.close()
+                for number, handler in before.items():
+                    signal.signal(number, handler)
+
+        return asyncio.run(main())
+
+    async def provide(self, inputs: Sequence[Wanted]) -> Mapping[str, str]:
+        return {
+            name: await self._ask(one_line(f"{name} ({note})" if note else name), hidden=secret)
+            for name, note, secret in inputs
+        }
+
+    async def grant(self, grants: Sequence[Grant]) -> bool:
+        await self._make_room()
+        self._err.line(("This needs your grant:", "bold yellow"))
+        for grant in grants:
+            self._err.line("  • ", grant.text)
+            if grant.detail:
+                self._err.line(("    " + grant.detail, "dim"))
+        return (await self._ask("Grant it for this project? [y/N]")).strip().lower() in ("y", "yes")
+
+    async def confirm(self, step: Step, args: Mapping[str, Json], why: str) -> str:
+        await self._make_room()
+        self._err.line((f"Step {step.n} is {why}.", "bold red"), f" It would send to {step.server or 'its server'}:")
+        self._err.line(f"{step.tool} {dump_json(dict(args), indent=2)}")
+        return await self._ask(one_line(f"Type {step.tool} to send it, or Enter to skip it"))
+
+    async def _make_room(self) -> None:
+        # The events so far are printed first.
+        await asyncio.sleep(0.01)
+        self._printer.erase()
+
+    async def _ask(self, prompt: str, *, hidden: bool = False) -> str:
+        await self._make_room()
+        try:
+            self._asking = True
+            return str(click.prompt(prompt, default="", show_default=False, hide_input=hidden, err=True))
+        except (click.Abort, KeyboardInterrupt):
+            self._err.line()
+            self.stopped = True
+            raise asyncio.CancelledError from None
+        finally:
+            self._asking = False

@@ -1,0 +1,44 @@
+"""The public Python API. Each function gives what its command prints with `--json`."""
+
+import asyncio
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from reelier_tui.base.values import as_text, dump_json, parse_json
+from reelier_tui.replay.options import Options, Writes
+from reelier_tui.workspace import comparing
+from reelier_tui.workspace.library import find_skill
+from reelier_tui.workspace.project import Project
+from reelier_tui.workspace.running import Runner, check_variables, finish
+
+
+def run(
+    skill: str | os.PathLike[str],
+    *,
+    variables: Mapping[str, Any] | None = None,
+    wrap: Sequence[str] = (),
+    mcp_config: str | os.PathLike[str] | None = None,
+    allow_writes: bool = False,
+    trust: bool = False,
+    as_of: str | None = None,
+) -> dict[str, Any]:
+    """Replay a skill of the current project, and return its run record. Raises ReelierError where none is made."""
+    project = Project(Path.cwd(), tuple(wrap), (Path(mcp_config),) if mcp_config else ())
+    file = find_skill(project, os.fspath(skill))
+    given = {name: as_text(value) for name, value in (variables or {}).items()}
+    check_variables([file], list(given))
+
+    async def replay() -> dict[str, Any]:
+        async with Runner(project) as runner:
+            finished = await finish(runner.replay(file, Options(given, Writes(allow_writes), trust, as_of=as_of)))
+        record: dict[str, Any] = parse_json(dump_json(finished.record.to_json()))
+        return record
+
+    return asyncio.run(replay())
+
+
+def diff(skill: str | os.PathLike[str]) -> dict[str, Any]:
+    """Compare the latest run with the baseline. Raises ReelierError where that cannot be told."""
+    return comparing.diff(find_skill(Project(Path.cwd()), os.fspath(skill))).to_json()

@@ -1,0 +1,231 @@
+"""Setting a run beside its baseline, another run or its recording, and a skill beside a new transcript."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, NamedTuple
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import Json, dump_json
+from reelier_tui.drift.baseline import Baseline, Observed
+from reelier_tui.drift.verdict import DRIFTED, NOT_COMPARED, SAME, compare
+from reelier_tui.receipts.bodies import load_bodies
+from reelier_tui.receipts.record import Outcome, RunRecord, Status
+from reelier_tui.skill.checks import Checked
+from reelier_tui.skill.identity import StepKey, match_keys, step_keys
+from reelier_tui.skill.result import Result
+from reelier_tui.workspace.library import SkillFile
+from reelier_tui.workspace.sidecars import (
+    RECORDING,
+    load_baseline,
+    load_evidence,
+    observed_in,
+    recorded_in,
+    save_baseline,
+)
+
+if TYPE_CHECKING:
+    from reelier_tui.drift.rows import Row
+    from reelier_tui.transcripts.recording import Call, Recording
+
+
+GLYPHS = {SAME: "=", DRIFTED: "≠", NOT_COMPARED: "○"}
+
+
+class CannotTell(ReelierError):
+    """There is nothing to base a verdict on."""
+
+
+class Entry(NamedTuple):
+    n: int | None
+    """None for a call that no step makes."""
+    title: str
+    verdict: str
+    why: str
+    before: tuple[Result, ...] = ()
+    after: tuple[Result, ...] = ()
+    paths: tuple[str, ...] = ()
+    failed: tuple[Checked, ...] = ()
+    change: str = ""
+    """Against a transcript: `added`, `missing`, `reordered` or `arguments`."""
+
+
+@dataclass(frozen=True)
+class Report:
+    file: SkillFile
+    before: str
+    after: str
+    entries: tuple[Entry, ...]
+    baseline: Baseline | None = None
+    run: RunRecord | None = None
+
+    @property
+    def drifted(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.verdict == DRIFTED]
+
+    @property
+    def compared(self) -> int:
+        return sum(entry.verdict != NOT_COMPARED for entry in self.entries)
+
+    def rows(self, entry: Entry) -> "list[Row]":
+        from itertools import zip_longest
+
+        from reelier_tui.drift.rows import Row, diff_rows, shape_rows
+
+        skill = self.file.skill
+        if self.baseline and entry.n and entry.after and not entry.before:
+            return shape_rows(self.baseline, skill, entry.n, entry.after[-1], drifted=entry.paths)
+        ignored = self.baseline.ignored(skill, entry.n) if self.baseline and entry.n else frozenset()
+        pairs = list(zip_longest(entry.before, entry.after))
+        rows = []
+        for index, (before, after) in enumerate(pairs, 1):
+            if len(pairs) > 1:
+                label = f"── item {index}"
+                rows.append(Row(label if before else None, label if after else None, "same", ""))
+            rows += diff_rows(before, after, drifted=entry.paths if before and after else (), ignored=ignored)
+        return rows
+
+    def to_json(self) -> dict[str, Json]:
+        steps = [
+            {"n": e.n, "title": e.title, "verdict": e.verdict, "why": e.why}
+            | ({"change": e.change} if e.change else {})
+            for e in self.entries
+        ]
+        verdict = DRIFTED if self.drifted else SAME
+        return {"skill": self.file.name, "verdict": verdict, "compared": self.compared, "steps": steps}
+
+
+def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None = None) -> Report:
+    """`run` is the latest unless given. `against` is a run's number or id, or `recording`; else the baseline."""
+    skill = file.skill
+    if run is None:
+        if (run := file.history.latest()) is None:
+            raise CannotTell(f"{file.name} has not run yet", remedy="Replay it first.")
+        if run.sha256 != skill.sha256:
+            raise CannotTell(f"{file.name} has not run since it changed", remedy="Replay it first.")
+    if run.status is Status.ABORTED:
+        raise CannotTell(f"run {run.number} of {file.name} was aborted: {run.reason}")
+    after = _observed(file, run)
+    baseline = load_baseline(file)
+    if against is None:
+        before, label = _behind(file, baseline), _dated("baseline", baseline.at) if baseline else "no baseline"
+    else:
+        before, label = _side(file, against)
+        other = Baseline.of(skill, before, source=label, at=None)
+        for n, expected in (baseline.expected(skill) if baseline else {}).items():
+            for path in expected.ignored:
+                other = other.ignoring(skill, n, path)
+        baseline = other
+    current = run.sha256 == skill.sha256
+    failed = {step.n: tuple(check for check in step.checks if not check.ok) for step in run.steps if current}
+    entries = tuple(
+        Entry(s.n, s.title, s.verdict, s.why, _results(before, s.n), _results(after, s.n), s.paths, failed.get(s.n, ()))
+        for s in compare(skill, baseline, after).steps
+    )
+    return Report(file, label, _dated(f"run {run.number}", run.as_of or run.started), entries, baseline, run)
+
+
+def diff_session(file: SkillFile, recording: "Recording", task: int | None = None) -> Report:
+    """Without `task`, the task that is most like the skill is taken, or the whole transcript if that is."""
+    from reelier_tui.drift.align import align
+    from reelier_tui.workspace.sessions import check_task, redactor_for
+
+    skill = file.skill
+    check_task(recording, task)
+    choices: list[tuple[str, Sequence[Call]]] = [(f"task {n}", t.calls) for n, t in enumerate(recording.tasks, 1)]
+    choices = [choices[task - 1]] if task else [*reversed(choices), ("transcript", recording.calls)]
+    label, aligned = min(
+        ((label, align(skill, calls)) for label, calls in choices),
+        key=lambda choice: sum(one.change != "same" for one in choice[1]),
+    )
+    redactor = redactor_for(file.project, recording)
+    entries = []
+    for one in aligned:
+        step = skill.step(one.step) if one.step else None
+        title = step.title if step else one.call.tool if one.call else ""
+        before = (Result(body=dump_json(redactor.value(step.args))),) if step else ()
+        after = (Result(body=dump_json(redactor.value(one.call.args))),) if one.call else ()
+        same = one.change == "same"
+        why = one.why if same else f"{one.change}: {redactor.text(one.why)}"
+        entry = Entry(one.step, title, SAME if same else DRIFTED, why, before, after)
+        entries.append(entry if same else entry._replace(change=one.change))
+    return Report(file, "the skill's calls", f"{recording.agent}, {label}", tuple(entries))
+
+
+def freeze(file: SkillFile, *, merge: bool = False, run: RunRecord | None = None) -> RunRecord:
+    """Make a passing run the baseline: the latest, unless one is given."""
+    skill = file.skill
+    run = run or next((record for record in file.history.newest_first() if record.passed), None)
+    if run is None:
+        raise ReelierError(f"{file.name} has no passing run to freeze", remedy="Replay it first.")
+    if not run.passed:
+        raise ReelierError(f"run {run.number} did not pass", remedy="Repair its checks and replay, then freeze.")
+    if load_bodies(file.project.state, file.id, run) is None:
+        raise ReelierError(f"the results of run {run.number} are no longer kept", remedy="Replay it first.")
+    observed, old, source = _observed(file, run), load_baseline(file), f"run {run.number}"
+    if old is None:
+        save_baseline(file, Baseline.of(skill, observed, source=source, at=run.started))
+    elif merge:
+        save_baseline(file, old.merged(skill, observed))
+    else:
+        save_baseline(file, old.refrozen(skill, observed, source=source, at=run.started))
+    return run
+
+
+def ignore(file: SkillFile, n: int, path: str, *, on: bool = True) -> None:
+    if (baseline := load_baseline(file)) is None:
+        raise ReelierError("ignored paths are kept in the baseline, and there is none", remedy="Freeze a run first.")
+    save_baseline(file, baseline.ignoring(file.skill, n, path, on))
+
+
+def latest_results(file: SkillFile) -> dict[int, Result]:
+    """From the latest run that has any, by the steps' numbers today."""
+    for _, record in zip(range(10), file.history.newest_first(), strict=False):
+        if results := {n: seen.results[-1] for n, seen in _observed(file, record).items() if seen.results}:
+            return results
+    return {}
+
+
+def _observed(file: SkillFile, run: RunRecord) -> Mapping[int, Observed]:
+    """By the numbers that its steps have today."""
+    bodies = load_bodies(file.project.state, file.id, run)
+    observed = observed_in(run, bodies)
+    if run.sha256 == file.skill.sha256:
+        return observed
+    then = bodies.keys if bodies else [StepKey(step.server, step.tool, 0) for step in run.steps]
+    matched = match_keys(then, step_keys(file.skill))
+    return {new + 1: observed[old + 1] for new, old in matched.items() if old + 1 in observed}
+
+
+def _side(file: SkillFile, name: str) -> tuple[Mapping[int, Observed], str]:
+    if name == RECORDING:
+        if (evidence := load_evidence(file)) is None:
+            raise CannotTell(f"the recording of {file.name} is not on this machine")
+        return recorded_in(file, evidence), RECORDING
+    run = file.history.find(name)
+    observed = _observed(file, run)
+    ran = any(step.outcome in (Outcome.PASSED, Outcome.UNCHECKED) for step in run.steps)
+    if ran and load_bodies(file.project.state, file.id, run) is None:
+        raise CannotTell(f"the results of run {run.number} are no longer kept")
+    return observed, _dated(f"run {run.number}", run.as_of or run.started)
+
+
+def _behind(file: SkillFile, baseline: Baseline | None) -> Mapping[int, Observed]:
+    """The data that a baseline was made from, where this machine still has it."""
+    from reelier_tui.receipts.bodies import KEPT_RUNS
+
+    if baseline and baseline.source == RECORDING:
+        evidence = load_evidence(file)
+        return recorded_in(file, evidence) if evidence else {}
+    for _, run in zip(range(KEPT_RUNS), file.history.newest_first() if baseline else (), strict=False):
+        if baseline and baseline.at and abs((run.started - baseline.at).total_seconds()) < 0.001:
+            return _observed(file, run)
+    return {}
+
+
+def _results(observed: Mapping[int, Observed], n: int) -> tuple[Result, ...]:
+    return observed[n].results if n in observed else ()
+
+
+def _dated(label: str, at: datetime | None) -> str:
+    return f"{label}, {at.astimezone():%d %b %H:%M}" if at else label

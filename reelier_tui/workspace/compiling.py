@@ -1,0 +1,120 @@
+"""From a recording to a skill on disk, with its baseline and its evidence."""
+
+import itertools
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.files import file_name, write_atomic
+from reelier_tui.base.text import one_line
+from reelier_tui.compiler.compile import Compiled, compile_recording, suggest_name
+from reelier_tui.compiler.cover import calls_signature, skill_signature
+from reelier_tui.compiler.evidence import Evidence
+from reelier_tui.compiler.update import Updated, update_skill
+from reelier_tui.drift.baseline import Baseline
+from reelier_tui.skill.model import SUFFIX
+from reelier_tui.transcripts.recording import Recording
+from reelier_tui.workspace.library import SkillFile
+from reelier_tui.workspace.project import Project
+from reelier_tui.workspace.review import Review
+from reelier_tui.workspace.sessions import check_task, redactor_for, secrets_for
+from reelier_tui.workspace.settings import load_settings
+from reelier_tui.workspace.sidecars import RECORDING, load_baseline, recorded_in, save_baseline, save_evidence
+
+
+class Written(NamedTuple):
+    file: SkillFile | None
+    """None where the recording has nothing to replay."""
+    compiled: Compiled
+
+
+def default_name(project: Project, recording: Recording, task: int | None = None) -> str:
+    check_task(recording, task)
+    words = recording.tasks[task - 1].prompt if task else ""
+    return suggest_name(redactor_for(project, recording).text(words or recording.title))
+
+
+def skill_path(project: Project, name: str, folder: Path | None = None) -> Path:
+    return (project.absolute(folder) if folder else project.skills_folder) / f"{file_name(name)}{SUFFIX}"
+
+
+def free_name(project: Project, name: str, folder: Path | None = None) -> str:
+    names = itertools.chain([name], (f"{name}-{count}" for count in itertools.count(2)))
+    return next(name for name in names if not skill_path(project, name, folder).exists())
+
+
+def compile_session(
+    project: Project,
+    recording: Recording,
+    *,
+    name: str | None = None,
+    out: Path | None = None,
+    task: int | None = None,
+    picked: Collection[str] | None = None,
+    force: bool = False,
+) -> Written:
+    check_task(recording, task)
+    stem = out.name.removesuffix(SUFFIX).removesuffix(".md") if out and not project.absolute(out).is_dir() else ""
+    name = one_line(name or stem) or default_name(project, recording, task)
+    compiled = compile_recording(
+        recording,
+        name=name,
+        task=task,
+        picked=picked,
+        known_secrets=secrets_for(project, recording),
+        angled=load_settings().angled,
+    )
+    if compiled.skill is None:
+        return Written(None, compiled)
+    path = project.absolute(out) if out and stem else skill_path(project, name, out)
+    if (path.exists() or path.is_symlink()) and not force:
+        remedy = "Choose another name, update it from this transcript, or replace it with --force."
+        raise ReelierError("this skill exists already", path=project.shown(path), remedy=remedy)
+    file = SkillFile(project, path, compiled.skill)
+    save_evidence(file, compiled.evidence)
+    save_baseline(file, _recorded_baseline(file, compiled.evidence))
+    write_atomic(path, compiled.skill.text)
+    return Written(file, compiled)
+
+
+def compile_uncovered(
+    project: Project, recording: Recording, covered: dict[Hashable, str], folder: Path | None
+) -> Iterator[Written]:
+    """A skill for each task that none covers yet. `covered` grows by them."""
+    for n, task in enumerate(recording.tasks, 1):
+        if any(call.replayable for call in task.calls) and (signature := calls_signature(task)) not in covered:
+            name = free_name(project, default_name(project, recording, n), folder)
+            written = compile_session(project, recording, name=name, out=skill_path(project, name, folder), task=n)
+            if written.file:
+                covered[signature] = name
+                yield written
+
+
+def propose_update(
+    review: Review, recording: Recording, *, task: int | None = None, picked: Collection[str] | None = None
+) -> Updated:
+    """Changes nothing on disk."""
+    check_task(recording, task)
+    secrets = secrets_for(review.file.project, recording)
+    return update_skill(review.skill, review.evidence, recording, task=task, picked=picked, known_secrets=secrets)
+
+
+def apply_update(review: Review, updated: Updated) -> None:
+    """The new transcript becomes the skill's recording and its baseline. Ignored paths stay."""
+    review.save(updated.skill, "update from a transcript", evidence=updated.evidence)
+    file = review.file
+    fresh = _recorded_baseline(file, updated.evidence)
+    if old := load_baseline(file):
+        fresh = old.refrozen(file.skill, recorded_in(file, updated.evidence), source=RECORDING, at=fresh.at)
+    save_baseline(file, fresh)
+
+
+def signatures(files: Iterable[SkillFile]) -> dict[Hashable, str]:
+    """Skills' names, by what a task must call to be covered by them."""
+    return {skill_signature(file.skill): file.name for file in files if not file.error}
+
+
+def _recorded_baseline(file: SkillFile, evidence: Evidence) -> Baseline:
+    at = next((call.at for call in evidence.calls_for(file.skill).values() if call.at), None)
+    return Baseline.of(file.skill, recorded_in(file, evidence), source=RECORDING, at=at)

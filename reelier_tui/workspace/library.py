@@ -1,0 +1,146 @@
+"""The project's skill files: finding them, opening them and looking one up."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.files import read_text
+from reelier_tui.receipts.history import History
+from reelier_tui.receipts.state import SkillId
+from reelier_tui.skill.model import SUFFIX, Skill
+from reelier_tui.skill.parse import MAX_BYTES, parse_skill
+from reelier_tui.workspace.project import Project
+
+NOT_SEARCHED = frozenset(
+    {
+        ".git",
+        ".hg",
+        ".reelier",
+        "node_modules",
+        "__pycache__",
+        ".venv",
+        ".tox",
+        ".mypy_cache",
+        ".cache",
+        "site-packages",
+    }
+)
+
+
+@dataclass(frozen=True)
+class SkillFile:
+    project: Project
+    path: Path
+    parsed: Skill | ReelierError
+
+    @property
+    def error(self) -> ReelierError | None:
+        return self.parsed if isinstance(self.parsed, ReelierError) else None
+
+    @property
+    def skill(self) -> Skill:
+        """Raises the file's error if it is broken."""
+        if isinstance(self.parsed, ReelierError):
+            raise self.parsed
+        return self.parsed
+
+    @property
+    def stem(self) -> str:
+        return self.path.name.removesuffix(SUFFIX).removesuffix(".md")
+
+    @property
+    def name(self) -> str:
+        return self.stem if self.error else self.skill.name
+
+    @cached_property
+    def id(self) -> SkillId:
+        return SkillId(self.name, self.project.from_root(self.path))
+
+    @cached_property
+    def history(self) -> History:
+        return History(self.project.state, self.id)
+
+    @cached_property
+    def words(self) -> str:
+        steps = () if self.error else self.skill.steps
+        parts = [part for step in steps for part in (step.title, step.intent, step.tool, step.server or "")]
+        return " ".join([self.name, self.id.path, "" if self.error else self.skill.description, *parts]).lower()
+
+
+def open_skill(project: Project, path: Path) -> SkillFile:
+    try:
+        return SkillFile(project, path, parse_skill(read_text(path, limit=MAX_BYTES)))
+    except ReelierError as error:
+        error.path = project.shown(path)
+        return SkillFile(project, path, error)
+
+
+def searched_folders(top: Path) -> Iterator[tuple[str, list[str]]]:
+    for folder, inner, files in os.walk(top):
+        inner[:] = [] if "pyvenv.cfg" in files else sorted(name for name in inner if name not in NOT_SEARCHED)
+        yield folder, files
+
+
+def skill_paths(top: Path) -> list[Path]:
+    found = searched_folders(top)
+    return [Path(folder, name) for folder, files in found for name in sorted(files) if name.endswith(SUFFIX)]
+
+
+def all_skills(project: Project) -> list[SkillFile]:
+    return [open_skill(project, path) for path in skill_paths(project.root)]
+
+
+def find_skill(project: Project, given: str | Path) -> SkillFile:
+    """By its path, its file's name or its own."""
+    if os.path.isfile(path := project.absolute(given)):
+        return open_skill(project, path)
+    return skill_named(project, str(given), skill_paths(project.root))
+
+
+def skill_named(project: Project, given: str, paths: list[Path]) -> SkillFile:
+    files = [open_skill(project, path) for path in paths if path.name in (given, f"{given}{SUFFIX}")]
+    if not files:
+        everything = [open_skill(project, path) for path in paths]
+        if not (files := [file for file in everything if file.name == given]):
+            from difflib import get_close_matches
+
+            near = get_close_matches(given, [file.name for file in everything], 1)
+            remedy = f"Did you mean {near[0]}?" if near else "reelier list shows the skills of this project."
+            raise ReelierError(f"there is no skill {given!r}", remedy=remedy)
+    if len(files) > 1:
+        places = ", ".join(project.shown(file.path) for file in files[:5])
+        raise ReelierError(f"{len(files)} skills are named {given}: {places}", remedy="Give the path of one.")
+    return files[0]
+
+
+def find_skills(project: Project, given: Iterable[str]) -> list[SkillFile]:
+    """Each is a skill, or a folder that stands for all the skills in it."""
+    files: list[SkillFile] = []
+    for name in given:
+        paths = skill_paths(project.absolute(name)) if os.path.isdir(project.absolute(name)) else []
+        files += [open_skill(project, path) for path in paths] or [find_skill(project, name)]
+    return list({file.path: file for file in files}.values())
+
+
+def best_matches(files: list[SkillFile], query: str) -> list[SkillFile]:
+    """A word counts for more in the name or the description, and the fewer skills have it."""
+    words = {word.removesuffix("s") if len(word) > 3 else word for word in re.findall(r"[^\W_]+", query.lower())}
+    if not words:
+        return files
+    patterns = [re.compile(rf"(?<![^\W_]){re.escape(word)}") for word in words - _FILLERS or words]
+    scores = [0.0] * len(files)
+    for pattern in patterns:
+        having = [index for index, file in enumerate(files) if pattern.search(file.words)]
+        for index in having:
+            file = files[index]
+            described = not file.error and pattern.search(file.skill.description.lower())
+            weight = 4 if pattern.search(file.name.lower()) else 2 if described else 1
+            scores[index] += weight * (1 + 1 / len(having))
+    return [files[index] for index in sorted(range(len(files)), key=lambda index: -scores[index]) if scores[index]]
+
+
+_FILLERS = frozenset({"a", "an", "the", "of", "for", "to", "in", "on", "and", "my", "our", "me", "is", "it", "thi"})

@@ -1,0 +1,101 @@
+"""What a job is for, as tables and in the formats that other programs read."""
+
+import csv
+import io
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import printable
+from reelier_tui.base.values import MISSING, Json, as_text, dump_json
+from reelier_tui.receipts.bodies import Bodies
+from reelier_tui.skill.model import Skill
+
+FORMATS = ("md", "json", "csv")
+LAST_RESULT = "result"
+
+
+class Table(NamedTuple):
+    name: str
+    columns: tuple[str, ...]
+    rows: list[list[Json]]
+
+
+def outputs_of(skill: Skill, bodies: Bodies) -> dict[str, Json]:
+    """By name, with only the chosen fields. A skill that declares none gives its last result."""
+    if skill.outputs:
+        kept = [output for output in skill.outputs if output.name in bodies.outputs]
+        return {output.name: _with_fields(bodies.outputs[output.name], output.fields) for output in kept}
+    result = bodies.last_result
+    return {} if result is None else {LAST_RESULT: result.body if result.json is MISSING else result.json}
+
+
+def tables(outputs: Mapping[str, Json], skill: Skill) -> list[Table]:
+    """A table for each list or object, and one for all the single values."""
+    fields = {output.name: output.fields for output in skill.outputs}
+    single = {name: value for name, value in outputs.items() if not isinstance(value, list | dict)}
+    found = [Table("", tuple(single), [list(single.values())])] if single else []
+    for name, value in outputs.items():
+        if name in single:
+            continue
+        items = value if isinstance(value, list) else [value]
+        if all(isinstance(item, dict) for item in items):
+            columns = fields.get(name) or tuple(dict.fromkeys(key for item in items for key in item))
+            found.append(Table(name, columns or (name,), [[item.get(key) for key in columns] for item in items]))
+        else:
+            found.append(Table(name, (name,), [[item] for item in items]))
+    return found
+
+
+def cell_text(value: Json) -> str:
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return printable(", ".join(value))
+    return "" if value is None else printable(as_text(value))
+
+
+def formatted(outputs: Mapping[str, Json], skill: Skill, form: str) -> str:
+    if form == "json":
+        return dump_json(dict(outputs), indent=2) + "\n"
+    if form not in FORMATS:
+        raise ReelierError(f"{form!r} is not a format", remedy=f"Use one of {', '.join(FORMATS)}.")
+    return "\n".join(map(_markdown if form == "md" else _csv, tables(outputs, skill)))
+
+
+def _with_fields(value: Json, fields: Sequence[str]) -> Json:
+    if fields and isinstance(value, list):
+        return [_with_fields(item, fields) for item in value]
+    return {field: _field(value, field) for field in fields} if fields and isinstance(value, dict) else value
+
+
+def _field(item: Json, field: str) -> Json:
+    """`assignee.name` reaches into an item, unless that is a key as it stands."""
+    if field in item:
+        return item[field]
+    for key in field.split("."):
+        if isinstance(item, list):
+            item = dict(zip(map(str, range(len(item))), item, strict=True))
+        item = item.get(key) if isinstance(item, dict) else None
+    return item
+
+
+def _markdown(table: Table) -> str:
+    def line(cells: Sequence[Json]) -> str:
+        texts = (
+            re.sub(r"[\\`*\[\]<>|~&$]|(?<!\w)_|_(?!\w)", r"\\\g<0>", " ".join(cell_text(c).split())) for c in cells
+        )
+        return f"| {' | '.join(texts)} |\n"
+
+    heading = f"## {table.name}\n\n" if table.name else ""
+    return heading + line(table.columns) + "|" + " --- |" * len(table.columns) + "\n" + "".join(map(line, table.rows))
+
+
+def _csv(table: Table) -> str:
+    def cell(value: Json) -> str:
+        text = cell_text(value)
+        is_number = re.fullmatch(r"-?\d+(\.\d+)?([eE][-+]?\d+)?", text)
+        return f"'{text}" if re.match(r"\t|\s*[=+\-@＝＋－＠]", text) and not is_number else text
+
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(cell, row) for row in [table.columns, *table.rows])
+    return text.getvalue()

@@ -1,0 +1,60 @@
+"""The project that a front end works in."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from reelier_tui.receipts.state import FOLDER, State
+
+
+@dataclass(frozen=True)
+class Project:
+    cwd: Path
+    wrap: tuple[str, ...] = ()
+    mcp_configs: tuple[Path, ...] = ()
+    transcript_dirs: tuple[Path, ...] = ()
+    """Scanned in place of the agents' own folders."""
+    clock: Callable[[], str | None] = lambda: None
+    """The time that date holes read when a run sets none. None is the real time."""
+
+    @cached_property
+    def root(self) -> Path:
+        marked = (f for f in (self.cwd, *self.cwd.parents) if (f / FOLDER).is_dir() or (f / ".git").exists())
+        return next(marked, self.cwd)
+
+    @cached_property
+    def state(self) -> State:
+        return State(self.root)
+
+    @property
+    def skills_folder(self) -> Path:
+        return self.root / "skills" if (self.root / "skills").is_dir() else self.cwd
+
+    def absolute(self, path: str | Path) -> Path:
+        return Path(os.path.normpath(self.cwd / os.path.expanduser(path)))
+
+    def holds(self, path: str | Path) -> bool:
+        return Path(os.path.realpath(self.absolute(path))).is_relative_to(os.path.realpath(self.root))
+
+    def from_root(self, path: Path) -> str:
+        return _relative(path, self.root).replace(os.sep, "/")
+
+    def shown(self, path: str | Path) -> str:
+        """As short as it can be while it still works when pasted into a shell here."""
+        path = Path(path)
+        if path.is_relative_to(self.root):
+            return _relative(path, self.cwd)
+        return with_tilde(path)
+
+
+def with_tilde(path: Path) -> str:
+    return os.path.join("~", path.relative_to(Path.home())) if Path.home() in path.parents else str(path)
+
+
+def _relative(path: Path, folder: Path) -> str:
+    try:
+        return os.path.relpath(path, folder)
+    except ValueError:
+        return str(path)

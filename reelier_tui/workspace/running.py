@@ -1,0 +1,157 @@
+"""Everything that calls out: replaying a skill, asking servers about their tools, and logging in."""
+
+from collections.abc import Callable, Sequence
+from contextlib import aclosing, suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import plural
+from reelier_tui.base.values import Json
+from reelier_tui.receipts.journal import Journal
+from reelier_tui.replay import inputs, needs
+from reelier_tui.replay.connections import Connections, load_sdk
+from reelier_tui.replay.events import Finished
+from reelier_tui.replay.gate import Gate
+from reelier_tui.replay.options import TIMEOUT, Options, Person
+from reelier_tui.replay.plan import Plan, Setting
+from reelier_tui.replay.routes import Router
+from reelier_tui.replay.runner import Replay
+from reelier_tui.safety.grants import Grants
+from reelier_tui.safety.secrets import Redactor
+from reelier_tui.servers.model import Server
+from reelier_tui.skill.model import Effect, Step
+from reelier_tui.workspace.library import SkillFile
+from reelier_tui.workspace.project import Project
+from reelier_tui.workspace.servers import sources
+from reelier_tui.workspace.sidecars import keep_first_pass
+
+
+class Foreseen(NamedTuple):
+    step: Step
+    args: dict[str, Json]
+    effect: Effect
+    skip: str
+
+
+class DryRun(NamedTuple):
+    steps: list[Foreseen]
+    needs: list[str]
+    """What a real run would ask for."""
+
+
+class Runner:
+    """Its servers stay warm until it is closed."""
+
+    def __init__(self, project: Project, person: Person | None = None) -> None:
+        self.project = project
+        self._person = person
+        self._connections = Connections(project.root)
+
+    async def __aenter__(self) -> "Runner":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    def replay(self, file: SkillFile, options: Options, *, unattended: bool = False) -> Replay:
+        def stored(finished: Finished) -> None:
+            # The receipt is safe by now, and the next passing run can serve as the baseline.
+            with suppress(ReelierError):
+                keep_first_pass(file, *finished)
+
+        setting = self._setting(file)
+        setting = replace(setting, person=None) if unattended else setting
+        return Replay(file.skill, self._clocked(options), setting, stored)
+
+    def dry_run(self, file: SkillFile, options: Options) -> DryRun:
+        """Starts nothing, calls nothing and leaves no record."""
+        plan = Plan(file.skill, self._clocked(options), self._setting(file))
+        names = dict.fromkeys(step.server for step in plan.running if step.server)
+        servers = {name: plan.router.named(name) for name in names}
+        to_use = [grant for server in servers.values() if server for grant in needs.to_use(server, self.project.root)]
+        as_read = [verdict.wants for step in plan.running if (verdict := plan.verdicts[step.n]).wants and step.is_http]
+        grants = plan.gate.missing([*to_use, *plan.sending_grants(), *as_read])
+        wanted = [f"a value for {wanted.name}" for wanted in plan.missing_inputs()]
+        wanted += [f"the environment variable {name}" for name in inputs.missing_env(plan.running, plan.scope)]
+        wanted += [f"a server named {name}" for name, server in servers.items() if not (server or self.project.wrap)]
+        wanted += [f"a grant: {plan.gate.shown(grant).text}" for grant in grants]
+        steps = [
+            Foreseen(step, plan.redactor.value(plan.foreseen(step)), *plan.verdicts[step.n][:2])
+            for step in file.skill.steps
+        ]
+        return DryRun(steps, wanted)
+
+    async def annotations(self, file: SkillFile, steps: Sequence[Step], *, trust: bool = False) -> dict[int, Json]:
+        """What the servers say of these steps' tools. No tool is called."""
+        steps = [step for step in steps if not step.is_http]
+        router, gate = self._router(file.skill.meta("agent"), trust)
+        servers = await router.choose(steps) if steps else []
+        await gate.require(grant for server in servers for grant in needs.to_use(server, self.project.root))
+        await router.connect(servers)
+        return {step.n: route.connection.hints(route.tool) for step in steps if (route := router.route(step))}
+
+    async def ping(self, server: Server, *, trust: bool = False) -> str:
+        router, gate = self._router("", trust)
+        await gate.require(needs.to_use(server, self.project.root))
+        (connection,) = await router.connect([server])
+        return f"answers, with {plural(len(connection.tools), 'tool')}"
+
+    async def log_in(self, name: str, open_url: Callable[[str], None], *, trust: bool = False) -> str:
+        from reelier_tui.servers.configs import wrapped
+
+        router, gate = self._router("", trust)
+        server = wrapped(name) if "://" in name else router.named(name)
+        if server is None:
+            raise ReelierError(f"no config defines the server {name}", remedy="reelier servers lists those found.")
+        if server.transport == "stdio" or server.problem:
+            raise ReelierError(f"{name} cannot log in: {server.problem or 'it is a local server'}", path=server.source)
+        await gate.require(needs.to_use(server, self.project.root))
+        await load_sdk()
+        from reelier_tui.replay.login import log_in
+
+        await log_in(server, open_url)
+        return await self.ping(server, trust=trust)
+
+    async def close(self) -> None:
+        await self._connections.close()
+
+    def _clocked(self, options: Options) -> Options:
+        return replace(options, as_of=options.as_of or self.project.clock())
+
+    def _setting(self, file: SkillFile) -> Setting:
+        found = sources(self.project, file.skill.meta("agent") or None)
+        return Setting(self.project.root, file.history, found, self._connections, self._person)
+
+    def _router(self, agent: str, trust: bool) -> tuple[Router, Gate]:
+        redactor = Redactor()
+        router = Router(sources(self.project, agent or None), self._connections, redactor, TIMEOUT)
+        return router, Gate(Options(trust=trust), Grants(self.project.root), self._person, redactor)
+
+
+async def finish(replay: Replay) -> Finished:
+    """Run to the end with no one watching."""
+    async with aclosing(replay.events()) as events:
+        *_, last = [event async for event in events]
+    assert isinstance(last, Finished)
+    return last
+
+
+def check_variables(files: Sequence[SkillFile], names: Sequence[str]) -> None:
+    """A misspelt `--var` would otherwise leave a default in force unnoticed."""
+    skills = [file.skill for file in files]
+    for name in names:
+        if all(inputs.unknown_variables(skill, [name]) for skill in skills):
+            known = ", ".join(dict.fromkeys(known for skill in skills for known in skill.inputs))
+            raise ReelierError(f"there is no input {name}", remedy=f"The inputs are {known}." if known else "")
+
+
+def doubt(file: SkillFile) -> str:
+    """Why the skill may not write until a person has looked. Empty if it may."""
+    journal = Journal(file.history)
+    journal.recover()
+    return journal.doubt()
+
+
+def acknowledge(file: SkillFile) -> None:
+    Journal(file.history).acknowledge()

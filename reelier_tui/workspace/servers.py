@@ -1,0 +1,59 @@
+"""The MCP servers that a project can reach, as users are shown them."""
+
+from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.replay import needs
+from reelier_tui.replay.routes import Sources, learn_secrets, server_secrets
+from reelier_tui.safety.grants import Grants
+from reelier_tui.safety.secrets import Redactor
+from reelier_tui.servers.model import Server
+from reelier_tui.workspace.project import Project
+
+
+class Listed(NamedTuple):
+    server: Server
+    """Not for showing: it may hold secrets."""
+    name: str
+    agent: str
+    source: str
+    target: str
+    """Its command line or URL, redacted."""
+    state: str
+    """What stands in the way of using it. Empty if nothing does."""
+
+
+def sources(project: Project, agent: str | None = None) -> Sources:
+    from reelier_tui.servers.configs import configured, read_config, wrapped
+
+    given = [wrapped(command) for command in project.wrap]
+    given += [server for path in project.mcp_configs for server in read_config(project.absolute(path), project.root)]
+    # A command that the user typed means what it would mean in their shell.
+    given = [replace(server, cwd=str(project.cwd)) if server.source == "--wrap" else server for server in given]
+    return Sources(tuple(given), cache(lambda: configured(project.root, first=agent)))
+
+
+def list_servers(project: Project) -> tuple[list[Listed], list[ReelierError]]:
+    """With the configs that could not be read."""
+    found = sources(project)
+    catalog, grants = found.configured(), Grants(project.root)
+    listed = []
+    for server in (*found.given, *catalog.servers):
+        redactor = Redactor()
+        learn_secrets(server, redactor)
+        granted = all(map(grants.holds, needs.to_use(server, project.root)))
+        target = server.url or " ".join(redactor.value([server.command, *server.args]))
+        state = redactor.text(server.problem) or ("" if granted else "needs a grant")
+        source = server.source if server.source == "--wrap" else project.shown(server.source)
+        listed.append(Listed(server, server.name, server.agent or "", source, redactor.text(target), state))
+    return listed, list(catalog.problems)
+
+
+def known_secrets(project: Project, agent: str, names: set[str]) -> dict[str, str]:
+    """The secrets in the configs of these servers, so that the compiler knows them in a recording."""
+    found = sources(project, agent)
+    servers = [server for server in found.given if server.name in names or server.source == "--wrap"]
+    servers += filter(None, (found.configured().find(name) for name in sorted(names)))
+    return {name: value for server in servers for name, value in server_secrets(server).items()}

@@ -1,0 +1,58 @@
+"""Agents' transcripts, as a project sees them."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import plural
+from reelier_tui.safety.secrets import Redactor
+from reelier_tui.transcripts import index
+from reelier_tui.transcripts.index import Progress, Session
+from reelier_tui.workspace.project import Project
+
+if TYPE_CHECKING:
+    from reelier_tui.transcripts.recording import Recording
+
+
+def scan(project: Project, dirs: Sequence[Path] = ()) -> Iterator[Progress]:
+    return index.scan(project.root, [project.absolute(folder) for folder in dirs] or project.transcript_dirs)
+
+
+def all_sessions(project: Project, dirs: Sequence[Path] = ()) -> list[Session]:
+    return newest_first([session for progress in scan(project, dirs) for session in progress.sessions])
+
+
+def newest_first(sessions: list[Session]) -> list[Session]:
+    return sorted({session.path: session for session in sessions}.values(), key=lambda session: -session.modified)
+
+
+def is_here(project: Project, session: Session) -> bool:
+    """Whether the agent worked in this project. A transcript that does not say belongs where it lies."""
+    return project.holds(session.cwd or session.path)
+
+
+def read_session(project: Project, path: str, agent: str | None = None) -> "Recording":
+    from reelier_tui.transcripts.read import read_transcript
+
+    return read_transcript(str(project.absolute(path)), agent)
+
+
+def check_task(recording: "Recording", task: int | None) -> None:
+    if task is not None and not 1 <= task <= len(recording.tasks):
+        raise ReelierError(
+            f"there is no task {task}: it has {plural(len(recording.tasks), 'task')}", path=recording.path
+        )
+
+
+def secrets_for(project: Project, recording: "Recording") -> dict[str, str]:
+    from reelier_tui.workspace.servers import known_secrets
+
+    return known_secrets(project, recording.agent, {call.server for call in recording.calls if call.server})
+
+
+def redactor_for(project: Project, recording: "Recording") -> Redactor:
+    """A recording holds what the agent saw, so nothing of it is shown but through this."""
+    redactor = Redactor(secrets_for(project, recording).values())
+    redactor.learn_from([call.args for call in recording.calls])
+    return redactor

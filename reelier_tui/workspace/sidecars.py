@@ -1,0 +1,83 @@
+"""What is kept beside a skill: its baseline, and the recording that it was compiled from."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.files import read_text, write_atomic
+from reelier_tui.drift.baseline import Baseline, Observed
+from reelier_tui.receipts.bodies import Bodies, StepBodies
+from reelier_tui.receipts.record import RunRecord
+from reelier_tui.workspace.library import SkillFile
+
+if TYPE_CHECKING:
+    from reelier_tui.compiler.evidence import Evidence
+
+RECORDING = "recording"
+
+_MAX_BYTES = 256 << 20
+
+
+def baseline_path(file: SkillFile) -> Path:
+    return file.path.with_name(f"{file.stem}.baseline.json")
+
+
+def load_baseline(file: SkillFile) -> Baseline | None:
+    """The one beside the skill, else that of the first passing run of this very text."""
+    for path in (baseline_path(file), file.project.state.folder.joinpath(*_first_pass(file))):
+        if path.exists():
+            try:
+                return Baseline.from_text(read_text(path, limit=_MAX_BYTES))
+            except ReelierError as error:
+                error.path = file.project.shown(path)
+                raise
+    return None
+
+
+def save_baseline(file: SkillFile, baseline: Baseline) -> None:
+    if (path := baseline_path(file)).is_symlink():
+        raise ReelierError("this is a link, and Reelier's files follow none", path=path, remedy="Remove it.")
+    write_atomic(path, baseline.to_text())
+
+
+def keep_first_pass(file: SkillFile, record: RunRecord, bodies: Bodies) -> None:
+    if not record.passed or record.partial or baseline_path(file).exists():
+        return
+    if not (path := file.project.state.writable(*_first_pass(file))).exists():
+        baseline = Baseline.of(
+            file.skill, observed_in(record, bodies), source=f"run {record.number}", at=record.started
+        )
+        write_atomic(path, baseline.to_text(), private=True, durable=False)
+
+
+def observed_in(record: RunRecord, bodies: Bodies | None) -> dict[int, Observed]:
+    observed = {}
+    for step in record.steps:
+        kept = (bodies.steps if bodies else {}).get(step.n, StepBodies())
+        why = "; ".join(step.failures) or step.reason
+        if step.items is None:
+            observed[step.n] = Observed(step.outcome, kept.result, why)
+        else:
+            observed[step.n] = Observed(step.outcome, None, why, tuple(e.result for e in kept.exchanges if e.result))
+    return observed
+
+
+def recorded_in(file: SkillFile, evidence: "Evidence") -> Mapping[int, Observed]:
+    return {n: Observed("passed", call.result) for n, call in evidence.calls_for(file.skill).items()}
+
+
+def load_evidence(file: SkillFile) -> "Evidence | None":
+    if (data := file.project.state.load("recordings", f"{file.id.key}.json")) is None:
+        return None
+    from reelier_tui.compiler.evidence import Evidence
+
+    return Evidence.from_json(data)
+
+
+def save_evidence(file: SkillFile, evidence: "Evidence") -> None:
+    file.project.state.save(evidence.to_json(), "recordings", f"{file.id.key}.json")
+
+
+def _first_pass(file: SkillFile) -> tuple[str, str]:
+    return "baselines", f"{file.id.key}-{file.skill.sha256[:16]}.json"

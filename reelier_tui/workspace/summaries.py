@@ -1,0 +1,64 @@
+"""Skills and compilations as the JSON that the commands and the MCP server both give."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import Json
+from reelier_tui.safety.secrets import Redactor
+from reelier_tui.workspace.library import SkillFile
+
+if TYPE_CHECKING:
+    from reelier_tui.compiler.compile import LeftOut
+    from reelier_tui.compiler.questions import Question
+    from reelier_tui.transcripts.index import Session
+
+
+def questions_of(file: SkillFile) -> "list[Question]":
+    from reelier_tui.compiler.questions import open_questions
+    from reelier_tui.workspace.sidecars import load_evidence
+
+    return open_questions(file.skill, load_evidence(file))
+
+
+def skill_summary(file: SkillFile) -> dict[str, Json]:
+    hide = Redactor().text
+    summary = {"path": file.project.shown(file.path), "name": file.name, "description": ""}
+    try:
+        skill, questions = file.skill, questions_of(file)
+    except ReelierError as error:
+        return summary | {"steps": 0, "inputs": [], "errors": [hide(str(error))], "questions": []}
+    return summary | {
+        "description": hide(skill.description),
+        "steps": len(skill.steps),
+        "inputs": list(skill.inputs),
+        "errors": [],
+        "questions": [question_summary(question) for question in questions],
+    }
+
+
+def question_summary(question: "Question") -> dict[str, Json]:
+    return {"step": question.step, "kind": question.kind, "text": question.text}
+
+
+def compiled_summary(file: SkillFile | None, left_out: "Iterable[LeftOut]", notes: Iterable[str]) -> dict[str, Json]:
+    steps = file.skill.steps if file else ()
+    return {
+        "skill": str(file.path) if file else None,
+        "steps": [{"n": s.n, "title": s.title, "server": s.server, "tool": s.tool, "effect": s.effect} for s in steps],
+        "questions": [question_summary(question) for question in questions_of(file)] if file else [],
+        "left_out": [{"tool": one.tool, "reason": one.reason} for one in left_out],
+        "notes": list(notes),
+    }
+
+
+def session_summary(session: "Session") -> dict[str, Json]:
+    return {
+        "path": session.path,
+        "agent": session.agent,
+        "title": session.title,
+        "replayable": session.replayable,
+        "project": session.cwd,
+        "unread": session.unread,
+        "problem": session.problem or None,
+    }
