@@ -8,7 +8,7 @@ from typing import NamedTuple
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json, as_text, brief, parse_json, same, type_name
 from reelier_tui.skill.holes import HOLE, NAME, Scope, find_holes, read_hole
-from reelier_tui.skill.paths import ResultPath, fill_literal, read_path
+from reelier_tui.skill.paths import ResultPath, as_number, fill_literal, read_path
 from reelier_tui.skill.patterns import Pattern, read_pattern
 from reelier_tui.skill.result import Result
 
@@ -59,6 +59,8 @@ class Bind(NamedTuple):
     path: ResultPath
     pattern: Pattern | None = None
     every: bool = False
+    numeric: bool = False
+    """Whether `|number` follows the pattern."""
 
     def value(self, result: Result, scope: Scope) -> Json:
         """Raises ReelierError, saying what was there instead."""
@@ -74,6 +76,7 @@ class Bind(NamedTuple):
             found = [group for matches in groups for group in matches if group is not None]
             if not found and not self.every:
                 raise ReelierError("no match")
+            found = list(map(as_number, found)) if self.numeric else found
         return found if self.every else found[0]
 
 
@@ -101,8 +104,8 @@ def read_bind(text: str, line: int = 0) -> Bind:
     if rest:
         if not (match := re.fullmatch(r"match(?:es)?\s*(.+)", rest)):
             raise ReelierError(f"unexpected {rest[:40]!r} after the path", remedy="Only match /pattern/ may follow it.")
-        pattern = read_pattern(match[1], needs_group=True)
-    return Bind(text, line, parts[1], path, pattern, bool(parts[2]))
+        pattern = read_pattern(match[1].removesuffix("|number"), needs_group=True)
+    return Bind(text, line, parts[1], path, pattern, bool(parts[2]), rest.endswith("|number"))
 
 
 def _nothing(path: ResultPath, result: Result) -> str:

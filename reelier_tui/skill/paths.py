@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import itemgetter
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
@@ -13,7 +14,7 @@ from reelier_tui.skill.result import Result
 
 _ROOT = re.compile(r"(?:status|body|json|structured)\b|header\.[\w-]+")
 _KEY = re.compile(r"\.\.?[^\s.\[\]|=<>!]+|\.\.(?=\[)")
-_FILTER = re.compile(r"\|(?:json|number)\b")
+_FILTER = re.compile(r"\|(?:(?:json|number|first)\b|(?:max|min)\([\w.]+\))")
 _STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _BRACKET_PART = re.compile(rf"{_STRING}|[\[\]]")
 _HOLE_OR_STRING = re.compile(rf"{HOLE.pattern}|{_STRING}")
@@ -32,6 +33,9 @@ class ResultPath(NamedTuple):
         root = _root_value(self.root, result)
         nodes = [] if root is MISSING else [root]
         for stage in self.stages:
+            if stage[0].startswith(("|first", "|max", "|min")):
+                nodes = _one_of(nodes, stage[0])
+                continue
             nodes = [found for node in nodes for found in _advance(stage, node, scope) if found is not MISSING]
         return nodes
 
@@ -147,12 +151,28 @@ def _needs_jsonpath(stage: tuple[str, ...]) -> bool:
     return any(segment.startswith(("[", "..")) or segment == ".*" for segment in stage)
 
 
+def _one_of(nodes: list[Json], choice: str) -> list[Json]:
+    """`|first`, `|max(field)` or `|min(field)` of the matches so far. Of equals, the first."""
+    if choice == "|first":
+        return nodes[:1]
+    keys = choice[5:-1].split(".")
+    ranked = [(value, node) for node in nodes if (value := reduce(_child, keys, node)) not in (None, MISSING)]
+    if {type_name(value) for value, _ in ranked} not in ({"number"}, {"string"}, set()):
+        raise ReelierError(f"{choice} needs that field to be all numbers or all strings")
+    return [(max if choice.startswith("|max") else min)(ranked, key=itemgetter(0))[1]] if ranked else []
+
+
+def as_number(value: Json) -> Json:
+    """The number that a string spells. Anything else stays as it is."""
+    number = parse_json(value) if isinstance(value, str) else value
+    return number if number is not MISSING and type_name(number) == "number" else value
+
+
 def _advance(stage: tuple[str, ...], node: Json, scope: Scope) -> list[Json]:
     if stage == ("|json",):
         return [embedded_json(node) if isinstance(node, str) else node]
     if stage == ("|number",):
-        number = parse_json(node) if isinstance(node, str) else node
-        return [number if number is not MISSING and type_name(number) == "number" else node]
+        return [as_number(node)]
     if not _needs_jsonpath(stage):
         for segment in stage:
             node = _child(node, segment[1:])
