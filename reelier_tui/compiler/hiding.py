@@ -1,0 +1,125 @@
+"""Keeping a recording's secrets out of its skill and its evidence."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from reelier_tui.base.values import Json, Location, leaves
+from reelier_tui.compiler.model import Bullet
+from reelier_tui.compiler.naming import snake
+from reelier_tui.compiler.sightings import views
+from reelier_tui.safety.secrets import MASK, Redactor, find_secrets
+from reelier_tui.skill.holes import HOLE, spell
+from reelier_tui.skill.paths import path_text
+from reelier_tui.transcripts.recording import Call, Recording
+
+
+class Hider:
+    def __init__(self, recording: Recording, steps: Sequence[Call], known: Mapping[str, str], *, angled: bool) -> None:
+        self._redactor = Redactor(known.values())
+        self._known = {_variable(name): value for name, value in known.items()}
+        self._angled, self._steps = angled, steps
+        self._names = {value: name for name, value in self._known.items()}
+        self._issued: dict[str, tuple[int, str, str]] = {}
+        self._searched = 0
+        self.variables: dict[str, None] = {}
+        """The environment variables that the skill reads, in order."""
+        self.binds: dict[Bullet, None] = {}
+        self._redactor.learn_from([task.prompt for task in recording.tasks])
+        for call in recording.calls:
+            self._redactor.learn_from([call.args, call.said])
+        for call in steps:
+            result = call.result
+            self._redactor.learn_from([result.body, result.structured, dict(result.headers)])
+
+    def text(self, text: str) -> str:
+        return self._redactor.text(text)
+
+    def call(self, call: Call) -> Call:
+        args, result = self._masked_keys(self._redactor.value(call.args)), self._redactor.result(call.result)
+        return replace(call, args=args, result=result, said=self.text(call.said))
+
+    def arguments(self, n: int) -> dict[str, Json]:
+        """Step `n`'s arguments as a skill writes them: a hole for each secret, and anything like a hole escaped."""
+        args = self._steps[n - 1].args
+        spans: dict[Location, list[tuple[int, int, str]]] = {}
+        for location, start, end, name in find_secrets(args, self._known):
+            spans.setdefault(location, []).append((start, end, name))
+
+        def written(value: Json, at: Location) -> Json:
+            if isinstance(value, dict):
+                return {self.text(key): written(item, (*at, key)) for key, item in value.items()}
+            if isinstance(value, list):
+                return [written(item, (*at, index)) for index, item in enumerate(value)]
+            return self._with_holes(n, value, spans.get(at, []), at) if isinstance(value, str) else value
+
+        found: dict[str, Json] = written(args, ())
+        return found
+
+    def _with_holes(self, n: int, text: str, spans: list[tuple[int, int, str]], at: Location) -> str:
+        edges = [0, *(edge for start, end, _ in spans for edge in (start, end)), len(text)]
+        for start, end in zip(edges[::2], edges[1::2], strict=True):
+            spans = [
+                *spans,
+                *((start + a, start + b, snake(str(at[-1])).upper()) for a, b in self._learned_in(text[start:end])),
+            ]
+        risky = bool(HOLE.search(text) or spans)
+        pieces, done = [], 0
+        for start, end, name in [*sorted(spans), (len(text), len(text), "")]:
+            pieces.append(self._escaped(text[done:start]) if risky else text[done:start])
+            pieces.append(self._hole(n, text[start:end], name or "SECRET") if start < end else "")
+            done = end
+        return "".join(pieces)
+
+    def _escaped(self, text: str) -> str:
+        return re.sub(r"\{\{|<<", lambda match: spell(f'"{match[0]}"', angled=self._angled), text)
+
+    def _learned_in(self, text: str) -> Iterator[tuple[int, int]]:
+        """Secrets that only another place in the recording shows to be such."""
+        hidden = self.text(text)
+        if hidden == text or MASK in text:
+            return
+        first, *rest = hidden.split(MASK)
+        at = len(first)
+        for index, piece in enumerate(rest, 1):
+            end = len(text) - len(piece) if index == len(rest) else text.find(piece, at + 1)
+            yield at, max(end, at)
+            at = end + len(piece)
+
+    def _hole(self, n: int, secret: str, name: str) -> str:
+        if secret not in self._names and (issued := self._issuer(n, secret)):
+            # A token that a login step gave is fetched again, since today's will have expired.
+            step, path, key = issued
+            variable = (
+                f"{key}_{step}"
+                if any(b.value.startswith(f"{key} =") and b != (step, "bind", f"{key} = {path}") for b in self.binds)
+                else key
+            )
+            self.binds[Bullet(step, "bind", f"{variable} = {path}")] = None
+            return spell(variable, angled=self._angled)
+        if secret not in self._names:
+            taken = set(self._names.values())
+            self._names[secret] = next(
+                new for new in (name, *(f"{name}_{k}" for k in range(2, len(taken) + 3))) if new not in taken
+            )
+        self.variables[self._names[secret]] = None
+        return spell(f"env.{self._names[secret]}", angled=self._angled)
+
+    def _issuer(self, n: int, secret: str) -> tuple[int, str, str] | None:
+        for step, call in enumerate(self._steps[self._searched : n - 1], self._searched + 1):
+            for root, value in views(call.result):
+                for at, leaf in leaves(value):
+                    if at and isinstance(leaf, str) and len(leaf) >= 6 and all(isinstance(part, str) for part in at):
+                        self._issued.setdefault(leaf, (step, path_text(root, at), snake(str(at[-1])) or "token"))
+        self._searched = max(self._searched, n - 1)
+        return self._issued.get(secret)
+
+    def _masked_keys(self, value: Json) -> Json:
+        if isinstance(value, dict):
+            return {self.text(key): self._masked_keys(item) for key, item in value.items()}
+        return list(map(self._masked_keys, value)) if isinstance(value, list) else value
+
+
+def _variable(name: str) -> str:
+    """A header such as `X-Api-Key` is no name for a variable."""
+    return name if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) else snake(name).upper() or "SECRET"

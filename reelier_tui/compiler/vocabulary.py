@@ -1,0 +1,138 @@
+"""What names, values and sentences suggest: which values are ids, which keys are options, what a prompt mentions."""
+
+import re
+from functools import lru_cache
+
+from reelier_tui.safety.words import split_words, word_set
+
+ID_WORDS = word_set(
+    "id uuid guid key number num no nr sha hash ref revision rev iid gid sid oid pk arn ts cursor token"
+)
+NAME_WORDS = word_set("name title slug login username handle email label display summary subject path filename code")
+STATE_WORDS = word_set("""
+    status state conclusion result outcome phase stage type kind severity level priority env environment role
+    category health tier plan
+""")
+FILLER = word_set("""
+    a an the and or of to in on for from with by at as is are was be it its this that these those me my our we i you
+    what which who how please then now so do does did not all any each every new get show find check list look
+""")
+COMMON_VALUES = word_set("""
+    open closed all any none asc desc ascending descending true false null yes no on off json text html csv markdown
+    default auto active inactive pending done failed success error high low medium normal get post put patch delete
+    utf-8 utf8 utc en en-us application/json text/plain me self head latest public private
+""")
+_OPTIONS = word_set("""
+    limit count size max min top depth page offset skip sort order direction format encoding state status type kind
+    mode method action field fields include expand timeout line lines width height unit units level scope view
+    language lang locale accept agent verbosity detail granularity interval period days hours minutes seconds
+    results priority severity visibility by timezone tz
+""")
+_NO_THING = word_set("""
+    get list search find fetch read query show describe lookup create add new update set run execute call http post
+    put patch delete api rest v all by for of my data item result value record row node edge entry content response
+    payload body object detail info json structured sql select match hit field attribute property recent
+""")
+_KIN = {
+    word: kin[0]
+    for kin in map(
+        str.split,
+        (
+            "user assignee author owner member reviewer reporter person people creator",
+            "issue ticket bug pull pr story task",
+            "run build job pipeline workflow",
+            "repo repository project",
+            "channel conversation",
+        ),
+    )
+    for word in kin
+}
+_HARD_ID = re.compile(
+    r"(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})|(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,}"
+    r"|(?!UTF|ISO|SHA|RFC)[A-Z][A-Z0-9]+-\d+|[A-Za-z]{1,12}[_-](?=[A-Za-z]*\d)[A-Za-z0-9]{4,}"
+    r"|(?=(?:[A-Za-z]*\d){2})(?=\d*[A-Za-z])[A-Za-z0-9]{8,}"
+)
+
+
+def singular(word: str) -> str:
+    if word.endswith("ies") and len(word) > 4:
+        return word[:-3] + "y"
+    if word.endswith(("sses", "ches", "shes", "xes", "tuses")):
+        return word[:-2]
+    return word[:-1] if len(word) > 2 and word.endswith("s") and not word.endswith(("ss", "us", "is")) else word
+
+
+@lru_cache(maxsize=4096)
+def key_words(key: str) -> tuple[str, ...]:
+    return tuple(map(singular, split_words(key[-80:])))
+
+
+def is_id_key(key: str) -> bool:
+    words = key_words(key)
+    return bool(words) and words[-1] in ID_WORDS and words[-2:] != ("page", "number")
+
+
+def is_name_key(key: str) -> bool:
+    return not NAME_WORDS.isdisjoint(key_words(key)[-1:]) or key == "key"
+
+
+def is_option_key(key: str) -> bool:
+    """Whether it says how to answer (`limit`, `sort`), and not what about."""
+    words = key_words(key)
+    return bool(words) and not is_id_key(key) and (words[-1] in _OPTION_STEMS or words[0] in ("max", "min", "page"))
+
+
+_OPTION_STEMS = frozenset(map(singular, _OPTIONS))
+
+
+def nouns(name: str) -> list[str]:
+    """The things that a key or a tool's name is about: `sprint` for `get_sprints` and for `sprintId`."""
+    return [word for word in key_words(name) if word not in _NO_THING and word not in ID_WORDS and word.isascii()]
+
+
+def things(name: str) -> frozenset[str]:
+    """Its nouns, with those that tools use for one another made the same."""
+    return frozenset(_KIN.get(word, word) for word in nouns(name))
+
+
+def is_hard_id(text: str) -> bool:
+    """Whether its shape alone shows an id: a UUID, a hash, `PLAT-12`, `cus_9f3k`."""
+    return len(text) <= 200 and bool(_HARD_ID.fullmatch(text))
+
+
+def is_small_number(text: str) -> bool:
+    """Whether it could as well be a count, a year or a page size."""
+    return bool(re.fullmatch(r"-?[0-9]{1,3}(?:\.[0-9]+)?|[0-9]{1,2}0{3,6}|(?:19|20)[0-9]{2}", text))
+
+
+def is_distinctive(text: str) -> bool:
+    """Whether meeting it twice can hardly be chance."""
+    if is_small_number(text) or text.lower() in COMMON_VALUES or re.fullmatch(r"v\d|\d+[a-z]{1,2}", text):
+        return False
+    if " " in text:
+        return len(text) >= 12
+    return bool(re.search(r"\d", text) and len(text) >= 3) or bool(len(text) >= 8 and re.search(r"\w[/@._-]\w", text))
+
+
+def stems(text: str) -> list[str]:
+    return [singular(word) for word in re.findall(r"[^\W_]+", text.lower())]
+
+
+class Words:
+    """What somebody said, to be asked whether it mentions a thing."""
+
+    def __init__(self, *texts: str) -> None:
+        self.text = "\n".join(text[:4000] for text in texts).lower()
+        listed = stems(self.text)
+        self.stems = frozenset(listed)
+        self._joined = f" {' '.join(listed)} "
+
+    def names(self, phrase: str) -> bool:
+        """Whether the phrase is there, in any case, number and punctuation, and is more than filler."""
+        wanted = stems(phrase) if len(phrase) <= 120 else []
+        return (
+            not FILLER.issuperset(wanted) and self.stems.issuperset(wanted) and f" {' '.join(wanted)} " in self._joined
+        )
+
+    def say(self, pattern: str) -> bool:
+        return bool(re.search(rf"\b(?:{pattern})\b", self.text))
