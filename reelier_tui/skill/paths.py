@@ -33,7 +33,7 @@ class ResultPath(NamedTuple):
         root = _root_value(self.root, result)
         nodes = [] if root is MISSING else [root]
         for stage in self.stages:
-            if stage[0].startswith(("|first", "|max", "|min")):
+            if stage and stage[0].startswith(("|first", "|max", "|min")):
                 nodes = _one_of(nodes, stage[0])
                 continue
             nodes = [found for node in nodes for found in _advance(stage, node, scope) if found is not MISSING]
