@@ -67,19 +67,17 @@ def _in_values(shape: Shape, values: Sequence[Json], path: str) -> Iterator[Chan
 
 def _in_objects(shape: Shape, objects: list[dict[str, Json]], path: str) -> Iterator[Change]:
     fields = {field_key(name): part for name, part in shape.parts.items() if name not in (ITEMS, ENTRIES, INNER)}
-    columns: dict[str, list[Json]] = {}
-    for item in objects:
-        for key, value in item.items():
-            columns.setdefault(key, []).append(value)
-    gone = [key for key, part in sorted(fields.items()) if key not in columns and not part.optional]
+    keys: set[str] = set().union(*objects)
+    gone = [key for key, part in sorted(fields.items()) if key not in keys and not part.optional]
     data = data_keys(objects) - fields.keys() if gone or ENTRIES in shape.parts else set()
-    added = sorted(columns.keys() - fields.keys() - data)
-    hint = f" ({one_line(added[0], 40)} is new)" if len(gone) == len(added) == 1 else ""
+    added = keys - data - fields.keys()
+    hint = f" ({one_line(min(added), 40)} is new)" if len(gone) == len(added) == 1 else ""
     yield from (Change(path + field_segment(key), f"is gone{hint}") for key in gone)
-    for key in sorted(fields.keys() & columns.keys()):
-        yield from _in_values(fields[key], columns[key], path + field_segment(key))
+    for key in sorted(fields.keys() & keys):
+        yield from _in_values(fields[key], [item[key] for item in objects if key in item], path + field_segment(key))
     if ENTRIES in shape.parts:
-        yield from _in_values(shape.parts[ENTRIES], [value for key in data for value in columns[key]], path + ENTRIES)
+        entries = [value for item in objects for key, value in item.items() if key in data]
+        yield from _in_values(shape.parts[ENTRIES], entries, path + ENTRIES)
 
 
 def _kind_of_text(text: str) -> str:

@@ -40,9 +40,11 @@ class _Look(Enum):
 def data_keys(objects: Sequence[dict[str, Json]]) -> set[str]:
     """Of the keys of objects that stand in one place, those that are ids, dates or secrets."""
     keys: set[str] = set().union(*objects)
+    if len(keys) > 16 * _MOST_FIELDS:
+        return keys
     if len(keys) > _MOST_FIELDS:
         kinds = {type(value): value for item in objects for value in item.values() if value is not None}
-        if len(set(map(type_name, kinds.values()))) <= 1 or len(keys) > 16 * _MOST_FIELDS:
+        if len(set(map(type_name, kinds.values()))) <= 1:
             return keys
     ids = {key for key in keys if _look(key) is _Look.ID}
     numbered = {key for key in keys if _look(key) is _Look.NUMBERED}

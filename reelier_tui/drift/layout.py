@@ -8,7 +8,7 @@ from reelier_tui.base.text import plural, printable
 from reelier_tui.base.values import MISSING, Json, dump_json, type_name
 from reelier_tui.drift.nodes import Inside, Line, Node, differs, is_text, look_inside
 from reelier_tui.drift.parts import container_in
-from reelier_tui.drift.places import is_covered, is_inside
+from reelier_tui.drift.places import ENTRIES, INNER, ITEMS, field_key, is_covered, is_inside, segments
 
 PAGE = 2000
 """Rows drawn at once. The rest wait in a fold, so a huge result opens as fast as a small one."""
@@ -123,13 +123,17 @@ class Page:
     def _rest(self, node: Node, inside: Inside, start: int) -> None:
         """Fold what does not fit, but for the first sight of each drifted path."""
         end = len(inside.left)
+        unseen = {path for path in self.drifted if is_inside(path, node.path)} - self.shown
+        here = len(segments(inside.child(start).path))
+        ways = {path: segments(path)[here:] for path in unseen}
         for index in range(start, end):
-            if not (unseen := [p for p in self.drifted if p not in self.shown and is_inside(p, node.path)]):
+            if not unseen:
                 break
-            if differs(inside.left[index], inside.right[index]) and _reaches(inside.child(index), unseen):
+            child = inside.child(index)
+            if any(_reaches(child, path, ways[path]) for path in unseen):
                 self._fold(node, inside, start, index, "more")
                 self.draw(inside.child(index))
-                start = index + 1
+                start, unseen = index + 1, unseen - self.shown
         self._fold(node, inside, start, end, "more")
 
     def _fold(self, node: Node, inside: Inside, start: int, end: int, word: str) -> None:
@@ -170,20 +174,29 @@ def abreast(lefts: list[Row], rights: list[Row], kind: str, path: str, note: str
     return rows
 
 
-def _reaches(node: Node, paths: list[str]) -> bool:
-    if node.path in paths and _drift_note(node):
-        return True
-    if not any(is_inside(path, node.path) for path in paths) or not (inside := look_inside(node)):
+def _reaches(node: Node, path: str, way: list[str]) -> bool:
+    """Whether the drift at a path shows inside a node. `way` is the path's segments below the node."""
+    if not path.startswith(node.path):
+        return False
+    if not way:
+        return node.path == path and bool(_drift_note(node))
+    left, right = node.left, node.right
+    if isinstance(left, dict) and isinstance(right, dict) and way[0] not in (ITEMS, ENTRIES, INNER):
+        # This runs for every item of a long list, so a record's other fields are not looked at.
+        key = field_key(way[0])
+        return _reaches(Node(left.get(key, MISSING), right.get(key, MISSING), node.path + way[0]), path, way[1:])
+    if not (inside := look_inside(node)):
         return False
     changed = compress(count(), map(differs, inside.left, inside.right))
-    return any(_reaches(inside.child(index), paths) for index in changed)
+    return any(_reaches(inside.child(index), path, way[1 + isinstance(left, str) :]) for index in changed)
 
 
 def _drift_note(node: Node) -> str:
     """At a drifted path, some items may only have new values."""
     left, right = node.left, node.right
     if right is MISSING:
-        return "" if isinstance(left, Line) else "gone"
+        removed = isinstance(left, Line) or node.in_lone or node.path.endswith((ITEMS, ENTRIES))
+        return "" if removed else "gone"
     if left is MISSING:
         return "" if isinstance(right, Line) else "type"
     if type_name(left) != type_name(right):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reelier_tui.base.values import MISSING, Json, dump_json, same
 from reelier_tui.drift.keys import data_keys
 from reelier_tui.drift.pairing import merged_order, pair_by, pair_items
-from reelier_tui.drift.parts import container_in
+from reelier_tui.drift.parts import DEEPEST_OPENED, container_in
 from reelier_tui.drift.places import ENTRIES, INNER, ITEMS, field_segment
 
 _LONGEST_LINE = 1000
@@ -28,6 +28,8 @@ class Node(NamedTuple):
     path: str
     depth: int = 0
     label: str = ""
+    in_lone: bool = False
+    """Whether it is a part of something that only one side has."""
 
     def sides(self) -> list["Node"]:
         """Each side by itself, if there are two."""
@@ -93,7 +95,7 @@ def look_inside(node: Node) -> Inside | None:
     if any(type(side) is not str for side in present):
         return None
     inner = [side if side is MISSING else container_in(side) for side in (node.left, node.right)]
-    if (opened := sum(side is not MISSING for side in inner)) == len(present):
+    if (opened := sum(side is not MISSING for side in inner)) == len(present) and node.depth < DEEPEST_OPENED:
         whole = Node(inner[0], inner[1], node.path + INNER, node.depth)
         if inside := look_inside(whole):
             opening, closing = inside.brackets or ("", "")
@@ -106,11 +108,11 @@ def _fields(node: Node, present: list[dict[str, Json]]) -> Inside:
     new = {} if node.right is MISSING else node.right
     keys = merged_order(old, new)
     left, right = [old.get(key, MISSING) for key in keys], [new.get(key, MISSING) for key in keys]
-    data = data_keys(present)
+    data, lone = data_keys(present), len(present) == 1
 
     def child(index: int) -> Node:
         key = keys[index]
         segment = ENTRIES if key in data else field_segment(key)
-        return Node(left[index], right[index], node.path + segment, node.depth + 1, f"{dump_json(key)}: ")
+        return Node(left[index], right[index], node.path + segment, node.depth + 1, f"{dump_json(key)}: ", lone)
 
     return Inside(left, right, child, "field", ("{", "}"))

@@ -5,6 +5,9 @@ import re
 from reelier_tui.base.values import MISSING, Json, dump_json, parse_json, read_json_at
 from reelier_tui.skill.paths import embedded_json
 
+DEEPEST_OPENED = 20
+"""Deeper than this, JSON in a string stays a string: each one may nest as far again as a whole result."""
+
 _PROSE = 400
 """How many characters may stand around JSON that is still the point of the text."""
 

@@ -7,7 +7,7 @@ from itertools import chain
 
 from reelier_tui.base.values import MISSING, Json, type_name
 from reelier_tui.drift.keys import data_keys
-from reelier_tui.drift.parts import container_in, documents, payload_in
+from reelier_tui.drift.parts import DEEPEST_OPENED, container_in, documents, payload_in
 from reelier_tui.drift.places import ENTRIES, INNER, ITEMS, field_segment, segments
 from reelier_tui.skill.result import Result
 
@@ -38,16 +38,16 @@ def types_of(values: Sequence[Json]) -> frozenset[str]:
     return frozenset(map(type_name, dict(zip(map(type, values), values, strict=True)).values()))
 
 
-def shape_of(values: Sequence[Json], hide: Hide = str) -> Shape:
+def shape_of(values: Sequence[Json], hide: Hide = str, depth: int = 0) -> Shape:
     """`hide` is the redactor's: a key that it would change is data."""
     types = types_of(values)
     parts: dict[str, Shape] = {}
     if "object" in types:
-        parts |= _fields([value for value in values if isinstance(value, dict)], hide)
+        parts |= _fields([value for value in values if isinstance(value, dict)], hide, depth + 1)
     if "array" in types and (items := list(chain.from_iterable(v for v in values if isinstance(v, list)))):
-        parts[ITEMS] = shape_of(items, hide)
-    if "string" in types and (inner := json_in_all(values)):
-        parts[INNER] = shape_of(inner, hide)
+        parts[ITEMS] = shape_of(items, hide, depth + 1)
+    if "string" in types and depth < DEEPEST_OPENED and (inner := json_in_all(values)):
+        parts[INNER] = shape_of(inner, hide, depth + 1)
     return Shape(types, parts)
 
 
@@ -115,7 +115,7 @@ def from_lines(lines: Mapping[str, str]) -> Shape:
     return Shape(parts=children[()])
 
 
-def _fields(objects: list[dict[str, Json]], hide: Hide) -> dict[str, Shape]:
+def _fields(objects: list[dict[str, Json]], hide: Hide, depth: int) -> dict[str, Shape]:
     columns: defaultdict[str, list[Json]] = defaultdict(list)
     for item in objects:
         for key, value in item.items():
@@ -127,5 +127,5 @@ def _fields(objects: list[dict[str, Json]], hide: Hide) -> dict[str, Shape]:
         if key in data or hide(key) != key:
             entries += column
         else:
-            parts[field_segment(key)] = replace(shape_of(column, hide), optional=len(column) < len(objects))
-    return parts | {ENTRIES: shape_of(entries, hide)} if entries else parts
+            parts[field_segment(key)] = replace(shape_of(column, hide, depth), optional=len(column) < len(objects))
+    return parts | {ENTRIES: shape_of(entries, hide, depth)} if entries else parts

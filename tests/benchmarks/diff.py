@@ -45,6 +45,12 @@ def all_changed(size):
     return json.dumps(records(size, 1)), json.dumps(after)
 
 
+def one_break_among_changes(size):
+    after = records(size, 2)
+    after[-5]["owner"]["active"] = "yes"
+    return json.dumps(records(size, 1)), json.dumps(after)
+
+
 def numbers(size):
     return [json.dumps(random.Random(seed).choices(range(1000), k=size // 5)) for seed in (1, 2)]
 
@@ -61,6 +67,7 @@ def log_lines(size):
 CASES = {
     "records, one change": one_change,
     "records, all changed and shuffled": all_changed,
+    "records, all changed, last retyped": one_break_among_changes,
     "a list of numbers, all changed": numbers,
     "a map by id, all new": large_map,
     "text, a third changed": log_lines,

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -49,6 +50,20 @@ def test_items_are_paired_by_id():
         ('"v": "c"', '"v": "C"', "data"),
         *((text, None, "data") for text in ("{", '"id": 2', '"v": "b"', "}")),
     ]
+
+
+def test_an_item_that_left_the_list_is_data_even_at_a_drifted_path():
+    rows = rows_of([{"id": 1, "v": 1}, {"id": 2, "v": 2}], [{"id": 2, "v": "2"}])
+    assert [(row.left, row.note) for row in rows if row.kind == "drift"] == [('    "v": 2', "type")]
+
+
+def test_json_in_strings_many_levels_deep_is_compared():
+    def wrapped(value):
+        for _ in range(8):
+            value = "[" * 90 + json.dumps(value) + "]" * 90
+        return value
+
+    assert len(changed(rows_of(wrapped(1), wrapped(2)))) >= 1
 
 
 def test_items_without_ids_are_paired_by_their_neighbours():
@@ -105,6 +120,20 @@ def test_a_long_result_is_drawn_a_page_at_a_time_and_hides_no_drift():
     assert len(rows) < PAGE + 20
     assert changed(rows)[-2:] == [('"v": 4000', '"v": "n/a"', "drift"), ('"total": 1', '"total": 2', "data")]
     assert len(changed(unfolded(rows))) == 5001
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda values: [{"a": [{"v": value}]} for value in values],
+        lambda values: {f"T-{n}": {"v": value} for n, value in enumerate(values)},
+        lambda values: [{"id": n, "a": json.dumps({"v": value})} for n, value in enumerate(values)],
+        lambda values: "\n".join(json.dumps({"v": value}) for value in values),
+    ],
+)
+def test_drift_past_the_first_page_is_found_wherever_it_is_nested(wrap):
+    rows = rows_of(wrap(range(PAGE)), wrap([*range(-PAGE, -1), "n/a"]))
+    assert [row.right.strip() for row in rows if row.kind == "drift"] == ['"v": "n/a"']
 
 
 def test_shapes_stand_in_for_data_that_is_not_at_hand():
