@@ -37,3 +37,7 @@ def test_values_that_cannot_be_ordered_are_named():
 def test_a_match_can_be_a_number():
     assert bound(r"body match /#(\d+)/|number", "see #12, #7") == 12
     assert bound(r"all body match /#(\d+)/|number", "see #12, #7") == [12, 7]
+
+
+def test_every_item_of_an_empty_list_is_an_empty_list():
+    assert bound("all json[*].id", "[]") == []
