@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import dropwhile
 from urllib.parse import parse_qsl, unquote
 
 from reelier_tui.base.values import Json, parse_json
 from reelier_tui.safety import words
-from reelier_tui.safety.signs import Sign, name_signs
+from reelier_tui.safety.signs import Sign, name_signs, name_words
 from reelier_tui.safety.statements import graphql_signs, sql_signs
 from reelier_tui.skill.model import Effect
 
@@ -16,13 +17,15 @@ Found = tuple[str, Sign]
 
 SQL, GRAPHQL = "its SQL has", "its GraphQL has"
 
-_ACTIONS = words.word_set("action actions method operation operations op verb command cmd subcommand mode do")
+_ACTIONS = words.word_set("action actions method operation operations op verb command cmd subcommand argv mode do")
 _STATEMENTS = words.word_set("query queries q statement statements stmt sql ddl cypher graphql gql mutation script")
 _DATABASES = words.word_set(
     "sql sqlite mysql mssql postgres postgresql psql duckdb bigquery snowflake clickhouse cypher"
 )
 _CONTAINERS = words.word_set("body data payload json params arguments args input pipeline request")
 _ADDRESSES = words.word_set("url uri endpoint")
+_ADVERBS = words.word_set("auto force should do also then and hard soft permanently always")
+_ROUTES = words.word_set("delete remove destroy purge")
 _STAGES = {"$out": Effect.DESTRUCTIVE, "$merge": Effect.WRITE}
 
 
@@ -53,7 +56,7 @@ def _signs(value: Json, key: tuple[str, ...], takes_sql: bool) -> Iterator[Found
     elif isinstance(value, list):
         for item in value:
             yield from _signs(item, key, takes_sql)
-    elif key and value is True:
+    elif key and (value is True or value == "true"):
         yield from (("a switch says", sign) for sign in _switch_signs(key))
     elif key and isinstance(value, str):
         yield from _text_signs(value, key, takes_sql)
@@ -61,6 +64,8 @@ def _signs(value: Json, key: tuple[str, ...], takes_sql: bool) -> Iterator[Found
 
 def _switch_signs(key: tuple[str, ...]) -> Iterator[Sign]:
     """`delete_after: true` acts on the world, where `remove_duplicates: true` only shapes the answer."""
+    named = name_words(" ".join(key))
+    key = tuple(dropwhile(_ADVERBS.__contains__, named)) or key
     if key[0] in ("delete", "purge", "destroy") or key in (("remove",), ("drop",)):
         yield Sign(Effect.DESTRUCTIVE, key[0])
     elif key[0] in ("create", "upsert", "mark", "write", "save") or key in (("fix",), ("apply",), ("update",)):
@@ -71,6 +76,8 @@ def _text_signs(text: str, key: tuple[str, ...], takes_sql: bool) -> Iterator[Fo
     last = key[-2] if len(key) > 1 and key[-1] in ("name", "type", "text", "string", "override") else key[-1]
     if last in _ACTIONS:
         yield from (("an argument says", sign) for sign in _action_signs(text, last))
+    if text and key[0] in ("save", "output", "out") and key[-1] in ("path", "file", "filename", "dir", "to", "as"):
+        yield "an argument says", Sign(Effect.WRITE, "where to save")
     if last in _ADDRESSES:
         yield from _url_signs(text)
     if last in _CONTAINERS:
@@ -82,34 +89,50 @@ def _text_signs(text: str, key: tuple[str, ...], takes_sql: bool) -> Iterator[Fo
         for stage in re.findall(r"(\$out|\$merge)['\"]?\s*:", text):
             yield "its pipeline has", Sign(_STAGES[stage], stage)
     if last in _STATEMENTS or last in _CONTAINERS or last in ("command", "document") or takes_sql:
+        for method in re.findall(r"\bdb\.\w{1,100}+\.(\w{1,40}+)\(", text):
+            yield from (("its query calls", sign) for sign in name_signs(method) if sign.effect is not Effect.READ)
         if graphql := graphql_signs(text):
             yield from ((GRAPHQL, sign) for sign in graphql)
         else:
-            certain = last in ("sql", "ddl") or (takes_sql and last in _STATEMENTS)
+            certain = last in ("sql", "ddl") or (takes_sql and last in _STATEMENTS and not _is_question(text))
             yield from ((SQL, sign) for sign in sql_signs(text, certain=certain))
 
 
+def _is_question(text: str) -> bool:
+    """A tool called `query` takes plain English as often as SQL."""
+    return ";" not in text and text[:20].lower().partition(" ")[0] in words.QUESTIONS
+
+
 def _action_signs(text: str, key: str) -> Iterator[Sign]:
-    # Of a command line, the program and its subcommands.
-    for name in text[:200].split()[:3]:
-        for sign in name_signs(name):
+    # Of each command on a command line, the program and its subcommands.
+    for name in dict.fromkeys(name[:200] for command in re.split(r"[;&|\n]", text) for name in command.split()[:3]):
+        signs = name_signs(name)
+        for sign in signs:
             plain = sign.keyword in words.WRITES or sign.keyword in words.DESTROYS
             if sign.effect is not Effect.READ and (plain or key != "mode"):
                 yield sign
+        if key in ("action", "operation") and not signs:
+            yield from (Sign(Effect.WRITE, word) for word in name_words(name)[:1] if word in words.OTHER_VERBS)
 
 
 def _url_signs(url: str) -> Iterator[Found]:
     address, _, query = url.partition("#")[0].partition("?")
     path = address.partition("://")[2].partition("/")[2] if "://" in address else address
-    segments = [unquote(segment) for segment in path.split("/") if segment]
+    segments = [unquote(segment[:200]) for segment in path.split("/") if segment]
     # Pages about deleting are not deletions: /docs/delete, /how-to-delete-a-branch.
     if words.PAGES.isdisjoint(segments) and not path.endswith((".html", ".md")):
-        for segment in segments:
-            named = words.split_words(segment[:200])
-            for sign in name_signs(segment[:200]) if len(named) <= 3 else ():
-                if sign.keyword in words.DESTROYS or (sign.keyword in words.WRITES and segment is segments[-1]):
+        for position, segment in enumerate(segments, 1):
+            for sign in name_signs(segment) if len(words.split_words(segment)) <= 3 else ():
+                if sign.keyword in _ROUTES or (position == len(segments) and _ends_a_route(sign.keyword, segment)):
                     yield "its URL says", sign
     yield from _form_signs(query)
+
+
+def _ends_a_route(verb: str, segment: str) -> bool:
+    """Paths hold the names of projects too, such as `click`, so a verb that is also a thing must look like a method."""
+    if verb in words.DESTROYS or (verb in words.WRITES and verb not in words.NAME_A_KIND):
+        return True
+    return (verb == "post" or verb in words.CLOSING_VERBS) and bool(re.search(rf"{verb}[A-Z]|\.{verb}$", segment))
 
 
 def _form_signs(form: str) -> Iterator[Found]:

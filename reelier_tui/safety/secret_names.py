@@ -12,15 +12,23 @@ MASK = "[redacted]"
 _PASSWORDS = ("password", "passwd", "passphrase", "passcode", "secret", "apikey")
 _TOKENS = word_set("auth credential credentials pat jwt bearer pwd pass sessionid accesskey secretkey privatekey")
 _SECRET_KEYS = word_set("""
-    api access secret private signing encryption license licence master auth client app application subscription
-    service account admin role session shared ssh consumer
+    api access secret private signing encryption license licence master auth subscription admin shared ssh consumer
 """)
+_MAYBE_SECRET_KEYS = word_set("client app application service account role session credential credentials")
+QUALIFIERS = ("value", "string", "base", "confirmation", "prod", "production", "staging", "dev", "test", "old", "new")
+"""Words that can end a name and leave it a secret's: `SecretString`, `API_TOKEN_PROD`."""
+_PAGING = re.compile(r"(?:cursor|(?:page|next|continuation|pagination)_?token)\W{0,12}\Z", re.IGNORECASE)
 _NO_CREDENTIAL = word_set("""
     page next prev previous cursor continuation continue pagination paging sync resume start starting after before
-    scroll delta idempotency progress cancellation max public publishable has is use require requires
+    scroll delta idempotency progress cancellation max public publishable has is use require requires skip offset
+    marker
 """)
 _SCHEME = re.compile(r"(?:bearer|basic|token|bot|digest|apikey|api-key|key|oauth|negotiate)(?: +|\Z)", re.IGNORECASE)
 _NO_VALUE = word_set("true false null none nil undefined yes no on off required optional string str")
+_STATES = word_set("""
+    pending approved granted denied enabled disabled expired revoked invalid missing present unknown completed passed
+    failed oauth2 same-origin include anonymous
+""")
 
 
 class Naming(Enum):
@@ -39,22 +47,32 @@ class Naming(Enum):
 @lru_cache(maxsize=8192)
 def naming(name: str) -> Naming:
     parts = split_words(name[-100:])
+    if len(parts) > 1 and parts[-1] in QUALIFIERS:
+        parts.pop()
     if not parts:
         return Naming.NOTHING
     *before, last = parts
     if last in ("authorization", "cookie", "cookies"):
         return Naming.HEADER
+    if last in ("secrets", "passwords") or (last == "keys" and before and before[-1] in _SECRET_KEYS):
+        # As often a list of their names.
+        return Naming.HINT
     if not _NO_CREDENTIAL.isdisjoint(before[-2:]) and not (name.isupper() and last != "key" and "page" not in before):
         return Naming.NOTHING
     if last.endswith(_PASSWORDS) or (last in ("pass", "pwd") and name.isupper() and before):
         return Naming.PASSWORD
-    if last in _TOKENS or (last.endswith("token") and not last.startswith(("page", "next"))):
+    if last in _TOKENS or (last.endswith("token") and not last.startswith(("page", "next", "skip"))):
         return Naming.TOKEN
     if last == "key" and before and before[-1] in _SECRET_KEYS:
         return Naming.TOKEN
-    if last == "key" and before and name.isupper():
+    if last == "key" and before and (name.isupper() or before[0] == "x" or before[-1] in _MAYBE_SECRET_KEYS):
         return Naming.HINT
     return Naming.NOTHING
+
+
+def is_paging(name: str) -> bool:
+    """Whether a name, or the text before a value, says that it marks a place in a list."""
+    return bool(_PAGING.search(name[-40:]))
 
 
 def secret_start(kind: Naming, value: str) -> int | None:
@@ -67,6 +85,8 @@ def secret_start(kind: Naming, value: str) -> int | None:
         return None
     if kind is Naming.HINT:
         return start if looks_random(secret) and not _is_path(secret) else None
+    if kind is not Naming.PASSWORD and not start and _is_ordinary(secret):
+        return None
     if kind is Naming.TOKEN and not start:
         plain = len(secret) < 6 or (len(secret) < 8 and (secret.isalpha() or secret.isdigit()))
         return None if plain or _is_path(secret) or secret.startswith(("http://", "https://")) else 0
@@ -79,11 +99,20 @@ def is_placeholder(value: str) -> bool:
         return True
     if HOLE.search(value):
         return not any(map(looks_random, re.findall(r"[\w+/-]+", HOLE.sub(" ", value))))
-    return bool(re.fullmatch(r"\$[A-Z_][A-Z_0-9]*|\$?\{.*|%\w+%|<[\w .-]+>?", value)) and '"' not in value
+    return (
+        bool(re.fullmatch(r"\$[A-Z_][A-Z_0-9]*|\$\{.*|\{[A-Za-z_:.{} -]*|\{\w+\}|%\w+%|<[\w .-]+>?", value))
+        and '"' not in value
+    )
 
 
 def looks_random(value: str) -> bool:
     return len(value) >= 16 and any(not run.isalpha() and not run.isdigit() for run in _long_runs(value))
+
+
+def _is_ordinary(value: str) -> bool:
+    """A state, a phrase or a blockchain token's public address."""
+    pattern = r"[A-Za-z]{1,14}(?:,? (?:[a-z]{1,14}|\d{1,4})){1,30}\.?|0x[0-9a-fA-F]{40}"
+    return value.lower() in _STATES or bool(re.fullmatch(pattern, value))
 
 
 def _long_runs(value: str) -> list[str]:

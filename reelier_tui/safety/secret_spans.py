@@ -9,7 +9,15 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from reelier_tui.safety.secret_names import Naming, is_placeholder, looks_random, naming, secret_start
+from reelier_tui.safety.secret_names import (
+    QUALIFIERS,
+    Naming,
+    is_paging,
+    is_placeholder,
+    looks_random,
+    naming,
+    secret_start,
+)
 
 
 class Span(NamedTuple):
@@ -25,7 +33,7 @@ _TOKENS = (
     ("github_pat_", r"\w{20,}", "GITHUB_TOKEN"),
     ("glpat-", r"[\w-]{16,}", "GITLAB_TOKEN"),
     ("glsa_", r"\w{20,}", "GRAFANA_TOKEN"),
-    ("sk-", rf"(?:(?:ant|proj|live|test)-[\w-]{{12,}}|(?=[\w-]*[A-Za-z0-9]{{16}})[\w-]{{20,}})", "API_KEY"),
+    ("sk-", r"(?:(?:ant|proj|live|test)-[\w-]{12,}|(?=[\w-]*[A-Za-z0-9]{16})[\w-]{20,})", "API_KEY"),
     ("sk_", r"(?:live|test)_\w{10,}", "STRIPE_KEY"),
     ("rk_", r"(?:live|test)_\w{10,}", "STRIPE_KEY"),
     ("whsec_", r"[\w+/=]{16,}", "WEBHOOK_SECRET"),
@@ -43,18 +51,33 @@ _TOKENS = (
     ("sbp_", r"\w{30,}", "SUPABASE_TOKEN"),
     ("ATATT", r"[\w=-]{30,}", "ATLASSIAN_TOKEN"),
     ("SG.", r"[\w-]{16,}+\.[\w-]{16,}", "SENDGRID_KEY"),
+    ("gsk_", r"[A-Za-z0-9]{30,}", "GROQ_API_KEY"),
+    ("xai-", r"[A-Za-z0-9]{30,}", "XAI_API_KEY"),
+    ("pplx-", r"[A-Za-z0-9]{30,}", "PERPLEXITY_API_KEY"),
+    ("tvly-", r"(?:dev-|prod-)?[A-Za-z0-9]{24,}", "TAVILY_API_KEY"),
+    ("dop_v1_", r"\w{30,}", "DIGITALOCEAN_TOKEN"),
+    ("shpat_", r"\w{30,}", "SHOPIFY_TOKEN"),
+    ("sntry", r"[su]_[\w+/=]{30,}", "SENTRY_TOKEN"),
+    ("figd_", r"[\w-]{30,}", "FIGMA_TOKEN"),
+    ("secret_", r"[A-Za-z0-9]{40,}", "NOTION_TOKEN"),
+    ("GOCSPX-", r"[\w-]{20,}", "GOOGLE_CLIENT_SECRET"),
+    ("hvs.", r"[\w-]{24,}", "VAULT_TOKEN"),
+    ("dckr_pat_", r"[\w-]{20,}", "DOCKER_TOKEN"),
     ("eyJ", r"[\w-]{8,}+\.[\w-]{2,}+\.[\w.-]*", "JWT"),
 )
 _PEM = (
     r"[A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:[A-Za-z0-9+/=\s:,]|-(?!----)|\\+[nr/])*+(?:-----END[A-Z ]{0,50}-----)?"
 )
+_BEARER = rf" *+((?={_WITH_DIGIT}|[\w.-]{{20}})[\w.~+/=-]{{8,}})"
 _PLACES = (
     ("-----BEGIN ", rf"(-----BEGIN {_PEM})", "PRIVATE_KEY"),
     ("://", r"""://[^\s/:"\\?#]*+:([^\s/"\\?#]+)@""", "PASSWORD"),
     ("://", rf"://{_WITH_DIGIT}([\w-]{{20,}}+)@", "TOKEN"),
-    ("earer ", rf"earer (?<=[Bb]earer ) *+((?={_WITH_DIGIT}|[\w.-]{{20}})[\w.~+/=-]{{8,}})", "TOKEN"),
+    ("earer ", rf"earer (?<=[Bb]earer ){_BEARER}", "TOKEN"),
+    ("BEARER ", f"BEARER {_BEARER}", "TOKEN"),
     ("hooks.slack.com/", r"hooks\.slack\.com/services/([\w/]{20,})", "SLACK_WEBHOOK"),
     ("/api/webhooks/", r"/api/webhooks/\d++/([\w-]{30,})", "WEBHOOK_TOKEN"),
+    ("/bot", r"/bot(\d{6,12}+:[\w-]{30,})", "BOT_TOKEN"),
     ("curl ", r"""curl [^\n]{0,200}?(?<= )(?:-u|--user) '?[^\s:"\\]{1,100}:([^\s'"\\]+)""", "PASSWORD"),
 )
 
@@ -75,18 +98,29 @@ _ENDINGS = (
 _QUOTE = r"""\\{0,15}+["']"""
 _SPACE = r"(?:\s|\\{1,8}n){0,40}+"
 _AFTER_NAME = (
-    rf"(?=(?P<closed>{_QUOTE})?(?:[ \t]{{0,40}}+(?P<sign>=>|:=|[:=])[ \t]{{0,40}}+"
-    rf"|(?P<pair>,{_SPACE}{_QUOTE}value{_QUOTE}: ?)|(?P<next>,{_SPACE}| ))"
-    rf"(?:\[{_SPACE}(?={_QUOTE}))?(?P<quote>{_QUOTE})?)"
+    rf"s?(?:[_-]?(?:{'|'.join(QUALIFIERS)}|\d\d?))?"
+    rf"(?=(?P<closed>{_QUOTE})?(?:\*{{0,2}}+[ \t]{{0,40}}+"
+    rf"(?P<sign>(?:=>|:=|:(?:\*\* )?|=(?!=)|[=!]==?(?= ?{_QUOTE})|%3d|>(?=[^<>\s]{{1,200}}+</))[ \t]{{0,40}}+`?)"
+    rf"|(?P<pair>,{_SPACE}{_QUOTE}value{_QUOTE}: ?)|(?P<next>,{_SPACE}| is | ))"
+    rf"(?:(?:\[{_SPACE}|\{{{_SPACE}{_QUOTE}value{_QUOTE}: ?)(?={_QUOTE}))?(?P<quote>{_QUOTE})?)"
 )
+_GLANCE = 256
+"""How much of a value is read to judge it. Reading each to its end would be quadratic in `token=token=…`."""
+_UNQUOTED = (
+    r"""(?:(?i:bearer|basic) )?(?:[^\s\0"'\\&;,`{]++|\{\{[^{}"\\\n]{0,100}\}\}|\{"""
+    r"""|[,;](?=[^\s"'\\=]{0,64}+(?!=)))*+"""
+)
+_CODE = r"[A-Za-z_.]++[(\[]|[a-z_]++(?:\.[a-z_]++)++\Z|(?:json|structured|header|body)[.|]"
 _NAME_BACKWARDS = r"(?:(?![nrt]\\)[\w.-])*"
 
 
-def secret_spans(text: str) -> Iterator[Span]:
-    """In no order, and they may overlap."""
+def secret_spans(text: str, under: str = "") -> Iterator[Span]:
+    """In no order, and they may overlap. `under` is the name that the whole text stands under."""
     for cue, rest, name in _TOKENS:
-        if cue in text:
-            yield from (Span(*match.span(), name) for match in _token(cue, rest).finditer(text))
+        for match in _token(cue, rest).finditer(text) if cue in text else ():
+            # Some servers sign their cursors.
+            if name != "JWT" or not is_paging(text[max(0, match.start() - 40) : match.start()] or under):
+                yield Span(*match.span(), name)
     for cue, pattern, name in _PLACES:
         if cue in text:
             matches = _compiled(pattern).finditer(text)
@@ -117,58 +151,74 @@ def _token(cue: str, rest: str) -> re.Pattern[str]:
 
 def _named(text: str, match: re.Match[str]) -> Span | None:
     """The secret after a name that ends at the match, as in `KEY=x`, `"key": "x"` and `--key x`."""
-    before = text[max(0, match.end() - 80) : match.end()]
-    found = _compiled(_NAME_BACKWARDS).match(before[::-1])
-    name = found[0][::-1] if found else ""
-    kind = naming(name)
-    if kind is Naming.NOTHING and match["sign"] == "=" and before.removesuffix(name).endswith(("?", "&", "\\")):
-        kind = Naming.HINT if name.lower().endswith(("sig", "signature")) or name == "key" else kind
-    if kind is Naming.NOTHING or (match["next"] and not name.startswith("--")):
+    name, kind = _name_at(text, match)
+    if kind is Naming.NOTHING:
         return None
     start = max(match.end(group) for group in ("sign", "pair", "next", "quote"))
-    if match["quote"]:
-        value = _quoted(text, start, match["quote"])
-        # In `"Enter password:", "b"` the quote closes a string.
-        if re.match(r"\s*(?:[,:}\]]|\Z)", value[:50]) and (not match["closed"] or not value):
-            return None
-    elif match["closed"] or match["pair"]:
-        return None
-    else:
-        start = _compiled(r"[ \t]*").match(text, start).end()  # type: ignore[union-attr]
-        value = _bare(text, start, kind, spaced=text[start - 1] != "=" and not name.startswith("--"))
+    value = _value(text, match, name, kind, start, start + _GLANCE)
     if (match["next"] and value.startswith("-")) or (offset := secret_start(kind, value)) is None:
         return None
+    if len(value) > _GLANCE // 2:
+        value = _value(text, match, name, kind, start, len(text)) or value
     return Span(start + offset, start + len(value), name)
 
 
-def _quoted(text: str, start: int, quote: str) -> str:
+def _name_at(text: str, match: re.Match[str]) -> tuple[str, Naming]:
+    before = text[max(0, match.end() - 80) : match.end()]
+    name = _run(_NAME_BACKWARDS, before[::-1], 0, 80)[::-1]
+    before = before.removesuffix(name)
+    if before.endswith("%"):
+        name = name[2:]
+    if before[-4:].lower() == "api ":
+        name = f"api_{name}"
+    kind = naming(name)
+    if kind is Naming.NOTHING and match["sign"] == "=" and before.endswith(("?", "&", "\\")):
+        kind = Naming.HINT if name.lower().endswith(("sig", "signature")) or name == "key" else kind
+    if kind is not Naming.NOTHING and match["next"] and not name.startswith("--"):
+        # With no sign between them, as in `Invalid API key x`, only the look of the value can tell.
+        told = kind is Naming.PASSWORD or name.startswith("api_") or (kind is Naming.HEADER and match["closed"])
+        kind = Naming.HINT if told else Naming.NOTHING
+    return name, kind
+
+
+def _value(text: str, match: re.Match[str], name: str, kind: Naming, start: int, end: int) -> str:
+    if match["quote"]:
+        value = _quoted(text, start, end, match["quote"])
+        # In `"Enter password:", "b"` the quote closes a string.
+        return "" if not match["closed"] and re.match(r"\s*(?:[,:}\]]|\Z)", value[:50]) else value
+    if match["closed"] or match["pair"]:
+        return _run(r"\d{4,}+(?![.eE])", text, start, end) if kind is Naming.PASSWORD and match["sign"] else ""
+    sign = text[start - 1]
+    if sign == ">":
+        return _run('[^<"\\\\]*', text, start, end)
+    return _bare(text, start, end, name, kind, spaced=sign not in "=`dD" and not name.startswith("--"))
+
+
+def _quoted(text: str, start: int, end: int, quote: str) -> str:
     """Up to the quote that closes it, at the depth of escaping that opened it."""
     if quote[-1] == "'":
-        return _run(r"""(?:[^'"\\\n]|\\[^'"\n])*+""", text, start)
+        return _run(r"""(?:[^'"\\\n]|\\[^'"\n])*+""", text, start, end)
     depth = len(quote)
     unit = rf"\\{{{depth}}}"
-    return _run(rf'(?:[^"\\\n]|{unit}\\{{{depth - 1}}}["\\]|{unit}[^"\\\n]|\\[^"\\\n])*+', text, start)
+    return _run(rf'(?:[^"\\\n]|{unit}\\{{{depth - 1}}}["\\]|{unit}[^"\\\n]|\\[^"\\\n])*+', text, start, end)
 
 
-def _bare(text: str, start: int, kind: Naming, *, spaced: bool) -> str:
+def _bare(text: str, start: int, end: int, name: str, kind: Naming, *, spaced: bool) -> str:
     if kind is Naming.HEADER:
-        return _run(r"""[^\r\n\0"'\\&]*""", text, start).rstrip()
-    value = _run(
-        r"""(?:(?i:bearer|basic) )?(?:\{\{[^{}"\\\n]{0,100}\}\}|[^\s\0"'\\&;,`]|[,;](?=[^\s"'\\=]*+(?!=)))*+""",
-        text,
-        start,
-    )
-    value = value.rstrip(",;")
+        return _run(r"""[^\r\n\0"'\\&`]*""", text, start, end).rstrip()
+    value = _run(_UNQUOTED, text, start, end).rstrip(",;")
+    if value == name and kind is Naming.TOKEN:
+        return ""
     if not spaced:
         return value
     # After `name: ` or `name = ` comes prose or code as often as a secret.
-    if re.match(r"[A-Za-z_.]+[(\[]|[a-z_]+(?:\.[a-z_]+)+\Z", value):
+    if re.match(_CODE, value) or (name.lower() in ("auth", "pass") and not looks_random(value)):
         return ""
     ends_line = text[start + len(value) : start + len(value) + 1] in ("", "\n", "\r", "\0", "\\", '"')
-    wordy = value.rstrip(".)").isalpha() and len(value) < 16 and not looks_random(value)
+    wordy = value.rstrip(".):").isalpha() and len(value) < 16
     return "" if wordy and not (ends_line and kind is Naming.PASSWORD) else value
 
 
-def _run(pattern: str, text: str, start: int) -> str:
-    match = _compiled(pattern).match(text, start)
+def _run(pattern: str, text: str, start: int, end: int) -> str:
+    match = _compiled(pattern).match(text, start, end)
     return match[0] if match else ""

@@ -3,21 +3,26 @@
 import json
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import accumulate, islice
 from typing import NamedTuple
 from urllib.parse import quote, quote_plus, unquote
 
 from reelier_tui.base.values import Json, Location
-from reelier_tui.safety.secret_names import MASK, Naming, is_placeholder, naming, secret_start
+from reelier_tui.safety.secret_names import MASK, Naming, is_paging, is_placeholder, naming, secret_start
 from reelier_tui.safety.secret_spans import Span, secret_spans
 from reelier_tui.safety.words import split_words
 from reelier_tui.skill.result import Result
 
 __all__ = ["MASK", "Redactor", "Secret", "find_secrets", "secrets_among"]
 
+_LABELS = ("name", "key", "Name", "Key")
+
 _SHORTEST = 4
 """A shorter value is masked only where its name or place gives it away."""
+
+_MOST_LEARNED = 64
+"""From one value. Each costs a pass over every later text, and the rest are still masked where they stand."""
 
 
 class Secret(NamedTuple):
@@ -33,7 +38,7 @@ def find_secrets(args: Json, known: Mapping[str, str] = {}) -> list[Secret]:
     secrets = []
     for location, name, text in _strings(args):
         spans = [Span(*at, variable) for variable, value in known.items() for at in _occurrences(value, text)]
-        spans += [*_whole(name, text), *secret_spans(text)]
+        spans += [*_whole(name, text), *secret_spans(text, name)]
         for span in _merged(spans):
             secrets.append(Secret(location, span.start, span.end, span.name if span.name in known else _variable(span)))
     return secrets
@@ -68,41 +73,31 @@ class Redactor:
     def learn_from(self, value: Json) -> None:
         """Learn the secrets in arguments, headers, an environment or a result."""
         strings = [(name, text) for _, name, text in _strings(dict(value) if isinstance(value, Mapping) else value)]
-        joined = "\0".join(text for _, text in strings)
-        found = {text[span.start : span.end] for name, text in strings for span in _whole(name, text)}
-        for secret in found.union(joined[span.start : span.end] for span in secret_spans(joined)):
+        joined = "\0".join(text for name, text in strings if not (text.startswith("eyJ") and is_paging(name)))
+        found = [text[span.start : span.end] for name, text in strings for span in _whole(name, text)]
+        found += [joined[span.start : span.end] for span in secret_spans(joined)]
+        for secret in islice(dict.fromkeys(found), _MOST_LEARNED):
             self.learn(secret)
 
     def text(self, text: str) -> str:
         """JSON stays valid JSON."""
-        pieces, end = [], 0
-        for span in _merged(self._spans(text)):
-            pieces += [text[end : span.start], "0" if _is_json_number(text, span) else MASK]
-            end = span.end
-        return "".join(pieces) + text[end:] if pieces else text
+        return self._masked(text, "")
 
     def value(self, value: Json) -> Json:
-        """Types and keys stay."""
-        texts: list[str] = []
-        named = False
-
-        def collect(name: str, text: str) -> str:
-            nonlocal named
-            texts.append(text)
-            named = named or naming(name) is not Naming.NOTHING
-            return text
-
-        _map_named(value, "", collect)
+        """Types stay, and so do keys, unless one is itself a secret. A value with no secret is not copied."""
+        names: set[str] = set()
+        found: set[str] = set()
+        _collect(value, "", names, found)
         # One pass over all the strings costs far less than one pass for each.
-        starts = list(accumulate((len(text) + 1 for text in texts), initial=0))
-        marked = {texts[bisect_right(starts, span.start) - 1] for span in self._spans("\0".join(texts))}
-
-        def mask(name: str, text: str) -> str:
-            if whole := _whole(name, text):
-                return text[: whole[0].start] + MASK
-            return self.text(text) if text in marked else text
-
-        return _map_named(value, "", mask) if marked or named else value
+        texts = [*found, *names]
+        marked: set[str] = set()
+        if spans := self._spans("\0".join(texts), ""):
+            starts = list(accumulate((len(text) + 1 for text in texts), initial=0))
+            for span in spans:
+                marked.update(texts[bisect_right(starts, span.start) - 1 : bisect_right(starts, span.end - 1)])
+        if not marked and all(naming(name) is Naming.NOTHING for name in names):
+            return value
+        return self._masked_value(value, "", marked)
 
     def result(self, result: Result) -> Result:
         return Result(
@@ -113,19 +108,37 @@ class Redactor:
             result.excerpt and self.text(result.excerpt),
         )
 
-    def _spans(self, text: str) -> list[Span]:
+    def _masked(self, text: str, under: str) -> str:
+        pieces, end = [], 0
+        for span in _merged(self._spans(text, under)):
+            pieces += [text[end : span.start], "0" if _is_json_number(text, span) else MASK]
+            end = span.end
+        return "".join(pieces) + text[end:] if pieces else text
+
+    def _masked_value(self, value: Json, name: str, marked: set[str]) -> Json:
+        if isinstance(value, str):
+            if whole := _whole(name, value):
+                return value[: whole[0].start] + MASK
+            return self._masked(value, name) if value in marked else value
+        if isinstance(value, dict | list):
+            items = [self._masked_value(item, under, marked) for _, under, item in _children(value, name)]
+            if isinstance(value, list):
+                return items
+            return dict(zip((self.text(key) if key in marked else key for key in value), items, strict=True))
+        return 0 if isinstance(value, int) and value > 999 and naming(name) is Naming.PASSWORD else value
+
+    def _spans(self, text: str, under: str) -> list[Span]:
         learned = (Span(*at, "") for value in self._learned if value in text for at in _occurrences(value, text))
-        return [*learned, *secret_spans(text)]
+        return [*learned, *secret_spans(text, under)]
 
 
-def _map_named(value: Json, name: str, change: Callable[[str, str], str]) -> Json:
-    """A copy in which each string is changed, given the name that it stands under."""
+def _collect(value: Json, name: str, names: set[str], texts: set[str]) -> None:
     if isinstance(value, str):
-        return change(name, value)
-    if isinstance(value, dict | list):
-        items = [_map_named(item, under, change) for _, under, item in _children(value, name)]
-        return dict(zip(value, items, strict=True)) if isinstance(value, dict) else items
-    return value
+        texts.add(value)
+    elif isinstance(value, dict | list):
+        for _, under, item in _children(value, name):
+            names.add(under)
+            _collect(item, under, names, texts)
 
 
 def _strings(value: Json, name: str = "", at: Location = ()) -> Iterator[tuple[Location, str, str]]:
@@ -137,17 +150,27 @@ def _strings(value: Json, name: str = "", at: Location = ()) -> Iterator[tuple[L
 
 
 def _children(value: dict[str, Json] | list[Json], name: str) -> Iterator[tuple[str | int, str, Json]]:
-    """Each with its name: its key, the `name` beside a `value`, or the `--flag` before it."""
+    """Each with its name: its key, the `name` beside or the key above a `value`, or the flag or header before it."""
     if isinstance(value, dict):
         for key, item in value.items():
-            label = value.get("name", value.get("key")) if key == "value" else key
-            yield key, label if isinstance(label, str) else key, item
+            label = key
+            if key in ("value", "Value"):
+                label = next((value[k] for k in _LABELS if isinstance(value.get(k), str)), name or key)
+            elif key == "key" and name.lower() in ("credential", "credentials", "auth"):
+                label = f"{name}_key"
+            yield key, label, item
+    elif len(value) == 2 and isinstance(value[0], str) and _is_header(value[0]):
+        yield from ((0, "", value[0]), (1, value[0], value[1]))
     else:
         flag = ""
         for index, item in enumerate(value):
             is_flag = isinstance(item, str) and item.startswith("--")
             yield index, name if is_flag else flag or name, item
             flag = item if is_flag and "=" not in item else ""
+
+
+def _is_header(text: str) -> bool:
+    return bool(re.fullmatch(r"(?i)authorization|cookie|x-[a-z-]{1,40}", text))
 
 
 def _whole(name: str, text: str) -> list[Span]:

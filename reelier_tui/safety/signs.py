@@ -1,5 +1,6 @@
 """Signs of a write, and what a name shows."""
 
+import re
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -14,10 +15,37 @@ class Sign(NamedTuple):
     """From our own vocabulary, so that it can be shown and stored."""
 
 
+_VERBS = words.DESTROYS | words.DESTROYS_OR_THING | words.WRITES | words.WRITES_OR_THING
+_THINGS = words.MOSTLY_THINGS | words.REPORTED_ON
+_HALF_A_NOUN = r"\b(?:merge|pull) (?=request)(?!requests?$)|\bdrop (?=off\b|down\b)"
+_RUN_TOGETHER = r"(bulk|batch|force|auto|get)(\w{3,})|(\w{3,}?)(all|db|many|one|file)"
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a name, with verbs freed from what is stuck to them: `flushall`, `bulkdelete`, `hset`."""
+    # In `merge_request_diffs` and `drop_off_rate` the verb is half of a noun.
+    named = re.sub(_HALF_A_NOUN, "", " ".join(words.split_words(name)))
+    return [part for word in named.split() for part in _unstuck(word)]
+
+
+def _unstuck(word: str) -> list[str]:
+    if word in _VERBS:
+        return [word]
+    if short := re.fullmatch(r"[hlmrsxz](del|rem|set|add|push|pop)", word):
+        return ["remove" if short[1] == "rem" else short[1]]
+    if (stuck := re.fullmatch(_RUN_TOGETHER, word)) and (stuck[2] or stuck[3]) in _VERBS:
+        return ["get", "and", stuck[2]] if stuck[1] == "get" else [part for part in stuck.groups() if part]
+    # To undo or redo a write is a write, though a remark, a replay and a return are things.
+    again = word[2:] in words.WRITES or word[2:] in words.WRITES_OR_THING or word[2:] == "request"
+    if again and word.startswith(("un", "re")) and word not in ("remark", "replay", "return"):
+        return [f"{word[:2]}do"]
+    return [word]
+
+
 @lru_cache(maxsize=4096)
 def name_signs(name: str) -> tuple[Sign, ...]:
     """What the verbs in a name say. Empty if it has none that we know, or if one of its parts could do anything."""
-    parts = [list(part) for joins, part in groupby(words.split_words(name), words.JOINS.__contains__) if not joins]
+    parts = [list(part) for joins, part in groupby(name_words(name), words.JOINS.__contains__) if not joins]
     signs: list[Sign] = []
     unknown = False
     for part in parts:
@@ -31,47 +59,88 @@ def name_signs(name: str) -> tuple[Sign, ...]:
 
 
 def _clause_signs(clause: list[str]) -> list[Sign]:
-    plain = [Sign(Effect.DESTRUCTIVE, word) for word in clause if word in words.DESTROYS]
-    plain += [Sign(Effect.WRITE, word) for word in clause if word in words.WRITES]
+    plain = _plain_signs(clause)
     for position, word in enumerate(clause):
-        rest = clause[position + 1 :]
+        before, rest = clause[:position], clause[position + 1 :]
         if word in words.DESTROYS or word in words.WRITES:
             return plain
         if word == "check" and rest[:1] in (["in"], ["out"], ["off"]):
             return [*plain, Sign(Effect.WRITE, f"check {rest[0]}")]
         if word in words.READS or word in words.READS_OR_THING:
-            return plain + _verb_last(word, rest) or _read(word, clause[:position], rest)
+            return _from_read_verb(word, before, rest)
         if _is_namespace(word, rest):
             continue
         if word in words.CARRIES:
             return plain + _closing_write(rest)
         if word in words.DESTROYS_OR_THING:
             return [*plain, Sign(Effect.DESTRUCTIVE, word)]
+        if word == "resolve" and rest[-1:] in (["id"], ["name"], ["url"]) and words.PREPOSITIONS.isdisjoint(rest):
+            # A name is resolved by looking, and a thread by writing.
+            return plain
         if word in words.WRITES_OR_THING and (rest or word not in words.REPORTS):
-            return [
-                *plain,
-                Sign(Effect.WRITE, word),
-                *(s for s in _closing_write(rest) if s.effect is not Effect.WRITE),
-            ]
-    if clause and clause[-1] in words.REPORTS and words.PREPOSITIONS.isdisjoint(clause):
-        return [Sign(Effect.READ, clause[-1])]
-    return []
+            destroys = (sign for sign in _closing_write(rest) if sign.effect is Effect.DESTRUCTIVE)
+            return [*plain, Sign(Effect.WRITE, word), *destroys]
+    return _without_verb(clause)
 
 
-def _read(verb: str, before: list[str], rest: list[str]) -> list[Sign]:
-    if verb in words.READS:
-        return [Sign(Effect.READ, verb)]
-    # In `subtract_from_list` and `query_execute` the word is a thing, and the verb is one that shows nothing.
-    is_object = bool(before) and before[-1] in words.PREPOSITIONS
-    carried = bool(rest) and rest[-1] in words.CARRIES and (rest[-1] != "run" or verb == "query") and rest[-1] != "call"
-    return [] if is_object or carried else [Sign(Effect.READ, verb)]
+def _plain_signs(named: list[str]) -> list[Sign]:
+    destroys = [Sign(Effect.DESTRUCTIVE, word) for word in named if word in words.DESTROYS]
+    return destroys + [Sign(Effect.WRITE, word) for word in named if word in words.WRITES]
 
 
-def _verb_last(word: str, rest: list[str]) -> list[Sign]:
-    """`list_item_update` and `search_index_clear` end in their verb; `get_status_update` does not."""
-    if word in words.READS or not rest:
+def _from_read_verb(verb: str, before: list[str], rest: list[str]) -> list[Sign]:
+    plain = _plain_signs([word for word in rest[:-1] if word not in words.NAME_A_KIND] + rest[-1:])
+    if verb == "get" and plain and not _plain_signs(rest[-1:]) and words.DESTROYS.isdisjoint(rest):
+        # `get_create_fields` is most likely a read, but that is for its server to say.
         return []
-    return _closing_write(rest) if rest[-1] in words.CLOSING_VERBS else []
+    if plain or verb in words.READS:
+        return plain or [Sign(Effect.READ, verb)]
+    # `list_item_update` and `search_index_clear` end in their verb; `get_status_update` does not.
+    if rest and rest[-1] in words.CLOSING_VERBS:
+        return _closing_write(rest)
+    return [] if _is_thing(verb, before, rest) else [Sign(Effect.READ, verb)]
+
+
+def _is_thing(word: str, before: list[str], rest: list[str]) -> bool:
+    """Whether a word such as `list` or `query` may be the object of some other verb in the name."""
+    last = rest[-1] if rest else ""
+    if before and before[-1] in words.PREPOSITIONS:
+        return True
+    # `prepare_query_tuning` and `sort_list`, but not `email_list_folders` or `email_search`.
+    has_object = last.endswith("s") or (not rest and word in ("search", "read", "show"))
+    if not has_object and any(map(_may_be_verb, before)) and before[-1] not in _THINGS:
+        return True
+    if last in words.CARRIES:
+        return last != "call" and (last != "run" or word == "query")
+    if word == "show":
+        return last in ("notification", "dialog", "toast", "popup", "alert")
+    # What is listed is plural, so `list_archive` archives a list; and `search_index_build` has a verb to spare.
+    closes_with_verb = last in words.WRITES_OR_THING or last in words.OTHER_VERBS
+    if word == "list":
+        return closes_with_verb and last not in words.REPORTS and last not in _THINGS
+    return closes_with_verb and len(rest) > 1 and rest[0] in ("index", "alert", "cache")
+
+
+def _may_be_verb(word: str) -> bool:
+    return word in words.OTHER_VERBS or (word.endswith("ize") and len(word) > 6)
+
+
+def _without_verb(clause: list[str]) -> list[Sign]:
+    *before, last = clause
+    if clause[0] in words.QUESTIONS and before:
+        return [Sign(Effect.READ, clause[0])]
+    if not words.PREPOSITIONS.isdisjoint(clause):
+        return []
+    if last == "snapshot" and before and before[-1] in words.SCREENS:
+        return [Sign(Effect.READ, last)]
+    verbs = [word for word in before if _may_be_verb(word) and not _asks_about(word, last)]
+    only_looks = not verbs or (*verbs, last) == ("take", "screenshot")
+    return [Sign(Effect.READ, last)] if last in words.REPORTS and only_looks else []
+
+
+def _asks_about(word: str, report: str) -> bool:
+    """`order_status` and `commit_history` ask about a thing, though their first words can be verbs."""
+    return word in words.REPORTED_ON and report in words.REPORTS and report not in ("log", "docs", "documentation")
 
 
 def _closing_write(rest: list[str]) -> list[Sign]:
@@ -83,6 +152,8 @@ def _closing_write(rest: list[str]) -> list[Sign]:
 def _is_namespace(word: str, rest: list[str]) -> bool:
     """Whether a word that could be the verb only says what a later verb acts on, as in `merge_request_get`."""
     if not words.READS.isdisjoint(rest):
+        return True
+    if len(rest) == 1 and _asks_about(word, rest[0]):
         return True
     closes_with_read = bool(rest) and rest[-1] in ("list", "read", "search", "view", "show")
     compound = rest[:1] == ["request"] or rest[:1] == ["requests"]

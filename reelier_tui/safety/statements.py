@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from reelier_tui.safety import words
-from reelier_tui.safety.signs import Sign, name_signs
+from reelier_tui.safety.signs import Sign, name_signs, name_words
 from reelier_tui.skill.model import Effect
 
 _READING = words.word_set("select with show describe desc explain values table match")
@@ -37,24 +37,31 @@ _END = r"(?: ?$| ?,| cascade| restrict| restart| purge)"
 _GRAMMAR = rf"""
 delete (?:{_NAME} )??from (?:only )?{_NAME}(?: ?$|(?: as)?(?: \w+)? (?:where|using|returning|limit|order by|join)\b)
 |delete {_NAME} where\b|drop {_KIND}{_OBJECT} (?:if exists |concurrently |{_NAME}(?:{_END}| ?\(| on ))
-|truncate (?:table {_NAME}|{_NAME} (?:cascade|restart))|(?:insert|replace|upsert|merge) (?:or \w+ |ignore )?(?:into|overwrite) (?:table )?{_NAME} ?(?:\(|(?:as )?(?:\w+ )?(?:values|select|set|default|using|with)\b)
+|truncate (?:table {_NAME}|{_NAME} (?:cascade|restart))
+|(?:insert|replace|upsert|merge) (?:or \w+ |ignore )?(?:into|overwrite) (?:table )?{_NAME}[ ]?
+(?:\(|(?:as )?(?:\w+ )?(?:values|select|set|default|using|with)\b)
 |update (?:only )?{_NAME}(?: as)?(?: \w+)? set (?:{_NAME} ?=|\()|alter {_KIND}{_OBJECT} (?:if exists )?{_NAME} \w
 |create {_KIND}{_OBJECT} (?:if not exists |concurrently |{_NAME}(?: ?\(| (?:as|on|like|with) ))
-|(?:create|merge) ?\(\w* ?[:)]|(?:grant|revoke) (?:all|select|insert|update|delete|usage|execute)\b.{{0,200}} on 
+|(?:create|merge) ?\(\w* ?[:)]|(?:grant|revoke) (?:all|select|insert|update|delete|usage|execute)\b.{{0,200}} on[ ]
 |call {_NAME} ?\(|exec(?:ute)? (?:sp_|xp_|dbo\.)|copy {_NAME} (?:from|to) (?:stdin|stdout|program|_\b)|do _$
 |(?:insert|delete) (?:data|where) ?\{{|select\b.*\b(?:from|into)\b|select (?:\d|\*|_\b|{_NAME}\()
-|with (?:recursive )?{_NAME} ?(?:\([^()]*\) ?)?as\b ?(?:not |materialized ?)*\(|explain (?:analy[sz]e|\(|select)|match ?\(
+|with (?:recursive )?{_NAME} ?(?:\([^()]*\) ?)?as\b ?(?:not |materialized ?)*\(
+|explain (?:analy[sz]e|\(|select)|match ?\(
 """.replace("\n", "")
 _INSIDE_A_READ = (
     rf"\b(?:(delete)(?! ?[(,.])|(drop|truncate|alter|create) {_KIND}{_OBJECT}|(insert|merge)(?! ?[,.]|\()"
-    rf"|(update)(?= {_NAME}(?: as)?(?: \w+)? set\b)|(into)|(for (?:no key )?update)|(exec|execute|call) (?!from\b|as\b)\w)\b"
+    rf"|(update)(?= {_NAME}(?: as)?(?: \w+)? set\b)"
+    r"|(into|grant(?= \w+(?:,| on ))|shutdown$)|(for (?:no key |key )?(?:update|share))"
+    r""
+    r"|(exec|execute|call) (?!from\b|as\b)\w)\b"
 )
 _INSIDE_A_MATCH = r"(?<![.:\w])(set|remove|create|merge)\b(?! ?:)"
 _WRITING_FUNCTIONS = words.word_set("nextval setval dblink lo advisory sleep benchmark")
+_RUN_TEXT = words.word_set("query_to_xml schedule eval")
 _PURE_FAMILIES = words.word_set("array json jsonb date time timestamp datetime regexp st str string list map make to")
 _PURE_FUNCTIONS = words.word_set("""
     replace insert truncate cast select join like generate_series generate_subscripts add_months log end type split
-    split_part set start use store block
+    split_part set start use store block last_insert_id last_insert_rowid find_in_set collect_set
 """)
 
 
@@ -127,8 +134,10 @@ def _function_signs(statement: str) -> Iterator[Sign]:
         parts = words.split_words(name)
         if not parts or name in _PURE_FUNCTIONS or parts[0] in _PURE_FAMILIES:
             continue
+        if name in _RUN_TEXT:
+            yield Sign(Effect.WRITE, "a function that runs text")
         for word in _WRITING_FUNCTIONS.intersection(parts):
             yield Sign(Effect.WRITE, f"a {word} function")
         for sign in name_signs(name):
-            if sign.effect is not Effect.READ and len(parts) > 1:
+            if sign.effect is not Effect.READ and len(name_words(name)) > 1:
                 yield Sign(sign.effect, f"a {sign.keyword} function")
