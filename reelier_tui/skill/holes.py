@@ -10,8 +10,9 @@ from reelier_tui.base.values import Json, as_text, leaves, map_strings, parse_js
 from reelier_tui.skill.clock import BASES, DATE_BASES, Clock, Offset, iso
 
 NAME = r"[^\W\d]\w*"
-TIME_FILTERS = ("unix", "unix_ms", "iso", "date", "time")
-FILTERS = ("json", "text", *TIME_FILTERS)
+DATE_LAYOUTS = {"slashed": "%Y/%m/%d", "compact": "%Y%m%d", "month": "%Y-%m"}
+TIME_FILTERS = ("unix", "unix_ms", "iso", "date", "time", *DATE_LAYOUTS)
+FILTERS = ("json", "text", "join", *TIME_FILTERS)
 
 # Wider than what is valid, so that a slip such as {{today-7x}} is an error and is not sent as it stands.
 _QUOTED = r'"(?:[^"\\\x00-\x1f]|\\["\\nt]){0,200}"'
@@ -101,6 +102,8 @@ class Scope:
 
     def value(self, hole: Hole) -> Json:
         value = self._unfiltered(hole)
+        if "join" in hole.filters and isinstance(value, list):
+            return ",".join(map(as_text, value))
         return as_text(value) if "text" in hole.filters else value
 
     def text(self, template: str) -> str:
@@ -140,5 +143,7 @@ class Scope:
                 return moment.date().isoformat()
             case "time":
                 return moment.time().isoformat("seconds")
+            case layout if layout in DATE_LAYOUTS:
+                return moment.strftime(DATE_LAYOUTS[layout])
             case _:
                 return iso(moment)

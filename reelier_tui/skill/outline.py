@@ -13,6 +13,10 @@ _STEP = re.compile(r"\s*###\s+step\s+([0-9]{1,6})\s*(?:[—–:.-]+|$)\s*", re.I
 _HEADING = re.compile(r"\s*##\s+")
 _BULLET = re.compile(r"\s*[-*+•]\s+(?![-*\s]*$)")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+_STRAY_CHECK = re.compile(
+    r"\s*+(?:[-*+•–—]|\d++[.)])?\s*+(assert|bind)\s*+:\s*+(?:\w++\s*+=|(?:status|body|json|structured|header)\b)",
+    re.IGNORECASE,
+)
 _FRONT = re.compile(r"\s*([^\s:][^:]*):\s*")
 
 
@@ -35,21 +39,26 @@ def read_outline(text: str) -> Outline:
     first = 1 if text.startswith("\ufeff") else 0
     lines = (Line(n, *match.span(), match[1].rstrip()) for n, match in enumerate(_LINE.finditer(text, first), 1))
     front, front_end = _read_front(lines)
+    front = {key: _unquoted(_joined(entry, text)) for key, entry in front.items()}
     outline = Outline(front, front_end, [], [])
     heading, target = Entry("", "", 0, front_end, front_end, front_end, front_end), outline.sections
     bullets: list[Entry] = []
     indent = 0
     for line in _outside_asides(lines):
         if opener := _STEP.match(line.text) or _HEADING.match(line.text):
-            target.append(Section(heading, bullets, line.start))
+            target.append(Section(heading, [_joined(bullet, text) for bullet in bullets], line.start))
             target = outline.steps if opener.groups() else outline.sections
             heading, bullets = _entry(opener[1] if opener.groups() else "", line, opener.end()), []
         elif marker := _BULLET.match(line.text):
             bullets.append(_entry("", line, marker.end()))
             indent = _indent(line)
+        elif target is outline.steps and (stray := _STRAY_CHECK.match(line.text)):
+            # Taken for prose, it would be a check that silently never runs.
+            key = stray[1].lower()
+            raise ReelierError(f"this {key} is not a bullet", line=line.number, remedy=f"Start the line with - {key}:")
         elif bullets and bullets[-1].end == line.start and line.text and _indent(line) > indent:
             bullets[-1] = _continued(bullets[-1], line)
-    target.append(Section(heading, bullets, len(text)))
+    target.append(Section(heading, [_joined(bullet, text) for bullet in bullets], len(text)))
     return outline
 
 
@@ -58,8 +67,15 @@ def _entry(key: str, line: Line, at: int) -> Entry:
 
 
 def _continued(entry: Entry, line: Line) -> Entry:
-    value = f"{entry.value} {line.text.strip()}".lstrip()
-    return entry._replace(value=value, end=line.end, value_end=line.start + len(line.text))
+    return entry._replace(end=line.end, value_end=line.start + len(line.text))
+
+
+def _joined(entry: Entry, text: str) -> Entry:
+    """An entry with the lines that continue it in its value."""
+    if entry.value_end - entry.value_start == len(entry.value):
+        return entry
+    lines = re.split(r"[\r\n]+", text[entry.value_start : entry.value_end])
+    return entry._replace(value=" ".join(filter(None, map(str.strip, lines))))
 
 
 def _indent(line: Line) -> int:
@@ -78,10 +94,10 @@ def _read_front(lines: Iterator[Line]) -> tuple[dict[str, Entry], int]:
     key = ""
     for line in lines:
         if line.text.strip() == "---":
-            return {key: _unquoted(entry) for key, entry in front.items()}, line.start
+            return front, line.start
         if not line.text or line.text.lstrip().startswith("#"):
             continue
-        if key and _indent(line) > _indent(opening):
+        if key and (_indent(line) > _indent(opening) or _BULLET.match(line.text)):
             front[key] = _continued(front[key], line)
         elif parts := _FRONT.match(line.text):
             if (key := parts[1].strip().lower()) in front:
@@ -97,7 +113,9 @@ def _read_front(lines: Iterator[Line]) -> tuple[dict[str, Entry], int]:
 
 
 def _unquoted(entry: Entry) -> Entry:
-    """People and formatters who take front matter for YAML quote its values."""
+    """People and formatters who take front matter for YAML quote its values, or fold them."""
+    if folded := re.match(r"[>|][-+]? ", entry.value):
+        return entry._replace(value=entry.value[folded.end() :])
     if re.fullmatch(r"'[^']*'", entry.value):
         return entry._replace(value=entry.value[1:-1])
     value = parse_json(entry.value) if entry.value.startswith('"') else None

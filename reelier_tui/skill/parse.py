@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import MISSING, Json, parse_json, read_json_at
+from reelier_tui.base.values import MISSING, Json, parse_json, read_json_at, same
 from reelier_tui.skill.checks import read_bind, read_check
 from reelier_tui.skill.clock import zone_named
 from reelier_tui.skill.holes import NAME, holes_in
@@ -57,7 +57,7 @@ def parse_skill(text: str) -> Skill:
         front_end=outline.front_end,
         steps=steps,
         sections=sections,
-        declared_inputs=tuple(filter(None, map(_read_input, bullets("inputs", "input")))),
+        declared_inputs=_read_inputs(bullets("inputs", "input")),
         outputs=tuple(filter(None, (_read_output(entry, bound) for entry in bullets("output", "outputs")))),
         notes=tuple(entry for entry in bullets("open questions") if not entry.value.lower().startswith("(none")),
         zone=_located(zone, zone_named) if zone else zone_named(""),
@@ -138,6 +138,9 @@ def _keyed(bullet: Entry, text: str) -> Entry:
         if first != written and key in ("assert", "bind") and _reads_as_one(key, " ".join(written.split())):
             first = written
         written, end = first, start + len(first)
+    if key != "intent" and written.endswith("-->") and " <!--" in written:
+        written = written.rpartition(" <!--")[0].rstrip()
+        end = start + len(written)
     ticks = len(written) - len(written.lstrip("`"))
     if key != "intent" and 0 < 2 * ticks < len(written) and written.endswith("`" * ticks):
         inner = written[ticks:-ticks]
@@ -164,7 +167,8 @@ def _read_action(entry: Entry, text: str, *, is_mcp: bool) -> tuple[str, dict[st
         if not head:
             raise ValueError("it must be a tool name, a space and a JSON object")
         args, end = read_json_at(written, head.end()) if head.end() < len(written) else ({}, head.end())
-        if rest := re.split(r"[\r\n]", written[end:])[0].strip():
+        # Prose may follow on later lines, but more JSON is a part of the call that would be lost.
+        if rest := re.split(r"[\r\n]", re.sub(r'^\s+(?=[{},"])', "", written[end:]))[0].strip():
             raise ValueError(f"{rest[:20]!r} follows the arguments")
     except ValueError as error:
         if re.search("[“”]", written):
@@ -211,10 +215,21 @@ def _read_each(value: str) -> Each:
 
 
 def _read_until(value: str) -> Until:
-    limit, found, pause = value.partition(" every ")
+    limit, found, pause = " ".join(value.split()).partition(" every ")
     if not found:
         raise ReelierError(f"{value[:40]!r} is not a wait", remedy="Write until: 5m every 10s.")
     return Until(_read_seconds(limit.strip()), _read_seconds(pause.strip()))
+
+
+def _read_inputs(entries: list[Entry]) -> tuple[Input, ...]:
+    inputs = []
+    defaults: dict[str, Json] = {}
+    for entry in entries:
+        if declared := _read_input(entry):
+            if not same(defaults.setdefault(declared.name, declared.default), declared.default):
+                raise ReelierError(f"the input {declared.name} has two defaults", line=entry.line, remedy="Keep one.")
+            inputs.append(declared)
+    return tuple(inputs)
 
 
 def _read_input(entry: Entry) -> Input | None:

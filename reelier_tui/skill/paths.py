@@ -3,19 +3,23 @@
 import json
 import re
 from collections.abc import Callable
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from operator import itemgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json, Location, dump_json, parse_json, read_json_at, type_name
 from reelier_tui.skill.holes import HOLE, Hole, Scope, read_hole
+from reelier_tui.skill.patterns import occurs
 from reelier_tui.skill.result import Result
+
+if TYPE_CHECKING:
+    from jsonpath_rfc9535 import JSONPathEnvironment
 
 _ROOT = re.compile(r"(?:status|body|json|structured)\b|header\.[\w-]+")
 _KEY = re.compile(r"\.\.?[^\s.\[\]|=<>!]+|\.\.(?=\[)")
 _FILTER = re.compile(r"\|(?:(?:json|number|first)\b|(?:max|min)\([\w.]+\))")
-_STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
+_STRING = r""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?"""
 _BRACKET_PART = re.compile(rf"{_STRING}|[\[\]]")
 _HOLE_OR_STRING = re.compile(rf"{HOLE.pattern}|{_STRING}")
 _PLAIN_KEY = re.compile(r"[^\W\d][\w-]*")
@@ -105,7 +109,12 @@ def quoted(text: str) -> str:
 
 def fill_literal(literal: str, fill: Callable[[str], str]) -> str:
     """Fill the holes of a quoted literal, escaping what they give."""
-    return HOLE.sub(lambda match: json.dumps(fill(match[0]))[1:-1].replace("'", "\\u0027"), literal)
+
+    def escaped(match: re.Match[str]) -> str:
+        text = json.dumps(fill(match[0]))[1:-1]
+        return text.replace('\\"', '"').replace("'", "\\'") if literal.startswith("'") else text
+
+    return HOLE.sub(escaped, literal)
 
 
 def embedded_json(text: str) -> Json:
@@ -195,8 +204,7 @@ def _child(node: Json, key: str) -> Json:
 def _query(stage: tuple[str, ...], value: Callable[[Hole], Json], text: Callable[[str], str]) -> str:
     def literal(match: re.Match[str]) -> str:
         if match[0][0] in "\"'":
-            filled = fill_literal(match[0], text)
-            return filled.replace("\\u0027", "\\'" if match[0][0] == "'" else "'") if filled != match[0] else filled
+            return fill_literal(match[0], text)
         if isinstance(given := value(read_hole(match)), list | dict):
             raise ReelierError(f"{match[0]} is an {type_name(given)}, and a path filter compares single values")
         return json.dumps(given)
@@ -214,12 +222,30 @@ def _query(stage: tuple[str, ...], value: Callable[[Hole], Json], text: Callable
     return query
 
 
+@cache
+def _environment() -> "JSONPathEnvironment":
+    """JSONPath whose `match` and `search` have the time limit of every other pattern."""
+    from jsonpath_rfc9535 import JSONPathEnvironment
+    from jsonpath_rfc9535.function_extensions import Search
+
+    class Limited(Search):
+        def __init__(self, form: str) -> None:
+            self.form = form
+
+        def __call__(self, string: object, pattern: object) -> bool:
+            return isinstance(string, str) and isinstance(pattern, str) and occurs(self.form.format(pattern), string)
+
+    environment = JSONPathEnvironment()
+    environment.function_extensions.update(match=Limited("^(?:{})$"), search=Limited("{}"))
+    return environment
+
+
 @lru_cache(maxsize=1024)
 def _compile(query: str) -> Callable[[Json], list[Json]]:
     import jsonpath_rfc9535 as jsonpath
 
     try:
-        compiled = jsonpath.compile(query)
+        compiled = _environment().compile(query)
     except (jsonpath.JSONPathError, RecursionError, ValueError, OverflowError) as error:
         raise ReelierError(f"the path is not valid JSONPath: {error}") from None
 

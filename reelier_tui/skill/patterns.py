@@ -13,7 +13,14 @@ if TYPE_CHECKING:
 
 SECONDS = 2.0
 
-_TOKEN = re.compile(r"\\k<\w+>|\\.|\[\^\]|\[(?:[^\]\\]|\\.)*\]|\$", re.DOTALL)
+MAX_REPEATS = 99_999
+
+_ESCAPE = r"\\k<\w+>|\\[upP]\{[\w=]+\}|\\."
+_TOKEN = re.compile(rf"{_ESCAPE}|\[(?:[^\]\\]|\\.)*+\]?|\{{\d+(?:,\d*)?\}}|.", re.DOTALL)
+# In JavaScript, digits and word characters are ASCII, while spaces and letter case are Unicode's.
+_SETS = {"\\d": "0-9", "\\w": "A-Za-z0-9_", "\\D": r"\x00-/:-\U0010ffff", "\\W": r"\x00-/:-@\[-^`{-\U0010ffff"}
+_OTHERWISE = {"[^]": r"[\s\S]", "[]": "(?!)", "{": r"\{", "\\b": r"(?a:\b)", "\\B": r"(?a:\B)"}
+_LINE_ENDS = r"\n\r\u2028\u2029"
 
 
 class Pattern(NamedTuple):
@@ -23,14 +30,11 @@ class Pattern(NamedTuple):
     def search(self, text: str, scope: Scope, *, every: bool = False) -> list[str | None]:
         """Group 1 of the first match, or of every match. A pattern with no group gives the whole match."""
         source = HOLE.sub(lambda match: re.escape(as_text(scope.value(read_hole(match)))), self.source)
-        compiled = _compile(source, self.flags)
-        try:
-            matches = (
-                list(compiled.finditer(text, timeout=SECONDS)) if every else [compiled.search(text, timeout=SECONDS)]
-            )
-        except (TimeoutError, MemoryError):
-            raise ReelierError(f"the pattern was stopped after {SECONDS:g} s: it backtracks too much") from None
-        return [match[min(compiled.groups, 1)] for match in matches if match]
+        return _search(_compile(source, self.flags), text, every)
+
+
+def occurs(source: str, text: str) -> bool:
+    return bool(_search(_compile(source, ""), text, False))
 
 
 def read_pattern(text: str, *, needs_group: bool = False) -> Pattern:
@@ -42,22 +46,55 @@ def read_pattern(text: str, *, needs_group: bool = False) -> Pattern:
     return Pattern(parts[1], parts[2])
 
 
+def _search(compiled: "regex.Pattern[str]", text: str, every: bool) -> list[str | None]:
+    try:
+        matches = list(compiled.finditer(text, timeout=SECONDS)) if every else [compiled.search(text, timeout=SECONDS)]
+    except (TimeoutError, MemoryError):
+        raise ReelierError(f"the pattern was stopped after {SECONDS:g} s: it backtracks too much") from None
+    return [match[min(compiled.groups, 1)] for match in matches if match]
+
+
 @lru_cache(maxsize=1024)
 def _compile(source: str, flags: str) -> "regex.Pattern[str]":
     import regex
 
-    def from_javascript(token: re.Match[str]) -> str:
-        if token[0].startswith("\\k<"):
-            return f"(?P={token[0][3:-1]})"
-        return {"[^]": r"[\s\S]", "$": "$" if "m" in flags else r"\Z"}.get(token[0], token[0])
-
-    if re.search(r"(?<!\\)\{\d{6}", source):
-        raise ReelierError("the pattern repeats something more than the limit of 99,999 times")
-    options = regex.ASCII
-    for letter, option in (("i", regex.IGNORECASE), ("m", regex.MULTILINE), ("s", regex.DOTALL)):
-        if letter in flags:
-            options |= option
+    tokens = _TOKEN.findall(source)
+    if _repeats(tokens) > MAX_REPEATS:
+        raise ReelierError(f"the pattern repeats something more than the limit of {MAX_REPEATS:,} times")
+    # People who write for Python put their flags in front.
+    flags += inline[1] if (inline := re.match(r"\(\?([ims]+)\)", source)) else ""
+    options = (regex.IGNORECASE if "i" in flags else 0) | (regex.MULTILINE if "m" in flags else 0)
+    spellings = _OTHERWISE | {
+        ".": r"[\s\S]" if "s" in flags else f"[^{_LINE_ENDS}]",
+        "$": f"(?![^{_LINE_ENDS}])" if "m" in flags else r"\Z",
+    }
     try:
-        return regex.compile(_TOKEN.sub(from_javascript, source), options)
+        return regex.compile("".join(spellings.get(token) or _from_javascript(token) for token in tokens), options)
     except (regex.error, RecursionError, OverflowError, ValueError, KeyError) as error:
-        raise ReelierError(f"the pattern is not valid: {error}") from None
+        raise ReelierError(f"the pattern is not valid: {getattr(error, 'msg', error)}") from None
+
+
+def _from_javascript(token: str) -> str:
+    if token.startswith("\\k<"):
+        return f"(?P={token[3:-1]})"
+    if token.startswith("\\u{"):
+        return f"\\U{token[3:-1]:0>8}"
+    if token.startswith("["):
+        return re.sub(_ESCAPE, lambda escape: _SETS.get(escape[0]) or _from_javascript(escape[0]), token)
+    return f"[{_SETS[token]}]" if token in _SETS else token
+
+
+def _repeats(tokens: list[str]) -> int:
+    """The most times that any one thing must repeat. Compiling takes that long, and no time limit covers it."""
+    groups, last = [1], 1
+    for token in tokens:
+        if token == "(":
+            groups.append(1)
+        elif token == ")" and len(groups) > 1:
+            last = groups.pop()
+        elif count := re.match(r"\{(\d{1,9})", token):
+            last *= max(int(count[1]), 1)
+        else:
+            last = 1
+        groups[-1] = max(groups[-1], last)
+    return max(groups)

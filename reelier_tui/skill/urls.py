@@ -54,10 +54,10 @@ def fill_url(template: str, scope: Scope) -> str:
             url += quote(value, safe=_PATH_CHARACTERS, errors="replace")
             in_path.append((hole, start, len(url)))
     url += template[end:]
-    for dots in re.finditer(r"(?<=/)\.\.(?=[/?#]|$)", url):
+    for dots in re.finditer(r"(?<=/)\.\.?(?=[/?#]|$)", url):
         for hole, start, stop in in_path:
             if start <= dots.end() and dots.start() <= stop:
-                raise ReelierError(f"the value of {hole.text} would add .. to the URL's path")
+                raise ReelierError(f"the value of {hole.text} would add {dots[0]} to the URL's path")
     return url
 
 
