@@ -41,3 +41,9 @@ def test_a_match_can_be_a_number():
 
 def test_every_item_of_an_empty_list_is_an_empty_list():
     assert bound("all json[*].id", "[]") == []
+
+
+def test_dates_in_other_layouts_and_lists_with_commas():
+    scope = Scope(Clock(datetime(2026, 3, 1, tzinfo=UTC)), {"ids": [1, "b"]})
+    filled = scope.text("{{today|slashed}} {{today|compact}} {{today-1d|month}} {{ids|join}}")
+    assert filled == "2026/03/01 20260301 2026-02 1,b"
