@@ -126,6 +126,9 @@ def _named(text: Text, anchor: Anchor, index: int, words: Words) -> Iterator[Cho
     spans = text.spans(anchor)
     start, end = spans[index]
     before, after = text.line(spans[index])
+    if found := _in_braces(text, anchor, spans[index], words) or _by_own_words(text, anchor, index, words):
+        yield found
+        return
     lines = [" ".join(text.line(span)) for span in spans]
     for phrase in phrases(f"{before}\n{after}", words):
         holders = [at for at, line in enumerate(lines) if re.search(rf"(?<![\w-]){re.escape(phrase)}(?![\w-])", line)]
@@ -149,6 +152,38 @@ def _named(text: Text, anchor: Anchor, index: int, words: Words) -> Iterator[Cho
             source = anchor.source + gap + name if leads else name + gap + anchor.source
             yield Choice(source, f"the value in the record with {brief(field[0].strip(), 40)}", 0)
             return
+
+
+def _in_braces(text: Text, anchor: Anchor, span: tuple[int, int], words: Words) -> Choice | None:
+    """A record that is no JSON that a path could enter: Python's spelling, or one object after another."""
+    _, opened, behind = text.text[max(0, span[0] - 600) : span[0]].rpartition("{")
+    ahead, closed, _ = text.text[span[1] : span[1] + 600].partition("}")
+    if not opened or not closed or "}" in behind:
+        return None
+    for phrase in phrases(f"{behind}\n{ahead}", words):
+        name = re.search(rf"""(['"]){re.escape(phrase)}\1(?!:)""", f"{behind}\n{ahead}")
+        if name and text.text.count(name[0]) < len(text.spans(anchor)):
+            parts = (anchor.source, literally(name[0])) if name[0] in ahead else (literally(name[0]), anchor.source)
+            return Choice("[^{}]*?".join(parts), f"the value in the record with {brief(phrase, 40)}", 0)
+    return None
+
+
+def _by_own_words(text: Text, anchor: Anchor, index: int, words: Words) -> Choice | None:
+    """`billing` picks `billing-7d9f-x2k`: the word is what was asked for, and the rest is what changes."""
+    values = [text.text[start:end] for start, end in text.spans(anchor)]
+    parts = re.findall(r"(?<![^\W_])[A-Za-z]{2,}(?![^\W_])", values[index].rpartition("/")[2])
+    runs = (sign.join(parts[at:end]) for at in range(len(parts[:6])) for end in range(at + 1, at + 4) for sign in "-_")
+    for phrase in sorted(
+        {run for run in runs if run in values[index] and words.names(run)}, key=lambda run: (-len(run), run)
+    ):
+        test = rf"\S*?(?<![a-z]){literally(phrase)}(?![a-z])"
+        holders = [at for at, value in enumerate(values) if re.match(test, value)]
+        if phrase != values[index] and len(holders) < len(values) and index in (holders[0], holders[-1]):
+            chosen = anchor._replace(before=f"{anchor.before}(?={test})")
+            if index == holders[0]:
+                return Choice(chosen.source, f"the first such value with {brief(phrase)} in it", 0)
+            return Choice(f"{_ANY}*{chosen.source}", f"the last such value with {brief(phrase)} in it", -1)
+    return None
 
 
 def _leads(before: str, after: str) -> Iterator[tuple[str, str]]:
@@ -191,7 +226,8 @@ def _shapes(value: str, after: str, *, labelled: bool) -> Iterator[tuple[str, st
         if re.fullmatch(shape, value, re.ASCII):
             yield shape, "" if "-" in shape else r"\b"
     if not labelled and (prefix := re.fullmatch(r"([A-Za-z]{1,12}[-_])(?=[A-Za-z]*\d)[A-Za-z0-9]+", value)):
-        yield rf"[A-Za-z]+{prefix[1][-1]}[A-Za-z]*\d\w*", ""
+        # `cus_` says what kind of thing it is, and is the same for every one.
+        yield rf"{prefix[1]}\w+", ""
     stop = after.lstrip(" ")[:1]
     if not stop:
         yield (

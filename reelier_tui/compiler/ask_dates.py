@@ -82,8 +82,10 @@ def _ways(survey: Survey, place: Place, zone: tzinfo) -> list[tuple[Form, str]]:
 
 def _gives_back(form: Form, text: str, moment: Moment, clock: Clock) -> bool:
     filled = unquote(Scope(clock).text(text))
+    if not moment.has_time:
+        return filled == moment.literal.text
     if moment.spelling.startswith("unix"):
-        miss = abs(float(filled) / (1000 if moment.spelling == "unix_ms" else 1) - moment.value.timestamp())
+        miss = abs(float(filled[:13]) / (1000 if moment.spelling == "unix_ms" else 1) - moment.value.timestamp())
     else:
         try:
             value = datetime.fromisoformat(re.sub(r"^(.{10})\+", r"\1 ", filled))
@@ -92,13 +94,13 @@ def _gives_back(form: Form, text: str, moment: Moment, clock: Clock) -> bool:
             return False
     if form.from_now:
         return miss <= _SECONDS.get(form.expression[-1], 90)
-    return miss <= (1 if form.expression and moment.spelling.startswith("unix") else 0)
+    return miss <= (1 if moment.spelling.startswith("unix") else 0)
 
 
 def _comes_from_result(place: Place, best: Form | None) -> bool:
     """A result that merely holds the same day is no origin. A sprint's start, or a time to the second, is."""
     source, moment = place.sources[0], place.moment
-    if moment and moment.spelling != "date" and moment.value.time().replace(hour=0, minute=0) != time():
+    if moment and moment.has_time and moment.value.time().replace(hour=0, minute=0) != time():
         return moment.value.time() < time(23, 59) and (best is None or best.expression != "now")
     if best and (best.score >= 5 or best.expression == "today"):
         return False

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from reelier_tui.base.text import one_line
-from reelier_tui.base.values import MISSING, Json, brief, leaves
+from reelier_tui.base.values import MISSING, Json, leaves
 from reelier_tui.compiler.literals import key_of
 from reelier_tui.compiler.model import LAST, Answer, Bullet, NewInput, Question, Use, keep_step
 from reelier_tui.compiler.naming import names_for, subject
@@ -16,6 +16,7 @@ from reelier_tui.compiler.vocabulary import (
     is_name_key,
     is_option_key,
     key_words,
+    shown,
 )
 from reelier_tui.safety.effects import Overrule, judge
 from reelier_tui.safety.words import word_set
@@ -80,7 +81,7 @@ def prose_questions(survey: Survey) -> Iterator[Question]:
                 Answer(label, "required", 1, (survey.hole(name),), inputs=(NewInput(name, MISSING),)),
                 Answer("Send these words every time", "keep", LAST, marks=(path,)),
             )
-            text = f"Step {step.n} writes {brief(leaf, 70)}. A replay would write the same words again."
+            text = f"Step {step.n} writes {shown(leaf)}. A replay would write the same words again."
             yield Question(
                 f"{step.title}/{path}", step.n, "prose", text, (Use(step.n, location, 0, len(leaf)),), (), answers
             )
@@ -111,11 +112,13 @@ def needs_questions(survey: Survey) -> Iterator[Question]:
                     moved[step.server] = step.n
             continue
         read_before.update(subjects)
-        shared = max(((written[key], key[1]) for key in subjects if key in written), default=(0, ""))
+        # One that is bound to a write already waits for writes to be allowed.
+        found = [(written[key], key[1]) for key in subjects if key in written and not behind[step.n]]
+        shared = max(found, default=(0, ""))
         if step.server in moved and not _READS_PAGE.isdisjoint(words):
             write, text = moved[step.server], f"Step {step.n} reads the page as step {moved[step.server]} left it."
         else:
-            write, text = shared[0], f"Step {step.n} reads {brief(shared[1], 50)}, which step {shared[0]} writes."
+            write, text = shared[0], f"Step {step.n} reads {shown(shared[1])}, which step {shared[0]} writes."
         if write > behind[step.n] and "(needs)" not in step.keep and step.n not in survey.looped:
             needs = Answer(
                 f"Skip it whenever step {write} is skipped", "needs", 1, bullets=(Bullet(step.n, "needs", str(write)),)

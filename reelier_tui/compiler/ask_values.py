@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from reelier_tui.base.text import one_line
-from reelier_tui.base.values import Json, brief, parse_json
+from reelier_tui.base.values import Json, parse_json
 from reelier_tui.compiler.model import LAST, Answer, NewInput, Origin, Question
 from reelier_tui.compiler.naming import names_for, subject
 from reelier_tui.compiler.origins import Source, bind_answer, is_certain, is_direct, is_doubtful, origin_of
 from reelier_tui.compiler.places import Place
 from reelier_tui.compiler.selectors import MEANT
 from reelier_tui.compiler.survey import Survey
-from reelier_tui.compiler.vocabulary import is_small_number, things
+from reelier_tui.compiler.vocabulary import is_small_number, shown, things
 from reelier_tui.skill.paths import argument_path
 
 _MOST_SOURCES = 4
@@ -102,11 +102,11 @@ def input_answer(survey: Survey, group: Sequence[Place], rank: int) -> Answer:
 def uses_it(group: Sequence[Place]) -> str:
     """`Step 3 passes "t-1" as team_id`, or `Steps 3 and 5 use "t-1"`."""
     step, literal, *_ = group[0]
-    shown = literal.text if literal.number else brief(literal.text, 70)
+    value = literal.text if literal.number else shown(literal.text)
     if len(steps := sorted({place.step.n for place in group})) > 1:
-        return f"{step_list(steps)} use {shown}"
+        return f"{step_list(steps)} use {value}"
     path = one_line(argument_path(literal.location), 60)
-    return f"Step {step.n} passes {shown} as {path}" if literal.whole else f"Step {step.n} has {shown} in its {path}"
+    return f"Step {step.n} passes {value} as {path}" if literal.whole else f"Step {step.n} has {value} in its {path}"
 
 
 def step_list(steps: Sequence[int]) -> str:

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from reelier_tui.base.values import MISSING, Json, Location, as_text, type_name
 from reelier_tui.compiler.anchors import literally
 from reelier_tui.compiler.scopes import EMPTY_SCOPE
-from reelier_tui.compiler.sightings import inner_json, main_view
+from reelier_tui.compiler.sightings import inner_json, is_series, main_view
 from reelier_tui.compiler.triage import ERROR_NOTES, SUCCESS_KEYS
 from reelier_tui.compiler.vocabulary import is_id_key, key_words, stems
 from reelier_tui.safety.secret_names import MASK
 from reelier_tui.safety.words import word_set
 from reelier_tui.skill.checks import read_check
 from reelier_tui.skill.paths import path_text
-from reelier_tui.transcripts.recording import Call
+from reelier_tui.transcripts.recording import Call, Kind
 
 NO_ERROR = r"matches /^(?!\W*(?:error|fatal|failed to|traceback)\b)/i"
 
@@ -37,7 +37,10 @@ def assertions_for(call: Call) -> list[str]:
 
 
 def _about(root: str, value: Json, call: Call) -> Iterator[str]:
-    if isinstance(value, dict):
+    lone_item = isinstance(value, dict) and "id" in value and key_words(call.tool)[:1] in (("list",), ("search",))
+    if call.kind is Kind.MCP and ((root == "json" and lone_item) or (root == "body" and is_series(value))):
+        yield r'body matches /^(?:\{(?!\s*"error")|$)/'
+    elif isinstance(value, dict):
         yield from _flags(root, value)
         if main := _main_field(value, call):
             yield f"{path_text(root, main[0])} is {main[1]}"
@@ -54,6 +57,8 @@ def _about(root: str, value: Json, call: Call) -> Iterator[str]:
 def _flags(root: str, value: dict[str, Json]) -> Iterator[str]:
     """That it worked, and that there was no further page for the agent to fetch."""
     yield from (f"{path_text(root, (key,))} == true" for key in SUCCESS_KEYS if value.get(key) is True)
+    if value.get("status") in ("success", "ok", "OK") and not _WRAPPERS.isdisjoint(value):
+        yield f'{root}.status == "{value["status"]}"'
     nested = [
         ((key, name), item)
         for key, part in value.items()

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from reelier_tui.base.values import Json, Location, leaves
+from reelier_tui.base.values import Json, Location, leaves, map_strings
+from reelier_tui.compiler.literals import key_of
 from reelier_tui.compiler.model import Bullet
 from reelier_tui.compiler.naming import snake
 from reelier_tui.compiler.sightings import views
-from reelier_tui.safety.secrets import MASK, Redactor, find_secrets
+from reelier_tui.safety.secrets import MASK, Redactor, Secret, find_secrets
 from reelier_tui.skill.holes import HOLE, spell
 from reelier_tui.skill.paths import path_text
 from reelier_tui.transcripts.recording import Call, Recording
@@ -22,6 +23,7 @@ class Hider:
         self._names = {value: name for name, value in self._known.items()}
         self._issued: dict[str, tuple[int, str, str]] = {}
         self._searched = 0
+        self._stored_redacted = recording.agent == "trace"
         self.variables: dict[str, None] = {}
         """The environment variables that the skill reads, in order."""
         self.binds: dict[Bullet, None] = {}
@@ -45,6 +47,10 @@ class Hider:
         spans: dict[Location, list[tuple[int, int, str]]] = {}
         for location, start, end, name in find_secrets(args, self._known):
             spans.setdefault(location, []).append((start, end, name))
+
+        if self._stored_redacted:
+            for location, start, end, name in _masked(args):
+                spans.setdefault(location, []).append((start, end, name))
 
         def written(value: Json, at: Location) -> Json:
             if isinstance(value, dict):
@@ -87,6 +93,9 @@ class Hider:
             at = end + len(piece)
 
     def _hole(self, n: int, secret: str, name: str) -> str:
+        if secret == MASK:
+            self.variables[name] = None
+            return spell(f"env.{name}", angled=self._angled)
         if secret not in self._names and (issued := self._issuer(n, secret)):
             # A token that a login step gave is fetched again, since today's will have expired.
             step, path, key = issued
@@ -118,6 +127,15 @@ class Hider:
         if isinstance(value, dict):
             return {self.text(key): self._masked_keys(item) for key, item in value.items()}
         return list(map(self._masked_keys, value)) if isinstance(value, list) else value
+
+
+def _masked(args: Json) -> Iterator[Secret]:
+    """Where our own recorder took a secret out. A stand-in of the mask's length shows what it was called."""
+    stood_in = find_secrets(map_strings(args, lambda text: text.replace(MASK, "Zx9Qw7Er5T")))
+    names = {(secret.location, secret.start): secret.name for secret in stood_in}
+    for at, leaf in leaves(args):
+        for found in re.finditer(re.escape(MASK), leaf) if isinstance(leaf, str) else ():
+            yield Secret(at, *found.span(), names.get((at, found.start())) or snake(key_of(at)).upper())
 
 
 def _variable(name: str) -> str:

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from reelier_tui.compiler.literals import Literal, Stretch, key_of
 from reelier_tui.compiler.vocabulary import is_id_key, key_words
 from reelier_tui.safety.words import word_set
+from reelier_tui.skill.holes import DATE_LAYOUTS
 
 _MOMENT = re.compile(
     r"(?<![^\W_])(?:(?P<date>\d{4}-\d\d-\d\d)"
     r"(?:[T ](?P<time>\d\d:\d\d(?::\d\d)?)(?P<fraction>\.\d{1,9})?(?P<offset>Z|[+-]\d\d:?\d\d)?)?(?!\d)"
-    r"|(?<![.-])(?P<epoch>[12]\d{9}(?:\d{3})?)(?:\.\d{1,6})?(?![\w-])"
+    r"|(?<![.-])(?P<epoch>[12]\d{9}(?:\d{3})?)(?:\.\d{1,6}|(?<=\d{13})\d{6})?(?![\w-])"
     r"|(?P<other>20\d\d(?:/\d\d?/\d\d?|[01]\d[0-3]\d|-[01]\d|\.\d\d\.\d\d)|\d\d?[/.]\d\d?[/.]20\d\d)(?![^\W_]|-\d))",
     re.ASCII,
 )
@@ -28,9 +29,13 @@ NEAR = timedelta(days=400)
 class Moment(NamedTuple):
     literal: Literal
     spelling: str
-    """date, time, unix, unix_ms, or other: one that no hole can write."""
+    """date, time, the filter that writes it (such as unix or slashed), or other: no hole can."""
     value: datetime
     """Without a zone where the text has none."""
+
+    @property
+    def has_time(self) -> bool:
+        return self.spelling in ("time", "unix", "unix_ms")
 
 
 def find_moments(stretch: Stretch, recorded: datetime | None) -> Iterator[Moment]:
@@ -49,12 +54,15 @@ def find_moments(stretch: Stretch, recorded: datetime | None) -> Iterator[Moment
                 in_ms = len(match["epoch"]) == 13
                 value = datetime.fromtimestamp(int(match["epoch"]) / (1000 if in_ms else 1), UTC)
                 near = recorded is not None and abs(value - recorded) < NEAR
+                if literal.number and len(match[0]) > 18:
+                    continue
                 if (near and not is_id_key(literal.key)) or (named and 2010 < value.year < 2040):
                     yield Moment(literal, "unix_ms" if in_ms else "unix", value)
             elif other := _other(match[0]):
                 near = abs(other.replace(tzinfo=UTC) - recorded) < NEAR if recorded else named
                 if near and (named or not is_id_key(literal.key)):
-                    yield Moment(literal, "other", other)
+                    layouts = (name for name, layout in DATE_LAYOUTS.items() if other.strftime(layout) == match[0])
+                    yield Moment(literal, "other" if literal.number else next(layouts, "other"), other)
         except ValueError:
             continue
 

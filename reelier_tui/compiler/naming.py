@@ -51,10 +51,11 @@ def names_for(key: str, *owners: str) -> Iterator[str]:
     vague = not plain or plain in _VAGUE
     if not vague:
         yield plain
-    for owner in owners:
-        if (found := nouns(owner)) and found[-1] not in words:
-            yield f"{found[-1]}_{plain}" if plain else found[-1]
-    if vague:
+    qualified = [found[-1] for owner in owners if (found := nouns(owner)) and found[-1] not in words]
+    if plain == "query":
+        yield plain
+    yield from (f"{owner}_{plain}" if plain else owner for owner in qualified)
+    if vague and not qualified:
         yield plain
 
 

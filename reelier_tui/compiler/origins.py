@@ -1,7 +1,6 @@
 """Which earlier result a value came from, and the binds that would fetch it again."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from reelier_tui.base.text import printable
@@ -26,7 +25,7 @@ from reelier_tui.compiler.vocabulary import (
     things,
 )
 from reelier_tui.safety.secret_names import MASK
-from reelier_tui.skill.model import Step
+from reelier_tui.skill.model import Effect, Step
 from reelier_tui.skill.paths import path_text
 
 _DIRECT = 7.0
@@ -41,11 +40,13 @@ class Source(NamedTuple):
     """How well the way to it is explained: see `selectors.MEANT`."""
     affinity: int
     sighting: Sighting
+    mentioned: bool
+    """Whether somebody named the field, as a prompt that asks for the assignee does."""
 
     @property
     def score(self) -> float:
         weight = 2 if is_small_number(as_text(self.sighting.leaf)) else 0.5
-        return self.choice + weight * self.affinity - 3 * (self.sighting.span is not None)
+        return self.choice + weight * self.affinity + self.mentioned / 4 - 3 * (self.sighting.span is not None)
 
 
 def sightings_of(survey: Survey, step: Step, literal: Literal) -> list[Sighting]:
@@ -83,12 +84,15 @@ def sources(survey: Survey, step: Step, literal: Literal) -> list[Source]:
         n = survey.step_at[seen.position]
         if survey.skill.step(n).each or (seen.span and seen.position in whole):
             continue
-        kinship = affinity(survey, step, literal, seen)
-        for way in ways_to(survey, seen, survey.hints(seen.position, step.n))[:3]:
+        kinship, hints = affinity(survey, step, literal, seen), survey.hints(seen.position, step.n)
+        fields = [noun for part in seen.location[-2:] if isinstance(part, str) for noun in nouns(part)]
+        mentioned = any(noun in words.stems for words in hints for noun in fields)
+        for way in ways_to(survey, seen, hints)[:3]:
             expression = survey.with_inputs(way.segment)
             value = survey.evaluate(expression, survey.result(seen))
             if value is not MISSING and as_text(value) == literal.text:
-                found.setdefault((n, expression), Source(n, expression, way.meaning, way.score, kinship, seen))
+                source = Source(n, expression, way.meaning, way.score, kinship, seen, mentioned)
+                found.setdefault((n, expression), source)
     return sorted(found.values(), key=lambda source: -source.score)
 
 
@@ -173,13 +177,15 @@ def bind_answer(survey: Survey, source: Source, literal: Literal, numbers: list[
     return Answer(label, "bind", rank, fills, bullets=tuple(bullets))
 
 
-def bind_names(survey: Survey, seen: Sighting, literal: Literal) -> Iterator[str]:
+def bind_names(survey: Survey, seen: Sighting, literal: Literal) -> list[str]:
     field = _field_name(seen) if seen.span is None else ""
     anchor = seen.span and anchors.anchor_for(survey.text(seen.leaf), seen.span)
     owners = [anchor.label if anchor else "", *_owners(survey, seen)]
-    if (nouns(literal.key) and literal.whole and not is_name_key(literal.key)) or not field:
-        yield from names_for(literal.key or "id", *owners)
-    yield from names_for(field, *owners)
+    telling = is_id_key(literal.key) and nouns(literal.key) and literal.whole
+    names = [*names_for(literal.key or "id", *owners)] if telling or not field else []
+    names += names_for(field, *owners) if field else []
+    created = survey.skill.step(survey.step_at[seen.position]).effect is not Effect.READ
+    return [*names, *(f"new_{name}" for name in names[:1] if created)]
 
 
 def is_direct(source: Source) -> bool:

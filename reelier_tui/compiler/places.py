@@ -98,6 +98,8 @@ def _why_input(survey: Survey, step: Step, literal: Literal, reasons: dict[str, 
         return ""
     if literal.text in reasons and (literal.whole or literal.key or is_distinctive(literal.text)):
         return reasons[literal.text]
+    if not literal.whole and "/" in literal.text and all(part in reasons for part in literal.text.split("/")):
+        return ""
     return _own_reason(survey, step, literal)
 
 

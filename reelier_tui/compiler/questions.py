@@ -7,7 +7,8 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
 from reelier_tui.base.values import MISSING, Location, as_text, brief, value_at
 from reelier_tui.compiler.ask_dates import date_questions
-from reelier_tui.compiler.ask_lists import each_questions, list_questions
+from reelier_tui.compiler.ask_lists import list_questions
+from reelier_tui.compiler.ask_loops import each_questions
 from reelier_tui.compiler.ask_steps import effect_questions, needs_questions, note_questions, prose_questions
 from reelier_tui.compiler.ask_values import value_questions
 from reelier_tui.compiler.ask_waits import wait_questions

@@ -9,7 +9,7 @@ from reelier_tui.base.text import plural
 from reelier_tui.compiler.moments import Moment
 from reelier_tui.compiler.vocabulary import Words
 from reelier_tui.skill.clock import Clock
-from reelier_tui.skill.holes import spell
+from reelier_tui.skill.holes import DATE_LAYOUTS, spell
 
 _USUAL_DAYS = (0, 1, 2, 3, 7, 14, 28, 30, 60, 90, 180, 365)
 _NUMBERS = ("", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
@@ -33,7 +33,9 @@ def forms(moment: Moment, clock: Clock, words: Words, companions: Sequence[date]
         return []
     today, local = clock.now.astimezone(clock.zone).date(), wall_time(moment, clock)
     found = list(_day_forms(local.date(), today, words, companions))
-    if moment.spelling != "date":
+    if moment.spelling == "month":
+        return [form for form in found if form.expression.startswith("month_start")]
+    if moment.has_time:
         instant = local if local.tzinfo else local.replace(tzinfo=clock.zone)
         rolling = _rolling((instant - clock.now).total_seconds(), words)
         if local.time() == time() or local.time() >= time(23, 59):
@@ -62,8 +64,11 @@ def written(form: Form, moment: Moment, clock: Clock, *, angled: bool, as_writte
         minutes = round(seconds / 60)
         expression += "+1d" if minutes == 1440 else _offset(minutes // 60, "h") + _offset(minutes % 60, "m")
         fraction = re.sub(r"\d", "0", text[text.index(".") :]) if "." in text and not moment.literal.number else ""
+        fraction += "000000" * (len(text) == 19)  # nanoseconds
         as_text = moment.literal.whole and not moment.literal.number and not fraction
         return hole(f"|{moment.spelling}" + "|text" * as_text) + fraction
+    if moment.spelling in DATE_LAYOUTS:
+        return hole(f"|{moment.spelling}")
     own_offset = local.utcoffset() == local.astimezone(clock.zone).utcoffset() if local.tzinfo else None
     plain = bool(re.fullmatch(r".{10}T.{8}(?:Z|(?!\+00:00)[+-]\d\d:\d\d)", text))
     if form.from_now:

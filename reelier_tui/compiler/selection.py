@@ -81,8 +81,7 @@ def _fold(found: Selection, position: int, call: Call, task: int) -> bool:
         if len(between) > _POLLED_TOGETHER or (task != first.task and between) or _relied_on(first.call, call, between):
             return False
         attempts = (*first.attempts[: _ATTEMPTS_KEPT - 1], first.call) if task == first.task else ()
-        spoken = first.call.said or call.said
-        found.steps[position] = Recorded(replace(call, said=spoken), first.task, attempts)
+        found.steps[position] = Recorded(replace(call, said=first.call.said), first.task, attempts)
     found.omitted.append(Omitted(call, f"it repeats step {position + 1}", len(found.steps), repeat=True))
     return True
 

@@ -52,8 +52,15 @@ def inner_json(text: str) -> Json:
     """The object or list that a text is, or holds as its substance. A `[1]` in a sentence is not one."""
     if '{"' not in text and "{\n" not in text and '["' not in text and "{ " not in text and text[:1] != "[":
         return MISSING
+    if is_series(text):
+        return MISSING
     value = embedded_json(text)
     return value if isinstance(value, dict | list) and (value or text.strip() in ("[]", "{}")) else MISSING
+
+
+def is_series(text: str) -> bool:
+    """Whether it is one object after another, as a list sent in several text blocks is."""
+    return text.startswith("{") and "}\n{" in text
 
 
 def main_view(result: Result) -> View | None:
@@ -63,6 +70,8 @@ def main_view(result: Result) -> View | None:
 def views(result: Result) -> Iterator[View]:
     """The most direct first. Only what the recording holds exactly."""
     parsed = result.json is not MISSING and result.json is not result.structured
+    # A list of one, sent as a block an item, parses today and will not tomorrow.
+    parsed = parsed and result.structured != {"result": [result.json]}
     if parsed:
         yield View("json", result.json)
     if result.structured is not None and not (parsed and result.structured == result.json):
@@ -138,10 +147,11 @@ class Sightings:
                 self._places[text].append(found[:_PLACES_A_RESULT])
 
     def before(self, text: str, position: int) -> list[Sighting]:
-        """Those in the last few results before a call, the latest first."""
+        """Those in the last few results before a call and in the very first ones, the latest first."""
         places = self._places.get(text, [])
         end = bisect_left(places, position, key=lambda found: found[0].position)
-        return [seen for found in reversed(places[max(0, end - _RESULTS_A_VALUE) : end]) for seen in found]
+        recent = max(0, end - _RESULTS_A_VALUE)
+        return [seen for found in reversed(places[: min(2, recent)] + places[recent:end]) for seen in found]
 
     def _scan(self, position: int, view: View) -> Iterator[tuple[str, Sighting]]:
         for location, leaf in leaves(view.value):

@@ -15,11 +15,11 @@ from reelier_tui.compiler.naming import Namer
 from reelier_tui.compiler.scopes import resting_scope
 from reelier_tui.compiler.selectors import Hints, Table
 from reelier_tui.compiler.sightings import Sighting
-from reelier_tui.compiler.vocabulary import Words
+from reelier_tui.compiler.vocabulary import Words, is_distinctive
 from reelier_tui.skill.checks import read_bind
 from reelier_tui.skill.clock import read_time
 from reelier_tui.skill.holes import spell
-from reelier_tui.skill.model import Skill, Step
+from reelier_tui.skill.model import Effect, Skill, Step
 from reelier_tui.skill.paths import argument_path, quoted
 from reelier_tui.skill.result import Result
 from reelier_tui.transcripts.recording import Kind
@@ -133,6 +133,19 @@ class Survey:
 
     def with_inputs(self, expression: str) -> str:
         return select_by_inputs(expression, self._string_inputs, angled=self.angled)
+
+    @cached_property
+    def feeding_writes(self) -> set[int]:
+        """The recorded calls whose results hold a value that a later write uses. A write cannot take a list."""
+        writes = [step for step in self.skill.steps if step.effect is not Effect.READ and step.n in self.positions]
+        index = self.evidence.index
+        return {
+            seen.position
+            for step in writes
+            for literal in self.literals(step)
+            if is_distinctive(literal.text)
+            for seen in index.sightings.before(literal.text, index.first_had.get(literal.text, 0))[-1:]
+        }
 
     @cached_property
     def _string_inputs(self) -> dict[str, str]:

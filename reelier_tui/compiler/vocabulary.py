@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from reelier_tui.base.text import one_line
 from reelier_tui.safety.words import split_words, word_set
 
 ID_WORDS = word_set(
@@ -26,12 +27,12 @@ _OPTIONS = word_set("""
     limit count size max min top depth page offset skip sort order direction format encoding state status type kind
     mode method action field fields include expand timeout line lines width height unit units level scope view
     language lang locale accept agent verbosity detail granularity interval period days hours minutes seconds
-    results priority severity visibility by timezone tz
+    results priority severity visibility by timezone tz zone
 """)
 _NO_THING = word_set("""
     get list search find fetch read query show describe lookup create add new update set run execute call http post
     put patch delete api rest v all by for of my data item result value record row node edge entry content response
-    payload body object detail info json structured sql select match hit field attribute property recent
+    payload body object detail info json structured sql select match hit field attribute property recent kubectl git
 """)
 _KIN = {
     word: kin[0]
@@ -112,6 +113,11 @@ def is_distinctive(text: str) -> bool:
     if " " in text:
         return len(text) >= 12
     return bool(re.search(r"\d", text) and len(text) >= 3) or bool(len(text) >= 8 and re.search(r"\w[/@._-]\w", text))
+
+
+def shown(text: str, limit: int = 70) -> str:
+    """Text in quotes for a question, cut inside them."""
+    return f'"{one_line(text, limit)}"'
 
 
 def stems(text: str) -> list[str]:
