@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
@@ -10,7 +9,7 @@ from pathlib import Path, PurePath
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.servers import variables
 from reelier_tui.servers.agents import AGENTS, Files, entries
-from reelier_tui.servers.definitions import Definition, to_server, transport_of
+from reelier_tui.servers.definitions import Definition, split_command, to_server, transport_of
 from reelier_tui.servers.documents import read_document
 from reelier_tui.servers.model import Server
 from reelier_tui.servers.names import real_tool
@@ -74,9 +73,9 @@ def wrapped(command: str) -> Server:
     if url := re.match(r"(?i)https?://(?:[^/?#]*@)?([^/?#]*)", command):
         return Server(url[1], transport_of(command), url=command, source="--wrap", written=command)
     try:
-        words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
-    except ValueError as error:
-        raise ReelierError(f"cannot split the --wrap command: {error}", remedy="Check its quotes.") from None
+        words = split_command(command)
+    except ReelierError as error:
+        raise error.at(path="--wrap") from None
     env = {}
     while words and (setting := re.fullmatch(r"(?s)([A-Za-z_]\w*)=(.*)", words[0])):
         env[setting[1]] = setting[2]

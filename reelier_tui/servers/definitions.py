@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -64,6 +65,13 @@ def to_server(definition: Definition, agent: str | None, syntax: Syntax, project
     )
 
 
+def split_command(command: str) -> list[str]:
+    try:
+        return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+    except ValueError as error:
+        raise ReelierError(f"cannot split the command: {error}", remedy="Check its quotes.") from None
+
+
 def transport_of(url: str) -> Transport:
     return "sse" if url.partition("?")[0].rstrip("/").endswith("/sse") else "http"
 
@@ -86,9 +94,12 @@ def _local(server: Server, entry: dict[str, Json], expansion: Expansion, project
     command = _words(entry, "command") if isinstance(entry.get("command"), list) else [_word(entry, "command")]
     if not command or not command[0]:
         raise ReelierError("its definition has neither a command nor a URL")
+    if server.agent == "cursor" and " " in command[0] and "args" not in entry and not os.path.exists(command[0]):
+        # Cursor takes a whole command line here, and its install links write one.
+        command = split_command(command[0]) or command
     program, *args = map(expansion.fill, [*command, *_words(entry, "args")])
     env = expansion.env_file(_word(entry, "envFile"), project) if entry.get("envFile") else {}
-    for name in _words(entry, "env_vars"):
+    for name in _words(entry, "env_vars", by="name"):
         if (value := expansion.variable(name, needed=False)) is not None:
             env[name] = value
     env |= {name: expansion.fill(value) for name, value in _pairs(entry, "env", "environment").items()}
@@ -141,11 +152,12 @@ def _word(entry: dict[str, Json], key: str) -> str:
     return value or ""
 
 
-def _words(entry: dict[str, Json], key: str) -> list[str]:
+def _words(entry: dict[str, Json], key: str, by: str = "") -> list[str]:
+    """An item may also be an object that has its word under `by`."""
     value = entry.get(key) or []
     if not isinstance(value, list):
         raise ReelierError(f"its {key} is not a list")
-    return [as_text(item) for item in value]
+    return [as_text(item.get(by, item) if isinstance(item, dict) else item) for item in value]
 
 
 def _pairs(entry: dict[str, Json], *keys: str) -> dict[str, str]:

@@ -41,3 +41,7 @@ def connected(path: Path) -> Iterator["Connection"]:
 
 def tables_in(database: "Connection") -> set[str]:
     return {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+
+
+def columns_of(database: "Connection", table: str) -> set[str]:
+    return {name for (name,) in database.execute("SELECT name FROM pragma_table_info(?)", [table])}

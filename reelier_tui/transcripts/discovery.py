@@ -64,7 +64,8 @@ def find(project: Path, dirs: Sequence[Path] = ()) -> list[Found]:
     """Each session's main file, newest first: under `dirs` if any are given, else in the agents' own folders."""
     agents: dict[str, str | None] = {}
     for folder in dirs:
-        agents |= dict.fromkeys(_walk(os.path.abspath(folder), SUFFIXES))
+        path = os.path.abspath(folder)
+        agents |= dict.fromkeys(_walk(path, SUFFIXES) if os.path.isdir(path) else [path])
     for store in () if dirs else stores(project):
         for pattern in store.patterns:
             agents |= dict.fromkeys(_matches(str(store.folder), pattern.split("/")), store.agent)

@@ -10,13 +10,15 @@ from reelier_tui.base.text import one_line
 from reelier_tui.base.values import MAX_DEPTH, Json, map_strings, too_deep
 from reelier_tui.skill.result import Result
 from reelier_tui.transcripts.recording import Call, Kind, Outcome, Recording, Task
-from reelier_tui.transcripts.source import MALFORMED, LineTest, Record, Source
+from reelier_tui.transcripts.source import LINE_LIMIT, MALFORMED, OVERSIZED, Record, Sieve, Source
 
 GLIMPSE = 400
 """How many characters are kept of each text of a call that cannot be replayed."""
 REPLAYED = (Kind.MCP, Kind.HTTP)
 
 _SAID = 2000
+_IN_A_WORD = "".join(chr(code) for code in range(33, 127) if chr(code) not in '",')
+_CONTAINERS = frozenset({dict, list})
 _UNKNOWN = Result()
 
 
@@ -81,8 +83,8 @@ class Draft:
     _uses_of: dict[str, int] = field(default_factory=dict)
     _charged_to: dict[object, Turn] = field(default_factory=dict)
 
-    def read(self, source: Source, take: Callable[[Record], None], wanted: LineTest | None = None) -> None:
-        self.feed(source.records(wanted if self.skim else None), take)
+    def read(self, source: Source, take: Callable[[Record], None], sieve: Sieve | None = None) -> None:
+        self.feed(source.records(sieve if self.skim else None, self.waiting), take)
 
     def feed(self, records: Iterable[Json], take: Callable[[Record], None]) -> None:
         for record in records:
@@ -90,12 +92,8 @@ class Draft:
                 take(record)
             except MALFORMED:
                 self.unread += 1
-
-    def awaits(self, line: bytes) -> bool:
-        """Whether a line may hold the answer to a waiting call."""
-        if len(self.waiting) > 16:
-            return True
-        return any(not key.isascii() or line.find(key.encode()) >= 0 for key in self.waiting)
+                if record is OVERSIZED:
+                    self.note(f"A line was left out: it is longer than the limit of {LINE_LIMIT >> 20} MB.")
 
     def describe(self, *, title: Json = None, cwd: Json = None) -> None:
         """The last title counts, and the first folder."""
@@ -240,7 +238,7 @@ class Draft:
             raise TypeError("a call has a name, and an object of arguments")
         if not (use.server is None or isinstance(use.server, str)):
             raise TypeError("a server's name is text")
-        if any(isinstance(value, dict | list) for value in use.args.values()) and too_deep(use.args):
+        if not _CONTAINERS.isdisjoint(map(type, use.args.values())) and too_deep(use.args):
             self.note(f"A call was left out: its arguments are nested more than {MAX_DEPTH} levels deep.")
             raise ValueError("nested too deeply")
         return use if use.kind in REPLAYED else use._replace(args=map_strings(use.args, glimpse))
@@ -265,9 +263,11 @@ def glimpse(text: str) -> str:
 
 def whole_words(text: str, limit: int) -> str:
     """Cut between words, since the redactor would not know half of a secret."""
+    if not isinstance(text, str):
+        raise TypeError("this is not text")
     if len(text) <= limit:
         return text
-    return text[: max(text.rfind(" ", 0, limit), text.rfind("\n", 0, limit), 0)] + "…"
+    return text[:limit].rstrip(_IN_A_WORD).rstrip() + "…"
 
 
 def moment(stamp: Json) -> datetime | None:

@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,9 +19,11 @@ __all__ = ["Progress", "Session", "scan", "summarise"]
 
 FORMAT = 1
 _BATCH_SECONDS = 0.1
+_WORTH_SHARING = 32
 
-_Index = dict[str, tuple[str, list[Session]]]
-"""For each file, its stamp and its sessions."""
+_Entry = tuple[str, list[Session]]
+"""A file's stamp, and its sessions."""
+_Index = dict[str, _Entry]
 
 _databases: _Index = {}
 """The latest summary of each database, so that the watcher reads again only the session that grew."""
@@ -38,7 +40,7 @@ class Progress(NamedTuple):
 def scan(project: Path, dirs: Sequence[Path] = ()) -> Iterator[Progress]:
     """What the index knows comes at once, then the changed files, newest first. With `dirs`, only what is in them."""
     for folder in dirs:
-        if not os.path.isdir(folder):
+        if not os.path.exists(folder):
             raise ReelierError("there is no such folder", path=folder)
     files, index = discovery.find(project, dirs), _load()
     changed = [file for file in files if file.path not in index or index[file.path][0] != _stamp(file)]
@@ -48,19 +50,21 @@ def scan(project: Path, dirs: Sequence[Path] = ()) -> Iterator[Progress]:
         del index[path]
     _databases.update({path: entry for path, entry in index.items() if len(entry[1]) > 1})
     done = len(files) - len(changed)
+    reading = _read_all(changed)
     try:
         known = (session for file in files if file.path not in stale for session in index[file.path][1])
         yield Progress(done, len(files), tuple(known))
         batch: list[Session] = []
         reported = time.monotonic()
-        for file in changed:
-            index[file.path] = _read(file)
-            batch += index[file.path][1]
+        for file, entry in zip(changed, reading, strict=True):
+            index[file.path] = _remember(file, entry)
+            batch += entry[1]
             done += 1
             if done == len(files) or time.monotonic() - reported > _BATCH_SECONDS:
                 yield Progress(done, len(files), tuple(batch))
                 batch, reported = [], time.monotonic()
     finally:
+        reading.close()
         # Also when the scan is given up, so that the next goes on from here.
         if changed or gone:
             _save(index)
@@ -73,22 +77,33 @@ def summarise(path: Path) -> list[Session]:
     if agent is None and (discovery.in_agent_folder(main) or not main.name.lower().endswith(discovery.SUFFIXES)):
         return []
     file = discovery.look_at(str(main), agent)
-    return _read(file)[1] if file else []
+    return _remember(file, _read(file))[1] if file else []
 
 
 def _stamp(file: Found) -> str:
     return f"{file.stamp}|{file.agent}"
 
 
-def _read(file: Found) -> tuple[str, list[Session]]:
+def _read_all(files: list[Found]) -> Generator[_Entry, None, None]:
+    if files:
+        # Before any fork, and only now: a scan that finds nothing changed needs no reader.
+        from reelier_tui.transcripts import parallel, summary  # noqa: F401
+
+        yield from parallel.in_order(_read, files, parallel.usable_cores() if len(files) >= _WORTH_SHARING else 1)
+
+
+def _read(file: Found) -> _Entry:
     from reelier_tui.transcripts.summary import summarise_file
 
     stamp, earlier = _databases.get(file.path, ("", []))
     same_config = stamp.partition("|")[2] == _stamp(file).partition("|")[2]
     sessions = summarise_file(file, earlier if same_config else ())
     # A file that could not be opened may be readable next time, though nothing in it changed.
-    entry = "" if any(session.problem.startswith("cannot read") for session in sessions) else _stamp(file), sessions
-    if len(sessions) > 1:
+    return "" if any(session.problem.startswith("cannot read") for session in sessions) else _stamp(file), sessions
+
+
+def _remember(file: Found, entry: _Entry) -> _Entry:
+    if len(entry[1]) > 1:
         _databases[file.path] = entry
     return entry
 

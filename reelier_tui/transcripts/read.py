@@ -40,9 +40,17 @@ def read_transcript(path: str, agent: str | None = None) -> Recording:
     elif session:
         raise ReelierError("this file holds one session", path=file, remedy=f"Leave out #{one_line(session)}.")
     draft = Draft(reader.agent)
-    reader.read(source, draft)
+    fill(draft, source, reader)
     draft.agent = agent or draft.agent
     return draft.recording(path)
+
+
+def fill(draft: Draft, source: Source, reader: Reader) -> None:
+    reader.read(source, draft)
+    # One or two may be the half-written lines of a session that has only begun.
+    if draft.unread > 2 and len(draft.turns) == 1 and not draft.entries:
+        message = f"this is not a layout of {reader.agent}'s that Reelier knows: {draft.unread:,} records are unread"
+        raise ReelierError(message, path=source.path, remedy="Record the task through `reelier mcp --wrap CMD`.")
 
 
 def identify(path: Path, agent: str | None = None) -> tuple[Source, Reader]:
@@ -76,9 +84,9 @@ def identify(path: Path, agent: str | None = None) -> tuple[Source, Reader]:
 def _by_records(path: Path, start: bytes) -> tuple[Source, Reader | None]:
     source = Source(path)
     indented = start.partition(b"\n")[0].strip() == b"{" or start.startswith(b"[")
-    if not indented and (found := _recognise(source.records())):
+    if not indented and (found := _recognise(source.records(buffer=8192))):
         return source, found
-    if not indented and (not start.startswith(b"{") or next(source.records(), None) is not None):
+    if not indented and (not start.startswith(b"{") or isinstance(next(source.records(), None), dict)):
         return source, None
     try:
         source = Source(path, document=read_document(path))

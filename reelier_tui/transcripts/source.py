@@ -6,7 +6,7 @@ import os
 import re
 import stat
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -20,17 +20,29 @@ LINE_LIMIT = 64 << 20
 DOCUMENT_LIMIT = 256 << 20
 SIDE_FILE_LIMIT = 64 << 20
 
+OVERSIZED = object()
+"""Stands for a line past the limit."""
+
 MALFORMED = (AttributeError, LookupError, TypeError, ValueError, RecursionError, OverflowError)
 """What a record of the wrong shape raises. Readers trust the shape, and such a record costs only itself."""
 
 Record = dict[str, Json]
-LineTest = Callable[[bytes], object]
 
-_BUFFER = 256 << 10
+_BUFFER = 1 << 20
+"""Large, because a thread that lets go of the GIL for many short reads keeps the others from ever forcing a turn."""
 _ZSTD = b"\x28\xb5\x2f\xfd"
 _LINE = json.JSONDecoder(parse_constant=finite_number, parse_float=finite_number)
 # The hook is Python code, so other threads get their turn in the middle of a large document.
 _DOCUMENT = json.JSONDecoder(parse_constant=finite_number, parse_float=finite_number, object_hook=lambda found: found)
+
+
+class Sieve(NamedTuple):
+    """Which lines a scan need not parse. It only ever rules lines out, so a layout it does not know is read in full."""
+
+    pattern: re.Pattern[bytes]
+    """Matches the start of such a line. If it ends in group 1, the line is a result, which matters only while a call
+    waits for it; if in group 2, the line matters only if it holds one of the marks."""
+    marks: tuple[bytes, ...] = ()
 
 
 class Source(NamedTuple):
@@ -41,32 +53,52 @@ class Source(NamedTuple):
     document: tuple[Json, ...] | None = None
     """The records of a file that is not laid out as lines."""
 
-    def records(self, wanted: LineTest | None = None) -> Iterator[Json]:
-        """Each record, or None for a line that cannot be read. Lines that are not `wanted` are not even parsed."""
+    def records(
+        self, sieve: Sieve | None = None, waiting: Collection[str] = (), buffer: int = _BUFFER
+    ) -> Iterator[Json]:
+        """Each record, or None for a line that cannot be read. `waiting` is the caller's live set of call ids."""
         if self.document is not None:
             yield from self.document
             return
-        with opened(self.path) as file:
+        ruled_out, marks = (sieve.pattern.match, sieve.marks) if sieve else (None, ())
+        with opened(self.path, buffer) as file:
             # Not `splitlines`, which also splits at characters that agents write raw inside strings.
             for line in iter(partial(file.readline, LINE_LIMIT), b""):
                 if line[-2:] == b"}\n" or line.endswith(b"}\r\n"):
-                    if wanted is None or wanted(line):
+                    # This runs for every line of every transcript, hence no calls. `rfind` is twice as fast as `find`.
+                    if ruled_out is None or (found := ruled_out(line)) is None:
+                        yield parse_line(line)
+                    elif found.lastindex == 2:
+                        for mark in marks:
+                            if line.rfind(mark) >= 0:
+                                yield parse_line(line)
+                                break
+                    elif waiting and found.lastindex == 1 and _may_answer(line, waiting):
                         yield parse_line(line)
                 elif len(line) == LINE_LIMIT and not line.endswith(b"\n"):
                     while (rest := file.readline(_BUFFER)) and not rest.endswith(b"\n"):
                         pass
-                    yield None
+                    yield OVERSIZED
                 elif line.removeprefix(BOM_UTF8).strip():
                     yield parse_line(line)
 
 
+def _may_answer(line: bytes, waiting: Collection[str]) -> bool:
+    for key in waiting:
+        if len(waiting) > 16 or not key.isascii() or not key.isprintable() or line.find(key.encode()) >= 0:
+            return True
+    return False
+
+
 @contextmanager
-def opened(path: Path) -> Iterator[BinaryIO]:
+def opened(path: Path, buffer: int = 4096) -> Iterator[BinaryIO]:
     try:
-        if not stat.S_ISREG(path.stat().st_mode):
+        if "\0" in str(path) or not stat.S_ISREG(path.stat().st_mode):
             raise ReelierError("this is not a file", path=path, remedy="`reelier scan` lists the transcripts.")
-        with io.BufferedReader(io.FileIO(path), _BUFFER) as file:
-            if not file.peek(4).startswith(_ZSTD):
+        with io.BufferedReader(io.FileIO(path), buffer) as file:
+            compressed = file.raw.read(4) == _ZSTD
+            file.raw.seek(0)
+            if not compressed:
                 yield file
                 return
             import zstandard
@@ -82,7 +114,7 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 def parse_line(line: bytes | str) -> Json:
     try:
         text = (line if isinstance(line, str) else line.decode()).lstrip("\ufeff \t")
-        record, end = _LINE.raw_decode(text)
+        record, end = (_LINE if len(text) < _BUFFER else _DOCUMENT).raw_decode(text)
     except (ValueError, RecursionError):
         return None
     return None if text[end:].strip() else record

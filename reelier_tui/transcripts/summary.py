@@ -5,11 +5,12 @@ from pathlib import Path
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
-from reelier_tui.base.values import leaves
+from reelier_tui.base.values import Json
+from reelier_tui.safety.secret_names import Naming, naming
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.transcripts.discovery import Found
 from reelier_tui.transcripts.draft import REPLAYED, Draft, Entry, Reader, whole_words
-from reelier_tui.transcripts.read import NotATranscript, identify
+from reelier_tui.transcripts.read import NotATranscript, fill, identify
 from reelier_tui.transcripts.session import Session
 from reelier_tui.transcripts.source import Source
 
@@ -20,9 +21,10 @@ _WORDS = 20_000
 
 def summarise_file(file: Found, unchanged: Sequence[Session] = ()) -> list[Session]:
     """Of a database, only the sessions that are newer than their `unchanged` summary are read."""
-    path = Path(file.path)
+    path, agent = Path(file.path), file.agent
     try:
         source, reader = identify(path)
+        agent = reader.agent
         if not source.is_database:
             return [_summary(file.path, source, reader, file.modified)]
         known = {(session.path, session.modified): session for session in unchanged if not session.problem}
@@ -32,16 +34,16 @@ def summarise_file(file: Found, unchanged: Sequence[Session] = ()) -> list[Sessi
             for key, time in reader.sessions(source).items()
         ]
     except ReelierError as error:
-        if file.agent is None or (isinstance(error, NotATranscript) and file.stamp.startswith("0:")):
+        if agent is None or (isinstance(error, NotATranscript) and file.stamp.startswith("0:")):
             return []
         name = one_line(path.name)
-        return [Session(file.path, file.agent, name, None, file.modified, 0, 0, _problem(error), name.lower())]
+        return [Session(file.path, agent, name, None, file.modified, 0, 0, _problem(error), name.lower())]
 
 
 def _summary(path: str, source: Source, reader: Reader, modified: float) -> Session:
     draft, problem = Draft(reader.agent, skim=True), ""
     try:
-        reader.read(source, draft)
+        fill(draft, source, reader)
     except ReelierError as error:
         problem = _problem(error)
     entries = [entry for turn in draft.turns for entry in turn.entries if entry.use.kind in REPLAYED]
@@ -50,7 +52,7 @@ def _summary(path: str, source: Source, reader: Reader, modified: float) -> Sess
         whole_words(text, _PROMPT) for text in dict.fromkeys([draft.heading(), *(turn.prompt for turn in draft.turns)])
     ]
     text = "\n".join(prompt for prompt in prompts if prompt)
-    redactor = _redactor(entries, text)
+    redactor = _redactor(entries)
     redacted = redactor.text(text)
     title = one_line(prompts[0] if redacted == text else redactor.text(prompts[0]), 120)
     words = redacted.lower()
@@ -61,16 +63,22 @@ def _summary(path: str, source: Source, reader: Reader, modified: float) -> Sess
     return Session(path, draft.agent, title, draft.cwd, modified, replayable, draft.unread, problem, words)
 
 
-def _redactor(entries: list[Entry], text: str) -> Redactor:
-    """A password in a prompt may show itself only by the argument that it went on to fill."""
-    redactor, seen = Redactor(), set()
+def _redactor(entries: list[Entry]) -> Redactor:
+    """A password in a prompt may show itself only by the name of the argument that it went on to fill."""
+    redactor = Redactor()
     for entry in entries:
-        for location, value in leaves(entry.use.args):
-            if isinstance(value, str) and len(value) >= 4 and (location, value) not in seen:
-                seen.add((location, value))
-                if value.rpartition(" ")[2] in text:
-                    redactor.learn_from(entry.use.args)
+        if _names_a_secret(entry.use.args):
+            redactor.learn_from(entry.use.args)
     return redactor
+
+
+def _names_a_secret(value: Json) -> bool:
+    if isinstance(value, list):
+        return any(map(_names_a_secret, value))
+    for key, item in value.items() if isinstance(value, dict) else ():
+        if naming(key) is not Naming.NOTHING if isinstance(item, str) else _names_a_secret(item):
+            return True
+    return False
 
 
 def _problem(error: ReelierError) -> str:

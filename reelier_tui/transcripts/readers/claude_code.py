@@ -9,7 +9,7 @@ from reelier_tui.transcripts import results, uses
 from reelier_tui.transcripts.discovery import helper_files, session_file
 from reelier_tui.transcripts.draft import Draft, Reader
 from reelier_tui.transcripts.recording import Kind, Outcome
-from reelier_tui.transcripts.source import MALFORMED, Record, Source, path_parts, side_file
+from reelier_tui.transcripts.source import MALFORMED, Record, Sieve, Source, path_parts, side_file
 
 _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}
 """Weakest first."""
@@ -23,15 +23,25 @@ _USAGE = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache
 _NOT_TYPED = ("<local-command-", "<bash-", "<task-notification", "<system-reminder", "<ide_", "Caveat: The messages")
 _DENIALS = ("The user doesn't want to", "Permission to use ", "Permission for this ", "Claude requested permissions")
 _SPILLED = re.compile(r"<persisted-output>|Error: result \([^)]*\) exceeds maximum allowed tokens")
+_BACKGROUNDED = re.compile(r"\AMCP tool .*background|\A[^{\[]*still running.*moved to the background")
 _ADDED_BLOCKS = ("[Image: source: ", "[Resource from ", "[Resource link: ", "[Audio from ", "<system-reminder>")
-_ROLE = re.compile(rb'"role": ?"(?:(assistant)"|user", ?"content": ?\[\{"(?:tool_use_id"|type": ?"tool_result"))')
+_SIEVE = Sieve(
+    re.compile(
+        # The first object inside a record is its message, or else its attachment or its data.
+        rb'\{"type": ?"(?:file-history-|api-request|queue-operation|last-prompt|tools-used|permission-mode|system")'
+        rb'|\{[^{]*+(?:(?<="attachment":)|(?<="data":)|\{(?:"role": ?"user", ?"content": ?'
+        rb'\[\{"(?:tool_use_id"|type": ?"tool_result")()|[^{]*?"role": ?"assistant"()))'
+    ),
+    (b"mcp__", b"WebFetch"),
+)
 
 
 def _recognises(record: Record) -> bool:
     kind = record.get("type")
     if kind in ("user", "assistant"):
         return isinstance(record.get("message"), dict)
-    return kind in ("file-history-snapshot", "queue-operation") or (kind == "summary" and "leafUuid" in record)
+    known = isinstance(kind, str) and (kind in _TITLES or kind in _BOOKKEEPING or kind.startswith("file-history-"))
+    return known and not record.keys().isdisjoint(("sessionId", "leafUuid", "messageId"))
 
 
 def _read(source: Source, draft: Draft) -> None:
@@ -50,20 +60,10 @@ class _Log:
         self.branches: dict[str, tuple[int, int]] = {}
 
     def read(self, source: Source) -> Draft:
-        self.draft.read(source, self.take, self.wanted)
+        self.draft.read(source, self.take, _SIEVE)
         for kind in _TITLES:
             self.draft.describe(title=self.titles.get(kind))
         return self.draft
-
-    def wanted(self, line: bytes) -> object:
-        role = _ROLE.search(line, 0, 600)
-        if role is None:
-            if line.find(b'"user"') >= 0 or line.find(b'"assistant"') >= 0:
-                return True
-            return line.find(b'-title"', 0, 30) >= 0 or line.find(b'"summary"', 0, 30) >= 0
-        if role.lastindex:
-            return line.find(b'"mcp__') >= 0 or line.find(b'"WebFetch"') >= 0
-        return self.draft.waiting and self.draft.awaits(line)
 
     def take(self, record: Record) -> None:
         kind = record["type"]
@@ -143,7 +143,7 @@ class _Log:
             draft.answer(key, outcome, results.inexact(text, status=status), at)
         elif kind is not Kind.MCP:
             draft.answer(key, Outcome.OK, Result(excerpt=text), at)
-        elif text.startswith("MCP tool ") and "background" in text[:400]:
+        elif "background" in text[:300] and _BACKGROUNDED.search(text[:300]):
             draft.answer(key, Outcome.NO_RESULT, results.failure(text), at)
         elif draft.skim:
             draft.answer(key, Outcome.OK)

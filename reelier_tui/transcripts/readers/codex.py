@@ -7,7 +7,7 @@ from reelier_tui.skill.result import Result
 from reelier_tui.transcripts import results, uses
 from reelier_tui.transcripts.draft import Draft, Reader, Use, moment
 from reelier_tui.transcripts.recording import Kind, Outcome
-from reelier_tui.transcripts.source import Record, Source
+from reelier_tui.transcripts.source import Record, Sieve, Source
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context")
 _BOOKKEEPING = ("turn_context", "compacted", "world_state", "token_usage_record", "session_state")
@@ -17,12 +17,14 @@ _SILENT_ITEMS = ("reasoning", "ghost_snapshot", "compaction", "compaction_summar
 _HINTS = ("readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint")
 _INJECTED = re.compile(r"\s*(<[a-z_ ]+>|# AGENTS\.md instructions)")
 _CUT = re.compile(r"…\d+ (?:chars|tokens) truncated…|\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]")
-_KIND = re.compile(
-    rb'"payload": ?\{"type": ?"(\w+)"|"type": ?"(turn_context|compacted|world_state|token_usage_record)"'
-)
-_UNSKIMMED = frozenset(
-    {b"reasoning", b"agent_reasoning", b"agent_message", b"token_count", b"task_complete", b"custom_tool_call"}
-    | {b"exec_command_end", b"patch_apply_end", b"turn_context", b"compacted", b"world_state", b"token_usage_record"}
+_SIEVE = Sieve(
+    re.compile(
+        rb'\{[^y]*+ype": ?"(?:turn_context"|compacted"|world_state"|token_usage_record"|[^{]*+\{"type": ?"(?:'
+        rb'token_count"|agent_|reasoning"|custom_tool_call"|exec_command_|patch_apply_|task_complete"'
+        rb'|(?:function|custom_tool)_call_output"()|function_call"()|message",[^\[]*?"role": ?"(?!user)'
+        rb'|item_completed",[^{]*+\{"type": ?"(?!McpToolCall|UserMessage)))'
+    ),
+    (b"__",),
 )
 
 
@@ -37,8 +39,7 @@ def _recognises(record: Record) -> bool:
 
 
 def _read(source: Source, draft: Draft) -> None:
-    rollout = _Rollout(draft)
-    draft.read(source, rollout.take, rollout.wanted)
+    draft.read(source, _Rollout(draft).take, _SIEVE)
 
 
 class _Rollout:
@@ -50,19 +51,6 @@ class _Rollout:
         self.turn_ids: set[str] = set()
         self.copying = False
         self.has_prompt_events = False
-
-    def wanted(self, line: bytes) -> object:
-        found = _KIND.search(line, 0, 200)
-        kind = found and (found[1] or found[2])
-        if kind in (b"function_call_output", b"custom_tool_call_output"):
-            return self.draft.waiting and self.draft.awaits(line)
-        if kind == b"function_call":
-            return line.find(b"__") >= 0
-        if kind == b"item_completed":
-            return line.find(b'"McpToolCall"') >= 0 or line.find(b'"UserMessage"', 0, 600) >= 0
-        if kind == b"message":
-            return not self.has_prompt_events and line.find(b'"assistant"', 0, 300) < 0
-        return kind not in _UNSKIMMED
 
     def take(self, record: Record) -> None:
         kind, at = record.get("type"), record.get("timestamp")

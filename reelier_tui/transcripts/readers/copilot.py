@@ -7,11 +7,16 @@ from reelier_tui.skill.result import Result
 from reelier_tui.transcripts import results, uses
 from reelier_tui.transcripts.draft import Draft, Reader
 from reelier_tui.transcripts.recording import Kind, Outcome
-from reelier_tui.transcripts.source import Record, Source
+from reelier_tui.transcripts.source import Record, Sieve, Source
 
 _FAMILIES = ("session", "assistant", "user", "system", "tool", "permission", "subagent", "hook", "skill", "model")
 _CUT = re.compile(r"\AOutput too large to read at once|<output too long - dropped \d+")
-_TYPE = re.compile(rb'\{"type": ?"(?:(tool\.execution_start)|(tool\.execution_complete)|assistant\.|system\.|hook\.)')
+_SIEVE = Sieve(
+    re.compile(
+        rb'\{"type": ?"(?:tool\.execution_(?:complete()|start())|assistant\.|system\.|hook\.|session\.(?:usage|binary))'
+    ),
+    (b"mcpServerName", b"web_fetch"),
+)
 
 
 def _recognises(record: Record) -> bool:
@@ -21,7 +26,7 @@ def _recognises(record: Record) -> bool:
 
 def _read(source: Source, draft: Draft) -> None:
     events = _Events(draft)
-    draft.read(source, events.take, events.wanted)
+    draft.read(source, events.take, _SIEVE)
     tasks = draft.turns[1:]
     # Older versions give only the session's total, which cannot be shared out among several tasks.
     if len(tasks) == 1 and not tasks[0].tokens:
@@ -33,14 +38,6 @@ class _Events:
         self.draft = draft
         self.denied: set[str] = set()
         self.total_tokens = 0
-
-    def wanted(self, line: bytes) -> object:
-        found = _TYPE.match(line)
-        if found is None:
-            return True
-        if found[1]:
-            return line.find(b'"mcpServerName"') >= 0 or line.find(b'"web_fetch"') >= 0
-        return found[2] and self.draft.waiting and self.draft.awaits(line)
 
     def take(self, event: Record) -> None:
         draft, kind, data, at = self.draft, event["type"], event.get("data") or {}, event.get("timestamp")

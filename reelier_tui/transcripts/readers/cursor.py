@@ -5,7 +5,7 @@ import re
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.transcripts import results
 from reelier_tui.transcripts.draft import Draft, Reader
-from reelier_tui.transcripts.source import Record, Source
+from reelier_tui.transcripts.source import Record, Sieve, Source
 
 
 def _recognises(record: Record) -> bool:
@@ -20,7 +20,7 @@ def _read(source: Source, draft: Draft) -> None:
 
     if not source.is_database:
         # The prompts let the user find the session in the list, and so the advice.
-        draft.read(source, take, lambda line: line.find(b'"user"', 0, 30) >= 0)
+        draft.read(source, take, Sieve(re.compile(rb'\{"role": ?"assistant"')))
     raise ReelierError(
         "Cursor's transcripts hold no tool results, so they cannot be compiled",
         path=source.path,

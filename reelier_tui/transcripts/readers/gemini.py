@@ -8,14 +8,19 @@ from reelier_tui.transcripts import results, uses
 from reelier_tui.transcripts.discovery import helper_files
 from reelier_tui.transcripts.draft import Draft, Reader, Use
 from reelier_tui.transcripts.recording import Kind, Outcome
-from reelier_tui.transcripts.source import Record, Source, path_parts, side_file
+from reelier_tui.transcripts.source import Record, Sieve, Source, path_parts, side_file
 
 _DISPLAY_NAME = re.compile(r"(\S+) \((.+) MCP Server\)")
 _WRAPPED = re.compile(r"(?s)<untrusted_context>\n(.*?)\n</untrusted_context>")
 _CUT = ("Output too large.", "<tool_output_masked>", "Tool output was too large")
-_MESSAGE = re.compile(
-    rb'\{"id":"([\w-]+)","timestamp":"[^"]*","type":"(?:gemini"|user","content":\[\{"functionResponse")'
+_SIEVE = Sieve(
+    re.compile(
+        rb'\{"\$set": ?\{"lastUpdated": ?"[^"]*"\}'
+        rb'|\{[^y]*+ype": ?"(?:user", ?"content": ?\[\{"functionResponse"|gemini"()())'
+    ),
+    (b"MCP Server)", b"web_fetch"),
 )
+_ALL_BUT_REWINDS = Sieve(re.compile(rb'(?!\{ ?"\$rewindTo")'))
 
 
 def _recognises(record: Record) -> bool:
@@ -37,15 +42,10 @@ class _Chat:
         """Where each message first stood."""
 
     def read(self) -> Draft:
-        self.draft.read(self.source, self.take, self.wanted)
+        # A rewind may name any message, so a chat that has one is read in full.
+        rewinds = self.draft.skim and any(self.source.records(_ALL_BUT_REWINDS))
+        self.draft.read(self.source, self.take, None if rewinds else _SIEVE)
         return self.draft
-
-    def wanted(self, line: bytes) -> bool:
-        message = _MESSAGE.match(line)
-        if message is None or line.find(b' MCP Server)"') >= 0 or line.find(b'"web_fetch"') >= 0:
-            return not line.startswith(b'{"$set":{"lastUpdated"') or len(line) > 60
-        self.marks.setdefault(message[1].decode(), self.draft.mark())
-        return False
 
     def take(self, record: Record) -> None:
         if "$rewindTo" in record:

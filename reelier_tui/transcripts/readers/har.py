@@ -114,7 +114,10 @@ def _text(content: Record) -> str | None:
     if not text or not isinstance(text, str) or "truncated" in str(content.get("comment")).lower():
         return None
     try:
-        return base64.b64decode(text).decode() if content.get("encoding") == "base64" else text
+        data = base64.b64decode(text) if content.get("encoding") == "base64" else text.encode()
+        # Sizes are loose: some exporters count characters, or bytes before decoding. Browsers cut at a megabyte.
+        size = content.get("size") or 0
+        return None if size > 2 * len(data) + 64 or size > len(data) >= 1 << 20 else data.decode()
     except ValueError:
         return None
 

@@ -1,9 +1,9 @@
 """OpenClaw: pi's lines, in files or as the rows of a database."""
 
-from reelier_tui.transcripts.database import connected
+from reelier_tui.transcripts.database import columns_of, connected
 from reelier_tui.transcripts.draft import Draft, Reader, moment
 from reelier_tui.transcripts.readers import pi
-from reelier_tui.transcripts.source import Source, parse_line
+from reelier_tui.transcripts.source import LINE_LIMIT, Source, parse_line
 
 
 def _sessions(source: Source) -> dict[str, float]:
@@ -16,9 +16,21 @@ def _read(source: Source, draft: Draft) -> None:
     if not source.is_database:
         pi.read(source, draft)
         return
-    query = "SELECT CAST(event_json AS BLOB) FROM transcript_events WHERE session_id = ? ORDER BY seq"
     with connected(source.path) as database:
-        pi.read_entries((parse_line(line or b"") for (line,) in database.execute(query, [source.session])), draft)
+        packed = "event_zstd" if "event_zstd" in columns_of(database, "transcript_events") else "NULL"
+        query = f"SELECT CAST(event_json AS BLOB), {packed} FROM transcript_events WHERE session_id = ? ORDER BY seq"
+        rows = database.execute(query, [source.session])
+        pi.read_entries((parse_line(line or _unpacked(data)) for line, data in rows), draft)
+
+
+def _unpacked(data: object) -> bytes:
+    """Large events are stored compressed."""
+    import zstandard
+
+    try:
+        return zstandard.ZstdDecompressor().stream_reader(data).read(LINE_LIMIT) if isinstance(data, bytes) else b""
+    except zstandard.ZstdError:
+        return b""
 
 
 READER = Reader("openclaw", pi.READER.recognises, _read, frozenset({"transcript_events"}), _sessions)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from reelier_tui.base.values import Json
-from reelier_tui.transcripts.database import connected, tables_in
+from reelier_tui.transcripts.database import columns_of, connected, tables_in
 from reelier_tui.transcripts.source import Record, Source, parse_line, side_file
 
 if TYPE_CHECKING:
@@ -27,9 +27,9 @@ def sessions(source: Source) -> dict[str, float]:
             times = "".join(
                 f", coalesce((SELECT max(time_updated) FROM {name} WHERE session_id = s.id), 0)"
                 for name in ("message", "session_message")
-                if "time_updated" in _columns(database, name)
+                if "time_updated" in columns_of(database, name)
             )
-            own = "s.time_updated" if "time_updated" in _columns(database, table) else "0"
+            own = "s.time_updated" if "time_updated" in columns_of(database, table) else "0"
             query = f"SELECT id, CAST(max(0, coalesce({own}, 0){times}) AS REAL) FROM {table} s WHERE parent_id IS NULL"
             for key, updated in database.execute(query):
                 found[str(key)] = max(updated / 1000, found.get(key, 0))
@@ -73,17 +73,13 @@ def _session_tables(tables: set[str]) -> list[str]:
     return [table for table in ("session", "session_v2") if table in tables] or ["session"]
 
 
-def _columns(database: "Connection", table: str) -> set[str]:
-    return {name for (name,) in database.execute("SELECT name FROM pragma_table_info(?)", [table])}
-
-
 def _object(data: bytes | str | None, key: Json) -> Record | None:
     record = parse_line(data or b"")
     return {"id": key} | record if isinstance(record, dict) else None
 
 
 def _older_messages(database: "Connection", session: str) -> Iterator[Json]:
-    order = "time_created, id" if "time_created" in _columns(database, "message") else "id"
+    order = "time_created, id" if "time_created" in columns_of(database, "message") else "id"
     messages = f"SELECT id, CAST(data AS BLOB) FROM message WHERE session_id = ? ORDER BY {order}"
     parts = "SELECT id, CAST(data AS BLOB) FROM part WHERE message_id = ? ORDER BY id"
     for key, data in database.execute(messages, [session]):

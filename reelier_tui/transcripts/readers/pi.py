@@ -16,9 +16,6 @@ _CUT = re.compile(
     r"(?i)\b\d[\d,]* (?:chars|characters|bytes|tokens|lines) (?:truncated|omitted)"
     r"|\[[^\]\n]{0,40}truncated|full output(?: saved to)?: "
 )
-_RESULT = re.compile(
-    rb'\{"type":"message","id":"([\w-]+)","parentId":"([\w-]+)","timestamp":"[^"]*","message":\{"role":"(toolResult|assistant)"'
-)
 
 
 def _recognises(record: Record) -> bool:
@@ -32,7 +29,7 @@ def read(source: Source, draft: Draft) -> None:
     if path.name.startswith("openclaw") or any(path.is_relative_to(folder) for folder in folders.openclaw()):
         draft.agent = "openclaw"
     tree = _Tree(draft)
-    draft.read(source, tree.take, tree.wanted)
+    draft.read(source, tree.take)
     tree.prune()
 
 
@@ -47,17 +44,6 @@ class _Tree:
         self.draft, self.servers = draft, uses.Servers(draft)
         self.parents: dict[str, str | None] = {}
         self.made: dict[str, list[Entry | Turn]] = {}
-
-    def wanted(self, line: bytes) -> bool:
-        found = _RESULT.match(line)
-        if found is None:
-            return True
-        if found[3] == b"toolResult":
-            matters = line.find(b'"nestedCalls"') >= 0 or self.draft.awaits(line)
-        else:
-            matters = line.find(b"__") >= 0 or line.find(b'"mcp"') >= 0 or line.find(b'"web_fetch"') >= 0
-        self.parents[found[1].decode()] = found[2].decode()
-        return matters
 
     def take(self, record: Record) -> None:
         draft, kind = self.draft, record["type"]
@@ -145,7 +131,12 @@ class _Tree:
 
 def _result(text: str, content: Json, details: Record) -> Result:
     structured = details.get("structuredContent")
-    if details.get("fullOutputPath") or details.get("truncated") or (len(text) > 8000 and _CUT.search(text)):
+    if (
+        details.get("fullOutputPath")
+        or details.get("truncated")
+        or "[MCP text output truncated" in text
+        or (len(text) > 8000 and _CUT.search(text))
+    ):
         return results.inexact(text, structured)
     return results.exact(text, structured, results.media_in(content))
 
