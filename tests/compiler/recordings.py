@@ -1,0 +1,84 @@
+"""Made-up recordings, and a replay on paper that shows which calls a skill would make on another day."""
+
+import json
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from reelier_tui.compiler.answers import accept_all
+from reelier_tui.compiler.compile import compile_recording
+from reelier_tui.compiler.questions import open_questions
+from reelier_tui.compiler.scopes import resting_scope
+from reelier_tui.skill.parse import parse_skill
+from reelier_tui.skill.result import Result
+from reelier_tui.skill.urls import fill_arguments
+from reelier_tui.transcripts.recording import Call, Kind, Outcome, Recording, Task
+
+FRIDAY = datetime(2026, 3, 13, 9, 23, 7, tzinfo=UTC)
+
+
+def result(body):
+    return body if isinstance(body, Result) else Result(200, body if isinstance(body, str) else json.dumps(body))
+
+
+def call(tool, args, body="", said="", **more):
+    kind, server = (Kind.HTTP, None) if tool.startswith("http.") else (Kind.MCP, "tools")
+    return replace(Call("", kind, tool, args, Outcome.OK, result(body), server, said=said), **more)
+
+
+def get(url, body="", said="", **more):
+    return call("http.get", {"url": url}, body, said, **more)
+
+
+def shell(command, output):
+    return call("Bash", {"command": command}, output, kind=Kind.SHELL, server=None)
+
+
+def recording(prompt, *calls, at=FRIDAY):
+    numbered = tuple(replace(one, id=f"c{n}", at=one.at or at) for n, one in enumerate(calls, 1))
+    return Recording("session.jsonl", "claude-code", prompt, (Task(prompt, numbered, at),))
+
+
+def compiled(prompt, *calls, at=FRIDAY, **options):
+    return compile_recording(recording(prompt, *calls, at=at), name="job", **options)
+
+
+def questions(prompt, *calls, **options):
+    skill, evidence, *_ = compiled(prompt, *calls, **options)
+    return open_questions(skill, evidence)
+
+
+def accepted(prompt, *calls, **options):
+    skill, evidence, *_ = compiled(prompt, *calls, **options)
+    return accept_all(skill, evidence)
+
+
+def binds(skill):
+    return [bind.text for step in skill.steps for bind in step.binds]
+
+
+def hand_written(*steps, front=""):
+    """Each step is its action, or its action and further bullets on lines of their own."""
+    text = f"---\nname: job\ndescription: A job\n{front}---\n\n## Steps\n"
+    for n, step in enumerate(steps, 1):
+        effect = "" if "- effect:" in step else "- effect: read\n"
+        text += f"\n### Step {n} — Part {n}\n- intent: Do part {n}\n- action: {step}\n{effect}"
+    return parse_skill(text)
+
+
+def sent(skill, *bodies, at=FRIDAY, env=None, **given):
+    """The arguments of each call, given each call's result in turn. The checks of those results must hold."""
+    scope = resting_scope(skill, at)
+    values, bodies, made = {**scope.values, **given}, list(bodies), []
+    scope = replace(scope, values=values, env=env or {})
+    for step in skill.steps:
+        bound = {bind.name: [] for bind in step.binds}
+        for item in values[step.each.items] if step.each else [None]:
+            values.update({step.each.item: item} if step.each else {})
+            made.append(fill_arguments(step.tool, step.args, scope))
+            if bodies and (body := bodies.pop(0)) is not None:
+                failed = [seen for check in step.checks if not (seen := check.evaluate(result(body), scope)).ok]
+                assert not failed, failed
+                for bind in step.binds:
+                    bound[bind.name].append(bind.value(result(body), scope))
+        values.update(bound if step.each else {name: found[0] for name, found in bound.items() if found})
+    return made
