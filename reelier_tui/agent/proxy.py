@@ -137,7 +137,8 @@ class Proxy:
     async def _list_tools(self, message: Message) -> Message:
         meta = message["params"].get("_meta") if isinstance(message.get("params"), dict) else None
         offered: dict[str, Json] = {}
-        routes, first = {}, {}
+        routes = {}
+        first: Message = {}
         for index in range(len(self._processes)):
             params = {"_meta": meta} if meta else {}
             for _ in range(_MAX_PAGES):
@@ -189,7 +190,8 @@ class Proxy:
 
     async def _ask(self, index: int, method: str, params: Json) -> Message:
         request = {"jsonrpc": "2.0", "id": next(self._ids), "method": method, "params": params}
-        answer = self._ours[json.dumps(request["id"])] = asyncio.get_running_loop().create_future()
+        answer: asyncio.Future[Message] = asyncio.get_running_loop().create_future()
+        self._ours[json.dumps(request["id"])] = answer
         await self._send(index, _line(request))
         return await asyncio.shield(answer)
 

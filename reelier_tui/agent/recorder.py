@@ -13,7 +13,7 @@ from reelier_tui.workspace.project import Project
 START, NOTE, STOP = "reelier_start_recording", "reelier_note", "reelier_stop_recording"
 
 
-def _tool(name: str, description: str, **arguments: str) -> dict[str, Json]:
+def _tool(name: str, description: str, /, **arguments: str) -> dict[str, Json]:
     properties = {key: {"type": "string", "description": text} for key, text in arguments.items()}
     return {
         "name": name,

@@ -31,6 +31,12 @@ def duration(ms: float) -> str:
     return f"{minutes} min {seconds} s"
 
 
+def size(count: int) -> str:
+    if count < 1000:
+        return f"{count} B"
+    return f"{count / 1000:.0f} kB" if count < 999_500 else f"{count / 1e6:.1f} MB"
+
+
 def age(seconds: float) -> str:
     for unit, size in (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("m", 60)):
         if seconds >= size:

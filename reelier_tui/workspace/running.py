@@ -20,7 +20,7 @@ from reelier_tui.replay.runner import Replay
 from reelier_tui.safety.grants import Grants
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.servers.model import Server
-from reelier_tui.skill.model import Effect, Step
+from reelier_tui.skill.model import Effect, Skill, Step
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.servers import sources
@@ -97,11 +97,12 @@ class Runner:
         (connection,) = await router.connect([server])
         return f"answers, with {plural(len(connection.tools), 'tool')}"
 
-    async def log_in(self, name: str, open_url: Callable[[str], None], *, trust: bool = False) -> str:
+    async def log_in(self, given: Server | str, open_url: Callable[[str], None], *, trust: bool = False) -> str:
         from reelier_tui.servers.configs import wrapped
 
         router, gate = self._router("", trust)
-        server = wrapped(name) if "://" in name else router.named(name)
+        name = given if isinstance(given, str) else given.name
+        server = given if isinstance(given, Server) else wrapped(name) if "://" in name else router.named(name)
         if server is None:
             raise ReelierError(f"no config defines the server {name}", remedy="reelier servers lists those found.")
         if server.transport == "stdio" or server.problem:
@@ -144,6 +145,16 @@ def check_variables(files: Sequence[SkillFile], names: Sequence[str]) -> None:
         if all(inputs.unknown_variables(skill, [name]) for skill in skills):
             known = ", ".join(dict.fromkeys(known for skill in skills for known in skill.inputs))
             raise ReelierError(f"there is no input {name}", remedy=f"The inputs are {known}." if known else "")
+
+
+def write_targets(skill: Skill) -> list[str]:
+    """The permissions that would let this skill's writes through: each tool, and each server that has several."""
+    tools: dict[str, dict[str, None]] = {}
+    for step in skill.steps:
+        server = (needs.foreseen_origin(step.args) or "").partition("://")[2] if step.is_http else step.server
+        if server and step.effect is not Effect.READ:
+            tools.setdefault(server, {})[f"{server}:{step.tool}"] = None
+    return [target for server, own in tools.items() for target in (*own, *([server] if len(own) > 1 else []))]
 
 
 def doubt(file: SkillFile) -> str:

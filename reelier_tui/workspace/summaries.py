@@ -1,7 +1,8 @@
 """Skills and compilations as the JSON that the commands and the MCP server both give."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json
@@ -14,11 +15,26 @@ if TYPE_CHECKING:
     from reelier_tui.transcripts.index import Session
 
 
+class Standing(NamedTuple):
+    file: SkillFile
+    questions: int
+    recent: tuple[str, ...]
+    """How its last runs ended, oldest first."""
+
+
 def questions_of(file: SkillFile) -> "list[Question]":
     from reelier_tui.compiler.questions import open_questions
     from reelier_tui.workspace.sidecars import load_evidence
 
     return open_questions(file.skill, load_evidence(file))
+
+
+def standing(file: SkillFile) -> Standing:
+    try:
+        recent = tuple(record.status for record in islice(file.history.newest_first(), 3))[::-1]
+        return Standing(file, len(questions_of(file)), recent)
+    except ReelierError:
+        return Standing(file, 0, ())
 
 
 def skill_summary(file: SkillFile) -> dict[str, Json]:

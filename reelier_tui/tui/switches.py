@@ -1,0 +1,122 @@
+"""The dialogs that belong to no one view: writes, the clock, the servers and the keys."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from textual.widget import Widget
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.replay.options import Writes
+from reelier_tui.skill.clock import read_time
+from reelier_tui.tui.bench import in_thread
+from reelier_tui.tui.keys import CONTEXTS
+from reelier_tui.tui.widgets.dialogs import Ask, Choose, Confirm, Dialog
+from reelier_tui.tui.widgets.lines import Line, fit, spread, wrap
+from reelier_tui.tui.widgets.rows import Rows
+from reelier_tui.workspace.running import write_targets
+from reelier_tui.workspace.servers import Listed, list_servers
+
+if TYPE_CHECKING:
+    from reelier_tui.tui.app import Workbench
+
+_HEADINGS = {"app": "Everywhere", "moving": "Moving about", "running": "While it runs", "list": "In the list"}
+
+
+async def choose_writes(app: "Workbench") -> None:
+    bench = app.bench
+    if bench.options.writes:
+        bench.options = replace(bench.options, writes=Writes())
+        app.tell("Writes are off.")
+        return
+    file = bench.file() if bench.current else None
+    targets = write_targets(file.skill) if file and not file.error else []
+    options: list[Line] = [*(["Only on ", (target, "bold")] for target in targets), [("Everywhere", "warn")]]
+    lines = [["Replays will send the writes that you tick, until you turn them off or quit."]]
+    lines += [["A destructive step still asks you each time."]]
+    if ticked := await app.ask(Choose("Allow writes", options, lines, ticked=())):
+        writes = Writes(len(targets) in ticked, tuple(targets[index] for index in ticked if index < len(targets)))
+        bench.options = replace(bench.options, writes=writes)
+
+
+async def set_clock(app: "Workbench") -> None:
+    def check(text: str) -> list[Line]:
+        return [[(f"{read_time(text):%A %d %B %Y, %H:%M}" if text.strip() else "The real time.", "dim")]]
+
+    lines = [["The date or time that holes such as {{today}} read. Leave it empty for the real time."]]
+    if (
+        text := await app.ask(Ask("Replay as of", lines, value=app.bench.options.as_of or "", check=check))
+    ) is not None:
+        app.bench.options = replace(app.bench.options, as_of=text.strip() or None)
+
+
+async def show_keys(app: "Workbench", view: str) -> None:
+    lines: list[Line] = []
+    for context in (context for context in CONTEXTS if context.partition(".")[0] in (view, "app", "moving")):
+        pane = context.rpartition(".")[2]
+        lines += [[], [(_HEADINGS.get(pane, pane.capitalize() if pane == view else f"In the {pane}"), "bold")]]
+        for command in app.keymap.commands([context]):
+            keys = fit([(" " + " ".join(command.keys).replace("escape", "esc"), "accent")], 19)
+            lines.append([*keys, command.help, (f"  {command.name}", "dim")])
+    await app.ask(Confirm("Keys, with the names that settings.toml rebinds", lines[1:]))
+
+
+async def show_servers(app: "Workbench") -> None:
+    servers, problems = await in_thread(lambda: list_servers(app.bench.project))
+    lines: list[Line] = [[(str(problem), "warn")] for problem in problems]
+    if not servers:
+        lines.append(
+            ["No agent's config defines an MCP server. Start reelier with --wrap or --mcp-config to give one."]
+        )
+    await app.ask(_Servers(app, servers, lines))
+
+
+class _Servers(Dialog[None]):
+    hints = (("enter", "see if it answers"), ("l", "log in"), ("esc", "close"))
+
+    def __init__(self, app: "Workbench", servers: list[Listed], lines: list[Line]) -> None:
+        super().__init__("MCP servers", lines)
+        self._app = app
+        self._states = {id(server): (server.state, "warn") for server in servers}
+        self.scrolled = self._list = Rows[Listed]("options", self._row, tall=True)
+        self._list.chosen = lambda: self.press("enter")
+        self._list.show(servers)
+
+    def body(self) -> Iterable[Widget]:
+        return (self._list,)
+
+    def press(self, key: str) -> bool:
+        if key in ("enter", "l") and self._list.current:
+            self._app.bench.start(self._reach(self._list.current, login=key == "l"))
+        else:
+            super().press({"j": "down", "k": "up", "q": "escape"}.get(key, key))
+        return True
+
+    async def _reach(self, listed: Listed, *, login: bool) -> None:
+        import webbrowser
+
+        def visit(url: str) -> None:
+            self._app.call_from_thread(self._set, listed, f"log in with your browser: {url}", "info")
+            webbrowser.open(url)
+
+        runner, trust = self._app.bench.runner, self._app.bench.options.trust
+        self._set(listed, "asking…", "dim")
+        try:
+            server = listed.server
+            self._set(
+                listed,
+                "✓ " + await (runner.log_in(server, visit, trust=trust) if login else runner.ping(server, trust=trust)),
+                "good",
+            )
+        except ReelierError as error:
+            self._set(listed, f"✗ {error}", "bad")
+
+    def _set(self, listed: Listed, state: str, role: str) -> None:
+        self._states[id(listed)] = (" ".join(state.split()), role)
+        if self.is_attached:
+            self._list.show(self._list.items)
+
+    def _row(self, listed: Listed, width: int) -> list[Line]:
+        head = spread([(listed.name, "bold"), (f"  {listed.target}", "dim")], [(listed.source, "info")], width)
+        state = self._states[id(listed)]
+        return [head, *(wrap(["  ", state], width, 2) if state[0] else [])]

@@ -1,0 +1,1 @@
+"""The four views. Each shows state and calls use cases."""

@@ -1,0 +1,31 @@
+"""An edit of a skill, as the lines of a diff."""
+
+from reelier_tui.drift.rows import marks
+from reelier_tui.skill.model import Skill
+from reelier_tui.tui.widgets.lines import Line, marked
+from reelier_tui.workspace.review import text_changes
+
+_KEPT = 22
+"""How much of a changed line is shown on each side of the change."""
+_MOST_LINES = 300
+
+
+def edit_lines(before: Skill, after: Skill, context: int = 0) -> list[Line]:
+    changes = [line for line in text_changes(before, after, context) if line[1:].strip() or (context and line != "…")]
+    texts = [line[1:].removeprefix("- ") for line in changes]
+    lines: list[Line] = []
+    for index, (line, text) in enumerate(zip(changes[:_MOST_LINES], texts, strict=False)):
+        if line[0] not in "+-":
+            lines.append([(f"  {text}", "dim")])
+            continue
+        role, other = ("good", index - 1) if line[0] == "+" else ("bad", index + 1)
+        paired = 0 <= other < len(changes) and {changes[other][0], line[0]} == {"+", "-"}
+        ranges = marks(text, texts[other])[0] if paired and text[:6] == texts[other][:6] else []
+        if ranges:
+            start, end = max(0, ranges[0][0] - _KEPT), ranges[-1][1] + _KEPT
+            shift = start - 1 if start else 0
+            text = ("…" if start else "") + text[start:end] + ("…" if end < len(text) else "")
+            ranges = [(first - shift, last - shift) for first, last in ranges]
+        lines.append([(f"{line[0]} ", role), *marked(text[:2000], ranges, role, f"on-{role}-strong bold")])
+    more: Line = [(f"… and {len(changes) - _MOST_LINES:,} more lines", "dim")]
+    return [*lines, more] if len(changes) > _MOST_LINES else lines

@@ -1,0 +1,108 @@
+"""A skill's steps with their arguments and checks, and the literal that a question is about."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from reelier_tui.base.values import Json, Location, as_text, dump_json, leaves, value_at
+from reelier_tui.compiler.questions import Question
+from reelier_tui.safety.secrets import Redactor
+from reelier_tui.skill.holes import HOLE, holes_in
+from reelier_tui.skill.model import Entry, Skill, Step
+from reelier_tui.skill.paths import argument_path
+from reelier_tui.tui.views.results import ROLES
+from reelier_tui.tui.widgets.lines import Line, Span, marked, spread
+from reelier_tui.tui.widgets.rows import Rows
+
+_SHOWN_BULLETS = ("each", "until", "timeout", "needs", "assert", "bind")
+_MOST_ARGUMENTS = 200
+
+
+class Place(NamedTuple):
+    """A step, one of its arguments, one of its bullets, or an input or an output."""
+
+    step: Step | None
+    location: Location | None = None
+    entry: Entry | None = None
+    label: str = ""
+
+    @property
+    def line(self) -> int | None:
+        entry = self.entry or (self.step.bullet("action") if self.step and self.location else None)
+        return entry.line if entry else self.step.line if self.step else None
+
+    @property
+    def names(self) -> list[str]:
+        """The variables that stand in it."""
+        if self.entry and (not self.step or self.entry.key in ("bind", "each")):
+            return [self.entry.value.replace("=", " ").replace(":", " ").split()[0].strip("`{}<>")]
+        value = self.entry.value if self.entry else value_at(self.step.args, self.location or ()) if self.step else ""
+        return [hole.name for hole in holes_in(value) if hole.is_variable]
+
+
+class Outline(Rows[Place]):
+    def __init__(self) -> None:
+        super().__init__("steps", self._row)
+        self._skill: Skill | None = None
+        self._asked: set[tuple[int, Location | None]] = set()
+        self._question: Question | None = None
+        self._redactor = Redactor()
+
+    def fill(self, skill: Skill, questions: Sequence[Question], *, fresh: bool) -> None:
+        self._skill = skill
+        self._asked = {(q.step, None) for q in questions} | {(u.step, u.location) for q in questions for u in q.uses}
+        places = [Place(None, entry=given.entry, label="input") for given in skill.declared_inputs]
+        for step in skill.steps:
+            arguments = zip(range(_MOST_ARGUMENTS), leaves(step.args), strict=False)
+            places += [Place(step), *(Place(step, location) for _, (location, _) in arguments)]
+            places += [Place(step, entry=b, label=b.key) for b in step.section.bullets if b.key in _SHOWN_BULLETS]
+        places += [Place(None, entry=output.entry, label="output") for output in skill.outputs]
+        self.show(places, len(skill.declared_inputs) if fresh else None)
+
+    def mark(self, question: Question | None) -> None:
+        self._question = question
+        self.redraw()
+
+    def go_to(self, n: int, location: Location | None = None) -> None:
+        """With the step's heading in view."""
+        own = [index for index, place in enumerate(self.items) if place.step and place.step.n == n]
+        if own:
+            self.place(own[0], ahead=len(own) - 1)
+            at = (
+                index for index in own if location and (self.items[index].location or ())[: len(location)] == location
+            )
+            self.place(next(at, own[0]))
+
+    def _row(self, place: Place, width: int) -> list[Line]:
+        step, hide = place.step, self._redactor.text
+        if place.entry:
+            label = (f"{'    ' if step else ''}{place.label} ", "dim" if step else "info")
+            role = "" if place.label in ("bind", "each", "input", "output") else "dim"
+            return [[label, *_with_holes(hide(place.entry.value[:2000]), role)]]
+        assert step
+        asked = ("? ", "warn bold") if (step.n, place.location) in self._asked else ("", "")
+        if place.location:
+            return [spread(self._argument(step, place.location, width - 4), [asked] if asked[0] else [], width)]
+        call = " ".join(filter(None, (step.server if width > 70 else None, step.tool)))
+        left = [(f"{step.n:>2} ", "info"), (hide(step.title), "bold"), (f"  {call}", "dim")]
+        return [spread(left, [asked, (step.effect.label, ROLES[step.effect.label])], width)]
+
+    def _argument(self, step: Step, location: Location, width: int) -> Line:
+        assert self._skill
+        value: Json = value_at(step.args, location)
+        shown = value_at(self._redactor.value(step.args), location)
+        text, key = shown if isinstance(shown, str) else dump_json(shown), (f"    {argument_path(location)}: ", "key")
+        uses = [use for use in (self._question.uses if self._question else ()) if use.step == step.n]
+        whole = any(location[: len(use.location)] == use.location != location for use in uses)
+        ranges = [(0, len(text))] if whole else [(use.start, use.end) for use in uses if use.location == location]
+        if ranges and text == as_text(value):
+            parts = marked(text, ranges, "", "on-warn-strong bold")
+            if (over := ranges[0][1] + len(key[0]) - width) > 0:
+                parts[0] = ("…" + parts[0][0][over + 1 :], "") if parts[0][0] else parts[0]
+            return [key, *parts]
+        names = [hole.name for hole in holes_in(value)]
+        steps = sorted({self._skill.sources[step.n][name] for name in names if name in self._skill.sources[step.n]})
+        return [key, *_with_holes(text[:2000], ""), (f"  ← {', '.join(map(str, steps))}" if steps else "", "dim")]
+
+
+def _with_holes(text: str, role: str) -> list[Span]:
+    return marked(text, (match.span() for match in HOLE.finditer(text)), role, "accent")

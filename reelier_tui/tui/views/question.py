@@ -1,0 +1,82 @@
+"""One open question: its ranked answers, what each gives today, the edit it makes, and where the value came from."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import one_line, plural
+from reelier_tui.compiler.answers import apply_answer
+from reelier_tui.compiler.questions import Answer, Question
+from reelier_tui.skill.paths import argument_path
+from reelier_tui.skill.result import Result
+from reelier_tui.tui.views.edits import edit_lines
+from reelier_tui.tui.views.results import heading
+from reelier_tui.tui.widgets.lines import Line, marked, wrap
+from reelier_tui.tui.widgets.rows import Rows
+from reelier_tui.workspace.review import Review
+
+_MOST_USES = 30
+
+
+class QuestionPane(Rows[Answer | Line]):
+    def __init__(self, as_of: Callable[[], str | None]) -> None:
+        super().__init__("question", self._row, tall=True)
+        self.selectable = lambda item: isinstance(item, Answer)
+        self.moved = self.refill
+        self.question: Question | None = None
+        self.everywhere = True
+        self._as_of = as_of
+        self._review: Review | None = None
+        self._results: Callable[[], Mapping[int, Result]] = dict
+        self._gives: dict[int, str] = {}
+
+    @property
+    def answer(self) -> Answer | None:
+        return self.current if isinstance(self.current, Answer) else None
+
+    def pose(self, review: Review, question: Question | None) -> None:
+        again = question is not None and question == self.question
+        self._review, self.question = review, question
+        self._results = cache(lambda: {**review.recorded_results(), **review.latest_results()})
+        if question:
+            self._gives = {id(answer): self.gives(answer) for answer in question.answers}
+            self.everywhere = self.everywhere or not again
+            number = next((n for n, other in enumerate(review.questions, 1) if other.id == question.id), None)
+            self.titled(f"Question {number} of {len(review.questions)}" if number else "Make a variable")
+            self.refill(self.index if again else 2)
+
+    def gives(self, answer: Answer) -> str:
+        assert self._review and self.question
+        return self._review.gives(self.question, answer, self._results(), self._as_of()) if answer.fills else ""
+
+    def preview(self, answer: Answer) -> list[Line]:
+        """Raises ReelierError if the edit would break the skill."""
+        assert self._review and self.question
+        skill = self._review.skill
+        return edit_lines(skill, apply_answer(skill, self.question, answer, everywhere=self.everywhere))
+
+    def refill(self, index: int | None = None) -> None:
+        if not (question := self.question):
+            return
+        items: list[Answer | Line] = [[(question.text, "bold")], [], *question.answers, []]
+        answer = items[self.index if index is None else index]
+        try:
+            edit = self.preview(answer) if isinstance(answer, Answer) and answer.kind != "probe" else []
+        except ReelierError as error:
+            edit = [[(error.message, "bad")]]
+        items += [*edit, []] if edit else []
+        for origin in question.origins[:5]:
+            excerpt = marked(origin.excerpt, [(origin.start, origin.end)], "", "on-warn-strong bold")
+            items += [heading(f"From step {origin.step}", origin.path), ["  ", *excerpt]]
+        if others := question.uses[1:]:
+            scope = "answered too" if self.everywhere else "left as they are"
+            items.append(heading(f"{plural(len(others), 'other use').capitalize()}", scope))
+            items += [[(f"  step {use.step}  ", "dim"), argument_path(use.location)] for use in others[:_MOST_USES]]
+        self.show(items, index)
+
+    def _row(self, item: Answer | Line, width: int) -> list[Line]:
+        if not isinstance(item, Answer):
+            return list(wrap(item, width, 2 if item and item[0][0][:1] in "+- " else 0))
+        gives = self._gives.get(id(item))
+        today: Line = [(f"  now {one_line(gives, 60)}", "good")] if gives else []
+        return list(wrap([item.label, *today], width, 2))

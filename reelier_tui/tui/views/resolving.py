@@ -1,0 +1,227 @@
+"""The commands that edit the skill under review. Each ends in one save, which `undo` takes back."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import plural
+from reelier_tui.compiler import picks
+from reelier_tui.compiler.questions import Answer, Question
+from reelier_tui.compiler.typed import completions, typed_answer
+from reelier_tui.skill.edit import check_name
+from reelier_tui.skill.model import Effect, Skill
+from reelier_tui.tui.views.edits import edit_lines
+from reelier_tui.tui.views.results import ROLES
+from reelier_tui.tui.widgets.dialogs import Ask, Choose, Confirm
+from reelier_tui.tui.widgets.lines import Line
+from reelier_tui.workspace.review import Review
+
+if TYPE_CHECKING:
+    from reelier_tui.tui.views.skills import SkillsView
+
+_EFFECTS = {
+    Effect.READ: "changes nothing, and always runs",
+    Effect.WRITE: "destroys nothing, and runs when writes are allowed",
+    Effect.DESTRUCTIVE: "runs only when you confirm it",
+}
+
+
+class Resolving:
+    def __init__(self, view: "SkillsView") -> None:
+        self._view = view
+        self._app = view.workbench
+
+    @property
+    def _review(self) -> Review:
+        return self._view.review
+
+    @property
+    def _question(self) -> Question:
+        assert self._view.asking.question
+        return self._view.asking.question
+
+    async def accept(self) -> None:
+        answer = self._view.asking.answer
+        if answer and answer.kind == "probe":
+            await self.do_probe()
+        elif answer:
+            self._answer(self._question, answer)
+
+    def do_keep(self) -> None:
+        self._answer(self._question, self._question.answers[-1])
+
+    def do_skip(self) -> None:
+        self._view.open_current(near=self._position() + 1)
+
+    def do_scope(self) -> None:
+        asking = self._view.asking
+        asking.everywhere = not asking.everywhere
+        asking.refill()
+        self._app.tell("The answer is for every use of the value." if asking.everywhere else "It is for this use only.")
+
+    async def do_type_answer(self) -> None:
+        review, question, asking = self._review, self._question, self._view.asking
+        skill = review.skill
+
+        def answer(text: str) -> Answer:
+            return typed_answer(skill, review.evidence, question, text)
+
+        def check(text: str) -> list[Line]:
+            gives = asking.gives(typed := answer(text))
+            return [[("now ", "dim"), (gives, "good")], *asking.preview(typed)[:8]]
+
+        if not question.uses:
+            raise ReelierError("this question is not about a value", remedy="Choose one of its answers.")
+        lines: list[Line] = [
+            [question.text],
+            [("Write {{name}}, <<today-7d>>, {{env.NAME}} or name = json.path.", "dim")],
+        ]
+        dialog = Ask("Your own expression", lines, check=check, complete=lambda t: completions(skill, question, t))
+        if (text := await self._app.ask(dialog)) and self._unchanged(skill):
+            self._answer(question, answer(text))
+
+    def do_accept_all(self) -> None:
+        closed, left = self._review.accept_all(), len(self._review.questions)
+        self._saved(near=0)
+        rest = f"{plural(left, 'question')} only you can answer." if left else "None is left."
+        self._app.tell(f"Answered {plural(closed, 'question')}. {rest}")
+
+    async def do_probe(self) -> None:
+        review, bench, position = self._review, self._view.bench, self._position()
+        skill = review.skill
+        if not (steps := review.unknown_effects):
+            raise ReelierError("no step has an unknown effect")
+        self._app.tell("Asking the servers…")
+        annotations = await bench.runner.annotations(review.file, steps, trust=bench.options.trust)
+        if self._unchanged(skill):
+            settled = review.settle(annotations)
+            self._saved(near=position)
+            rest = "" if settled == len(steps) else " For the rest they do not say, so you decide."
+            self._app.tell(f"The servers settled {settled} of {plural(len(steps), 'effect')}.{rest}")
+
+    def do_undo(self) -> None:
+        self._travel(self._review.undo, "Undid", "undo")
+
+    def do_redo(self) -> None:
+        self._travel(self._review.redo, "Redid", "redo")
+
+    async def do_effect(self) -> None:
+        skill, step = self._review.skill, self._view.step
+        options: list[Line] = [[(f"{e.label:<13}", f"{ROLES[e.label]} bold"), text] for e, text in _EFFECTS.items()]
+        lines = [[f"Step {step.n} calls {step.tool}, and is marked {step.effect.label}."]]
+        if (chosen := await self._app.ask(Choose("Its effect", options, lines))) and self._unchanged(skill):
+            self._review.set_effect(step.n, list(_EFFECTS)[chosen[0]])
+            self._saved()
+
+    async def do_retitle(self) -> None:
+        skill, step = self._review.skill, self._view.step
+        if (title := await self._app.ask(Ask(f"Title of step {step.n}", value=step.title))) and self._unchanged(skill):
+            self._review.retitle(step.n, title)
+            self._saved()
+
+    async def do_wait(self) -> None:
+        skill, step = self._review.skill, self._view.step
+        now = bullet.value if (bullet := step.bullet("until")) else "5m every 10s"
+        lines = [["Repeat the read until its checks hold. Leave it empty to call it once."]]
+        if (wait := await self._app.ask(Ask("Wait", lines, value=now))) is not None and self._unchanged(skill):
+            self._review.set_until(step.n, wait.strip())
+            self._saved()
+
+    async def do_rename(self) -> None:
+        skill, place = self._review.skill, self._view.steps.current
+        if not (names := list(dict.fromkeys(place.names if place else ())) or sorted(skill.names)):
+            raise ReelierError("this skill has no variables")
+        chosen = [0] if len(names) == 1 else await self._app.ask(Choose("Rename which?", [[name] for name in names]))
+        if not chosen:
+            return
+        old = names[chosen[0]]
+
+        def check(name: str) -> list[Line]:
+            check_name(name.strip(), skill.names)
+            return []
+
+        if (new := await self._app.ask(Ask(f"Rename {old}", value=old, check=check))) and self._unchanged(skill):
+            self._review.rename(old, new.strip())
+            self._saved()
+
+    async def do_drop(self) -> None:
+        skill, place = self._review.skill, self._view.steps.current
+        if place and place.entry:
+            self._review.remove(place.entry)
+        else:
+            step = self._view.step
+            needing = skill.dependents(step.n)
+            lines: list[Line] = [["These steps depend on it. What it binds would become an input."], []]
+            lines += [[(f"{n:>3} ", "info"), skill.step(n).title] for n in needing]
+            if needing and not await self._app.ask(Confirm(f"Drop step {step.n}?", lines, "drop it")):
+                return
+            if self._unchanged(skill):
+                self._review.drop(step.n)
+        self._saved()
+        self._app.tell(f"Removed. {self._app.keymap.key('undo')} undoes it.")
+
+    async def do_bind(self) -> None:
+        skill, n, node = self._picked()
+        if name := await self._name("Bind it as", lambda name: picks.bind_node(skill, n, node, name)):
+            self._review.save(picks.bind_node(skill, n, node, name), f"bind {name}")
+            self._saved()
+
+    def do_assertion(self) -> None:
+        skill, n, node = self._picked()
+        self._review.save(picks.assert_node(skill, n, node), f"assert on {node.path}")
+        added = {check.text for check in self._review.skill.step(n).checks} - {c.text for c in skill.step(n).checks}
+        self._saved()
+        self._app.tell(f"Asserts {added.pop()}" if added else "The step asserts that already.")
+
+    async def do_output(self) -> None:
+        skill, n, node = self._picked()
+        if not (name := await self._name("Output it as", lambda name: picks.output_node(skill, n, node, name))):
+            return
+        columns = picks.columns(node.value)
+        dialog = Choose("Its columns", [[column] for column in columns], ticked=range(len(columns)))
+        if (ticked := await self._app.ask(dialog) if len(columns) > 1 else []) is not None and self._unchanged(skill):
+            fields = [columns[index] for index in ticked]
+            self._review.save(picks.output_node(skill, n, node, name, fields), f"output {name}")
+            self._saved()
+            self._app.tell(f"{name} is an output. Replays show it under Output.")
+
+    def _picked(self) -> tuple[Skill, int, picks.Node]:
+        if (branch := self._view.result.current) is None:
+            raise ReelierError("there is no result to pick from")
+        return self._review.skill, self._view.step.n, branch.node
+
+    async def _name(self, heading: str, edit: Callable[[str], Skill]) -> str:
+        skill, _, node = self._picked()
+        suggested = picks.suggested_name(skill, node)
+        name = await self._app.ask(
+            Ask(heading, value=suggested, check=lambda name: edit_lines(skill, edit(name.strip())))
+        )
+        return name.strip() if name and self._unchanged(skill) else ""
+
+    def _answer(self, question: Question, answer: Answer) -> None:
+        position, was_open = self._position(), question in self._review.questions
+        self._review.answer(question, answer, everywhere=self._view.asking.everywhere)
+        self._view.asking.question = None
+        self._saved(near=position if was_open else None)
+        if was_open and not self._review.questions:
+            self._app.tell(f"No open questions are left. {self._app.keymap.key('replay')} replays the skill.")
+
+    def _travel(self, move: Callable[[], str | None], did: str, verb: str) -> None:
+        before = {question.id for question in self._review.questions}
+        label = move()
+        self._saved(near=next((i for i, q in enumerate(self._review.questions) if q.id not in before), None))
+        self._app.tell(f"{did}: {label}" if label else f"There is nothing to {verb}.")
+
+    def _position(self) -> int:
+        posed = self._view.asking.question
+        return next((i for i, question in enumerate(self._review.questions) if posed and question.id == posed.id), 0)
+
+    def _unchanged(self, skill: Skill) -> bool:
+        """An edit that was thought out for one text must not land on another."""
+        if self._review.skill.text != skill.text:
+            raise ReelierError("the skill changed meanwhile, so nothing was saved")
+        return True
+
+    def _saved(self, near: int | None = None) -> None:
+        self._view.open_current(near=near)
+        self._app.shelf.put(self._review.file)

@@ -1,0 +1,44 @@
+"""Arguments and results as lines of a pager. They are redacted before they come here."""
+
+from reelier_tui.base.values import MISSING, Json, dump_json, parse_json
+from reelier_tui.skill.result import Result
+from reelier_tui.tui.widgets.lines import Line
+from reelier_tui.tui.widgets.rows import code
+
+_MOST_INDENTED = 400_000
+"""Indenting more JSON than this would hold up the screen, so it is shown as it came."""
+
+ROLES = {
+    **dict.fromkeys(("passed", "same"), "good"),
+    **dict.fromkeys(("failed", "drifted", "destructive"), "bad"),
+    **dict.fromkeys(("aborted", "write"), "warn"),
+    **dict.fromkeys(("skipped", "not compared", "read"), "dim"),
+    "unchecked": "info",
+}
+
+
+def heading(text: str, note: str = "") -> Line:
+    return [(text, "bold"), (f"  {note}", "dim")]
+
+
+def value_lines(value: Json) -> list[Line]:
+    text = dump_json(value)
+    return code(text if len(text) > _MOST_INDENTED else dump_json(value, indent=2))
+
+
+def result_lines(result: Result) -> list[Line]:
+    body = result.body
+    value = parse_json(body) if body and len(body) <= _MOST_INDENTED else MISSING
+    lines = value_lines(value) if isinstance(value, dict | list) else code(body) if body else []
+    if result.excerpt:
+        lines += [*([[("The agent did not keep it whole. It kept:", "warn")]] if body is None else [])]
+        lines += code(result.excerpt)
+    if result.structured is not None and result.structured != value and not _only_wraps(result):
+        lines += [*([[]] if lines else []), heading("Structured content"), *value_lines(result.structured)]
+    if result.headers:
+        lines += [[], heading("Headers"), *([(f"{name}: ", "key"), text] for name, text in result.headers.items())]
+    return lines or [[("It is empty." if body == "" else "The result was not kept.", "dim")]]
+
+
+def _only_wraps(result: Result) -> bool:
+    return isinstance(result.structured, dict) and list(result.structured.values()) == [result.body]

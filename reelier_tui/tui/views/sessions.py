@@ -1,0 +1,224 @@
+"""Sessions: the machine's transcripts, their calls, and compiling the picked ones."""
+
+import asyncio
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import age, one_line, plural
+from reelier_tui.transcripts.index import Progress, Session, summarise
+from reelier_tui.tui.bench import in_thread
+from reelier_tui.tui.views.calls import Calls, Opened, open_session
+from reelier_tui.tui.views.view import View
+from reelier_tui.tui.widgets.lines import Line, spread
+from reelier_tui.tui.widgets.rows import Pager, Rows
+from reelier_tui.workspace.sessions import is_here, newest_first, scan
+
+if TYPE_CHECKING:
+    from reelier_tui.tui.app import Workbench
+    from reelier_tui.workspace.watching import SessionChange
+
+_SETTLE = 0.06
+"""How long the cursor must rest before a transcript is read."""
+
+
+class SessionsView(View):
+    def __init__(self, workbench: "Workbench") -> None:
+        super().__init__(workbench, "sessions")
+        self.list = Rows[Session]("list", self._row)
+        self.calls = Calls()
+        self.detail = Pager("detail")
+        self.list.moved, self.calls.moved = self._follow_list, self._follow_calls
+        self._sessions: list[Session] = []
+        self._progress: Progress | None = None
+        self._show_all = self._only_here = self._touched = False
+        self._reading: tuple[Session, asyncio.Task[None]] | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self.list
+        yield Vertical(self.calls, self.detail, classes="rest")
+
+    def on_mount(self) -> None:
+        self.refill()
+        self.call_after_refresh(self.bench.follow, self._news, self._take, join=True)
+
+    def panes(self) -> Sequence[Rows[Any]]:
+        return self.list, self.calls, self.detail
+
+    def refill(self) -> None:
+        project, asked = self.bench.project, self.workbench.transcript
+        shown = [s for s in self._sessions if self._show_all or s.replayable or s.path == asked]
+        if self._only_here:
+            places = {s.cwd or s.path: s for s in shown}
+            here = {place for place, session in places.items() if is_here(project, session)}
+            shown = [s for s in shown if (s.cwd or s.path) in here]
+        for word in self.filter.lower().split():
+            shown = [s for s in shown if word in s.words or word in s.agent or word in s.title.lower()]
+        # Until the user has moved, the cursor stays on the newest and not on the first one found.
+        current = self.list.current if self._touched or self.pane is not self.list else None
+        path = current.path if current else asked
+        index = next((index for index, session in enumerate(shown) if session.path == path), 0)
+        self.list.show(shown, None if index == self.list.index else index, empty=self._when_empty())
+        progress, total = self._progress, len(self._sessions)
+        reading = progress and progress.done < progress.total and f"reading {progress.done:,} of {progress.total:,}"
+        self.list.titled("Sessions here" if self._only_here else "Sessions", reading or f"{len(shown):,} of {total:,}")
+        self._open_current()
+
+    def skills_changed(self, paths: set[Path]) -> None:
+        if self.bench.loaded:
+            self.bench.start(self._mark_covered())
+
+    def copied(self) -> str:
+        return self.detail.text if self.pane is not self.list else self.list.current.path if self.list.current else ""
+
+    def do_pick(self) -> None:
+        if reason := self.calls.toggle():
+            self.workbench.tell(f"That call cannot be replayed: {reason}.")
+        self._follow_calls()
+
+    def do_pick_task(self) -> None:
+        self.calls.pick_only_task()
+        self._follow_calls()
+
+    def do_show_all(self) -> None:
+        self._show_all = not self._show_all
+        self.refill()
+
+    def do_only_here(self) -> None:
+        self._only_here = not self._only_here
+        self.refill()
+
+    async def do_compile(self) -> None:
+        from reelier_tui.tui.views.compiling import compile_picked
+
+        await compile_picked(self.workbench, await self._opened(), self.calls.picked)
+
+    async def do_update(self) -> None:
+        from reelier_tui.tui.views.compiling import update_from_picked
+
+        await update_from_picked(self.workbench, await self._opened(), self.calls.picked)
+
+    async def do_compare(self) -> None:
+        from reelier_tui.tui.views.compiling import compare_with_skill
+
+        await compare_with_skill(self.workbench, await self._opened(), self.calls.picked)
+
+    async def _opened(self) -> Opened:
+        while self._reading and not self._reading[1].done():
+            await asyncio.wait([self._reading[1]])
+        if self.calls.opened is None:
+            raise ReelierError("no transcript is open")
+        return self.calls.opened
+
+    def _news(self) -> Iterator["Progress | SessionChange"]:
+        project = self.bench.project
+        if asked := self.workbench.transcript:
+            file = asked if Path(asked).exists() else asked.rpartition("#")[0]
+            yield Progress(0, 1, tuple(summarise(Path(file))))
+        yield from scan(project)
+        from reelier_tui.workspace.watching import watch_sessions
+
+        for change in watch_sessions(project, self.bench.closing):
+            yield from scan(project) if change.rescan else [change]
+
+    def _take(self, news: "Progress | SessionChange") -> None:
+        kept: Iterable[Session] = self._sessions
+        if isinstance(news, Progress):
+            self._progress = news
+        elif news.gone:
+            kept = (session for session in kept if session.path not in news.gone)
+        self._sessions = newest_first([*kept, *news.sessions])
+        self.refill()
+
+    def _follow_list(self) -> None:
+        self._touched = True
+        self._open_current()
+
+    def _open_current(self) -> None:
+        session, (last, task) = self.list.current, self._reading or (None, None)
+        grew = bool(session and last and session.path == last.path)
+        if session == last or (grew and task and not task.done()):
+            return
+        if task:
+            task.cancel()
+        if not grew:
+            self.calls.opened = None
+            self.calls.show(
+                [],
+                0,
+                empty=[[(session.problem, "warn") if session.problem else ("Reading…", "dim")]] if session else [],
+            )
+            self.calls.titled(session.title if session else "")
+            self.detail.show([])
+        self._reading = (session, self.bench.start(self._read(session, grew))) if session else None
+        if self._reading:
+            # It may have grown again meanwhile.
+            self._reading[1].add_done_callback(lambda task: task.cancelled() or self._open_current())
+
+    async def _read(self, session: Session, grew: bool) -> None:
+        await asyncio.sleep(_SETTLE)
+        try:
+            opened = await in_thread(lambda: open_session(self.bench.project, session.path))
+        except ReelierError as error:
+            self.calls.opened = None
+            self.calls.show([], empty=[[(" ".join(filter(None, (error.message + ".", error.remedy))), "warn")]])
+            return
+        self.calls.opened = opened
+        self.calls.show(opened.rows, None if grew else 0, empty=[[("It holds no prompt and no call.", "dim")]])
+        self._follow_calls(keep_place=grew)
+
+    def _follow_calls(self, keep_place: bool = False) -> None:
+        title, lines = self.calls.detail()
+        self.detail.titled(title)
+        self.detail.show(lines, None if keep_place else 0)
+        if (opened := self.calls.opened) and (session := self.list.current):
+            unread = f", {plural(opened.recording.unread, 'line')} unread" if opened.recording.unread else ""
+            self.calls.titled(session.title, f"{len(self.calls.picked)} picked{unread}")
+
+    async def _mark_covered(self) -> None:
+        files = [found.file for found in self.bench.skills.values()]
+
+        def covered() -> Any:
+            from reelier_tui.workspace.compiling import signatures
+
+            return signatures(files)
+
+        self.calls.covered = await in_thread(covered) if files else {}
+        self.calls.redraw()
+
+    def _when_empty(self) -> list[Line]:
+        if self._progress is None or self._progress.done < self._progress.total:
+            return [[("Looking for transcripts…", "dim")]]
+        if self.filter:
+            return [self.advice("Nothing matches. ", "back", " clears the filter.")]
+        if self._sessions and self._only_here:
+            return [self.advice("None belongs to this project. ", "only_here", " lists the others.")]
+        if self._sessions:
+            return [self.advice("No transcript has an MCP or HTTP call to replay. ", "show_all", " lists them all.")]
+        return [
+            [("No transcripts yet.", "bold")],
+            [],
+            [("Have an agent do a task with its MCP tools, and it appears here.", "dim")],
+            [],
+            [("To try Reelier now, run ", "dim"), ("reelier demo", "accent"), (".", "dim")],
+        ]
+
+    def _row(self, session: Session, width: int) -> list[Line]:
+        agent = session.agent.removesuffix("-code")
+        left: Line = [
+            (f"{age(time.time() - session.modified):>3} ", "dim"),
+            (f"{agent:<9}" if width > 44 else f"{agent[:6]:<7}", "info"),
+            (one_line(session.title) or "(untitled)", "" if session.replayable else "dim"),
+        ]
+        place = f"{one_line(Path(session.cwd).name, 16)} " if session.cwd and width > 56 else ""
+        count = (
+            ("  !", "warn")
+            if session.problem
+            else (f"{session.replayable:>2}", "good" if session.replayable else "dim")
+        )
+        return [spread(left, [(place, "dim"), count], width)]

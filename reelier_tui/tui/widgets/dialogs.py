@@ -1,0 +1,198 @@
+"""Small screens that ask one thing. Each gives None when it is dismissed."""
+
+import asyncio
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
+from typing import Any, TypeVar
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widget import Widget
+from textual.widgets import Input
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import one_line
+from reelier_tui.tui.widgets.bar import Bar, Note, hint
+from reelier_tui.tui.widgets.lines import Line, clean, plain
+from reelier_tui.tui.widgets.rows import Pager, Rows
+
+T = TypeVar("T")
+
+_ARROWS: dict[str, Callable[[Rows[Any]], None]] = {
+    "up": lambda rows: rows.step(-1),
+    "down": lambda rows: rows.step(1),
+    "pageup": lambda rows: rows.page(-1),
+    "pagedown": lambda rows: rows.page(1),
+}
+
+
+class Dialog(ModalScreen[T | None]):
+    hints: Sequence[tuple[str, str]] = ()
+
+    def __init__(self, heading: str, lines: Sequence[Line] = (), *, danger: bool = False) -> None:
+        super().__init__(classes="-danger" if danger else "")
+        self.ready = asyncio.Event()
+        self._heading = heading
+        self.text = Pager("text")
+        self.text.can_focus = False
+        self.text.display = bool(lines)
+        self.text.show(lines)
+        self.scrolled: Rows[Any] = self.text
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="dialog") as box:
+            box.border_title = Content(one_line(self._heading))
+            yield self.text
+            yield from self.body()
+            yield Bar("hints")
+
+    def body(self) -> Iterable[Widget]:
+        return ()
+
+    def on_mount(self) -> None:
+        keys = ((key, label, partial(self.press, {"esc": "escape"}.get(key, key))) for key, label in self.hints)
+        self.query_one(Bar).show([hint(*key) for key in keys])
+        self.set_focus(next((widget for widget in self.query("*") if widget.can_focus), None))
+        self.ready.set()
+
+    def press(self, key: str) -> bool:
+        """Whether the key was used here."""
+        if key in ("escape", "ctrl+c"):
+            self.dismiss(None)
+        elif key in _ARROWS:
+            _ARROWS[key](self.scrolled)
+        else:
+            return False
+        return True
+
+
+class Confirm(Dialog[bool]):
+    """Only `y` agrees, so that a stray Enter never does. Without `yes`, it only shows."""
+
+    def __init__(self, heading: str, lines: Sequence[Line], yes: str = "", *, danger: bool = False) -> None:
+        super().__init__(heading, lines, danger=danger)
+        self._yes = yes
+        self.hints = [("y", yes), ("n", "no")] if yes else [("esc", "close")]
+
+    def press(self, key: str) -> bool:
+        if key == "y" and self._yes:
+            self.dismiss(True)
+        elif key in (("n", "q") if self._yes else ("enter", "q", "?")):
+            self.dismiss(None)
+        else:
+            super().press({"j": "down", "k": "up", "space": "pagedown"}.get(key, key))
+        return True
+
+
+class Ask(Dialog[str]):
+    """`check` says what the text would do, or raises ReelierError, as it is typed."""
+
+    def __init__(
+        self,
+        heading: str,
+        lines: Sequence[Line] = (),
+        *,
+        value: str = "",
+        check: Callable[[str], Sequence[Line]] = lambda _: (),
+        complete: Callable[[str], Sequence[str]] | None = None,
+        secret: bool = False,
+        danger: bool = False,
+    ) -> None:
+        super().__init__(heading, lines, danger=danger)
+        self._input = Input(clean(value), password=secret, compact=True)
+        self._input.cursor_blink = False
+        self._feedback = Note("feedback")
+        self._check = check
+        self._complete = complete
+        self._offered: Sequence[str] = ()
+        self.hints = [("enter", "ok"), *([("tab", "complete")] if complete else []), ("esc", "cancel")]
+
+    def body(self) -> Iterable[Widget]:
+        return self._input, self._feedback
+
+    def on_mount(self) -> None:
+        self._valid()
+
+    def on_input_changed(self) -> None:
+        self._valid()
+
+    def on_input_submitted(self) -> None:
+        if self._valid() and self.is_current:
+            self.dismiss(self._input.value)
+
+    def press(self, key: str) -> bool:
+        if key == "enter":
+            # Behind the keys that the input has yet to take.
+            self._input.call_later(self._input.action_submit)
+        elif key == "tab":
+            self._input.call_later(self._take_completion)
+        else:
+            return super().press(key)
+        return True
+
+    def _take_completion(self) -> None:
+        self._valid()
+        if offered := self._offered:
+            value = self._input.value
+            self._input.value = offered[(offered.index(value) + 1) % len(offered) if value in offered else 0]
+            self._input.cursor_position = len(self._input.value)
+
+    def _valid(self) -> bool:
+        text = self._input.value
+        if self._complete and text not in self._offered:
+            self._offered = self._complete(text)
+        offers = [(f"{one}  ", "accent" if one == text else "dim") for one in self._offered[:12]]
+        try:
+            lines, valid = self._check(text), True
+        except ReelierError as error:
+            lines, valid = [[(str(error), "warn")]] if text else [], False
+        self._feedback.show([*([offers] if offers else []), *lines])
+        return valid
+
+
+class Choose(Dialog[list[int]]):
+    """One of the options or, given `ticked`, any number. In a long list, typing narrows it."""
+
+    def __init__(
+        self,
+        heading: str,
+        options: Sequence[Line],
+        lines: Sequence[Line] = (),
+        *,
+        ticked: Collection[int] | None = None,
+    ) -> None:
+        super().__init__(heading, lines)
+        self._options = options
+        self._ticked = None if ticked is None else dict.fromkeys(ticked)
+        self._typed = ""
+        self._searchable = len(options) > 12 and ticked is None
+        self.scrolled = self._list = Rows[int]("options", self._option)
+        self._list.chosen = lambda: self.press("enter" if ticked is None else "space")
+        self._list.show(range(len(options)))
+        self.hints = [*([] if ticked is None else [("space", "tick")]), ("enter", "ok"), ("esc", "cancel")]
+        self.hints += [("a-z", "narrow")] if self._searchable else []
+
+    def body(self) -> Iterable[Widget]:
+        return (self._list,)
+
+    def press(self, key: str) -> bool:
+        current = self._list.current
+        if key == "enter" and current is not None:
+            self.dismiss([current] if self._ticked is None else sorted(self._ticked))
+        elif key == "space" and self._ticked is not None and current is not None:
+            self._ticked = dict.fromkeys(self._ticked.keys() ^ {current})
+            self._list.redraw()
+        elif self._searchable and (len(key) == 1 or key in ("space", "backspace")):
+            self._typed = self._typed[:-1] if key == "backspace" else self._typed + key.replace("space", " ").lower()
+            fits = [index for index, line in enumerate(self._options) if self._typed in plain(line).lower()]
+            self._list.show(fits, 0)
+            self.query_one("#dialog").border_subtitle = Content(one_line(self._typed))
+        else:
+            super().press({"j": "down", "k": "up"}.get(key, key))
+        return True
+
+    def _option(self, index: int, width: int) -> list[Line]:
+        box: Line = [] if self._ticked is None else [("[x] ", "good") if index in self._ticked else ("[ ] ", "dim")]
+        return [[*box, *self._options[index]]]

@@ -1,0 +1,56 @@
+"""From the roles of spans to the colours of the current theme."""
+
+from functools import lru_cache
+
+from rich.segment import Segment
+from rich.style import Style
+from textual.color import Color
+from textual.strip import Strip
+from textual.widget import Widget
+
+from reelier_tui.tui.widgets.lines import Line, fit
+
+_TEXT = {
+    "good": "text-success",
+    "bad": "text-error",
+    "warn": "text-warning",
+    "info": "text-primary",
+    "accent": "text-accent",
+    "key": "text-primary",
+    "string": "text-success",
+    "number": "text-accent",
+}
+_GROUND = {
+    "cursor": ("primary", 0.32),
+    "resting": ("foreground", 0.08),
+    "on-bad": ("error", 0.13),
+    "on-bad-strong": ("error", 0.4),
+    "on-good-strong": ("success", 0.3),
+    "on-info-strong": ("primary", 0.35),
+    "on-warn-strong": ("warning", 0.35),
+}
+
+
+def strip(widget: Widget, line: Line, width: int, ground: str = "") -> Strip:
+    theme = widget.app.theme_variables
+    colours = tuple(theme[name] for name in (*_TEXT.values(), *(name for name, _ in _GROUND.values())))
+    base, behind = widget.rich_style, widget.background_colors[1]
+    parts = fit(line, width)
+    return Strip([Segment(text, _style(base, behind, colours, f"{ground} {roles}")) for text, roles in parts], width)
+
+
+@lru_cache(maxsize=2048)
+def _style(base: Style, behind: Color, colours: tuple[str, ...], roles: str) -> Style:
+    of = dict(zip((*_TEXT, *_GROUND), colours, strict=True))
+    style = base
+    for role in roles.split():
+        if role in _TEXT:
+            style += Style(color=Color.parse(of[role]).rich_color)
+        elif role not in _GROUND:
+            style += Style.parse(role)
+        elif behind.ansi is None:
+            style += Style(bgcolor=behind.blend(Color.parse(of[role]), _GROUND[role][1], alpha=1).rich_color)
+        elif _GROUND[role][1] >= 0.3:
+            # A terminal's own sixteen colours cannot be blended.
+            style += Style(bold=True) if role == "cursor" else Style(underline=True)
+    return style

@@ -1,0 +1,112 @@
+"""Styled lines as plain data: cleaned, cut and wrapped here, and never parsed as markup."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from rich.cells import cell_len, set_cell_size
+
+from reelier_tui.base.text import printable
+
+Span = tuple[str, str]
+"""Text, and its roles, such as `bad bold`."""
+Line = Sequence[str | Span]
+
+_JSON = re.compile(
+    r'("(?:[^"\\]|\\.)*")(\s*:)?|(?<![\w.-])(-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|true|false|null)(?=,?\s*$)'
+)
+
+
+def clean(text: str) -> str:
+    return text if text.isprintable() else printable(text).replace("\t", "    ").replace("\n", "↵")
+
+
+def spans(line: Line) -> list[Span]:
+    return [(clean(part), "") if isinstance(part, str) else (clean(part[0]), part[1]) for part in line]
+
+
+def plain(line: Line) -> str:
+    return "".join(part if isinstance(part, str) else part[0] for part in line)
+
+
+def cells(text: str) -> int:
+    return len(text) if text.isascii() else cell_len(text)
+
+
+def fit(line: Line, width: int, fill: str = "") -> list[Span]:
+    """Exactly so wide: cut with an ellipsis, or padded in the role `fill`."""
+    short = [part[: width * 4] if isinstance(part, str) else (part[0][: width * 4], part[1]) for part in line]
+    parts = spans(short)
+    if (size := cells(plain(parts))) <= width:
+        return [*parts, (" " * (width - size), fill)]
+    kept, room = [], width - 1
+    for text, role in parts if width > 0 else ():
+        if cells(text) > room:
+            return [*kept, (set_cell_size(text, room) + "…", role)]
+        kept.append((text, role))
+        room -= cells(text)
+    return kept
+
+
+def spread(left: Line, right: Line, width: int) -> list[Span]:
+    """`right` stays whole at the right edge, unless that would leave `left` under a third of the width."""
+    size = min(cells(plain(spans(right))), width * 2 // 3)
+    return [*fit(left, width - size - 1), (" ", ""), *fit(right, size)] if size else fit(left, width)
+
+
+def breaks(text: str, width: int, indent: int = 0) -> list[int]:
+    """Where each wrapped line of a clean text ends: after a space where there is one."""
+    ends: list[int] = []
+    start, room = 0, max(2, width)
+    while True:
+        end = start + room
+        while (over := cells(text[start:end]) - room) > 0:
+            end -= (over + 1) // 2
+        if end >= len(text):
+            return [*ends, len(text)]
+        space = text.rfind(" ", start + room // 3, end)
+        start, room = (space + 1 if space >= 0 else max(end, start + 1)), max(2, width - indent)
+        ends.append(start)
+
+
+def wrap(line: Line, width: int, indent: int = 0) -> list[list[Span]]:
+    """`indent` is for the lines after the first."""
+    parts = spans(line)
+    lines: list[list[Span]] = []
+    index, offset, start = 0, 0, 0
+    for end in breaks(plain(parts), width, indent):
+        lines.append([(" " * indent, "")] if lines and indent else [])
+        while start < end:
+            text, role = parts[index]
+            piece = text[start - offset : end - offset]
+            lines[-1].append((piece, role))
+            start += len(piece)
+            if start == offset + len(text):
+                index, offset = index + 1, start
+    return lines
+
+
+def marked(text: str, ranges: Iterable[tuple[int, int]], role: str, mark: str) -> list[Span]:
+    parts, at = [], 0
+    for start, end in sorted(ranges):
+        if start >= at:
+            parts += [(text[at:start], role), (text[start:end], mark)]
+            at = end
+    return [*parts, (text[at:], role)]
+
+
+def json_line(text: str) -> list[Span]:
+    """A line of indented JSON in colour. Any other line stays plain."""
+    if len(text) > 2000 or not re.match(r'\s*["\d\[\]{}tfn-]', text) or not text.startswith((" ", "{", "[", '"')):
+        return [(text, "")]
+    parts, at = [], 0
+    for match in _JSON.finditer(text):
+        role = "number" if match[3] else "key" if match[2] else "string"
+        parts += [(text[at : match.start()], ""), (match[1] or match[3], role)]
+        at = match.end(3 if match[3] else 1)
+    return [*parts, (text[at:], "")]
+
+
+def hanging(text: str, width: int) -> int:
+    """The indent at which a line of code goes on."""
+    depth = len(text) - len(text.lstrip(" "))
+    return min(depth + 2, width // 3) if depth else 0

@@ -1,0 +1,92 @@
+"""Noticing what changes on disk. Each generator blocks, and ends soon after `stop` is set."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from threading import Event
+from typing import NamedTuple
+
+from reelier_tui.skill.model import SUFFIX
+from reelier_tui.transcripts import discovery, index
+from reelier_tui.transcripts.index import Session
+from reelier_tui.workspace.library import NOT_SEARCHED, searched_folders, skill_paths
+from reelier_tui.workspace.project import Project
+
+_TICK_MS = 1000
+
+
+class ProjectChange(NamedTuple):
+    skills: frozenset[Path] = frozenset()
+    runs: frozenset[str] = frozenset()
+    """The names of the history files that grew."""
+    baselines: bool = False
+    everything: list[Path] | None = None
+    """All the skill files, whenever watching starts anew and something may have been missed."""
+
+
+class SessionChange(NamedTuple):
+    sessions: Sequence[Session] = ()
+    gone: Sequence[str] = ()
+    rescan: bool = False
+
+
+def watch_project(project: Project, stop: Event) -> Iterator[ProjectChange]:
+    """Each folder is watched by itself, so that `node_modules` and its kin cost nothing."""
+    state, runs = project.state.folder, project.state.folder / "runs"
+    while not stop.is_set():
+        folders = {Path(folder) for folder, _ in searched_folders(project.root)}
+        folders |= {folder for folder in (state, runs) if folder.is_dir()}
+        for count, paths in enumerate(_watch(folders, stop, recursive=False)):
+            if not count:
+                yield ProjectChange(everything=skill_paths(project.root))
+            new = (path for path in paths if path in (state, runs) or state not in path.parents)
+            wanted = (path for path in new if path == state or path.name not in NOT_SEARCHED)
+            if any((path in folders) != (path.is_dir() and not path.is_symlink()) for path in wanted):
+                break
+            change = ProjectChange(
+                frozenset(path for path in paths if path.name.endswith(SUFFIX)),
+                frozenset(path.name for path in paths if path.parent == runs),
+                any(path.name.endswith(".baseline.json") for path in paths),
+            )
+            if any(change):
+                yield change
+
+
+def watch_sessions(project: Project, stop: Event) -> Iterator[SessionChange]:
+    def roots() -> Sequence[Path]:
+        return project.transcript_dirs or discovery.roots(project.root)
+
+    while not stop.is_set():
+        watched = roots()
+        for count, paths in enumerate(_watch(watched, stop, recursive=True)):
+            # A file can land in a new folder before that folder is watched.
+            if not count or any(path.is_dir() for path in paths):
+                yield SessionChange(rescan=True)
+            if count % 3 == 0 and roots() != watched:
+                break
+            mains = {discovery.session_file(path) for path in paths}
+            found = [session for path in mains if path.is_file() for session in index.summarise(path)]
+            if (gone := [str(path) for path in mains if not path.exists()]) or found:
+                yield SessionChange(found, gone)
+
+
+def _watch(folders: Sequence[Path] | set[Path], stop: Event, *, recursive: bool) -> Iterator[set[Path]]:
+    """A batch comes at least once a second, empty or not. By the first, watching has begun."""
+    import watchfiles
+
+    if not (existing := [folder for folder in folders if os.path.isdir(folder)]):
+        while not stop.wait(_TICK_MS / 1000):
+            yield set()
+        return
+    batches = watchfiles.watch(
+        *existing,
+        watch_filter=None,
+        debounce=400,
+        step=60,
+        stop_event=stop,
+        rust_timeout=_TICK_MS,
+        yield_on_timeout=True,
+        recursive=recursive,
+        ignore_permission_denied=True,
+    )
+    yield from ({Path(path) for _, path in batch} for batch in batches)
