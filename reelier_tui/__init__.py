@@ -3,11 +3,12 @@
 from typing import TYPE_CHECKING
 
 from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.version import VERSION
 
 if TYPE_CHECKING:
     from reelier_tui.workspace.api import diff, run
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = ["ReelierError", "__version__", "diff", "run"]
 
 

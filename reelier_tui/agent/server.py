@@ -10,10 +10,10 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp_types import ToolAnnotations
 
-from reelier_tui import __version__
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import printable
 from reelier_tui.base.values import as_text, dump_json, map_strings
+from reelier_tui.base.version import VERSION
 from reelier_tui.replay.options import Options, Writes
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.workspace import comparing, confined
@@ -35,7 +35,7 @@ _LOCAL_READ = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
 def build_server(runner: Runner, writes: Writes) -> MCPServer:
     project = runner.project
-    server = MCPServer("reelier", instructions=_INSTRUCTIONS, version=__version__, log_level="ERROR")
+    server = MCPServer("reelier", instructions=_INSTRUCTIONS, version=VERSION, log_level="ERROR")
     one_at_a_time = asyncio.Lock()
 
     @server.tool(annotations=_LOCAL_READ)

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import click
 
-from reelier_tui import __version__
 from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.version import VERSION
 
 _COMMANDS = {
     "demo": ("opening", "Try the workbench on a scratch project with live local servers."),
@@ -66,7 +66,7 @@ def _refuse_misspelling(ctx: click.Context, word: str) -> None:
 @click.group(
     cls=_Commands, subcommand_metavar="[PATH] | COMMAND …", context_settings={"help_option_names": ["-h", "--help"]}
 )
-@click.version_option(__version__, prog_name="reelier-tui")
+@click.version_option(VERSION, prog_name="reelier-tui")
 def _reelier() -> None:
     """Compile an AI agent's tool calls into skills, replay them with no model, and see what drifted.
 

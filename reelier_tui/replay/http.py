@@ -6,8 +6,8 @@ from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import httpx
 
-from reelier_tui import __version__
 from reelier_tui.base.values import Json, as_text, dump_json
+from reelier_tui.base.version import VERSION
 from reelier_tui.replay.faults import NoAnswer, explain
 from reelier_tui.replay.options import MAX_RESULT_BYTES
 from reelier_tui.skill.result import Result
@@ -42,7 +42,7 @@ class HttpCaller:
         self._clients.clear()
 
     def _request(self, tool: str, args: Mapping[str, Json]) -> httpx.Request:
-        headers = httpx.Headers({"user-agent": f"reelier-tui/{__version__}", "accept": "*/*"})
+        headers = httpx.Headers({"user-agent": f"reelier-tui/{VERSION}", "accept": "*/*"})
         body = args.get("body")
         if body is not None and not isinstance(body, str):
             headers["content-type"], body = "application/json", dump_json(body)

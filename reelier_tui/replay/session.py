@@ -17,9 +17,9 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
-from reelier_tui import __version__
 from reelier_tui.base.text import plural
 from reelier_tui.base.values import Json, as_text, too_deep
+from reelier_tui.base.version import VERSION
 from reelier_tui.replay.faults import Aborted, NoAnswer, explain, root_cause
 from reelier_tui.replay.login import needs_login, stored_login
 from reelier_tui.replay.process import Log, Process
@@ -125,7 +125,7 @@ class Session:
             mode=mode,
             validate_tool_results=False,
             cache=None,
-            client_info=types.Implementation(name="reelier", version=__version__),
+            client_info=types.Implementation(name="reelier", version=VERSION),
             logging_callback=self._logged,
             middleware=[self._keep_page],
         )

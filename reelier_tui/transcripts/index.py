@@ -8,9 +8,9 @@ from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from reelier_tui import __version__
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import cache_dir, write_atomic
+from reelier_tui.base.version import VERSION
 from reelier_tui.transcripts import discovery
 from reelier_tui.transcripts.discovery import Found
 from reelier_tui.transcripts.session import Session
@@ -112,7 +112,7 @@ def _load() -> _Index:
     """An index that is missing, damaged or another version's is simply made again."""
     try:
         stored = json.loads((cache_dir() / "index.json").read_bytes())
-        if (stored["format"], stored["version"]) != (FORMAT, __version__):
+        if (stored["format"], stored["version"]) != (FORMAT, VERSION):
             return {}
         return {path: (stamp, list(map(Session._make, rows))) for path, (stamp, rows) in stored["files"].items()}
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
@@ -120,6 +120,6 @@ def _load() -> _Index:
 
 
 def _save(index: _Index) -> None:
-    text = json.dumps({"format": FORMAT, "version": __version__, "files": index}, separators=(",", ":"))
+    text = json.dumps({"format": FORMAT, "version": VERSION, "files": index}, separators=(",", ":"))
     with contextlib.suppress(ReelierError):
         write_atomic(cache_dir() / "index.json", text, private=True, durable=False)
