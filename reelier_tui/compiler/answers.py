@@ -11,7 +11,7 @@ from reelier_tui.compiler.ask_steps import has_unknown_effect
 from reelier_tui.compiler.evidence import Evidence
 from reelier_tui.compiler.model import Answer, Question
 from reelier_tui.compiler.questions import open_questions
-from reelier_tui.compiler.survey import select_by_inputs
+from reelier_tui.compiler.survey import keep_mark, select_by_inputs
 from reelier_tui.safety.effects import judge
 from reelier_tui.safety.secrets import MASK
 from reelier_tui.skill.checks import read_bind
@@ -107,10 +107,16 @@ def _edited(skill: Skill, chosen: Iterable[tuple[Question, Answer]], *, everywhe
     for question, answer in chosen:
         uses = question.uses if everywhere else question.uses[:1]
         for (n, location, start, end), fill in zip(uses, answer.fills, strict=False):
-            if isinstance(value_at(skill.step(n).args, location), str):
+            value = value_at(skill.step(n).args, location)
+            if isinstance(value, str):
                 draft.substitute(n, location, start, end, fill)
             else:
                 draft.set_argument(n, location, fill)
+            text = as_text(value)
+            spent = {keep_mark(location, text[start:end], alone=alone) for alone in (False, end - start == len(text))}
+            for entry in skill.step(n).section.bullets:
+                if entry.key == "keep" and entry.value in spent:
+                    draft.remove(entry)
         for use, mark in zip(uses, answer.marks, strict=False):
             draft.add(use.step, "keep", mark)
         for n in answer.drops:

@@ -11,7 +11,7 @@ from reelier_tui.compiler.model import LAST, Answer, Question
 from reelier_tui.compiler.naming import plural_name
 from reelier_tui.compiler.origins import bind_names, origin_of, sightings_of
 from reelier_tui.compiler.sightings import Sighting
-from reelier_tui.compiler.survey import Survey, keep_mark
+from reelier_tui.compiler.survey import Survey
 from reelier_tui.skill.model import Step
 from reelier_tui.skill.paths import argument_path
 
@@ -78,7 +78,7 @@ def _list_question(survey: Survey, step: Step, whole: Literal, items: list[Liter
             f"Step {step.n} passes {plural(len(items), 'value')} in {path}, from a list that step {origin} gave.",
             (whole.use(step.n),),
             tuple(origin_of(survey, one) for one in seen[:SHOWN]),
-            (*answers, Answer("Keep the list as it is", "keep", LAST, marks=(keep_mark(whole, alone=True),))),
+            (*answers, Answer("Keep the list as it is", "keep", LAST, marks=(path,))),
         )
     return None
 

@@ -116,7 +116,7 @@ def _is_document(call: Call) -> bool:
 
 def _about_text(text: str, call: Call) -> str:
     if _is_document(call):
-        return "body matches /^(?!Error: )/"
+        return r'body matches /^(?!Error: |\{\s*"error":)/'
     line, _, rest = text.lstrip().partition("\n")
     given = set(stems(" ".join(map(as_text, call.args.values()))[:2000]))
     lists = not _LISTS.isdisjoint(key_words(call.tool))

@@ -7,7 +7,7 @@ from urllib.parse import unquote_plus
 
 from reelier_tui.base.values import Json, Location, as_text, leaves
 from reelier_tui.compiler.model import Use
-from reelier_tui.skill.holes import find_holes
+from reelier_tui.skill.holes import HOLE
 
 _LONGEST_VALUE = 2000
 _SCANNED = 20_000
@@ -63,8 +63,9 @@ def key_of(location: Location) -> str:
 def stretches(args: dict[str, Json], *, http: bool) -> Iterator[Stretch]:
     for location, leaf in leaves(args):
         if isinstance(leaf, str):
-            holes = find_holes(leaf)
-            edges = [0, *(edge for hole in holes for edge in (hole.start, hole.end)), len(leaf)]
+            # Only their places: recorded arguments come here too, and may hold what is no valid hole.
+            holes = [hole.span() for hole in HOLE.finditer(leaf)]
+            edges = [0, *(edge for span in holes for edge in span), len(leaf)]
             for start, end in zip(edges[::2], edges[1::2], strict=True):
                 if start < end and http and location == ("url",):
                     yield Stretch(location, *_decoded(leaf, start, end), not holes, False)

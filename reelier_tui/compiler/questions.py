@@ -41,8 +41,9 @@ def about_argument(
         value = MISSING
     if value is MISSING:
         raise ReelierError(f"step {n} has no argument {argument_path(location)}")
-    unkept = replace(skill, steps=(*skill.steps[: n - 1], replace(step, keep=()), *skill.steps[n:]))
-    survey = Survey(unkept, evidence, angled=angled)
+    # Other steps may have kept the same value. What was decided about a whole step, such as (each), stands.
+    unkept = (replace(one, keep=tuple(mark for mark in one.keep if mark.startswith("("))) for one in skill.steps)
+    survey = Survey(replace(skill, steps=tuple(unkept)), evidence, angled=angled)
     for question in _ask(survey):
         for index, use in enumerate(question.uses):
             if (use.step, use.location) == (n, location):

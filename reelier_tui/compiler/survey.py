@@ -77,7 +77,7 @@ class Survey:
         if not step.keep:
             return True
         paths = [argument_path(literal.location[:end]) for end in range(1, len(literal.location) + 1)]
-        return {*paths, keep_mark(literal, alone=False)}.isdisjoint(step.keep)
+        return {*paths, keep_mark(literal.location, literal.text, alone=False)}.isdisjoint(step.keep)
 
     def words(self, *texts: str) -> Words:
         if texts not in self._words:
@@ -171,13 +171,13 @@ class Survey:
             return None
 
     def marks(self, places: Sequence[tuple[int, Literal]]) -> tuple[str, ...]:
-        return tuple(keep_mark(literal, alone=self.asked[n, literal.location] <= 1) for n, literal in places)
+        return tuple(keep_mark(one.location, one.text, alone=self.asked[n, one.location] <= 1) for n, one in places)
 
 
-def keep_mark(literal: Literal, *, alone: bool) -> str:
+def keep_mark(location: Location, text: str, *, alone: bool) -> str:
     """The argument's path, and the literal too where keeping it must leave the argument's other questions open."""
-    path = argument_path(literal.location)
-    return path if alone else f"{path} {dump_json(literal.text[:80])}"
+    path = argument_path(location)
+    return path if alone else f"{path} {dump_json(text[:80])}"
 
 
 def select_by_inputs(expression: str, inputs: dict[str, str], *, angled: bool) -> str:

@@ -14,6 +14,7 @@ from reelier_tui.compiler.evidence import Evidence
 from reelier_tui.compiler.mending import failing_already, mended
 from reelier_tui.compiler.scopes import resting_scope
 from reelier_tui.compiler.selection import select
+from reelier_tui.compiler.vocabulary import things
 from reelier_tui.drift.align import Aligned, align
 from reelier_tui.safety.effects import judge
 from reelier_tui.skill.edit import Draft, action_text
@@ -46,7 +47,7 @@ def update_skill(
         raise ReelierError("the transcript has no call that can be replayed, so the skill is left as it is")
     calls = [step.call for step in select(recording, task, picked).steps]
     positions = {call.id: position for position, call in enumerate(calls)}
-    aligned = _with_replacements(align(skill, calls))
+    aligned = _with_replacements(skill, align(skill, calls))
     if not any(entry.step and entry.call for entry in aligned):
         raise ReelierError("no call of the transcript matches a step", remedy="Compile it as a skill of its own.")
     gone = [entry.step for entry in aligned if entry.step and entry.change == "missing"]
@@ -102,16 +103,36 @@ def update_skill(
     return Updated(updated, _keyed(evidence, updated, numbers), tuple(changes))
 
 
-def _with_replacements(aligned: Sequence[Aligned]) -> list[Aligned]:
+def _with_replacements(skill: Skill, aligned: Sequence[Aligned]) -> list[Aligned]:
     """A step that is missing just where a like call is added has had its tool renamed."""
     found: list[Aligned] = []
     for entry in aligned:
         pair = {other.change: other for other in (*found[-1:], entry)}
-        if pair.keys() == {"missing", "added"}:
-            found[-1] = Aligned(pair["missing"].step, pair["added"].call, "replaced")
+        n, call = (pair["missing"].step, pair["added"].call) if pair.keys() == {"missing", "added"} else (None, None)
+        if n and call and _is_like(skill.step(n), call):
+            found[-1] = Aligned(n, call, "replaced")
+        elif entry.change == "added" and (loop := _loop_before(skill, found, entry)):
+            found.append(Aligned(loop, entry.call, "same"))
         else:
             found.append(entry)
     return found
+
+
+def _is_like(step: Step, call: Call) -> bool:
+    """Whether it is about the same thing or takes the same arguments. A write never takes a read's place."""
+    judgement = judge(call.tool, call.args, call.annotations)
+    if not judgement.unknown and (judgement.effect is Effect.READ) != (step.effect is Effect.READ):
+        return False
+    return bool(things(step.tool) & things(call.tool) or step.args.keys() & call.args.keys())
+
+
+def _loop_before(skill: Skill, found: Sequence[Aligned], entry: Aligned) -> int | None:
+    """The step with `each` whose renamed tool this call uses for a further item."""
+    last = found[-1] if found else entry
+    if last.step and last.call and entry.call and skill.step(last.step).each:
+        renamed = skill.step(last.step).tool != last.call.tool == entry.call.tool
+        return last.step if renamed and last.call.args.keys() == entry.call.args.keys() else None
+    return None
 
 
 def _rewrite(

@@ -66,6 +66,7 @@ def _match(skill: Skill, calls: Sequence[Call]) -> tuple[dict[int, int], dict[in
     for index, call in enumerate(calls):
         free[call.tool][index] = None
     first: dict[int, int] = {}
+    more: dict[int, int] = {}
 
     def candidates(step: Step, after: int) -> Iterator[int]:
         ahead = (index for index in free[step.tool] if index > after)
@@ -77,6 +78,11 @@ def _match(skill: Skill, calls: Sequence[Call]) -> tuple[dict[int, int], dict[in
             first[step.n] = index
             del free[step.tool][index]
 
+    def repeat(step: Step, indexes: list[int]) -> None:
+        for index in indexes:
+            more[index] = step.n
+            del free[step.tool][index]
+
     # Steps without holes choose first, so that one that fits anything does not take their calls.
     for with_holes in (False, True):
         after = -1
@@ -84,20 +90,21 @@ def _match(skill: Skill, calls: Sequence[Call]) -> tuple[dict[int, int], dict[in
             if step.n not in first and with_holes == any(hole.name for hole in holes_in(step.args)):
                 take(step, next((index for index in candidates(step, after) if _fits(step, calls[index])), None))
             after = first.get(step.n, after)
-    more: dict[int, int] = {}
     for step in skill.steps:
-        if step.n in first and step.effect is Effect.READ:
-            own = calls[first[step.n]]
-            for index in list(candidates(step, -1)):
-                if _fits(step, calls[index]) if step.each or step.until else same(own.args, calls[index].args):
-                    more[index] = step.n
-                    del free[step.tool][index]
+        if step.n in first and (step.each or step.until):
+            repeat(step, [index for index in candidates(step, -1) if _fits(step, calls[index])])
+        elif step.n in first and step.effect is Effect.READ:
+            own = calls[first[step.n]].args
+            repeat(step, [index for index in candidates(step, -1) if same(own, calls[index].args)])
     after = -1
     for step in skill.steps:
         if step.n not in first:
             near = zip(range(_NEAREST), candidates(step, after), strict=False)
             costs = [(len(list(_differences(step.args, calls[i].args))), rank, i) for rank, i in near]
             take(step, min(costs)[2] if costs else None)
+            if costs and (step.each or step.until):
+                changed = _changed_places(step, calls[first[step.n]])
+                repeat(step, [i for i in candidates(step, -1) if _changed_places(step, calls[i]) == changed])
         after = first.get(step.n, after)
     return first, more
 
@@ -110,6 +117,10 @@ def _same_server(step: Step, call: Call) -> bool:
 
 def _fits(step: Step, call: Call) -> bool:
     return next(_differences(step.args, call.args), None) is None
+
+
+def _changed_places(step: Step, call: Call) -> set[Location]:
+    return {at for at, _, _ in _differences(step.args, call.args)}
 
 
 def _differences(template: Json, given: Json, at: Location = ()) -> Iterator[tuple[Location, Json, Json]]:

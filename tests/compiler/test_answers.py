@@ -85,8 +85,10 @@ def test_any_argument_can_become_a_variable(triage):
 def test_a_kept_argument_can_be_asked_about_again(triage):
     skill, evidence = triage
     team = open_questions(skill, evidence)[0]
-    question = about_argument(apply_answer(skill, team, team.answers[-1]), evidence, 3, ("id",))
-    assert ([use.step for use in question.uses], question.answers[0].kind) == ([3, 2], "bind")
+    kept = apply_answer(skill, team, team.answers[-1])
+    question = about_argument(kept, evidence, 3, ("id",))
+    assert [use.step for use in question.uses] == [3, 2]
+    assert apply_answer(kept, question, question.answers[0]).text == apply_answer(skill, team, team.answers[0]).text
 
 
 def test_an_unknown_effect_is_destructive_until_somebody_says():

@@ -11,7 +11,8 @@ from reelier_tui.safety.secrets import find_secrets
 from reelier_tui.skill.parse import parse_skill
 from tests.compiler.recordings import FRIDAY, call, compiled, sent
 
-AWKWARD = ["{{", "}}", "{{x}}", "<<x>>", '{{"a"}}', "{{today-7x}}", "\n", "\r", "### Step 9 — x", "- effect: read", "`", '"', "\\", "{", "<", "\ud800", "\u2028", " "]  # fmt: skip
+AWKWARD = ["{{", "}}", "{{x}}", "<<x>>", '{{"a"}}', "{{today-7x}}", "\n", "\r", "### Step 9 — x", "- effect: read"]
+AWKWARD += ["`", '"', "\\", "{", "<", "\ud800", "\u2028", " "]
 MEANINGFUL = ["PLAT-12", "2026-03-06", "8812", "/", "a@b.test", "Platform", ": ", ",", "#", "8d6c3ca92c", "|", "7"]
 texts = st.lists(st.sampled_from(AWKWARD + MEANINGFUL) | st.text(max_size=3), max_size=5).map("".join)
 scalars = (
@@ -30,7 +31,7 @@ arguments = st.dictionaries(keys, values, max_size=3)
 @st.composite
 def sessions(draw):
     """Calls whose arguments and results are made from one small stock of values, so that they often meet."""
-    stock = st.sampled_from(draw(st.lists(scalars, min_size=1, max_size=3)) + ["PLAT-12", "b-771", 8812])
+    stock = st.sampled_from([*draw(st.lists(scalars, min_size=1, max_size=3)), "PLAT-12", "b-771", 8812])
     wording = st.lists(stock.map(str) | st.sampled_from([" ", ": ", "\n", "id", " | ", "/"]), max_size=6).map("".join)
     record = st.dictionaries(keys, stock | wording, max_size=3)
     body = (

@@ -78,7 +78,7 @@ def test_a_new_call_becomes_a_step_that_uses_the_old_answers(update):
     _, updated = update(teams("t-999"), call("archive_board", {"team": "t-999"}), search(TODAY, 801), *tickets(801))
     added = updated.skill.step(2)
     assert (added.args, added.effect) == ({"team": "{{team_id}}"}, Effect.WRITE)
-    assert open_questions(updated.skill, updated.evidence) == []
+    assert [question.kind for question in open_questions(updated.skill, updated.evidence)] == ["needs"]
 
 
 def test_a_step_that_is_gone_leaves_no_dangling_name(update):
@@ -98,3 +98,17 @@ def test_checks_follow_a_field_that_moved(update):
 def test_a_transcript_of_another_task_is_refused(update):
     with pytest.raises(ReelierError, match="no call of the transcript matches"):
         update(call("get_weather", {}))
+
+
+def test_a_loop_whose_tool_was_renamed_stays_one_step(update):
+    fetches = [call("fetch_issue", {"number": n}, {"number": n}) for n in (801, 802, 803)]
+    skill, updated = update(teams("t-999"), search(TODAY, 801, 802, 803), *fetches)
+    assert changed_lines(skill, updated.skill) == ['- action: fetch_issue {"number": "{{ticket_number|json}}"}']
+
+
+def test_a_write_does_not_take_the_place_of_a_read(update):
+    _, updated = update(teams("t-999"), search(TODAY, 801), call("close_ticket", {"number": 801}, "Closed"))
+    assert updated.changes == (
+        "Step 3 (get_ticket) is dropped: no call does it.",
+        "A step is added after step 2: close_ticket.",
+    )
