@@ -2,18 +2,20 @@
 
 import json
 import os
+import re
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import Json, as_text, brief, dump_json, too_deep
+from reelier_tui.base.values import Json, as_text, brief, dump_json, leaves, too_deep
 from reelier_tui.servers.model import Server, Transport
 from reelier_tui.servers.variables import Expansion, Syntax, supplied
 
 _URL_KEYS = ("httpUrl", "url", "serverUrl")
 _COMMAND_KEYS = ("headersHelper", "http_headers_helper")
+_UNSENDABLE = re.compile(r"[\0\ud800-\udfff]")
 _TRANSPORTS: dict[str, Transport] = {
     "stdio": "stdio",
     "local": "stdio",
@@ -49,8 +51,8 @@ def to_server(definition: Definition, agent: str | None, syntax: Syntax, project
     entry = json.loads(json.dumps(definition.entry, default=str))
     expansion = Expansion(syntax, {**supplied(project), **definition.known}, definition.source.parent)
     try:
-        if "\\u0000" in dump_json(entry):
-            raise ReelierError("its definition holds a NUL character")
+        if any(_UNSENDABLE.search(str(part)) for at, leaf in leaves(entry) for part in (*at, leaf)):
+            raise ReelierError("its definition holds a NUL character, or half of a surrogate pair")
         server = _remote(server, entry, expansion) if _is_remote(entry) else _local(server, entry, expansion, project)
     except ReelierError as error:
         expansion.problems.append(error.message)

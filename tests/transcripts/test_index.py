@@ -154,7 +154,8 @@ def test_a_first_scan_on_several_cores_gives_the_same_and_a_second_loads_no_read
         os.utime(record(home, "codex", ["Go", *[GET] * n], f"s{n}"), (1e9 - n, 1e9 - n))
     code = (
         "import pathlib, sys; from reelier_tui.transcripts.index import scan;"
-        "print([s.replayable for p in scan(pathlib.Path()) for s in p.sessions], 'reelier_tui.transcripts.read' in sys.modules)"
+        "print([s.replayable for p in scan(pathlib.Path()) for s in p.sessions],"
+        " 'reelier_tui.transcripts.read' in sys.modules)"
     )
     outputs = [subprocess.check_output([sys.executable, "-c", code], text=True).strip() for _ in range(2)]
     assert outputs == [f"{list(range(40))} {loaded}" for loaded in (True, False)]
