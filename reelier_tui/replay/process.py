@@ -7,7 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -121,13 +121,27 @@ class Process:
             self._listening.cancel()
         with suppress(TimeoutError, OSError):
             await asyncio.wait_for(self._process.communicate(), _GRACE)
+        # A killed child closes its pipes a moment before it is gone.
+        await _comes_true(lambda: not _group_exists(pid), _GRACE)
 
     async def _ended(self, seconds: float) -> bool:
         # Not `wait()`, which also waits for pipes that a grandchild may hold open.
-        deadline = asyncio.get_running_loop().time() + seconds
-        while self.exit_code is None and asyncio.get_running_loop().time() < deadline:
-            await asyncio.sleep(0.004)
-        return self.exit_code is not None
+        return await _comes_true(lambda: self.exit_code is not None, seconds)
+
+
+async def _comes_true(condition: Callable[[], bool], seconds: float) -> bool:
+    deadline = asyncio.get_running_loop().time() + seconds
+    while not condition() and asyncio.get_running_loop().time() < deadline:
+        await asyncio.sleep(0.002)
+    return condition()
+
+
+def _group_exists(pid: int) -> bool:
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(pid, 0)
+            return True
+    return False
 
 
 async def _listen(stream: asyncio.StreamReader, log: Log) -> None:
