@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 from textual import events
 from textual.app import App, ComposeResult, SystemCommand
@@ -21,7 +21,7 @@ from reelier_tui.tui.bench import Bench
 from reelier_tui.tui.keys import Command, Keymap
 from reelier_tui.tui.person import AtTheWorkbench
 from reelier_tui.tui.shelf import Shelf
-from reelier_tui.tui.views.view import View, view_class
+from reelier_tui.tui.views.view import View, make_view
 from reelier_tui.tui.widgets.bar import Bar
 from reelier_tui.tui.widgets.dialogs import Dialog
 from reelier_tui.workspace.project import Project
@@ -35,8 +35,7 @@ _STYLES = next(folder / "styles" for folder in Path(__file__).parents[1:3] if (f
 
 class Workbench(App[None], inherit_bindings=False):
     TITLE = "Reelier"
-    CSS_PATH: ClassVar[Any] = sorted(_STYLES.glob("*.tcss"))
-    HORIZONTAL_BREAKPOINTS: ClassVar[Any] = [(0, "-narrow"), (100, "-medium"), (140, "-wide")]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-medium"), (140, "-wide")]  # noqa: RUF012
     AUTO_FOCUS = None
 
     def __init__(
@@ -50,7 +49,7 @@ class Workbench(App[None], inherit_bindings=False):
         welcome: str = "",
     ) -> None:
         """`extras` are more commands for the palette, each returning what it did."""
-        super().__init__()
+        super().__init__(css_path=[*sorted(_STYLES.glob("*.tcss"))])
         self.keymap = Keymap(load_settings().keys)
         self.bench = Bench(project, options or Options(), AtTheWorkbench(self), self.report)
         self.bench.current = skill
@@ -73,7 +72,7 @@ class Workbench(App[None], inherit_bindings=False):
         return self.views[self.view_name]
 
     def compose(self) -> ComposeResult:
-        self.views[self.view_name] = view_class(self.view_name)(self)
+        self.views[self.view_name] = make_view(self.view_name, self)
         self.header, self.stage, self.footer = Bar("header"), Container(self.view, id="stage"), Bar("footer")
         yield from (self.header, self.stage, self.footer)
 
@@ -145,7 +144,7 @@ class Workbench(App[None], inherit_bindings=False):
         """Show a view, and return it."""
         if name not in self.views:
             self._busy.set()
-            view = view_class(name)(self)
+            view = make_view(name, self)
             view.display = False
             await self.stage.mount(view)
             self.views[name] = view

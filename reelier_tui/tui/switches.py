@@ -31,7 +31,8 @@ async def choose_writes(app: "Workbench") -> None:
         return
     file = bench.file() if bench.current else None
     targets = write_targets(file.skill) if file and not file.error else []
-    options: list[Line] = [*(["Only on ", (target, "bold")] for target in targets), [("Everywhere", "warn")]]
+    options: list[Line] = [["Only on ", (target, "bold")] for target in targets]
+    options.append([("Everywhere", "warn")])
     lines = [["Replays will send the writes that you tick, until you turn them off or quit."]]
     lines += [["A destructive step still asks you each time."]]
     if ticked := await app.ask(Choose("Allow writes", options, lines, ticked=())):

@@ -86,7 +86,7 @@ class DiffView(View):
         )
         return "\n".join(f"{sign} {text}" for pairs in signed for sign, text in pairs if text is not None)
 
-    def do_choose(self) -> None:
+    async def do_choose(self) -> None:
         if self.pane is self.sides:
             self.sides.unfold()
         self.focus_pane(self.sides)

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -123,9 +124,8 @@ class ReplayView(View):
     def skills_changed(self, paths: set[Path]) -> None:
         if self._on_save in paths and self._on_save == self.bench.current:
             file = self.bench.file()
-            if not file.error and file.skill.text != self._last_text:
-                if not self._replay:
-                    self.begin(file, saved=True)
+            if not (file.error or self._replay) and file.skill.text != self._last_text:
+                self.begin(file, saved=True)
         if self.in_view and self.bench.current in paths:
             self.catch_up()
 
@@ -280,9 +280,9 @@ class ReplayView(View):
     def _show_detail(self) -> None:
         labels = {tab: tab if self.size.width > 100 else tab.replace("Server l", "L") for tab in TABS}
         chips = [
-            Chip([(f" {labels[t]} ", "cursor bold" if t == self.tab else "dim")], lambda t=t: self.show_tab(t))
+            Chip([(f" {labels[t]} ", "cursor bold" if t == self.tab else "dim")], partial(self.show_tab, t))
             for t in TABS
-        ]  # type: ignore[misc]
+        ]
         self.tabs.show(chips)
         lines = self.run.tab(self.tab, self.n, self.detail.room) if self.run and self.n else []
         if lines != self.detail.items:

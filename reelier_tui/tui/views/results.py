@@ -21,6 +21,10 @@ def heading(text: str, note: str = "") -> Line:
     return [(text, "bold"), (f"  {note}", "dim")]
 
 
+def field(name: str, text: str) -> Line:
+    return [(f"{name}: ", "key"), text]
+
+
 def value_lines(value: Json) -> list[Line]:
     text = dump_json(value)
     return code(text if len(text) > _MOST_INDENTED else dump_json(value, indent=2))
@@ -36,7 +40,7 @@ def result_lines(result: Result) -> list[Line]:
     if result.structured is not None and result.structured != value and not _only_wraps(result):
         lines += [*([[]] if lines else []), heading("Structured content"), *value_lines(result.structured)]
     if result.headers:
-        lines += [[], heading("Headers"), *([(f"{name}: ", "key"), text] for name, text in result.headers.items())]
+        lines += [[], heading("Headers"), *map(field, result.headers, result.headers.values())]
     return lines or [[("It is empty." if body == "" else "The result was not kept.", "dim")]]
 
 

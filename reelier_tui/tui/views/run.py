@@ -9,6 +9,7 @@ from reelier_tui.receipts.record import Outcome, RunRecord, StepRecord
 from reelier_tui.receipts.wording import GLYPHS, counts, remarks, step_remarks
 from reelier_tui.replay import events
 from reelier_tui.safety.secrets import Redactor
+from reelier_tui.tui.views import results
 from reelier_tui.tui.views.results import ROLES, heading, result_lines, value_lines
 from reelier_tui.tui.widgets.lines import Line, cells, fit, spread
 from reelier_tui.tui.widgets.rows import code
@@ -162,13 +163,13 @@ def _table(table: Table, width: int) -> list[Line]:
     title = [heading(table.name, plural(len(table.rows), "row"))] if table.name else []
     names = [one_line(column) for column in table.columns]
     if len(rows) == 1 and sum(cells(max(pair, key=len)) + 2 for pair in zip(names, rows[0], strict=True)) > width:
-        return [*title, *([(f"{name}: ", "key"), text] for name, text in zip(names, rows[0], strict=True))]
+        return [*title, *map(results.field, names, rows[0])]
     widths = [max(map(cells, column)) for column in zip(names, *rows, strict=True)]
     while sum(widths) + 2 * len(widths) - 2 > width and max(widths) > 4:
         widths[widths.index(max(widths))] -= 1
 
     def line(texts: list[str], role: str) -> Line:
-        cut = [(*fit([(text, role)], room), "  ") for text, room in zip(texts, widths, strict=True)]
+        cut = [[*fit([(text, role)], room), ("  ", "")] for text, room in zip(texts, widths, strict=True)]
         return [part for cell in cut for part in cell][:-1]
 
     more: list[Line] = [[("… save the output to see the rest", "dim")]] if len(table.rows) > _MOST_ROWS else []

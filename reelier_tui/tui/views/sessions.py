@@ -158,7 +158,7 @@ class SessionsView(View):
         self._reading = (session, self.bench.start(self._read(session, grew))) if session else None
         if self._reading:
             # It may have grown again meanwhile.
-            self._reading[1].add_done_callback(lambda task: task.cancelled() or self._open_current())
+            self._reading[1].add_done_callback(lambda task: None if task.cancelled() else self._open_current())
 
     async def _read(self, session: Session, grew: bool) -> None:
         await asyncio.sleep(_SETTLE)

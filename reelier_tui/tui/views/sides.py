@@ -75,7 +75,7 @@ def _sides(row: Row, room: int) -> list[list[list[Span]]]:
     role, strong, ground = (
         ("bad", "on-bad-strong bold", "on-bad") if row.kind == "drift" else ("", "on-info-strong", "")
     )
-    sides = []
+    sides: list[list[list[Span]]] = []
     for text, sign, changes in zip(texts, "-+", ranges, strict=True):
         if text is None:
             sides.append([])

@@ -14,6 +14,7 @@ from reelier_tui.compiler.questions import Question, about_argument
 from reelier_tui.receipts.wording import GLYPHS
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.model import Step
+from reelier_tui.skill.result import Result
 from reelier_tui.tui.views.outline import Outline
 from reelier_tui.tui.views.question import QuestionPane
 from reelier_tui.tui.views.resolving import Resolving
@@ -194,7 +195,7 @@ class SkillsView(View):
         n = place.step.n if place and place.step else 0
         sources = [("recorded", review.recorded_results), ("latest", review.latest_results)]
         found = ((name, load().get(n)) for name, load in (reversed(sources) if self._latest else sources))
-        name, result = next(((name, result) for name, result in found if result and result_known(result)), ("", None))
+        name, result = next(((name, result) for name, result in found if result and _is_known(result)), ("", None))
         self.result.titled(f"Step {n}: {name} result" if result else "Result")
         empty = self.advice("No result of this step is at hand. ", "replay", " replays the skill.")
         self.result.plant(result, [empty if n else [(review.skill.description, "dim")]])
@@ -217,7 +218,7 @@ class SkillsView(View):
         self.steps.show([], empty=lines)
 
 
-def result_known(result: Any) -> bool:
+def _is_known(result: Result) -> bool:
     return result.body is not None or result.structured is not None
 
 

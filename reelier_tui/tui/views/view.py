@@ -22,10 +22,11 @@ if TYPE_CHECKING:
 _FAR = 10**9
 
 
-def view_class(name: str) -> "type[View]":
-    """A view is loaded when it is first shown."""
-    found: type[View] = getattr(importlib.import_module(f"reelier_tui.tui.views.{name}"), f"{name.capitalize()}View")
-    return found
+def make_view(name: str, workbench: "Workbench") -> "View":
+    """A view's module is loaded when it is first shown."""
+    module = importlib.import_module(f"reelier_tui.tui.views.{name}")
+    view: View = getattr(module, f"{name.capitalize()}View")(workbench)
+    return view
 
 
 class View(Horizontal):
@@ -107,7 +108,7 @@ class View(Horizontal):
         if problem:
             raise ReelierError(f"cannot run the editor {editor}: {problem}", remedy="Set $EDITOR.")
 
-    def do_choose(self) -> None:
+    async def do_choose(self) -> None:
         self.do_next_pane()
 
     def do_down(self) -> None:

@@ -38,7 +38,8 @@ def fit(line: Line, width: int, fill: str = "") -> list[Span]:
     parts = spans(short)
     if (size := cells(plain(parts))) <= width:
         return [*parts, (" " * (width - size), fill)]
-    kept, room = [], width - 1
+    kept: list[Span] = []
+    room = width - 1
     for text, role in parts if width > 0 else ():
         if cells(text) > room:
             return [*kept, (set_cell_size(text, room) + "…", role)]

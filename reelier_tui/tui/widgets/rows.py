@@ -113,8 +113,8 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
     def render_line(self, y: int) -> Strip:
         width, y = self.size.width, y + self.scroll_offset.y
         if not self.items:
-            lines = [part for line in ([], *self._empty) for part in wrap(line, width - 4)]
-            return strip(self, ["  ", *lines[y]] if y < len(lines) else [], width)
+            advice = [part for line in ([], *self._empty) for part in wrap(line, width - 4)]
+            return strip(self, ["  ", *advice[y]] if y < len(advice) else [], width)
         if y >= self._tops[-1]:
             return strip(self, [], width)
         index = self._index_at(y)
