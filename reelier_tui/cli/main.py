@@ -12,7 +12,7 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.version import VERSION
 
 _COMMANDS = {
-    "demo": ("opening", "Try the workbench on a scratch project with live local servers."),
+    "demo": ("demo", "Try the workbench on a scratch project with live local servers."),
     "scan": ("scanning", "List the transcripts that have calls to replay."),
     "from-session": ("compiling", "Compile a transcript, trace or HAR file into a skill."),
     "list": ("skills", "Find the project's skills, best match first."),

@@ -32,10 +32,14 @@ def open_command(path: str | None, **flags: Any) -> int:
     return open_workbench(project, flags, skill=find_skill(project, path or "").path)
 
 
+def need_terminal(remedy: str) -> None:
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        raise ReelierError("the workbench needs a terminal", remedy=remedy)
+
+
 def open_workbench(project: Project, flags: Mapping[str, Any], **start: Any) -> int:
     options = options_from(flags)
-    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
-        raise ReelierError("the workbench needs a terminal", remedy="reelier --help lists the commands that do not.")
+    need_terminal("reelier --help lists the commands that do not.")
     from reelier_tui.tui.app import Workbench
     from reelier_tui.tui.launch import launch
 

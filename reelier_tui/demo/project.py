@@ -13,9 +13,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from reelier_tui.base.files import HOME_VARIABLE
 from reelier_tui.demo.api import serving_api
 from reelier_tui.demo.jobs import record_jobs
 from reelier_tui.demo.world import World
+from reelier_tui.skill.clock import iso
+from reelier_tui.workspace.project import Project
 
 _README = """# Atlas
 
@@ -33,6 +36,14 @@ class Demo:
     api: str
     """The HTTP API's base URL."""
     world: World
+
+    @property
+    def project(self) -> Project:
+        def clock() -> str | None:
+            moment = self.world.moment()
+            return iso(moment.now) if moment.day else None
+
+        return Project(self.root, mcp_configs=(self.mcp_config,), transcript_dirs=(self.transcripts,), clock=clock)
 
     def now(self) -> datetime:
         return self.world.moment().now
@@ -63,7 +74,7 @@ def scratch_project(*, start: datetime | None = None, api_port: int = 0) -> Iter
         config = folder / "mcp.json"
         tracker = {"command": sys.executable, "args": ["-m", "reelier_tui.demo.server", "--state", str(world.folder)]}
         config.write_bytes(json.dumps({"mcpServers": {"tracker": tracker}}, indent=2).encode())
-        with serving_api(world, api_port) as api:
+        with _own_home(folder / "home"), serving_api(world, api_port) as api:
             # In a thread, because the caller may have an event loop of its own running.
             with ThreadPoolExecutor(1) as pool:
                 paths = pool.submit(asyncio.run, record_jobs(world, api, root, transcripts)).result()
@@ -71,3 +82,15 @@ def scratch_project(*, start: datetime | None = None, api_port: int = 0) -> Iter
             for age, path in enumerate(reversed(paths)):
                 os.utime(path, (time.time() - 2 * age,) * 2)
             yield Demo(root, transcripts, config, api, world)
+
+
+@contextmanager
+def _own_home(folder: Path) -> Iterator[None]:
+    """Grants, the index and the theme go to the scratch folder too."""
+    before = os.environ.get(HOME_VARIABLE)
+    os.environ[HOME_VARIABLE] = str(folder)
+    try:
+        yield
+    finally:
+        del os.environ[HOME_VARIABLE]
+        os.environ.update({} if before is None else {HOME_VARIABLE: before})

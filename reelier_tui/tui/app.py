@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -22,7 +22,7 @@ from reelier_tui.tui.keys import Command, Keymap
 from reelier_tui.tui.person import AtTheWorkbench
 from reelier_tui.tui.shelf import Shelf
 from reelier_tui.tui.views.view import View, make_view
-from reelier_tui.tui.widgets.bar import Bar
+from reelier_tui.tui.widgets.bar import Bar, Chip
 from reelier_tui.tui.widgets.dialogs import Dialog
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.settings import load_settings, remember_theme, remembered_theme
@@ -46,9 +46,12 @@ class Workbench(App[None], inherit_bindings=False):
         skill: Path | None = None,
         transcript: str | None = None,
         extras: Mapping[str, Callable[[], str]] = {},
-        welcome: str = "",
+        guide: Mapping[str, Sequence[str]] = {},
     ) -> None:
-        """`extras` are more commands for the palette, each returning what it did."""
+        """`extras` are more commands for the palette, each returning what it did.
+
+        `guide` has a line of advice for each view, in which every second part is a command.
+        """
         super().__init__(css_path=[*sorted(_STYLES.glob("*.tcss"))])
         self.keymap = Keymap(load_settings().keys)
         self.bench = Bench(project, options or Options(), AtTheWorkbench(self), self.report)
@@ -62,7 +65,7 @@ class Workbench(App[None], inherit_bindings=False):
         self.defects: list[Exception] = []
         """Errors of our own. They are shown and survived, and printed on leaving."""
         self._extras = extras
-        self._welcome = welcome
+        self._guide = guide
         self._trail: list[str] = []
         self._busy = asyncio.Event()
         self.theme = theme if (theme := remembered_theme()) in self.available_themes else "tokyo-night"
@@ -74,15 +77,14 @@ class Workbench(App[None], inherit_bindings=False):
     def compose(self) -> ComposeResult:
         self.views[self.view_name] = make_view(self.view_name, self)
         self.header, self.stage, self.footer = Bar("header"), Container(self.view, id="stage"), Bar("footer")
-        yield from (self.header, self.stage, self.footer)
+        self.guide = Bar("guide")
+        yield from (self.header, self.stage, *([self.guide] if self._guide else []), self.footer)
 
     def on_mount(self) -> None:
         self.main = self.screen
         self.view.entered()
         self.theme_changed_signal.subscribe(self, lambda theme: self.attempt(remember_theme, theme.name))
         self.call_after_refresh(self.shelf.open)
-        if self._welcome:
-            self.notify(self._welcome, title="Welcome", timeout=25, markup=False)
         self.update_chrome()
 
     async def on_unmount(self) -> None:
@@ -165,6 +167,8 @@ class Workbench(App[None], inherit_bindings=False):
         if self.views and not self.bench.closing.is_set():
             self.header.show(*chrome.header(self))
             self.footer.show(*chrome.footer(self))
+            if advice := self._guide.get(self.view_name):
+                self.guide.show([Chip([(" DEMO ", "info bold reverse"), " ", *self.view.advice(*advice)])])
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for title, act in self._extras.items():

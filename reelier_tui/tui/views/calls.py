@@ -124,5 +124,13 @@ class Calls(Rows[TaskRow | CallRow]):
             return [spread([("  ·  ", "dim"), *what], [(f"left out: {triage.reason}", "dim")], width)]
         box = (" [x] ", "good") if self._is_picked(row) else (" [ ] ", "dim")
         effect = ("unknown", "warn") if triage.unknown else (triage.effect.label, ROLES[triage.effect.label])
-        kept = "" if call.result.body is None else size(len(call.result.body))
+        result = call.result
+        text = (
+            result.body
+            if result.body is not None
+            else None
+            if result.structured is None
+            else as_text(result.structured)
+        )
+        kept = "" if text is None else size(len(text))
         return [spread([box, *what], [effect, (f" {kept:>7}" if width > 44 else "", "dim")], width)]

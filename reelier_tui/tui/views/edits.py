@@ -1,12 +1,16 @@
 """An edit of a skill, as the lines of a diff."""
 
+import re
+
 from reelier_tui.drift.rows import marks
 from reelier_tui.skill.model import Skill
 from reelier_tui.tui.widgets.lines import Line, marked
 from reelier_tui.workspace.review import text_changes
 
-_KEPT = 22
-"""How much of a changed line is shown on each side of the change."""
+_KEPT = 40
+"""The most of a changed line that is shown on each side of the change."""
+_KEY = re.compile(r'"[^"]*": ')
+_VALUE_END = re.compile(r', "[^"]*": |}$')
 _MOST_LINES = 300
 
 
@@ -22,10 +26,19 @@ def edit_lines(before: Skill, after: Skill, context: int = 0) -> list[Line]:
         paired = 0 <= other < len(changes) and {changes[other][0], line[0]} == {"+", "-"}
         ranges = marks(text, texts[other])[0] if paired and text[:6] == texts[other][:6] else []
         if ranges:
-            start, end = max(0, ranges[0][0] - _KEPT), ranges[-1][1] + _KEPT
+            start, end = _around(text, ranges[0][0], ranges[-1][1])
             shift = start - 1 if start else 0
-            text = ("…" if start else "") + text[start:end] + ("…" if end < len(text) else "")
+            text = ("…" if start else "") + text[start:end] + ("…" if end < len(text) - 1 else text[end:])
             ranges = [(first - shift, last - shift) for first, last in ranges]
         lines.append([(f"{line[0]} ", role), *marked(text[:2000], ranges, role, f"on-{role}-strong bold")])
     more: Line = [(f"… and {len(changes) - _MOST_LINES:,} more lines", "dim")]
     return [*lines, more] if len(changes) > _MOST_LINES else lines
+
+
+def _around(text: str, start: int, end: int) -> tuple[int, int]:
+    """In an action, that is the changed argument with its name."""
+    first = max(0, start - _KEPT)
+    if not text.startswith("action"):
+        return first, end + _KEPT
+    keys, after = list(_KEY.finditer(text, first, start)), _VALUE_END.search(text, end)
+    return keys[-1].start() if keys else first, min(after.start() if after else len(text), end + _KEPT)

@@ -7,11 +7,12 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line, plural
 from reelier_tui.compiler.answers import apply_answer
 from reelier_tui.compiler.questions import Answer, Question
+from reelier_tui.skill.holes import HOLE
 from reelier_tui.skill.paths import argument_path
 from reelier_tui.skill.result import Result
 from reelier_tui.tui.views.edits import edit_lines
 from reelier_tui.tui.views.results import heading
-from reelier_tui.tui.widgets.lines import Line, marked, wrap
+from reelier_tui.tui.widgets.lines import Line, cells, marked, plain, spread, wrap
 from reelier_tui.tui.widgets.rows import Rows
 from reelier_tui.workspace.review import Review
 
@@ -78,5 +79,12 @@ class QuestionPane(Rows[Answer | Line]):
         if not isinstance(item, Answer):
             return list(wrap(item, width, 2 if item and item[0][0][:1] in "+- " else 0))
         gives = self._gives.get(id(item))
-        today: Line = [(f"  now {one_line(gives, 60)}", "good")] if gives else []
-        return list(wrap([item.label, *today], width, 2))
+        lines: list[Line] = [
+            *wrap(marked(item.label, (hole.span() for hole in HOLE.finditer(item.label)), "", "accent"), width, 2)
+        ]
+        if not gives:
+            return lines
+        today = (f"now {one_line(gives, 200)}", "good")
+        if cells(plain(lines[-1])) + cells(today[0]) + 2 > width:
+            return [*lines, ["  ", today]]
+        return [*lines[:-1], spread(lines[-1], [today], width)]

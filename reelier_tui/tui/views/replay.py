@@ -76,8 +76,7 @@ class ReplayView(View):
         super().entered()
 
     def on_resize(self) -> None:
-        if self.tab == "Output":
-            self.call_after_refresh(self._show_detail)
+        self.call_after_refresh(self._show_detail)
 
     def begin(self, file: SkillFile, *, up_to: int | None = None, stepping: bool = False, saved: bool = False) -> None:
         """A run started by a save sends no write and asks nothing."""
@@ -235,8 +234,9 @@ class ReplayView(View):
         if failed := next((step for step in run.steps.values() if step.outcome is Outcome.FAILED), None):
             self._go_to(failed.n)
             self.show_tab("Checks")
-        elif run.bodies and run.bodies.outputs:
-            self.show_tab("Output")
+        else:
+            self._go_to(max((n for n, step in run.steps.items() if step.outcome is not Outcome.SKIPPED), default=0))
+            self.show_tab("Output" if run.bodies and run.bodies.outputs else self.tab)
 
     def _go_to(self, n: int) -> None:
         self.steps.place(next((index for index, name in enumerate(self.steps.items) if name[0] == n), self.steps.index))
@@ -290,10 +290,10 @@ class ReplayView(View):
 
 
 def _past(record: RunRecord, width: int) -> list[Line]:
-    when = (record.as_of or record.started).astimezone()
+    when = f"as of {record.as_of:%a %d %b}" if record.as_of else f"{record.started.astimezone():%a %d %b %H:%M}"
     left = [
         (GLYPHS[record.status], ROLES[record.status]),
         (f" {record.number:>2} ", "dim"),
-        (f"{when:%a %d %b %H:%M}", ""),
+        (when, ""),
     ]
     return [spread(left, [(duration(record.ms), "dim")], width)]

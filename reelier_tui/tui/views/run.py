@@ -19,6 +19,8 @@ from reelier_tui.workspace.outputs import LAST_RESULT, Table, cell_text, outputs
 TABS = ("Checks", "Request", "Response", "Server log", "Output")
 
 _MOST_ROWS = 5000
+_MOST_BESIDE_CHECKS = 20_000
+"""A longer response is laid out only when its own tab is opened."""
 
 
 @dataclass
@@ -126,14 +128,17 @@ class Run:
         place = self.file.project.shown(self.file.path)
         for check in step.checks:
             glyph = ("✓ ", "good") if check.ok else ("✗ ", "bad bold")
-            lines.append(
-                [glyph, (check.text, "" if check.ok else "bad"), (f"  {check.saw}" if check.ok else "", "dim")]
-            )
+            saw = f"  {check.saw}" if check.ok and " == " not in check.text else ""
+            lines.append([glyph, (check.text, "" if check.ok else "bad"), (saw, "dim")])
             lines += [] if check.ok else [[f"  got {check.saw}"], [(f"  {place}:{check.line}", "dim")]]
         if step.outcome is Outcome.UNCHECKED:
             lines.append([("• It has no assertion, so it is unchecked.", "info")])
         lines += [[], [(", ".join(step_remarks(step)).capitalize(), "bold")]] if step_remarks(step) else []
-        return lines + [[("✓ ", "good") if e.ok else ("✗ ", "bad"), e.item] for e in kept.exchanges if e.item]
+        lines += [[("✓ ", "good") if e.ok else ("✗ ", "bad"), e.item] for e in kept.exchanges if e.item]
+        last = next((e for e in kept.exchanges if not e.ok), kept.exchanges[-1]) if kept.exchanges else None
+        if last and last.result and len(last.result.body or "") < _MOST_BESIDE_CHECKS:
+            lines += [[], *_response(last)]
+        return lines
 
     def _request(self, n: int, exchange: Exchange) -> list[Line]:
         tool = next(tool for number, _, tool in self.names if number == n)

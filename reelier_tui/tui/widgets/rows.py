@@ -13,7 +13,7 @@ from textual.strip import Strip
 
 from reelier_tui.base.text import one_line
 from reelier_tui.tui.widgets.ink import strip
-from reelier_tui.tui.widgets.lines import Line, breaks, clean, hanging, json_line, plain, spans, wrap
+from reelier_tui.tui.widgets.lines import Line, breaks, clean, fit, hanging, json_line, plain, spans, wrap
 
 T = TypeVar("T")
 
@@ -124,10 +124,13 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
             self._drawn[index] = self._draw(self.items[index], self.room)
         lines, within = self._drawn[index], y - self._tops[index]
         line = lines[within] if within < len(lines) else []
+        line = fit(line, self.room)
         if not self.has_cursor:
             return strip(self, [" ", *line], width)
         if index != self.index or not self.selectable(self.items[index]):
             return strip(self, ["  ", *line], width)
+        # Dim text cannot be read on the cursor's ground.
+        line = [(text, role.replace("dim", "")) for text, role in line] if self.has_focus else line
         arrow = ("  " if within else "▸ ", "info bold" if self.has_focus else "dim")
         return strip(self, [arrow, *line], width, "cursor" if self.has_focus else "resting")
 

@@ -1,0 +1,59 @@
+"""The three jobs, compiled from their transcripts and finished with the edits that the resolver's keys make."""
+
+from collections.abc import Callable, Sequence
+
+from reelier_tui.compiler import picks
+from reelier_tui.compiler.questions import about_argument
+from reelier_tui.compiler.typed import typed_answer
+from reelier_tui.demo.project import Demo
+from reelier_tui.workspace.compiling import compile_session
+from reelier_tui.workspace.review import Review
+from reelier_tui.workspace.sessions import read_session
+
+
+def compile_job(demo: Demo, name: str) -> Review:
+    recording = read_session(demo.project, str(demo.transcripts / f"{name}.jsonl"))
+    file, _ = compile_session(demo.project, recording, name=name)
+    assert file
+    return Review(file)
+
+
+def finish(review: Review) -> Review:
+    review.accept_all()
+    JOBS[review.file.name](review)
+    return review
+
+
+def _morning_triage(review: Review) -> None:
+    (prose,) = review.questions
+    review.answer(prose, prose.answers[0])
+    url = about_argument(review.skill, review.evidence, 5, ("url",))
+    review.answer(url, typed_answer(review.skill, review.evidence, url, "{{build_url}}"))
+    review.save(picks.assert_node(review.skill, 3, _node(review, 3, "total")), "assert on the total")
+    _output(review, 3, "tickets", "tickets", ("id", "priority", "status", "assignee", "title"))
+
+
+def _weekly_numbers(review: Review) -> None:
+    _output(review, 1, "days", "days", ("date", "signups", "orders", "revenue"))
+    _output(review, 2, "as JSON", "totals")
+
+
+def _post_deploy_check(review: Review) -> None:
+    _output(review, 3, "version", "version")
+    _output(review, 3, "regions", "regions")
+
+
+JOBS: dict[str, Callable[[Review], None]] = {
+    "morning-triage": _morning_triage,
+    "weekly-numbers": _weekly_numbers,
+    "post-deploy-check": _post_deploy_check,
+}
+
+
+def _node(review: Review, n: int, label: str) -> picks.Node:
+    roots = picks.result_tree(review.recorded_results()[n])
+    return next(node for root in roots for node in (root, *root.children()) if node.label == label)
+
+
+def _output(review: Review, n: int, label: str, name: str, fields: Sequence[str] = ()) -> None:
+    review.save(picks.output_node(review.skill, n, _node(review, n, label), name, fields), f"output {name}")
