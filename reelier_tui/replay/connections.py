@@ -43,6 +43,10 @@ class Connection:
         exited = self._process is not None and self._process.exit_code is not None
         return not (self._spoiled or exited or self._holder.done() or (self._session and self._session.broken))
 
+    @property
+    def authorization(self) -> str:
+        return self._session.authorization if self._session else ""
+
     def hints(self, tool: str) -> dict[str, Json]:
         hints = self.tools.get(tool, {}).get("annotations")
         return hints if isinstance(hints, dict) else {}
@@ -172,12 +176,13 @@ async def load_sdk() -> None:
 
 
 def _import_sdk() -> None:
-    # The import makes a million objects and no garbage; collecting meanwhile adds a third to its time.
+    # The import makes a million objects and no garbage; collecting them, now or later, adds a third to its time.
     collecting = gc.isenabled()
     gc.disable()
     try:
         importlib.import_module(_SESSION)
     finally:
+        gc.freeze()
         if collecting:
             gc.enable()
 

@@ -10,7 +10,6 @@ import anyio
 import httpx2
 import mcp_types as types
 from mcp import Client
-from mcp.client.oauth import OAuthError
 from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
@@ -21,7 +20,6 @@ from reelier_tui.base.text import plural
 from reelier_tui.base.values import Json, as_text, too_deep
 from reelier_tui.base.version import VERSION
 from reelier_tui.replay.faults import Aborted, NoAnswer, explain, root_cause
-from reelier_tui.replay.login import needs_login, stored_login
 from reelier_tui.replay.process import Log, Process
 from reelier_tui.servers.model import Server
 from reelier_tui.skill.result import Result
@@ -43,6 +41,8 @@ class Session:
         self._page: dict[str, Json] = {}
         self._status = 0
         self.broken: NoAnswer | None = None
+        self.authorization = ""
+        """The header as last sent. A login's token is in no config, and a server may echo it."""
 
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[None]:
@@ -58,9 +58,11 @@ class Session:
 
     def refusal(self, error: BaseException) -> Aborted | None:
         """The error as a login problem, if it is one."""
-        cause = root_cause(error)
-        if isinstance(cause, OAuthError) or isinstance(cause.__cause__, OAuthError):
-            return needs_login(self._server)
+        if self._process is None:
+            from reelier_tui.replay.login import login_problem
+
+            if problem := login_problem(self._server, error):
+                return problem
         if self._status in (401, 403):
             remedy = f"Check its credentials in {self._server.source}."
             return Aborted(f"the server {self._server.name} answered HTTP {self._status}", remedy=remedy)
@@ -141,11 +143,14 @@ class Session:
 
     @asynccontextmanager
     async def _remote(self) -> AsyncIterator[Json]:
+        from reelier_tui.replay.login import stored_login
+
         url, headers = self._server.url, dict(self._server.headers)
         auth = None if "authorization" in map(str.lower, headers) else stored_login(url)
 
         async def note_status(response: httpx2.Response) -> None:
             self._status = response.status_code
+            self.authorization = response.request.headers.get("authorization", self.authorization)
 
         def http_client(headers: Mapping[str, str] | None = None, timeout: Json = None, auth: Json = None) -> Json:
             return httpx2.AsyncClient(headers=headers, auth=auth, timeout=None, event_hooks={"response": [note_status]})
