@@ -8,8 +8,9 @@ import itertools
 import json
 import os
 import time
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 from reelier_tui.agent.recorder import NOTE, START, STOP, TOOLS, Recorder
 from reelier_tui.agent.trace import Trace
@@ -23,8 +24,16 @@ from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.servers import sources
 
 _MAX_PAGES = 100
+_NOT_FOUND = -32601
 
 Message = dict[str, Json]
+
+
+class _Route(NamedTuple):
+    server: int
+    tool: str
+    """The server's own name for it."""
+    hints: Json
 
 
 class _RelayedLog(Log):
@@ -49,65 +58,74 @@ class Proxy:
             learn_secrets(server, redactor)
         self._to_client = to_client
         self._log: Callable[[str], None] = lambda text: log(redactor.text(text))
-        self._recorder = Recorder(project, [server.name for server in self._servers], redactor)
+        self._recorder = Recorder(project, [server.name for server in self._servers], redactor, self._log)
         self._processes: list[Process] = []
-        self._tools: dict[str, tuple[int, str]] | None = None
-        """By the name offered: which server has it, and under what name."""
+        self._routes: dict[str, _Route] | None = None
+        """By the name offered."""
         self._ids = (f"reelier-{count}" for count in itertools.count())
         self._ours: dict[str, asyncio.Future[Message]] = {}
         self._theirs: dict[str, tuple[int, Json]] = {}
         self._recorded: dict[str, tuple[Trace, int, float]] = {}
-        self._start_as: str | None = None
+        self._requests = asyncio.Queue[tuple[Message, bytes]]()
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def run(self, from_client: AsyncIterator[bytes], record: str | None = None) -> None:
         """Until the client hangs up. With `record`, recording starts at the first call."""
-        self._start_as = record
-        relays = []
+        self._recorder.unasked = record
         try:
             for server in self._servers:
                 log = _RelayedLog(self._log)
                 self._processes.append(await Process.start(server, self._project.root, log, os.environ))
             relays = [asyncio.create_task(self._from_server(index)) for index in range(len(self._servers))]
-            client = asyncio.create_task(self._from_client(from_client))
-            self._tasks.add(client)
-            done, _ = await asyncio.wait([client, *relays], return_when=asyncio.FIRST_COMPLETED)
-            if client not in done:
-                index = relays.index(done.pop())
-                await self._processes[index].last_words()
+            tasks = [*relays, asyncio.create_task(self._from_client(from_client)), asyncio.create_task(self._forward())]
+            self._tasks.update(tasks)
+            first, *_ = (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]
+            first.result()
+            if first in relays:
+                await self._processes[index := relays.index(first)].last_words()
                 raise ReelierError(f"the server {self._servers[index].name} has stopped")
-            client.result()
         finally:
-            for task in (*relays, *self._tasks):
+            for task in self._tasks:
                 task.cancel()
             await asyncio.gather(*(process.stop() for process in self._processes))
 
     async def _from_client(self, lines: AsyncIterator[bytes]) -> None:
+        """Waits for no server: one may ask the client something before it answers, or never answer at all."""
         async for line in lines:
             message = _parsed(line)
-            method = message.get("method")
-            if method is None and (asker := self._theirs.pop(str(message.get("id")), None)):
+            if "method" not in message and (asker := self._theirs.pop(str(message.get("id")), None)):
                 await self._send(asker[0], _line(message | {"id": asker[1]}))
-            elif method and "id" not in message:
+            else:
+                self._requests.put_nowait((message, line))
+
+    async def _forward(self) -> None:
+        while True:
+            message, line = await self._requests.get()
+            method = message.get("method")
+            if method and "id" not in message:
                 for index in range(len(self._processes)):
                     await self._send(index, line)
             elif method == "initialize":
                 await self._initialize(message)
             elif method == "server/discover" and len(self._processes) > 1:
                 # The older handshake is the one that all of several servers can be expected to know.
-                self._reply(message, error={"code": -32601, "message": "Method not found"})
+                self._reply(message, error={"code": _NOT_FOUND, "message": "Method not found"})
             elif method == "tools/list":
-                self._aside(self._answer_list(message))
+                # A busy server must not hold up a cancellation, or the calls to the others.
+                self._tasks.add(listing := asyncio.create_task(self._answer_list(message)))
+                listing.add_done_callback(self._tasks.discard)
             elif method == "tools/call" and isinstance(message.get("params"), dict):
                 await self._call(message, line)
             else:
                 await self._send(0, line)
 
     async def _from_server(self, index: int) -> None:
-        with suppress(NoAnswer):
+        try:
             async for lines in self._processes[index].lines():
                 for line in lines:
                     self._relay(index, line)
+        except NoAnswer as fault:
+            raise ReelierError(f"the server {self._servers[index].name} was stopped: {fault}") from None
 
     def _relay(self, index: int, line: bytes) -> None:
         message = _parsed(line)
@@ -118,10 +136,11 @@ class Proxy:
         if "method" not in message and key in self._recorded:
             trace, call, began = self._recorded.pop(key)
             self._recording(lambda: trace.result(call, message, (time.monotonic() - began) * 1000))
-        elif "method" in message and "id" in message and index:
+        elif "method" in message and "id" in message:
             # Two servers may number their own requests alike.
-            self._theirs[alias := next(self._ids)] = (index, message["id"])
-            line = _line(message | {"id": alias})
+            alias = next(self._ids) if index else message["id"]
+            self._theirs[str(alias)] = (index, message["id"])
+            line = _line(message | {"id": alias}) if index else line
         self._to_client(line)
 
     async def _initialize(self, message: Message) -> None:
@@ -132,50 +151,46 @@ class Proxy:
         self._to_client(_line(answer | {"id": message["id"]}))
 
     async def _answer_list(self, message: Message) -> None:
-        self._reply(message, result=await self._list_tools(message))
+        self._reply(message, **await self._list_tools(message))
 
     async def _list_tools(self, message: Message) -> Message:
+        """Every server's tools and the recorder's on one page, as a `result`, or the `error` of a server."""
         meta = message["params"].get("_meta") if isinstance(message.get("params"), dict) else None
         offered: dict[str, Json] = {}
-        routes = {}
-        first: Message = {}
+        routes: dict[str, _Route] = {}
+        result: Message = {}
         for index in range(len(self._processes)):
             params = {"_meta": meta} if meta else {}
             for _ in range(_MAX_PAGES):
-                page = (await self._ask(index, "tools/list", params)).get("result") or {}
-                first = first or page
-                for tool in page.get("tools", ()):
+                answer = await self._ask(index, "tools/list", params)
+                if isinstance(error := answer.get("error"), dict) and error.get("code") != _NOT_FOUND:
+                    return {"error": error}
+                page = answer["result"] if isinstance(answer.get("result"), dict) else {}
+                cursor, result = page.pop("nextCursor", None), result or page
+                for tool in _named_tools(page):
                     name = f"{index}_{tool['name']}" if tool["name"] in offered else tool["name"]
-                    offered[name], routes[name] = tool | {"name": name}, (index, tool["name"])
-                if not page.get("nextCursor"):
+                    offered[name] = tool | {"name": name}
+                    routes[name] = _Route(index, tool["name"], tool.get("annotations") or {})
+                if not cursor:
                     break
-                params = params | {"cursor": page["nextCursor"]}
-        self._tools = routes
-        # A trace knows a tool by its own name, so two tools of one name can vouch for neither.
-        twice = {real for name, (_, real) in routes.items() if name != real}
-        hinted = ((name, tool.get("annotations")) for name, tool in offered.items() if routes[name][1] not in twice)
-        self._recorder.annotations = {name: hints for name, hints in hinted if hints}
-        return {key: part for key, part in first.items() if key != "nextCursor"} | {
-            "tools": [*offered.values(), *TOOLS]
-        }
+                params = params | {"cursor": cursor}
+        self._routes = routes
+        self._recorder.annotations = {name: route.hints for name, route in routes.items() if route.hints}
+        return {"result": result | {"tools": [*offered.values(), *TOOLS]}}
 
     async def _call(self, message: Message, line: bytes) -> None:
         params = message["params"]
         name, args = str(params.get("name")), params.get("arguments") or {}
-        if self._tools is None:
+        if self._routes is None:
             await self._list_tools(message)
         if name in (START, NOTE, STOP):
-            self._start_as = None
             self._reply(message, result=self._recorder.answer(name, args if isinstance(args, dict) else {}))
             return
-        index, tool = (self._tools or {}).get(name, (0, name))
+        index, tool, hints = (self._routes or {}).get(name) or _Route(0, name, {})
 
         def record() -> None:
-            if self._start_as:
-                self._log(self._recorder.start(self._start_as))
-                self._start_as = None
-            if trace := self._recorder.trace:
-                call = trace.call(self._servers[index].name, tool, args)
+            if trace := self._recorder.running():
+                call = trace.call(self._servers[index].name, tool, args, hints)
                 self._recorded[json.dumps(message["id"])] = (trace, call, time.monotonic())
 
         self._recording(record)
@@ -202,10 +217,10 @@ class Proxy:
     def _reply(self, request: Message, **answer: Json) -> None:
         self._to_client(_line({"jsonrpc": "2.0", "id": request["id"], **answer}))
 
-    def _aside(self, work: Coroutine[None, None, None]) -> None:
-        """A server may ask the client something before it answers, so the client must be heard meanwhile."""
-        self._tasks.add(task := asyncio.create_task(work))
-        task.add_done_callback(self._tasks.discard)
+
+def _named_tools(page: Message) -> list[Message]:
+    tools = page["tools"] if isinstance(page.get("tools"), list) else []
+    return [tool for tool in tools if isinstance(tool, dict) and isinstance(tool.get("name"), str)]
 
 
 def _parsed(line: bytes) -> Message:

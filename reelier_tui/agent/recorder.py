@@ -1,7 +1,7 @@
 """The three tools that the proxy adds, by which an agent starts, explains and ends a recording."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from reelier_tui.agent.trace import Trace
 from reelier_tui.base.errors import ReelierError
@@ -31,18 +31,22 @@ TOOLS = (
 
 
 class Recorder:
-    def __init__(self, project: Project, servers: Sequence[str], redactor: Redactor) -> None:
+    def __init__(
+        self, project: Project, servers: Sequence[str], redactor: Redactor, log: Callable[[str], None]
+    ) -> None:
         self._project = project
         self._servers = servers
         self._redactor = redactor
+        self._log = log
+        self._trace: Trace | None = None
         self.annotations: dict[str, Json] = {}
-        self.trace: Trace | None = None
+        self.unasked: str | None = None
+        """The name of a recording that starts by itself. It waits for a call, so an idle client leaves no file."""
 
-    def start(self, name: str) -> str:
-        if self.trace:
-            raise ReelierError(f"a recording is running already; {STOP} ends it")
-        self.trace = Trace(self._project, name, self._servers, self.annotations, self._redactor)
-        return f"Recording to {self.trace.path}."
+    def running(self) -> Trace | None:
+        if self.unasked:
+            self._log(self._start(self.unasked))
+        return self._trace
 
     def answer(self, tool: str, args: Mapping[str, Json]) -> dict[str, Json]:
         try:
@@ -51,13 +55,20 @@ class Recorder:
             text, failed = str(error), True
         return {"content": [{"type": "text", "text": text}], "isError": failed, "resultType": "complete"}
 
+    def _start(self, name: str) -> str:
+        if self._trace:
+            raise ReelierError(f"a recording is running already; {STOP} ends it")
+        self._trace = Trace(self._project, name, self._servers, self.annotations, self._redactor)
+        self.unasked = None
+        return f"Recording to {self._trace.path}."
+
     def _do(self, tool: str, args: Mapping[str, Json]) -> str:
         if tool == START:
-            return self.start(str(args.get("name") or "recording"))
-        if self.trace is None:
+            return self._start(str(args.get("name") or "recording"))
+        if (trace := self.running()) is None:
             raise ReelierError(f"no recording is running; {START} begins one")
         if tool == NOTE:
-            self.trace.note(str(args.get("text", "")))
+            trace.note(str(args.get("text", "")))
             return "Noted."
-        trace, self.trace = self.trace, None
+        self._trace = None
         return f"Recorded {plural(trace.calls, 'call')}. Compile: reelier from-session {shlex.quote(str(trace.path))}"

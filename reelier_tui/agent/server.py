@@ -17,10 +17,8 @@ from reelier_tui.base.version import VERSION
 from reelier_tui.replay.options import Options, Writes
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.workspace import comparing, confined
-from reelier_tui.workspace.compiling import compile_session
 from reelier_tui.workspace.library import best_matches
 from reelier_tui.workspace.outputs import outputs_of
-from reelier_tui.workspace.review import Review
 from reelier_tui.workspace.running import Runner, check_variables, finish
 from reelier_tui.workspace.summaries import compiled_summary, session_summary, skill_summary
 
@@ -57,11 +55,7 @@ def build_server(runner: Runner, writes: Writes) -> MCPServer:
         `task` picks the calls after one prompt, from 1. `accept` takes each suggestion that has no rival.
         """
         with _reporting():
-            file, compiled = compile_session(project, confined.recording(project, path), name=name, task=task)
-            if file and accept:
-                review = Review(file)
-                review.accept_all()
-                file = review.file
+            file, compiled = confined.compile_skill(project, path, name, task, accept=accept)
             return _sendable(compiled_summary(file, compiled.left_out, compiled.notes))
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=not writes, destructive_hint=False, open_world_hint=True))

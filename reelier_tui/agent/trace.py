@@ -10,9 +10,8 @@ from reelier_tui.base.values import Json
 from reelier_tui.receipts.state import append_lines, saving
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.clock import iso
+from reelier_tui.transcripts.readers.trace import FORMAT
 from reelier_tui.workspace.project import Project
-
-FORMAT = 1
 
 
 class Trace:
@@ -36,9 +35,12 @@ class Trace:
     def note(self, text: str) -> None:
         self._write("note", {"ts": _now(), "text": text})
 
-    def call(self, server: str, tool: str, args: Json) -> int:
+    def call(self, server: str, tool: str, args: Json, annotations: Json) -> int:
         self._redactor.learn_from(args)
-        self._write("call", {"i": self.calls, "ts": _now(), "server": server, "tool": tool, "args": args})
+        # The compiler turns each mask into a variable, whereas a 0 in a secret's place would be sent.
+        args = self._redactor.value(args, zeros=False)
+        named = {"server": server, "tool": tool, "annotations": annotations}
+        self._write("call", {"i": self.calls, "ts": _now(), **named, "args": args})
         self.calls += 1
         return self.calls - 1
 

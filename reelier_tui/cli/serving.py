@@ -1,10 +1,12 @@
 """`reelier servers`, `reelier mcp` and `reelier serve`."""
 
 import asyncio
+import os
+import socket
 import sys
 import threading
-from collections.abc import AsyncIterator
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import closing, suppress
 from typing import Any
 
 import click
@@ -15,7 +17,7 @@ from reelier_tui.cli.flags import options_from, project_from, server_options, tr
 from reelier_tui.cli.printing import Printer, complain, error_text, json_option
 from reelier_tui.cli.terminal import Terminal
 from reelier_tui.workspace.running import Runner
-from reelier_tui.workspace.servers import Listed, list_servers
+from reelier_tui.workspace.servers import Listed, list_servers, login_server
 
 
 @click.command("servers")
@@ -31,7 +33,8 @@ def servers_command(action: str | None, name: str | None, check: bool, **flags: 
     if action:
         if not name:
             raise click.UsageError("login takes the name or the URL of a server.")
-        state = Terminal().run(project, lambda runner: runner.log_in(name, _open_browser, trust=flags["trust"]))
+        remote = login_server(project, name)
+        state = Terminal().run(project, lambda runner: runner.log_in(remote, _open_browser, trust=flags["trust"]))
         Printer(sys.stderr if flags["as_json"] else None).line(("Logged in. ", "bold green"), f"The server {state}.")
         return 0
     servers, problems = list_servers(project)
@@ -97,19 +100,29 @@ def mcp_command(record: str | None, **flags: Any) -> int:
 
 
 async def _input_lines() -> AsyncIterator[bytes]:
-    loop, lines = asyncio.get_running_loop(), asyncio.Queue[bytes | None]()
+    reader, writer = await asyncio.open_connection(sock=_input_socket()[0], limit=sys.maxsize)
+    with closing(writer):
+        async for line in reader:
+            if line := line.rstrip(b"\r\n"):
+                yield line
 
-    def read() -> None:
-        with suppress(RuntimeError), open(sys.stdin.fileno(), "rb", closefd=False) as stream:
-            for line in stream:
-                loop.call_soon_threadsafe(lines.put_nowait, line.rstrip(b"\r\n"))
-            loop.call_soon_threadsafe(lines.put_nowait, None)
 
-    # A daemon, because nothing can interrupt a read of standard input.
-    threading.Thread(target=read, daemon=True).start()
-    while (line := await lines.get()) is not None:
-        if line:
-            yield line
+def _input_socket() -> tuple[socket.socket, Callable[[], None]]:
+    """Standard input, and a way to end it early. Nothing can interrupt a read of the real one."""
+    reading, writing = socket.socketpair()
+
+    def hang_up() -> None:
+        with suppress(OSError):
+            writing.shutdown(socket.SHUT_WR)
+
+    def copy() -> None:
+        with suppress(OSError):
+            while data := os.read(0, 1 << 16):
+                writing.sendall(data)
+        hang_up()
+
+    threading.Thread(target=copy, daemon=True).start()
+    return reading, hang_up
 
 
 @click.command("serve")
@@ -119,6 +132,8 @@ def serve_command(**flags: Any) -> int:
     """Offer find, scan, compile, replay and diff to an agent, as MCP tools confined to this project."""
     from reelier_tui.agent.server import build_server
 
-    writes = options_from(flags).writes
-    Terminal().run(project_from(flags), lambda runner: build_server(runner, writes).run_stdio_async())
+    writes, terminal = options_from(flags).writes, Terminal()
+    reading, terminal.on_stop = _input_socket()
+    with reading, reading.makefile() as sys.stdin:
+        terminal.run(project_from(flags), lambda runner: build_server(runner, writes).run_stdio_async())
     return 0

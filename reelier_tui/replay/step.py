@@ -178,7 +178,10 @@ class StepRun:
     async def _send(self, args: dict[str, Json], destination: str, *, read: bool) -> Result:
         seconds = self._step.timeout or self._plan.options.timeout
         if self._route:
-            return await self._route.connection.call(self._route.tool, args, seconds, self._report)
+            try:
+                return await self._route.connection.call(self._route.tool, args, seconds, self._report)
+            finally:
+                self._plan.redactor.learn(self._route.connection.authorization)
         self._stage.origins.add(destination)
         return await self._plan.setting.connections.http.call(self._step.tool, args, seconds=seconds, read=read)
 

@@ -83,8 +83,8 @@ class Redactor:
         """JSON stays valid JSON."""
         return self._masked(text, "")
 
-    def value(self, value: Json) -> Json:
-        """Types stay, and so do keys, unless one is itself a secret. A value with no secret is not copied."""
+    def value(self, value: Json, *, zeros: bool = True) -> Json:
+        """Keys stay, unless one is itself a secret. With `zeros`, so do types: a secret number becomes 0."""
         names: set[str] = set()
         found: set[str] = set()
         _collect(value, "", names, found)
@@ -97,7 +97,7 @@ class Redactor:
                 marked.update(texts[bisect_right(starts, span.start) - 1 : bisect_right(starts, span.end - 1)])
         if not marked and all(naming(name) is Naming.NOTHING for name in names):
             return value
-        return self._masked_value(value, "", marked)
+        return self._masked_value(value, "", marked, zeros)
 
     def result(self, result: Result) -> Result:
         return Result(
@@ -108,24 +108,26 @@ class Redactor:
             result.excerpt and self.text(result.excerpt),
         )
 
-    def _masked(self, text: str, under: str) -> str:
+    def _masked(self, text: str, under: str, zeros: bool = True) -> str:
         pieces, end = [], 0
         for span in _merged(self._spans(text, under)):
-            pieces += [text[end : span.start], "0" if _is_json_number(text, span) else MASK]
+            pieces += [text[end : span.start], "0" if zeros and _is_json_number(text, span) else MASK]
             end = span.end
         return "".join(pieces) + text[end:] if pieces else text
 
-    def _masked_value(self, value: Json, name: str, marked: set[str]) -> Json:
+    def _masked_value(self, value: Json, name: str, marked: set[str], zeros: bool) -> Json:
         if isinstance(value, str):
             if whole := _whole(name, value):
                 return value[: whole[0].start] + MASK
-            return self._masked(value, name) if value in marked else value
+            return self._masked(value, name, zeros) if value in marked else value
         if isinstance(value, dict | list):
-            items = [self._masked_value(item, under, marked) for _, under, item in _children(value, name)]
+            items = [self._masked_value(item, under, marked, zeros) for _, under, item in _children(value, name)]
             if isinstance(value, list):
                 return items
             return dict(zip((self.text(key) if key in marked else key for key in value), items, strict=True))
-        return 0 if isinstance(value, int) and value > 999 and naming(name) is Naming.PASSWORD else value
+        if isinstance(value, int) and value > 999 and naming(name) is Naming.PASSWORD:
+            return 0 if zeros else MASK
+        return value
 
     def _spans(self, text: str, under: str) -> list[Span]:
         learned = (Span(*at, "") for value in self._learned if value in text for at in _occurrences(value, text))

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, count, pairwise
 from pathlib import Path, PurePath
 
 from reelier_tui.base.errors import ReelierError
@@ -26,7 +27,16 @@ class Catalog:
     first: str | None = None
 
     def find(self, name: str) -> Server | None:
-        """The server of that name, or the one that an agent would have mangled to it."""
+        """The server of that name, or the one that an agent would have mangled to it.
+
+        A replay passes by the recording proxy, and a trace knows a server behind it by the name of its command.
+        """
+        if server := self._named(name):
+            behind = _behind_proxy(server)
+            return replace(behind[0], name=server.name) if len(behind) == 1 else server
+        return next((inner for outer in self.servers for inner in _behind_proxy(outer) if inner.name == name), None)
+
+    def _named(self, name: str) -> Server | None:
         own = [server for server in self.servers if server.agent == self.first]
         for servers in (own, self.servers):
             real = real_tool(name, {server.name for server in servers})
@@ -86,6 +96,33 @@ def wrapped(command: str) -> Server:
     name = next((name for name in names if name and not re.fullmatch(f"-.*|{_LAUNCHER}", name)), words[0])
     program = os.path.expanduser(words[0])
     return Server(name, command=program, args=tuple(words[1:]), env=env, source="--wrap", written=command)
+
+
+def all_wrapped(commands: Iterable[str]) -> list[Server]:
+    """A later namesake is numbered, so that a call is never replayed against the wrong one."""
+    servers: dict[str, Server] = {}
+    for server in map(wrapped, commands):
+        names = chain([server.name], (f"{server.name}-{n}" for n in count(2)))
+        name = next(name for name in names if name not in servers)
+        servers[name] = replace(server, name=name)
+    return list(servers.values())
+
+
+def _behind_proxy(server: Server) -> list[Server]:
+    """The servers of a definition that runs `reelier mcp --wrap CMD`. They keep its source, and so its grant."""
+    words = [part for word in server.args for part in (word.split("=", 1) if word.startswith("--wrap=") else [word])]
+    pairs = list(pairwise([server.command, *words]))
+    if not any(word == "mcp" and PurePath(before).name.startswith("reelier") for before, word in pairs):
+        return []
+    try:
+        inside = all_wrapped(word for before, word in pairs if before == "--wrap")
+    except ReelierError:
+        return []
+    return [
+        replace(server, name=inner.name, command=inner.command, args=inner.args, env={**server.env, **inner.env})
+        for inner in inside
+        if inner.command
+    ]
 
 
 def _servers_of(name: str, files: Files) -> Iterator[Server]:

@@ -31,6 +31,9 @@ def fetch(name: str, args: Json, url: Json) -> Use:
 
 
 def mcp(server: str | None, tool: str, args: Json) -> Use:
+    """Looking for a skill, or starting a recording, is no part of the task."""
+    if isinstance(tool, str) and tool.startswith("reelier_"):
+        return built_in(tool, args)
     return Use(Kind.MCP, tool, {} if args is None else args, server)
 
 

@@ -26,9 +26,9 @@ class Listed(NamedTuple):
 
 
 def sources(project: Project, agent: str | None = None) -> Sources:
-    from reelier_tui.servers.configs import configured, read_config, wrapped
+    from reelier_tui.servers.configs import all_wrapped, configured, read_config
 
-    given = [wrapped(command) for command in project.wrap]
+    given = all_wrapped(project.wrap)
     given += [server for path in project.mcp_configs for server in read_config(project.absolute(path), project.root)]
     # A command that the user typed means what it would mean in their shell.
     given = [replace(server, cwd=str(project.cwd)) if server.source == "--wrap" else server for server in given]
@@ -49,6 +49,19 @@ def list_servers(project: Project) -> tuple[list[Listed], list[ReelierError]]:
         source = server.source if server.source == "--wrap" else project.shown(server.source)
         listed.append(Listed(server, server.name, server.agent or "", source, redactor.text(target), state))
     return listed, list(catalog.problems)
+
+
+def login_server(project: Project, name: str) -> Server | str:
+    """The remote server that a name stands for, whichever agent defines it. Else the name, which may be a URL."""
+    found = sources(project)
+    for servers in (found.given, found.configured().servers):
+        usable = [server for server in servers if server.name == name and server.url and not server.problem]
+        if len(by_url := {server.url: server for server in reversed(usable)}) > 1:
+            places = ", ".join(f"{url} in {project.shown(server.source)}" for url, server in by_url.items())
+            raise ReelierError(f"{len(by_url)} servers are named {name}: {places}", remedy="Give the URL of one.")
+        if usable:
+            return min(usable, key=lambda server: server.from_project)
+    return name
 
 
 def known_secrets(project: Project, agent: str, names: set[str]) -> dict[str, str]:

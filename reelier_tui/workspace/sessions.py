@@ -1,5 +1,6 @@
 """Agents' transcripts, as a project sees them."""
 
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,7 +30,9 @@ def newest_first(sessions: list[Session]) -> list[Session]:
 
 def is_here(project: Project, session: Session) -> bool:
     """Whether the agent worked in this project. A transcript that does not say belongs where it lies."""
-    return project.holds(session.cwd or session.path)
+    place = session.cwd or session.path
+    # A path of another system would read as one relative to the project.
+    return os.path.isabs(place) and place.isprintable() and project.holds(place)
 
 
 def read_session(project: Project, path: str, agent: str | None = None) -> "Recording":

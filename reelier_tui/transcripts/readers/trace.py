@@ -33,7 +33,7 @@ def _read(source: Source, draft: Draft) -> None:
             is_http = tool.startswith("http.") and server is None
             use = Use(Kind.HTTP, tool, args) if is_http else uses.mcp(server, tool, args)
             entry = draft.call(str(line["i"]), use, line.get("ts"))
-            entry.annotations = dict(line.get("annotations") or annotations.get(tool) or {})
+            entry.annotations = dict(line.get("annotations", annotations.get(tool)) or {})
             # A note is about one call, even when the next is made before this is answered.
             draft.hush()
         elif line["t"] != "result":
