@@ -6,19 +6,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reelier_tui.base.values import brief
-from reelier_tui.compiler.selectors import MEANT, NEWEST, OLDEST, RANKED, Choice, Hints
-from reelier_tui.compiler.vocabulary import FILLER, Words
 
 _SHAPES = (
     r"\d+",
     r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}",
     r"[A-Z][A-Z0-9]*-\d+",
     r"\d{4}-\d\d-\d\d",
+    r"[A-Z][A-Z0-9]*(?:-[A-Z0-9]+)+",
     r"\d+\.\d+",
 )
-_ANY = r"[\s\S]"
-_DEEPEST = 20
-"""Counting further into a text than this says nothing about tomorrow."""
 
 
 class Anchor(NamedTuple):
@@ -83,107 +79,24 @@ def anchor_for(text: Text, span: tuple[int, int]) -> Anchor | None:
     return None
 
 
-def choices(text: Text, anchor: Anchor, span: tuple[int, int], hints: Hints) -> list[Choice]:
-    """Whole patterns, the best first. The caller checks each against the text."""
-    spans, index = text.spans(anchor), text.index(anchor, span) or 0
-    what = f"the value after {brief(anchor.label, 30)}" if anchor.label else "the value in that place"
-    found = []
-    if len(spans) == 1:
-        found.append(Choice(anchor.source, what, 4))
-    elif index == 0:
-        found.append(Choice(anchor.source, what.replace("the", "the first", 1), 4 if hints.say(RANKED) else 2))
-    elif index == len(spans) - 1 and hints.say(f"{NEWEST}|{OLDEST}"):
-        found.append(Choice(f"{_ANY}*{anchor.source}", what.replace("the", "the last", 1), 3.5))
-    elif index < _DEEPEST:
-        skipped = f"(?:{anchor.before}{anchor.shape}{anchor.after}{_ANY}+?){{{index}}}"
-        found.append(Choice(skipped + anchor.source, f"{what}, match {index + 1} of {len(spans)}", 1))
-    if 1 < len(spans) <= 500:
-        for words, score in ((hints.asked, 5.0), (hints.said, MEANT)):
-            found += [choice._replace(score=choice.score + score) for choice in _named(text, anchor, index, words)]
-    return sorted(found, key=lambda choice: -choice.score)
+def described(text: Text, anchor: Anchor, span: tuple[int, int]) -> str:
+    """`value after "Commit:"`, or in a table `value under "ID"`."""
+    if anchor.label:
+        return f"value after {brief(anchor.label.replace(chr(34), ''), 30)}"
+    heading = column_heading(text, span)
+    return f"value under {brief(heading, 30)}" if heading else "value in that place"
 
 
-def on_lines_with(anchor: Anchor, phrase: str) -> str:
-    rest = anchor.source[1:] if anchor.before.startswith("^") else f".*?{anchor.source}"
-    # A name must end where it ends: "Platform" is not "Platform-Ops".
-    return rf"^(?=.*(?<![\w-]){literally(phrase)}(?![\w-])){rest}"
-
-
-def phrases(text: str, words: Words) -> list[str]:
-    """The runs of words in a text that were mentioned, the longest first."""
-    tokens = list(re.finditer(r"[^\W\d_][\w-]*", text))[:60]
-    runs = (
-        text[first.start() : last.end()]
-        for at, first in enumerate(tokens)
-        for last in tokens[at : at + 4]
-        if not {first[0].lower(), last[0].lower()} & FILLER
-    )
-    found = {run for run in runs if len(run) > 2 and "\n" not in run and "redacted" not in run and words.names(run)}
-    return sorted(found, key=lambda run: (-len(run), run))
-
-
-def _named(text: Text, anchor: Anchor, index: int, words: Words) -> Iterator[Choice]:
-    spans = text.spans(anchor)
-    start, end = spans[index]
-    before, after = text.line(spans[index])
-    if found := _in_braces(text, anchor, spans[index], words) or _by_own_words(text, anchor, index, words):
-        yield found
-        return
-    lines = [" ".join(text.line(span)) for span in spans]
-    for phrase in phrases(f"{before}\n{after}", words):
-        holders = [at for at, line in enumerate(lines) if re.search(rf"(?<![\w-]){re.escape(phrase)}(?![\w-])", line)]
-        if holders[:1] == [index] and len(holders) < len(spans):
-            # One word of a sentence is likelier chance than meaning; a whole cell or a quoted name is not.
-            cell = re.search(rf"(?:^|[^\w ] ?|  ){re.escape(phrase)}(?: ?[^\w ]|  | ?$)", f"{before}\t{after}")
-            weight = 0 if cell else -0.8 if " " in phrase else -2.5
-            yield Choice(on_lines_with(anchor, phrase), f"the value on the line with {brief(phrase, 40)}", weight)
-            return
-    if not anchor.label:
-        return
-    # A record of several lines, such as `Name: Platform` above or below `ID: 12`.
-    above = text.text[max(spans[index - 1][1] if index else 0, start - 600) : start].rpartition("\n\n")[2]
-    below = text.text[end : min(spans[index + 1][0] if index + 1 < len(spans) else len(text.text), end + 600)]
-    leads = not re.search(r"\w: .*\n", text.text[: spans[0][0]].rpartition("\n\n")[2])
-    record = below.partition("\n\n")[0] if leads else above
-    for phrase in phrases(record, words):
-        field = re.search(rf"(\w+: +){re.escape(phrase)}\r?$", record, re.MULTILINE)
-        if field and text.text.count(field[0]) < len(spans):
-            name, gap = literally(field[1] + phrase) + r"\r?$", f"(?:(?!{anchor.before}){_ANY})*?"
-            source = anchor.source + gap + name if leads else name + gap + anchor.source
-            yield Choice(source, f"the value in the record with {brief(field[0].strip(), 40)}", 0)
-            return
-
-
-def _in_braces(text: Text, anchor: Anchor, span: tuple[int, int], words: Words) -> Choice | None:
-    """A record that is no JSON that a path could enter: Python's spelling, or one object after another."""
-    _, opened, behind = text.text[max(0, span[0] - 600) : span[0]].rpartition("{")
-    ahead, closed, _ = text.text[span[1] : span[1] + 600].partition("}")
-    if not opened or not closed or "}" in behind:
-        return None
-    for phrase in phrases(f"{behind}\n{ahead}", words):
-        name = re.search(rf"""(['"]){re.escape(phrase)}\1(?!:)""", f"{behind}\n{ahead}")
-        if name and text.text.count(name[0]) < len(text.spans(anchor)):
-            parts = (anchor.source, literally(name[0])) if name[0] in ahead else (literally(name[0]), anchor.source)
-            return Choice("[^{}]*?".join(parts), f"the value in the record with {brief(phrase, 40)}", 0)
-    return None
-
-
-def _by_own_words(text: Text, anchor: Anchor, index: int, words: Words) -> Choice | None:
-    """`billing` picks `billing-7d9f-x2k`: the word is what was asked for, and the rest is what changes."""
-    values = [text.text[start:end] for start, end in text.spans(anchor)]
-    parts = re.findall(r"(?<![^\W_])[A-Za-z]{2,}(?![^\W_])", values[index].rpartition("/")[2])
-    runs = (sign.join(parts[at:end]) for at in range(len(parts[:6])) for end in range(at + 1, at + 4) for sign in "-_")
-    for phrase in sorted(
-        {run for run in runs if run in values[index] and words.names(run)}, key=lambda run: (-len(run), run)
-    ):
-        test = rf"\S*?(?<![a-z]){literally(phrase)}(?![a-z])"
-        holders = [at for at, value in enumerate(values) if re.match(test, value)]
-        if phrase != values[index] and len(holders) < len(values) and index in (holders[0], holders[-1]):
-            chosen = anchor._replace(before=f"{anchor.before}(?={test})")
-            if index == holders[0]:
-                return Choice(chosen.source, f"the first such value with {brief(phrase)} in it", 0)
-            return Choice(f"{_ANY}*{chosen.source}", f"the last such value with {brief(phrase)} in it", -1)
-    return None
+def column_heading(text: Text, span: tuple[int, int]) -> str:
+    """The name of the column that holds the span, where the text is a table."""
+    before, after = text.line(span)
+    top = text.text[max(0, span[0] - 20_000) : span[0]].rpartition("\n\n")[2].lstrip("\n").partition("\n")[0].rstrip()
+    for separator in (r"\|", "\t", ",", " {2,}"):
+        names, index = re.split(separator, top), len(re.findall(separator, before))
+        if len(names) > 1 and index < len(names) <= len(re.split(separator, f"{before}x{after}")):
+            name = names[index].strip()
+            return name if re.fullmatch(r"[A-Za-z][A-Za-z_ ]{0,29}", name) and not re.search(r"\d", top) else ""
+    return ""
 
 
 def _leads(before: str, after: str) -> Iterator[tuple[str, str]]:

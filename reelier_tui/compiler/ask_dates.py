@@ -10,12 +10,12 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
 from reelier_tui.base.values import as_text, value_at
 from reelier_tui.compiler.ask_values import bind_answers, input_answer, question, uses_it
+from reelier_tui.compiler.hints import MEANT
 from reelier_tui.compiler.model import Answer, Question
 from reelier_tui.compiler.moments import NEAR, Moment
 from reelier_tui.compiler.origins import is_direct
 from reelier_tui.compiler.places import Place, moments_in
 from reelier_tui.compiler.relative import Form, forms, wall_time, written
-from reelier_tui.compiler.selectors import MEANT
 from reelier_tui.compiler.survey import Survey
 from reelier_tui.compiler.vocabulary import key_words
 from reelier_tui.skill.clock import BASES, Clock, zone_named
@@ -100,6 +100,8 @@ def _gives_back(form: Form, text: str, moment: Moment, clock: Clock) -> bool:
 def _comes_from_result(place: Place, best: Form | None) -> bool:
     """A result that merely holds the same day is no origin. A sprint's start, or a time to the second, is."""
     source, moment = place.sources[0], place.moment
+    if re.search(r"\d\.0*[1-9]", place.literal.text) and moment and moment.has_time:
+        return True
     if moment and moment.has_time and moment.value.time().replace(hour=0, minute=0) != time():
         return moment.value.time() < time(23, 59) and (best is None or best.expression != "now")
     if best and (best.score >= 5 or best.expression == "today"):

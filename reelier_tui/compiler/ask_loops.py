@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from reelier_tui.base.values import Json, as_text, dump_json, leaves
 from reelier_tui.compiler.ask_values import step_list
+from reelier_tui.compiler.hints import RANKED
 from reelier_tui.compiler.lists import Column, column_key, columns_for
 from reelier_tui.compiler.literals import Literal
 from reelier_tui.compiler.model import LAST, Answer, Bullet, Question, keep_step
 from reelier_tui.compiler.naming import plural_name, subject
 from reelier_tui.compiler.origins import bind_names, origin_of, sightings_of, sources
-from reelier_tui.compiler.selectors import RANKED
 from reelier_tui.compiler.sightings import Sighting
 from reelier_tui.compiler.survey import Survey
-from reelier_tui.compiler.vocabulary import key_words, nouns
+from reelier_tui.compiler.vocabulary import key_words, nouns, synonyms
 from reelier_tui.skill.model import Effect, Step
 
 SHOWN = 5
@@ -92,14 +92,18 @@ def _each_question(survey: Survey, members: list[Member]) -> Question | None:
     named = not looped and all(_is_named(survey, m.step, m.literals[0]) for m in members[:SHOWN])
     if not columns or (named and not hints.say(r"(?:each|every|all)(?! of them)")):
         return None
-    item = survey.name(("item", step.n), bind_names(survey, seen, literals[0]))
+    # An item's name holds within its step, so loops over one list can share it.
+    items = survey.bound_as(origin, columns[0].expression)
+    item = survey.item_names.get(items or "") or survey.name(
+        ("item", origin, columns[0].expression), bind_names(survey, seen, literals[0])
+    )
     steps = [member.step.n for member in members]
     answers = []
     for rank, column in enumerate(columns[:3], 1):
         name, bullets = bound_list(survey, origin, column, seen, literals, plural_name(item))
         answers.append(
             Answer(
-                f"One step, for each {survey.hole(item)} of step {origin}: {column.meaning}",
+                f"One step, for each {survey.hole(item)} from step {origin}: {column.meaning}",
                 "each",
                 rank,
                 tuple(survey.hole(item, typed=literal.number) for literal in literals),
@@ -150,9 +154,14 @@ def stands_for_many(survey: Survey, step: Step, literal: Literal, seen: Sighting
     if not listed or hints.said.say(RANKED) or _is_named(survey, step, literal):
         return False
     keys = [part for part in seen.location if isinstance(part, str)]
-    about = [noun for name in (literal.key, *keys[:-1], subject(origin)) for noun in nouns(name)[-1:]]
+    names = (literal.key, *keys[:-1], subject(origin))
+    about = [word for name in names for noun in nouns(name)[-1:] for word in synonyms(noun)]
     if not about:
         return False
-    every = hints.say(rf"(?:each|every)(?: \w+){{0,2}} (?:{'|'.join(about)})") or hints.said.say("each|every")
-    many = hints.asked.say("|".join(map(plural_name, about))) and not hints.say(RANKED)
+    one = rf"(?: \w+){{0,2}} (?:{'|'.join(about)})"
+    every = hints.say(f"(?:each|every){one}") or hints.said.say("each|every")
+    # "Look through the jobs and open the failed one" speaks of many, and wants one.
+    prompt = survey.words(survey.prompt(step.n))
+    single = hints.say(RANKED) or prompt.say(rf"(?:the|which|whichever)(?:{one}|(?: \w+){{0,2}} one)(?!['’]s| \w+s\b)")
+    many = hints.asked.say("|".join(map(plural_name, about))) and not single
     return (every or many) and survey.positions[step.n][0] not in survey.feeding_writes

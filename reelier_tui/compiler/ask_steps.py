@@ -81,7 +81,7 @@ def prose_questions(survey: Survey) -> Iterator[Question]:
                 Answer(label, "required", 1, (survey.hole(name),), inputs=(NewInput(name, MISSING),)),
                 Answer("Send these words every time", "keep", LAST, marks=(path,)),
             )
-            text = f"Step {step.n} writes {shown(leaf)}. A replay would write the same words again."
+            text = f"Step {step.n} writes {shown(leaf)}, and a replay would write the same words again."
             yield Question(
                 f"{step.title}/{path}", step.n, "prose", text, (Use(step.n, location, 0, len(leaf)),), (), answers
             )
@@ -118,7 +118,7 @@ def needs_questions(survey: Survey) -> Iterator[Question]:
         if step.server in moved and not _READS_PAGE.isdisjoint(words):
             write, text = moved[step.server], f"Step {step.n} reads the page as step {moved[step.server]} left it."
         else:
-            write, text = shared[0], f"Step {step.n} reads {shown(shared[1])}, which step {shared[0]} writes."
+            write, text = shared[0], f"Step {step.n} reads {shown(shared[1])} after step {shared[0]} wrote to it."
         if write > behind[step.n] and "(needs)" not in step.keep and step.n not in survey.looped:
             needs = Answer(
                 f"Skip it whenever step {write} is skipped", "needs", 1, bullets=(Bullet(step.n, "needs", str(write)),)

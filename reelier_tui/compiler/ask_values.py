@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from reelier_tui.base.text import one_line
 from reelier_tui.base.values import Json, parse_json
+from reelier_tui.compiler.hints import MEANT
 from reelier_tui.compiler.model import LAST, Answer, NewInput, Origin, Question
 from reelier_tui.compiler.naming import names_for, subject
-from reelier_tui.compiler.origins import Source, bind_answer, is_certain, is_direct, is_doubtful, origin_of
+from reelier_tui.compiler.origins import Source, bind_answer, is_certain, is_direct, is_doubtful, new_name, origin_of
 from reelier_tui.compiler.places import Place
-from reelier_tui.compiler.selectors import MEANT
 from reelier_tui.compiler.survey import Survey
 from reelier_tui.compiler.vocabulary import is_small_number, shown, things
 from reelier_tui.skill.paths import argument_path
@@ -33,7 +33,8 @@ def origin_question(survey: Survey, group: Sequence[Place]) -> Question:
     best = found[0]
     answers = bind_answers(survey, group, first_rank=1)
     doubtful = is_doubtful(literal, best)
-    answers.append(input_answer(survey, group, 1 if doubtful else len(answers) + 1))
+    name = new_name(survey, best, literal, [place.literal.number for place in group])
+    answers.append(input_answer(survey, group, 1 if doubtful else len(answers) + 1, name))
     answers.sort(key=lambda answer: answer.rank)
     text = f"{uses_it(group)}, which step {best.step} gave {_how(best, found)}."
     if doubtful:
@@ -79,11 +80,11 @@ def bind_answers(survey: Survey, group: Sequence[Place], *, first_rank: int) -> 
     answers: list[Answer] = []
     for index, source in enumerate(found[:_MOST_SOURCES]):
         rival = index and _are_rivals(found[0], source)
-        answers.append(bind_answer(survey, source, literal, numbers, first_rank + (0 if rival else index)))
+        answers.append(bind_answer(survey, source, literal, numbers, first_rank + (0 if rival else index), found[0]))
     return answers
 
 
-def input_answer(survey: Survey, group: Sequence[Place], rank: int) -> Answer:
+def input_answer(survey: Survey, group: Sequence[Place], rank: int, free_name: str = "") -> Answer:
     named = next((place for place in group if place.literal.whole), group[0])
     literal = named.literal
     default: Json = parse_json(literal.text) if any(place.literal.number for place in group) else literal.text
@@ -91,9 +92,11 @@ def input_answer(survey: Survey, group: Sequence[Place], rank: int) -> Answer:
     label = "The input {}"
     inputs: tuple[NewInput, ...] = ()
     if name is None:
-        key = literal.key or ("date" if named.moment else "id" if named.why == "id" else "")
+        # A part of a query is best named by an argument that is that value alone.
+        key = literal.key if literal.whole else survey.whole_keys.get(literal.text, literal.key)
+        key = key or ("date" if named.moment else "id" if named.why == "id" else "")
         owners = [subject(named.step), *(str(part) for part in reversed(literal.location[:-1]))]
-        name = survey.name(("input", named.step.n, literal), names_for(key, *owners))
+        name = free_name or survey.name(("input", named.step.n, literal), names_for(key, *owners))
         label, inputs = "An input {}, with this as its default", (NewInput(name, default),)
     fills = tuple(survey.hole(name, typed=place.literal.number) for place in group)
     return Answer(label.format(survey.hole(name)), "input", rank, fills, inputs=inputs)

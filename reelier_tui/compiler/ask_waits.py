@@ -13,16 +13,10 @@ from reelier_tui.compiler.model import Answer, Bullet, Question, keep_step
 from reelier_tui.compiler.origins import bind_answer, sources
 from reelier_tui.compiler.sightings import main_view
 from reelier_tui.compiler.survey import Survey
-from reelier_tui.compiler.vocabulary import STATE_WORDS, key_words
-from reelier_tui.safety.words import word_set
+from reelier_tui.compiler.vocabulary import GOOD_STATES, STATE_WORDS, key_words
 from reelier_tui.skill.model import Effect, Step
 from reelier_tui.skill.paths import path_text, quoted
 from reelier_tui.transcripts.recording import Outcome
-
-_SETTLED = word_set("""
-    success succeeded successful complete completed done finished ready healthy live deployed passed available active
-    ok running green up
-""")
 
 
 def wait_questions(survey: Survey) -> Iterator[Question]:
@@ -40,7 +34,7 @@ def wait_questions(survey: Survey) -> Iterator[Question]:
             Answer(label, "until", 1, bullets=(Bullet(step.n, "until", wait), *bullets)),
             keep_step(step.n, "until", "Call it once"),
         )
-        text = f"The agent repeated step {step.n} until {what}."
+        text = f"The agent repeated step {step.n}, waiting until {what}."
         yield Question(f"{step.title}/(until)", step.n, "until", text, answers=answers)
 
 
@@ -51,7 +45,7 @@ def _awaited(survey: Survey, step: Step, recorded: Recorded) -> tuple[str, list[
         for attempt in recorded.attempts
     ):
         # One failure is a retry, and no wait.
-        return ("it succeeded", []) if len(recorded.attempts) > 1 else None
+        return ("it succeeds", []) if len(recorded.attempts) > 1 else None
     if not (view := main_view(recorded.call.result)):
         return None
     earlier = [dict(leaves(seen.value)) for attempt in recorded.attempts if (seen := main_view(attempt.result))]
@@ -63,22 +57,22 @@ def _awaited(survey: Survey, step: Step, recorded: Recorded) -> tuple[str, list[
         if isinstance(leaf, bool) or (isinstance(leaf, str) and re.fullmatch(r"[A-Za-z_ -]{2,24}", leaf) and at):
             if sum(isinstance(part, int) for part in at) == 0 or 0 in at:
                 value = quoted(leaf) if isinstance(leaf, str) else dump_json(leaf)
-                conditions.append((f"{key_of(at)} was {brief(leaf)}", [Bullet(step.n, "assert", f"{path} == {value}")]))
+                conditions.append((f"{key_of(at)} is {brief(leaf)}", [Bullet(step.n, "assert", f"{path} == {value}")]))
         elif isinstance(leaf, str) and (
             found := sources(survey, step, literal := Literal(at, 0, len(leaf), leaf, key_of(at), True))
         ):
             answer = bind_answer(survey, found[0], literal, [False], 1)
             check = Bullet(step.n, "assert", f"{path} == {answer.fills[0]}")
-            conditions.insert(0, (f"{key_of(at)} was the one that step {found[0].step} gave", [*answer.bullets, check]))
+            conditions.insert(0, (f"{key_of(at)} is the one that step {found[0].step} gave", [*answer.bullets, check]))
         elif isinstance(leaf, str) and (word := _new_word(leaf, [old.get(at) for old in earlier])):
             check = Bullet(step.n, "assert", f"{path} matches /\\b{literally(word)}\\b/")
-            conditions.append((f"its text said {brief(word)}", [check]))
+            conditions.append((f"its text says {brief(word)}", [check]))
     return conditions[0] if conditions else None
 
 
 def _new_word(text: str, earlier: list[Json]) -> str | None:
     old = {word for before in earlier if isinstance(before, str) for word in re.findall(r"\w+", before)}
-    return next((word for word in re.findall(r"\w+", text) if word.lower() in _SETTLED and word not in old), None)
+    return next((word for word in re.findall(r"\w+", text) if word.lower() in GOOD_STATES and word not in old), None)
 
 
 def _wait(recorded: Recorded) -> str:

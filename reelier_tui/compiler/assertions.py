@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from reelier_tui.base.values import MISSING, Json, Location, as_text, type_name
 from reelier_tui.compiler.anchors import literally
 from reelier_tui.compiler.scopes import EMPTY_SCOPE
-from reelier_tui.compiler.sightings import inner_json, is_series, main_view
+from reelier_tui.compiler.sightings import SERIES, inner_json, views_of
 from reelier_tui.compiler.triage import ERROR_NOTES, SUCCESS_KEYS
 from reelier_tui.compiler.vocabulary import is_id_key, key_words, stems
 from reelier_tui.safety.secret_names import MASK
-from reelier_tui.safety.words import word_set
+from reelier_tui.safety.words import split_words, word_set
 from reelier_tui.skill.checks import read_check
 from reelier_tui.skill.paths import path_text
 from reelier_tui.transcripts.recording import Call, Kind
@@ -19,7 +19,8 @@ NO_ERROR = r"matches /^(?!\W*(?:error|fatal|failed to|traceback)\b)/i"
 
 _WRAPPERS = word_set("data result response payload")
 _ASIDES = ERROR_NOTES | word_set("warnings meta metadata links _links extensions columns fields ok success")
-_MORE = {("ha", "more"), ("has", "more"), ("ha", "next", "page"), ("incomplete", "result"), ("truncated",), ("more",)}
+_MORE = set(map(key_words, ("has_more", "has_next", "has_next_page", "incomplete_results", "truncated", "more")))
+_HAVE_STATES = word_set("status state build run job pipeline deploy deployment check test task")
 _LISTS = word_set("list search find query log history recent")
 _DOCUMENTS = word_set("file document doc page content url fetch note")
 
@@ -27,7 +28,7 @@ _DOCUMENTS = word_set("file document doc page content url fetch note")
 def assertions_for(call: Call) -> list[str]:
     """Each holds of the recorded result. A part that the agent cut or never stored gives none."""
     checks = [f"status == {call.result.status or 200}"]
-    view = main_view(call.result)
+    view = next(iter(views_of(call)), None)
     if view and not view.root.startswith("header."):
         found = _about(view.root, view.value, call)
         checks += [
@@ -37,11 +38,10 @@ def assertions_for(call: Call) -> list[str]:
 
 
 def _about(root: str, value: Json, call: Call) -> Iterator[str]:
-    lone_item = isinstance(value, dict) and "id" in value and key_words(call.tool)[:1] in (("list",), ("search",))
-    if call.kind is Kind.MCP and ((root == "json" and lone_item) or (root == "body" and is_series(value))):
+    if root == SERIES:
         yield r'body matches /^(?:\{(?!\s*"error")|$)/'
     elif isinstance(value, dict):
-        yield from _flags(root, value)
+        yield from _flags(root, value, call)
         if main := _main_field(value, call):
             yield f"{path_text(root, main[0])} is {main[1]}"
     elif isinstance(value, list):
@@ -52,12 +52,14 @@ def _about(root: str, value: Json, call: Call) -> Iterator[str]:
             yield from _about("body|json", inner, call)
         else:
             yield _about_text(value, call)
+    elif value is not None:
+        yield f"{root} is {type_name(value)}"
 
 
-def _flags(root: str, value: dict[str, Json]) -> Iterator[str]:
+def _flags(root: str, value: dict[str, Json], call: Call) -> Iterator[str]:
     """That it worked, and that there was no further page for the agent to fetch."""
     yield from (f"{path_text(root, (key,))} == true" for key in SUCCESS_KEYS if value.get(key) is True)
-    if value.get("status") in ("success", "ok", "OK") and not _WRAPPERS.isdisjoint(value):
+    if value.get("status") in ("success", "SUCCESS", "ok", "OK") and _is_envelope(value, call):
         yield f'{root}.status == "{value["status"]}"'
     nested = [
         ((key, name), item)
@@ -67,7 +69,7 @@ def _flags(root: str, value: dict[str, Json]) -> Iterator[str]:
     ]
     for at, item in [*(((key,), item) for key, item in value.items()), *nested]:
         words = key_words(at[-1])
-        if item is False and words in _MORE | {("has", "next", "page"), ("has", "next")}:
+        if item is False and words in _MORE:
             yield f"{path_text(root, at)} == false"
             return
         if item is True and words == ("is", "last"):
@@ -80,6 +82,15 @@ def _flags(root: str, value: dict[str, Json]) -> Iterator[str]:
         ):
             yield f"{path_text(root, at)} " + ("is null" if item is None else '== ""')
             return
+
+
+def _is_envelope(value: dict[str, Json], call: Call) -> bool:
+    """Whether its `status` is that of the call. That of a build or a payment is data, and may be another tomorrow."""
+    if not {"data", "response", "payload"}.isdisjoint(value):
+        return True
+    name = call.args["url"].partition("?")[0][-60:] if call.kind is Kind.HTTP else call.tool
+    of_a_thing = any(is_id_key(key) and key_words(key)[0] not in ("request", "trace", "next") for key in value)
+    return not of_a_thing and (value["status"].lower() == "ok" or _HAVE_STATES.isdisjoint(key_words(name)))
 
 
 def _main_field(value: dict[str, Json], call: Call, at: Location = ()) -> tuple[Location, str] | None:
@@ -111,6 +122,8 @@ def _main_field(value: dict[str, Json], call: Call, at: Location = ()) -> tuple[
 def _is_document(call: Call) -> bool:
     """Whether its text is somebody's content, whose first line is no heading of the tool's."""
     words = key_words(call.tool)
+    if "logs" in split_words(call.tool):
+        return True
     return not _DOCUMENTS.isdisjoint(words) and _LISTS.isdisjoint(words) and "content" not in words[:1]
 
 
@@ -119,8 +132,16 @@ def _about_text(text: str, call: Call) -> str:
         return r'body matches /^(?!Error: |\{\s*"error":)/'
     line, _, rest = text.lstrip().partition("\n")
     given = set(stems(" ".join(map(as_text, call.args.values()))[:2000]))
-    lists = not _LISTS.isdisjoint(key_words(call.tool))
-    heading = re.match(r"(?!No )[A-Z][a-z]+(?:['’]s)?(?: [a-z]+){0,4}:(?=\s|\Z)", line)
+    words = key_words(call.tool)
+    lists = not _LISTS.isdisjoint(words) or (bool(words) and not call.tool.lower().endswith(words[-1]))
+    if title := re.match(r"(#{1,4}) ([A-Za-z]+)", line):
+        # Its first word is the tool's own where the tool's name has it too. Any other may be data.
+        own = title[1] == "#" and set(stems(title[2])) <= set(words) - given
+        opening = title[0] if own else "#+ (?!Error)"
+        return _or_empty(opening) if lists else f"body matches /^\\s*{opening}/"
+    if line.startswith("[{"):
+        return _or_empty(r"\[")
+    heading = re.match(r"ID:(?= )|(?!No )[A-Z][a-z]+(?:['’]s)?(?: [a-z]+){0,4}:(?=\s|\Z)", line)
     is_field = bool(heading and line[heading.end() :].strip())
     if heading and not (is_field and " " in heading[0]) and given.isdisjoint(stems(heading[0])):
         if lists or (not is_field and re.match(r"\s*(?:[-*•#]|\d+\.)", rest)):

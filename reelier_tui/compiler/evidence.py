@@ -120,7 +120,7 @@ class Evidence:
             for text in (*own, *finder.among([call.args, call.said, *self.prompts[told : task + 1]])):
                 first_had[text] = min(position, first_had.get(text, position))
             told = task + 1
-        return Index(Sightings(finder, [recorded.call.result for recorded in self.recorded]), first_had)
+        return Index(Sightings(finder, [recorded.call for recorded in self.recorded]), first_had)
 
 
 def wanted_by(recorded: Recorded) -> set[str]:

@@ -4,9 +4,10 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from reelier_tui.base.values import MISSING, as_text, brief, value_at
-from reelier_tui.compiler import anchors, selectors
+from reelier_tui.compiler import anchors, entries
+from reelier_tui.compiler.filters import both, by_states, filters
+from reelier_tui.compiler.hints import MEANT, RANKED, Choice, Hints
 from reelier_tui.compiler.origins import list_depths, paths_to, ways_to
-from reelier_tui.compiler.selectors import RANKED, Choice, Hints
 from reelier_tui.compiler.sightings import Sighting
 from reelier_tui.compiler.survey import Survey
 from reelier_tui.skill.paths import path_text
@@ -77,16 +78,12 @@ def _ways(survey: Survey, seen: Sequence[Sighting], hints: Hints) -> Iterator[Ch
     taken = frozenset(int(other.location[varying[0]]) for other in seen)
     if len(taken) == len(table.items):
         return
-    tests = [
-        test
-        for test in selectors.filters(table, min(taken), location[varying[0] + 1 :], hints)
-        if taken <= test.matches
-    ]
-    if len(named := [test for test in tests if test.score >= selectors.MEANT]) > 1:
-        tests.append(selectors.both(named[:3]))
-    for test in tests:
+    tests = [test for test in filters(table, min(taken), location[varying[0] + 1 :], hints) if taken <= test.matches]
+    if len(named := [test for test in tests if test.score >= MEANT]) > 1:
+        tests.append(both(named[:3]))
+    for test in (*tests, *by_states(table, taken, hints)):
         if test.matches == taken:
-            yield Choice(f"all {head}[?{test.test}]{tail}{pattern}", f"every item {test.meaning}", test.score or 2.5)
+            yield Choice(f"all {head}[?{test.test}]{tail}{pattern}", f"every item {test.meaning}", max(test.score, 2.5))
     count = len(taken)
     if max(taken) == count - 1 and count > 1:
         yield Choice(
@@ -99,12 +96,14 @@ def _ways(survey: Survey, seen: Sequence[Sighting], hints: Hints) -> Iterator[Ch
 def _in_text(survey: Survey, seen: Sighting, anchor: anchors.Anchor, hints: Hints) -> Iterator[Choice]:
     assert seen.span
     path = paths_to(survey, seen.view.root, seen.view.value, seen.location, hints)[0].segment
-    what = f"every value after {brief(anchor.label, 30)}" if anchor.label else "every entry of the text"
+    what = f"every {anchors.described(survey.text(seen.leaf), anchor, seen.span)}"
     yield Choice(f"all {path} match {anchors.slashed(anchor.source)}", what, 5)
     line = "\n".join(survey.text(seen.leaf).line(seen.span))
-    for phrase in dict.fromkeys([*anchors.phrases(line, hints.asked), *anchors.phrases(line, hints.said)]):
-        pattern = anchors.slashed(anchors.on_lines_with(anchor, phrase))
+    for phrase in dict.fromkeys([*entries.phrases(line, hints.asked), *entries.phrases(line, hints.said)]):
+        pattern = anchors.slashed(entries.on_lines_with(anchor, phrase))
         yield Choice(f"all {path} match {pattern}", f"every line with {brief(phrase, 40)}", 4)
+    if way := entries.on_troubled_lines(survey.text(seen.leaf), anchor, seen.span):
+        yield Choice(f"all {path} match {anchors.slashed(way.segment)}", f"every {way.meaning}", 3)
 
 
 def _counts(hints: Hints, count: int) -> bool:

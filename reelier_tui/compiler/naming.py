@@ -47,7 +47,7 @@ def names_for(key: str, *owners: str) -> Iterator[str]:
     """`sprint_id` for the `id` of `sprints`. A key that says enough by itself comes first as it is."""
     words = key_words(key)
     plain = "_".join(words) if key.endswith("s") and words and words[-1] in _VAGUE else snake(key)
-    plain = plain if plain.isascii() else ""
+    plain = plain.partition("_or_")[0] if plain.isascii() else ""
     vague = not plain or plain in _VAGUE
     if not vague:
         yield plain
@@ -60,6 +60,8 @@ def names_for(key: str, *owners: str) -> Iterator[str]:
 
 
 def plural_name(name: str) -> str:
+    if name.endswith("_ts"):
+        return f"{name}_list"
     if name.endswith("y") and name[-2:-1] not in "aeiou":
         return name[:-1] + "ies"
     return name + ("es" if name.endswith(("s", "x", "ch", "sh")) else "s")

@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 from reelier_tui.base.text import printable
 from reelier_tui.base.values import MISSING, Json, Location, as_text, brief, dump_json, parse_json, value_at
-from reelier_tui.compiler import anchors, selectors
+from reelier_tui.compiler import anchors, entries, selectors
+from reelier_tui.compiler.hints import MEANT, Choice, Hints
 from reelier_tui.compiler.literals import Literal, key_of
 from reelier_tui.compiler.model import Answer, Bullet, Origin
-from reelier_tui.compiler.naming import names_for, subject
-from reelier_tui.compiler.selectors import MEANT, Choice, Hints
+from reelier_tui.compiler.naming import names_for, snake, subject
 from reelier_tui.compiler.sightings import Sighting
 from reelier_tui.compiler.survey import Survey
 from reelier_tui.compiler.vocabulary import (
     COMMON_VALUES,
+    ID_WORDS,
     is_distinctive,
     is_hard_id,
     is_id_key,
@@ -22,6 +23,7 @@ from reelier_tui.compiler.vocabulary import (
     is_small_number,
     key_words,
     nouns,
+    table_queried,
     things,
 )
 from reelier_tui.safety.secret_names import MASK
@@ -37,7 +39,7 @@ class Source(NamedTuple):
     expression: str
     meaning: str
     choice: float
-    """How well the way to it is explained: see `selectors.MEANT`."""
+    """How well the way to it is explained: see `hints.MEANT`."""
     affinity: int
     sighting: Sighting
     mentioned: bool
@@ -86,7 +88,7 @@ def sources(survey: Survey, step: Step, literal: Literal) -> list[Source]:
             continue
         kinship, hints = affinity(survey, step, literal, seen), survey.hints(seen.position, step.n)
         fields = [noun for part in seen.location[-2:] if isinstance(part, str) for noun in nouns(part)]
-        mentioned = any(noun in words.stems for words in hints for noun in fields)
+        mentioned = any(noun in words.stems for words in (hints.asked, hints.said) for noun in fields)
         for way in ways_to(survey, seen, hints)[:3]:
             expression = survey.with_inputs(way.segment)
             value = survey.evaluate(expression, survey.result(seen))
@@ -111,7 +113,7 @@ def ways_to(survey: Survey, seen: Sighting, hints: Hints) -> list[Choice]:
             f"{choice.meaning} in {path.meaning}" if seen.in_list else choice.meaning,
             min(choice.score, path.score),
         )
-        for choice in anchors.choices(text, anchor, seen.span, hints)
+        for choice in entries.choices(text, anchor, seen.span, hints)
     ]
 
 
@@ -159,14 +161,25 @@ def affinity(survey: Survey, step: Step, literal: Literal, seen: Sighting) -> in
     return 1 if not wanted or not offered else 2 if wanted & offered else 0
 
 
-def bind_answer(survey: Survey, source: Source, literal: Literal, numbers: list[bool], rank: int) -> Answer:
-    """`numbers` says for each use whether it is a JSON number."""
+def new_name(survey: Survey, source: Source, literal: Literal, numbers: list[bool]) -> str:
+    """Where the plain name is taken or says too little, what the item was chosen by tells it from the others."""
+    seen = source.sighting
+    names = bind_names(survey, seen, literal)
+    if names and (chosen_by := re.search(r' (?:with|is|contains) "([A-Za-z][A-Za-z _-]{1,24})"', source.meaning)):
+        names.insert(0 if names[0] in ID_WORDS else 1, f"{snake(chosen_by[1])}_{names[0]}")
+    return survey.name(("bind", source.step, seen.path, seen.span, any(numbers)), names)
+
+
+def bind_answer(
+    survey: Survey, source: Source, literal: Literal, numbers: list[bool], rank: int, named_after: Source | None = None
+) -> Answer:
+    """`numbers` says for each use whether it is a JSON number. Answers that exclude one another share a name."""
     expression, seen = source.expression, source.sighting
     if any(numbers) and isinstance(seen.leaf, str) and parse_json(literal.text) is not MISSING:
         expression += "|number"
     bullets = []
     if not (name := survey.bound_as(source.step, expression)):
-        name = survey.name(("bind", source.step, seen.path, seen.span, any(numbers)), bind_names(survey, seen, literal))
+        name = new_name(survey, named_after or source, literal, numbers)
         bullets.append(Bullet(source.step, "bind", f"{name} = {expression}"))
         asserted = any(check.path.text == source.expression for check in survey.skill.step(source.step).checks)
         if is_direct(source) and not asserted:
@@ -185,7 +198,7 @@ def bind_names(survey: Survey, seen: Sighting, literal: Literal) -> list[str]:
     names = [*names_for(literal.key or "id", *owners)] if telling or not field else []
     names += names_for(field, *owners) if field else []
     created = survey.skill.step(survey.step_at[seen.position]).effect is not Effect.READ
-    return [*names, *(f"new_{name}" for name in names[:1] if created)]
+    return [*names[:1], *(f"new_{name}" for name in names[:1] if created), *names[1:]]
 
 
 def is_direct(source: Source) -> bool:
@@ -238,8 +251,7 @@ def _owners(survey: Survey, seen: Sighting) -> list[str]:
     """What the field belongs to, from the nearest: its parents, then the table or the tool that gave it."""
     step = survey.skill.step(survey.step_at[seen.position])
     parents = [part for part in reversed(seen.location) if isinstance(part, str)][1:]
-    tables = re.findall(r"(?i)\bselect\b.{1,400}?\bfrom (?:\w+\.)?(\w+)", as_text(step.args)[:2000])
-    return [*parents, *tables[:1], subject(step)]
+    return [*parents, table_queried(step.args), subject(step)]
 
 
 def _could_be_origin(survey: Survey, step: Step, literal: Literal, seen: Sighting) -> bool:
@@ -273,8 +285,9 @@ def _is_same_number(survey: Survey, step: Step, literal: Literal, seen: Sighting
     kinship, field = affinity(survey, step, literal, seen), _field_name(seen)
     if seen.span is not None:
         before, after = survey.text(seen.leaf).line(seen.span)
-        named = "|".join(["id", "number", *nouns(literal.key), *nouns(subject(step))])
-        marked = re.search(rf"(?i)(?:#|\b(?:{named})s?\W{{1,3}})\Z", before)
+        named = {"id", "number", *nouns(literal.key), *nouns(subject(step))}
+        label = re.search(r"([A-Za-z_]+)\W{1,4}\Z", before)
+        marked = before.endswith("#") or (label and not named.isdisjoint(key_words(label[1])[-1:]))
         first_cell = not re.search(r"\w", before) and re.match(r" *[|\t,\]]|  |: ", after) and not seen.in_list
         return bool(marked or first_cell) and (is_id_key(literal.key) or kinship >= 2)
     if kinship == 3:

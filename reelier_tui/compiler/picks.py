@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
 from reelier_tui.base.values import MISSING, Json, dump_json, type_name
-from reelier_tui.compiler.anchors import Text, anchor_for, choices, literally, slashed
+from reelier_tui.compiler.anchors import Text, anchor_for, literally, slashed
+from reelier_tui.compiler.entries import choices
+from reelier_tui.compiler.hints import Hints
 from reelier_tui.compiler.naming import Namer, names_for, snake
 from reelier_tui.compiler.repair import repair_check
-from reelier_tui.compiler.selectors import Hints
 from reelier_tui.compiler.sightings import inner_json, views
 from reelier_tui.compiler.vocabulary import STATE_WORDS, Words, is_distinctive, key_words
 from reelier_tui.safety.secret_names import MASK

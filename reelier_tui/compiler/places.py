@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from reelier_tui.compiler.literals import Literal, stretches
+from reelier_tui.compiler.literals import Literal, key_of, stretches
 from reelier_tui.compiler.moments import Moment, find_moments
 from reelier_tui.compiler.origins import Source, sources, told_by_user
 from reelier_tui.compiler.survey import Survey
@@ -36,7 +36,7 @@ class Place(NamedTuple):
 def find_places(survey: Survey) -> list[Place]:
     """In the order of the file."""
     steps = [step for step in survey.skill.steps if step.n not in survey.looped]
-    reasons = _input_reasons(survey, steps)
+    reasons = _input_reasons(survey)
     places = []
     for step in steps:
         own = _places_in(survey, step, reasons)
@@ -81,13 +81,14 @@ def _places_in(survey: Survey, step: Step, reasons: dict[str, str]) -> list[Plac
     return [place for places in taken.values() for place in places]
 
 
-def _input_reasons(survey: Survey, steps: list[Step]) -> dict[str, str]:
+def _input_reasons(survey: Survey) -> dict[str, str]:
     """The whole arguments that may be inputs. Wherever else they stand by themselves, they are the same input."""
     reasons = {text: "repeated" for text in survey.defaults.values() if isinstance(text, str)}
     uses: Counter[str] = Counter()
-    for step in steps:
+    for step in survey.skill.steps:
         whole = [literal for literal in survey.literals(step) if literal.whole and _could_be_input(step, literal)]
-        uses.update({literal.text for literal in whole if not literal.number and not _is_url(step, literal)})
+        if step.n not in survey.looped:
+            uses.update({literal.text for literal in whole if not literal.number and not _is_url(step, literal)})
         reasons.update((literal.text, why) for literal in whole if (why := _own_reason(survey, step, literal)))
     repeated = {text: "repeated" for text, count in uses.items() if count > 1 and len(text) > 2 and " " not in text}
     return {text: why for text, why in (repeated | reasons).items() if not is_small_number(text)}
@@ -109,8 +110,8 @@ def _could_be_input(step: Step, literal: Literal) -> bool:
         return False
     if step.is_http and literal.location[0] == "headers":
         return literal.whole and is_id_key(literal.key)
-    words = key_words(literal.key)
-    return not (is_option_key(literal.key) and not is_hard_id(text)) and _CODE_KEYS.isdisjoint(words[-1:])
+    option = is_option_key(literal.key) or is_option_key(key_of(literal.location))
+    return (is_hard_id(text) or not option) and _CODE_KEYS.isdisjoint(key_words(literal.key)[-1:])
 
 
 def _own_reason(survey: Survey, step: Step, literal: Literal) -> str:

@@ -8,9 +8,12 @@ from typing import NamedTuple
 
 from reelier_tui.base.values import MISSING, Json, Location, as_text, leaves
 from reelier_tui.compiler.literals import key_of
-from reelier_tui.compiler.vocabulary import is_distinctive, is_id_key, is_option_key, is_small_number
-from reelier_tui.skill.paths import embedded_json, path_text
+from reelier_tui.compiler.vocabulary import is_distinctive, is_id_key, is_option_key, is_small_number, key_words
+from reelier_tui.skill.paths import embedded_json, json_series, path_text
 from reelier_tui.skill.result import Result
+from reelier_tui.transcripts.recording import Call, Kind
+
+SERIES = "body|jsonl"
 
 _WORD = re.compile(r"[^\W_]+")
 _PLACES_A_RESULT = 8
@@ -67,6 +70,16 @@ def main_view(result: Result) -> View | None:
     return next(views(result), None)
 
 
+def views_of(call: Call) -> list[View]:
+    """As `views`, knowing that one item alone from a tool that lists is a list of one."""
+    found = list(views(call.result))
+    lists = call.kind is Kind.MCP and not {"list", "search"}.isdisjoint(key_words(call.tool)[:2])
+    if lists and found and found[0].root == "json" and isinstance(item := found[0].value, dict) and "id" in item:
+        wraps = any(isinstance(part, list) and part and isinstance(part[0], dict) for part in item.values())
+        found[0] = found[0] if wraps or call.result.structured == item else View(SERIES, [item])
+    return found
+
+
 def views(result: Result) -> Iterator[View]:
     """The most direct first. Only what the recording holds exactly."""
     parsed = result.json is not MISSING and result.json is not result.structured
@@ -77,7 +90,8 @@ def views(result: Result) -> Iterator[View]:
     if result.structured is not None and not (parsed and result.structured == result.json):
         yield View("structured", result.structured)
     if result.body and not parsed:
-        yield View("body", result.body)
+        series = json_series(result.body) if is_series(result.body) else MISSING
+        yield View("body", result.body) if series is MISSING else View(SERIES, series)
     for name, value in result.headers.items():
         if name in _HEADERS or (name.startswith("x-") and re.search(r"next|cursor|(?<!request)-id$", name)):
             yield View(f"header.{name}", value)
@@ -131,12 +145,12 @@ def _standing_alone(value: str, text: str) -> Iterator[int]:
 
 
 class Sightings:
-    def __init__(self, finder: Finder, results: Sequence[Result]) -> None:
+    def __init__(self, finder: Finder, calls: Sequence[Call]) -> None:
         self._finder = finder
         self._places: defaultdict[str, list[list[Sighting]]] = defaultdict(list)
-        for position, result in enumerate(results):
+        for position, call in enumerate(calls):
             here: dict[str, list[Sighting]] = {}
-            for view in views(result):
+            for view in views_of(call):
                 # Text and structured content mostly say the same, and once is enough.
                 known = set(here)
                 for text, sighting in self._scan(position, view):

@@ -10,12 +10,13 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json, Location, as_text, dump_json, leaves
 from reelier_tui.compiler.anchors import Text
 from reelier_tui.compiler.evidence import Evidence, Recorded
+from reelier_tui.compiler.filters import Table
+from reelier_tui.compiler.hints import Hints
 from reelier_tui.compiler.literals import Literal, literals
 from reelier_tui.compiler.naming import Namer
 from reelier_tui.compiler.scopes import resting_scope
-from reelier_tui.compiler.selectors import Hints, Table
 from reelier_tui.compiler.sightings import Sighting
-from reelier_tui.compiler.vocabulary import Words, is_distinctive
+from reelier_tui.compiler.vocabulary import Words, is_distinctive, is_small_number, key_words
 from reelier_tui.skill.checks import read_bind
 from reelier_tui.skill.clock import read_time
 from reelier_tui.skill.holes import spell
@@ -23,6 +24,8 @@ from reelier_tui.skill.model import Effect, Skill, Step
 from reelier_tui.skill.paths import argument_path, quoted
 from reelier_tui.skill.result import Result
 from reelier_tui.transcripts.recording import Kind
+
+_DAYS = {"today|overdue|past due": "today", "yesterday": "today-1d", "tomorrow": "today+1d"}
 
 
 class Survey:
@@ -33,8 +36,9 @@ class Survey:
         self.positions = self.evidence.positions_for(skill) if evidence else {}
         self.step_at = {position: n for n, positions in self.positions.items() for position in positions}
         self.namer = Namer(skill)
-        self._scope = resting_scope(skill)
+        self._scope = resting_scope(skill, self._recorded_at)
         self.defaults = self._scope.values
+        self.item_names = {step.each.items: step.each.item for step in skill.steps if step.each}
         self.covered: set[tuple[int, Location, str]] = set()
         """Values that a question about a whole list already speaks for."""
         self.looped: set[int] = set()
@@ -102,7 +106,13 @@ class Survey:
         described = [leaf for at, leaf in leaves(calls[used].call.args) if at[-1:] == ("element",)]
         if described:
             asked = self.words(*map(as_text, described))
-        return Hints(asked, self.words(*(calls[position].call.said for position in between)))
+        said = self.words(*(calls[position].call.said for position in between))
+        gave, took = calls[origin].call, calls[used].call
+        tool = self.words(" ".join(word for word in key_words(took.tool) if word not in key_words(gave.tool)))
+        added = [key_words(key)[-1:] for key in took.args.keys() - gave.args.keys()]
+        paging = gave.tool == took.tool and (("after",) in added or ("cursor",) in added)
+        holes = [self.hole(day) for cue, day in _DAYS.items() if self._recorded_at and asked.say(cue)]
+        return Hints(asked, said, tool, paging, {self._scope.text(hole): hole for hole in holes})
 
     def table(self, items: list[Json]) -> Table:
         return self._tables.setdefault(id(items), Table(items))
@@ -146,6 +156,12 @@ class Survey:
             if is_distinctive(literal.text)
             for seen in index.sightings.before(literal.text, index.first_had.get(literal.text, 0))[-1:]
         }
+
+    @cached_property
+    def whole_keys(self) -> dict[str, str]:
+        """For each value that is an argument by itself, the first key that it has."""
+        found = (literal for step in reversed(self.skill.steps) for literal in self.literals(step))
+        return {one.text: one.key for one in found if one.whole and not is_small_number(one.text)}
 
     @cached_property
     def _string_inputs(self) -> dict[str, str]:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from reelier_tui.base.text import one_line
-from reelier_tui.compiler.vocabulary import FILLER, is_distinctive
-from reelier_tui.safety.words import split_words
+from reelier_tui.base.values import as_text, leaves
+from reelier_tui.compiler.vocabulary import FILLER, is_distinctive, table_queried
+from reelier_tui.safety.words import split_words, word_set
 from reelier_tui.transcripts.recording import Call, Kind
 
 _ANNOUNCES = re.compile(
@@ -21,6 +22,7 @@ _PLAIN_VERBS = """
     verify write save send take grab compare count close confirm inspect review wait poll use retrieve navigate click
 """
 _VERBS = {form + "ing": verb for verb in _PLAIN_VERBS.split() for form in (verb.removesuffix("e"), verb + verb[-1])}
+_ACRONYMS = word_set("sql jql url id api pr csv json html pdf dns ip")
 _LONGEST = 64
 
 
@@ -40,7 +42,7 @@ def titles_for(calls: Sequence[Call]) -> list[tuple[str, str]]:
         # Calls made together share one remark, which the first of them keeps.
         intent = _announcement(call.said) if call.said != last_said else ""
         last_said = call.said
-        title = _shortened(intent) if intent else _from_call(call)
+        title = _shortened(intent) if intent and _stands_alone(intent, call) else _from_call(call)
         seen[title] += 1
         found.append((title if seen[title] == 1 else f"{title} ({seen[title]})", intent or _described(call)))
     return found
@@ -72,6 +74,14 @@ def _announcement(said: str) -> str:
     return ""
 
 
+def _stands_alone(intent: str, call: Call) -> bool:
+    """A title such as "Read both" needs the sentence before it, and "Open PLAT-12" will be wrong tomorrow."""
+    if re.fullmatch(r"\w+(?: \w+)? (?:it|them|both|that|this|those|these|each)(?: \w{2,4})?", intent):
+        return False
+    values = {as_text(leaf) for _, leaf in leaves(call.args)}
+    return values.isdisjoint(re.findall(r"[\w-]*\d[\w-]*\w", _shortened(intent)))
+
+
 def _shortened(intent: str) -> str:
     if len(intent) > _LONGEST:
         intent = intent[:12] + re.split(r",| (?:and|so|to see|because|then|—) ", intent[12:], maxsplit=1)[0]
@@ -80,7 +90,8 @@ def _shortened(intent: str) -> str:
 
 def _from_call(call: Call) -> str:
     if call.kind is not Kind.HTTP:
-        return plain(" ".join(split_words(call.tool)).capitalize() or call.tool, _LONGEST) or "Call the tool"
+        name = " ".join(word.upper() if word in _ACRONYMS else word for word in split_words(call.tool)) or call.tool
+        return plain(name[:1].upper() + name[1:] + _variety(call), _LONGEST) or "Call the tool"
     try:
         url = urlsplit(call.args["url"])
     except ValueError:
@@ -91,6 +102,12 @@ def _from_call(call: Call) -> str:
         if part and not part.isdigit() and not (is_distinctive(part) and re.search(r"\d", part))
     ]
     return plain(f"{call.tool[5:].upper()} {'/'.join(steady[-2:]) or url.hostname or ''}", _LONGEST)
+
+
+def _variety(call: Call) -> str:
+    """What a tool that does many things did this time: its method, or the table that it queried."""
+    way = call.args.get("method") or call.args.get("action") or table_queried(call.args)
+    return f": {way}" if isinstance(way, str) and re.fullmatch(r"[A-Za-z_]{1,30}", way) else ""
 
 
 def _described(call: Call) -> str:

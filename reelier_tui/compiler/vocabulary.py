@@ -4,15 +4,20 @@ import re
 from functools import lru_cache
 
 from reelier_tui.base.text import one_line
+from reelier_tui.base.values import Json
 from reelier_tui.safety.words import split_words, word_set
 
 ID_WORDS = word_set(
-    "id uuid guid key number num no nr sha hash ref revision rev iid gid sid oid pk arn ts cursor token"
+    "id uid uuid guid identifier key number num no nr sha hash ref revision rev iid gid sid oid pk arn ts cursor token"
 )
 NAME_WORDS = word_set("name title slug login username handle email label display summary subject path filename code")
 STATE_WORDS = word_set("""
     status state conclusion result outcome phase stage type kind severity level priority env environment role
     category health tier plan
+""")
+GOOD_STATES = word_set("""
+    success succeeded successful complete completed done finished ready healthy live deployed passed available active
+    ok running green up
 """)
 FILLER = word_set("""
     a an the and or of to in on for from with by at as is are was be it its this that these those me my our we i you
@@ -21,18 +26,19 @@ FILLER = word_set("""
 COMMON_VALUES = word_set("""
     open closed all any none asc desc ascending descending true false null yes no on off json text html csv markdown
     default auto active inactive pending done failed success error high low medium normal get post put patch delete
-    utf-8 utf8 utc en en-us application/json text/plain me self head latest public private
+    utf-8 utf8 utc en en-us application/json text/plain me self head latest primary current public private
 """)
 _OPTIONS = word_set("""
     limit count size max min top depth page offset skip sort order direction format encoding state status type kind
     mode method action field fields include expand timeout line lines width height unit units level scope view
     language lang locale accept agent verbosity detail granularity interval period days hours minutes seconds
-    results priority severity visibility by timezone tz zone
+    results priority severity visibility by timezone tz zone tokens
 """)
 _NO_THING = word_set("""
-    get list search find fetch read query show describe lookup create add new update set run execute call http post
+    get list search find fetch read query show describe lookup create add new update set execute call http post
     put patch delete api rest v all by for of my data item result value record row node edge entry content response
     payload body object detail info json structured sql select match hit field attribute property recent kubectl git
+    browser navigate click
 """)
 _KIN = {
     word: kin[0]
@@ -70,7 +76,8 @@ def key_words(key: str) -> tuple[str, ...]:
 
 def is_id_key(key: str) -> bool:
     words = key_words(key)
-    return bool(words) and words[-1] in ID_WORDS and words[-2:] != ("page", "number")
+    counts = words[-2:] == ("page", "number") or key.lower().endswith("tokens")
+    return bool(words) and words[-1] in ID_WORDS and not counts
 
 
 def is_name_key(key: str) -> bool:
@@ -88,12 +95,34 @@ _OPTION_STEMS = frozenset(map(singular, _OPTIONS))
 
 def nouns(name: str) -> list[str]:
     """The things that a key or a tool's name is about: `sprint` for `get_sprints` and for `sprintId`."""
-    return [word for word in key_words(name) if word not in _NO_THING and word not in ID_WORDS and word.isascii()]
+    words = key_words(name)
+    if words[:1] == ("run",) and not ID_WORDS.issuperset(words[1:]):
+        words = words[1:]
+    found: list[str] = []
+    for word in words:
+        # What follows only says where they are from: `sprints_from_board`.
+        if found and word in ("from", "for", "by", "in", "using", "with", "or"):
+            break
+        if word not in _NO_THING and word not in ID_WORDS and word.isascii():
+            found.append(word)
+    return found
+
+
+def synonyms(noun: str) -> list[str]:
+    """The noun, and those that people and tools use in its place."""
+    return [word for word, head in _KIN.items() if head == _KIN.get(noun)] or [noun]
 
 
 def things(name: str) -> frozenset[str]:
     """Its nouns, with those that tools use for one another made the same."""
     return frozenset(_KIN.get(word, word) for word in nouns(name))
+
+
+def table_queried(args: dict[str, Json]) -> str:
+    """The first table of a SELECT among the arguments, if there is one."""
+    texts = (text[:2000] for text in args.values() if isinstance(text, str))
+    found = (re.match(r"(?is)\s*select\b.{1,400}?\bfrom\s+(?:\w+\.)?(\w+)", text) for text in texts)
+    return next((table[1] for table in found if table), "")
 
 
 def is_hard_id(text: str) -> bool:

@@ -2,8 +2,8 @@
 
 import re
 
-from reelier_tui.base.values import MISSING, Json, dump_json, parse_json, read_json_at
-from reelier_tui.skill.paths import embedded_json
+from reelier_tui.base.values import MISSING, Json, dump_json, parse_json
+from reelier_tui.skill.paths import embedded_json, json_series
 
 DEEPEST_OPENED = 20
 """Deeper than this, JSON in a string stays a string: each one may nest as far again as a whole result."""
@@ -19,17 +19,8 @@ def container_in(text: str) -> Json:
 
 def documents(text: str) -> list[Json]:
     """The objects and arrays that the text consists of. Servers send a list as JSON lines, or as a block an item."""
-    found, at = [], 0
-    gap = re.compile(r"[\ufeff\s]*")
-    while (space := gap.match(text, at)) and space.end() < len(text):
-        if text[space.end()] not in "{[":
-            return []
-        try:
-            value, at = read_json_at(text, space.end())
-        except ValueError:
-            return []
-        found.append(value)
-    return found
+    found = json_series(text)
+    return found if found is not MISSING and all(isinstance(value, dict | list) for value in found) else []
 
 
 def payload_in(text: str) -> Json:

@@ -72,7 +72,7 @@ def _gap(step: Step, expected: Expected, seen: Observed) -> str:
     if not seen.results:
         return "it had no items" if step.each else "its result was not kept"
     if not roots:
-        return "the baseline has no result for it"
+        return "the baseline has no result for it: freeze a run to give it one"
     text = ("json" in roots or "body" in roots) and any(result.body is not None for result in seen.results)
     structured = "structured" in roots and any(result.structured is not None for result in seen.results)
     return "" if text or structured else "its result was not kept"

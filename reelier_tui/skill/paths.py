@@ -18,11 +18,12 @@ if TYPE_CHECKING:
 
 _ROOT = re.compile(r"(?:status|body|json|structured)\b|header\.[\w-]+")
 _KEY = re.compile(r"\.\.?[^\s.\[\]|=<>!]+|\.\.(?=\[)")
-_FILTER = re.compile(r"\|(?:(?:json|number|first)\b|(?:max|min)\([\w.]+\))")
+_FILTER = re.compile(r"\|(?:(?:jsonl?|number|first)\b|(?:max|min)\([\w.]+\))")
 _STRING = r""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?"""
 _BRACKET_PART = re.compile(rf"{_STRING}|[\[\]]")
 _HOLE_OR_STRING = re.compile(rf"{HOLE.pattern}|{_STRING}")
 _PLAIN_KEY = re.compile(r"[^\W\d][\w-]*")
+_VISIBLE = re.compile(r"[^\s\ufeff]")
 _MAX_JSON_STARTS = 200
 
 
@@ -140,6 +141,18 @@ def embedded_json(text: str) -> Json:
     return best
 
 
+def json_series(text: str) -> Json:
+    """The list of the JSON values that follow one another in a text, be they none or one. Else MISSING."""
+    values, at = [], 0
+    while start := _VISIBLE.search(text, at):
+        try:
+            value, at = read_json_at(text, start.start())
+        except ValueError:
+            return MISSING
+        values.append(value)
+    return values
+
+
 def _root_value(root: str, result: Result) -> Json:
     if root == "json":
         return result.json
@@ -180,6 +193,8 @@ def as_number(value: Json) -> Json:
 def _advance(stage: tuple[str, ...], node: Json, scope: Scope) -> list[Json]:
     if stage == ("|json",):
         return [embedded_json(node) if isinstance(node, str) else node]
+    if stage == ("|jsonl",):
+        return [json_series(node) if isinstance(node, str) else MISSING]
     if stage == ("|number",):
         return [as_number(node)]
     if not _needs_jsonpath(stage):

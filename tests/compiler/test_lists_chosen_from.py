@@ -139,7 +139,7 @@ def test_the_selector_comes_first_and_the_position_is_offered():
     assert [answer.label for answer in question.answers] == [
         '{{team_id}} from step 1: the id of the item whose name is "Platform"',
         "{{team_id}} from step 1: the id of item 2 of the list",
-        "An input {{team}}, with this as its default",
+        "An input {{team_id}}, with this as its default",
         "Keep it as it is",
     ]
     [origin] = question.origins

@@ -102,7 +102,7 @@ def test_only_what_both_sides_know_is_counted():
     comparison = compare(skill, baseline, run)
     assert (comparison.drifted, comparison.compared) == (False, 1)
     assert [step.why for step in comparison.steps[1:]] == [
-        "the baseline has no result for it",
+        "the baseline has no result for it: freeze a run to give it one",
         "skipped: a write",
         "its result was not kept",
         "it did not run",
