@@ -21,7 +21,7 @@ from reelier_tui.workspace.sessions import all_sessions
 
 _GUIDE = {
     "sessions": ("", "compile", " compiles this transcript. ", "show_skills", " shows three finished skills."),
-    "skills": ("", "replay", " replays this skill against the live demo server, with no model."),
+    "skills": ("Answer its open questions, if any. Then ", "replay", " replays it, with no model."),
     "replay": ("", "palette", ", “advance a day” or “break the API”, then ", "replay", " and ", "diff", "."),
     "diff": ("", "palette", ", “advance a day” or “break the API”, then ", "replay", " and ", "diff", "."),
 }

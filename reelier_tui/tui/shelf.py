@@ -73,10 +73,12 @@ class Shelf:
             else:
                 bench.skills.pop(path, None)
         first, bench.loaded = news.last and not bench.loaded, bench.loaded or news.last
-        if bench.current is None or (bench.current in news.skills and bench.current not in bench.skills):
+        changed = set(news.skills)
+        if bench.current is None or (bench.current in changed and bench.current not in bench.skills):
             bench.current = min(bench.skills, default=None)
-        if news.skills or first:
-            self._tell(set(news.skills))
+            changed |= {bench.current} if bench.current else set()
+        if changed or first:
+            self._tell(changed)
 
     def _tell(self, paths: set[Path]) -> None:
         for view in self._app.views.values():

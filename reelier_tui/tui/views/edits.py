@@ -9,6 +9,7 @@ from reelier_tui.workspace.review import text_changes
 
 _KEPT = 40
 """The most of a changed line that is shown on each side of the change."""
+_HEADING = re.compile(r"[+-]### Step \d+(.*)")
 _KEY = re.compile(r'"[^"]*": ')
 _VALUE_END = re.compile(r', "[^"]*": |}$')
 _MOST_LINES = 300
@@ -16,6 +17,7 @@ _MOST_LINES = 300
 
 def edit_lines(before: Skill, after: Skill, context: int = 0) -> list[Line]:
     changes = [line for line in text_changes(before, after, context) if line[1:].strip() or (context and line != "…")]
+    changes = changes if context else _condensed(changes)
     texts = [line[1:].removeprefix("- ") for line in changes]
     lines: list[Line] = []
     for index, (line, text) in enumerate(zip(changes[:_MOST_LINES], texts, strict=False)):
@@ -33,6 +35,20 @@ def edit_lines(before: Skill, after: Skill, context: int = 0) -> list[Line]:
         lines.append([(f"{line[0]} ", role), *marked(text[:2000], ranges, role, f"on-{role}-strong bold")])
     more: Line = [(f"… and {len(changes) - _MOST_LINES:,} more lines", "dim")]
     return [*lines, more] if len(changes) > _MOST_LINES else lines
+
+
+def _condensed(changes: list[str]) -> list[str]:
+    """A step that goes is one line, and the steps that only get a new number are none."""
+    titles = {sign: {m[1] for line in changes if line[0] == sign and (m := _HEADING.match(line))} for sign in "+-"}
+    kept, going = [], False
+    for line in changes:
+        if heading := _HEADING.match(line):
+            moved = heading[1] in titles["+"] & titles["-"]
+            going = line[0] == "-" and not moved and len(titles["-"]) > len(titles["+"])
+            kept += [] if moved else [f"{line}, all of it" if going else line]
+        elif not (going := going and line[0] == "-"):
+            kept.append(line)
+    return kept
 
 
 def _around(text: str, start: int, end: int) -> tuple[int, int]:

@@ -31,6 +31,10 @@ class Place(NamedTuple):
         return entry.line if entry else self.step.line if self.step else None
 
     @property
+    def identity(self) -> object:
+        return self.step and self.step.n, self.location, self.entry and self.entry.value
+
+    @property
     def names(self) -> list[str]:
         """The variables that stand in it."""
         if self.entry and (not self.step or self.entry.key in ("bind", "each")):
@@ -48,7 +52,7 @@ class Outline(Rows[Place]):
         self._redactor = Redactor()
 
     def fill(self, skill: Skill, questions: Sequence[Question], *, fresh: bool) -> None:
-        self._skill = skill
+        self._skill, was = skill, self.current
         self._asked = {(q.step, None) for q in questions} | {(u.step, u.location) for q in questions for u in q.uses}
         places = [Place(None, entry=given.entry, label="input") for given in skill.declared_inputs]
         for step in skill.steps:
@@ -56,7 +60,11 @@ class Outline(Rows[Place]):
             places += [Place(step), *(Place(step, location) for _, (location, _) in arguments)]
             places += [Place(step, entry=b, label=b.key) for b in step.section.bullets if b.key in _SHOWN_BULLETS]
         places += [Place(None, entry=output.entry, label="output") for output in skill.outputs]
+        # An edit can add rows above the cursor, which stays on its own row.
+        same = (index for index, place in enumerate(places) if was and place.identity == was.identity)
         self.show(places, len(skill.declared_inputs) if fresh else None)
+        if not fresh:
+            self.place(next(same, self.index))
 
     def mark(self, question: Question | None) -> None:
         self._question = question
@@ -83,8 +91,8 @@ class Outline(Rows[Place]):
         if place.location:
             return [spread(self._argument(step, place.location, width - 4), [asked] if asked[0] else [], width)]
         call = " ".join(filter(None, (step.server if width > 70 else None, step.tool)))
-        left = [(f"{step.n:>2} ", "info"), (hide(step.title), "bold"), (f"  {call}", "dim")]
-        return [spread(left, [asked, (step.effect.label, ROLES[step.effect.label])], width)]
+        right = [(f" {call}  ", "dim"), asked, (step.effect.label, ROLES[step.effect.label])]
+        return [spread([(f"{step.n:>2} ", "info"), (hide(step.title), "bold")], right, width)]
 
     def _argument(self, step: Step, location: Location, width: int) -> Line:
         assert self._skill

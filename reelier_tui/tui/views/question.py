@@ -69,6 +69,7 @@ class QuestionPane(Rows[Answer | Line]):
         for origin in question.origins[:5]:
             excerpt = marked(origin.excerpt, [(origin.start, origin.end)], "", "on-warn-strong bold")
             items += [heading(f"From step {origin.step}", origin.path), ["  ", *excerpt]]
+        items += [[]] if question.origins else []
         if others := question.uses[1:]:
             scope = "answered too" if self.everywhere else "left as they are"
             items.append(heading(f"{plural(len(others), 'other use').capitalize()}", scope))

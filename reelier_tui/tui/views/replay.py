@@ -125,7 +125,7 @@ class ReplayView(View):
             file = self.bench.file()
             if not (file.error or self._replay) and file.skill.text != self._last_text:
                 self.begin(file, saved=True)
-        if self.in_view and self.bench.current in paths:
+        if self.in_view and self.bench.current in (*paths, None):
             self.catch_up()
 
     def catch_up(self) -> None:

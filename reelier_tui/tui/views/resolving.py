@@ -137,11 +137,12 @@ class Resolving:
         old = names[chosen[0]]
 
         def check(name: str) -> list[Line]:
-            check_name(name.strip(), skill.names)
+            check_name(name.strip(), skill.names - {old})
             return []
 
-        if (new := await self._app.ask(Ask(f"Rename {old}", value=old, check=check))) and self._unchanged(skill):
-            self._review.rename(old, new.strip())
+        new = (await self._app.ask(Ask(f"Rename {old}", value=old, check=check)) or old).strip()
+        if new != old and self._unchanged(skill):
+            self._review.rename(old, new)
             self._saved()
 
     async def do_drop(self) -> None:

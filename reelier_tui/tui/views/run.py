@@ -80,7 +80,8 @@ class Run:
         skipped = step.outcome is Outcome.SKIPPED
         left = [(GLYPHS[step.outcome], ROLES[step.outcome]), (f" {n:>2} ", "dim"), (title, "dim" if skipped else "")]
         if skipped:
-            return [spread(left, [(f"skipped: {step.reason}" if width > 60 else "skipped", "dim")], width)]
+            why = f"skipped: {step.reason}"
+            return [spread(left, [(why if cells(title + why) + 7 <= width else "skipped", "dim")], width)]
         times = f"×{step.items} " if step.items is not None else f"↻{step.attempts} " if step.attempts > 1 else ""
         return [
             spread(left, [(times, "info"), (f"{duration(step.ms):>6}", "dim"), *self._bar(step, width // 6)], width)

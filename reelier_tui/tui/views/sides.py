@@ -3,7 +3,7 @@
 from itertools import zip_longest
 
 from reelier_tui.drift.rows import Row, marks
-from reelier_tui.tui.widgets.lines import Line, Span, breaks, clean, fit, hanging, json_line, marked, spread, wrap
+from reelier_tui.tui.widgets.lines import Line, Span, breaks, clean, fit, hanging, marked, spread, wrap
 from reelier_tui.tui.widgets.rows import Rows
 
 _NOTE = 8
@@ -80,8 +80,7 @@ def _sides(row: Row, room: int) -> list[list[list[Span]]]:
         if text is None:
             sides.append([])
             continue
-        parts = marked(text, changes, f"{role} {ground}", strong) if changed else json_line(text)
-        parts = [(part, "dim") for part, _ in parts] if not changed and row.kind != "same" else parts
+        parts = marked(text, changes, f"{role} {ground}", strong) if changed else [(text, "dim")]
         gutter = ("  ", "") if row.kind == "same" else (f"{sign} ", f"{role or 'info'} {ground}" if changed else "dim")
         lines = wrap(parts, room - 2, hanging(text, room - 2))
         sides.append([fit([("  ", ground) if n else gutter, *line], room, ground) for n, line in enumerate(lines)])

@@ -1,5 +1,6 @@
 """Skills: the project's skill files, and the resolver."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +14,7 @@ from reelier_tui.base.values import as_text
 from reelier_tui.compiler.questions import Question, about_argument
 from reelier_tui.receipts.wording import GLYPHS
 from reelier_tui.safety.secrets import Redactor
-from reelier_tui.skill.model import Step
+from reelier_tui.skill.model import SUFFIX, Step
 from reelier_tui.skill.result import Result
 from reelier_tui.tui.views.outline import Outline
 from reelier_tui.tui.views.question import QuestionPane
@@ -83,7 +84,7 @@ class SkillsView(View):
         self.do_result()
 
     def refill(self) -> None:
-        shown = [found for _, found in sorted(self.bench.skills.items(), key=lambda item: str(item[0]))]
+        shown = [found for _, found in sorted(self.bench.skills.items(), key=lambda item: _order(item[0]))]
         for word in self.filter.lower().split():
             shown = [found for found in shown if word in found.file.words]
         index = next((index for index, found in enumerate(shown) if found.file.path == self.bench.current), None)
@@ -216,6 +217,10 @@ class SkillsView(View):
             ]
             lines += [[error.remedy], [], self.advice("", "edit", " opens it in your editor.")]
         self.steps.show([], empty=lines)
+
+
+def _order(path: Path) -> list[str]:
+    return str(path).lower().removesuffix(SUFFIX).rsplit(os.sep, 1)
 
 
 def _is_known(result: Result) -> bool:

@@ -26,7 +26,7 @@ _GROUND = {
     "on-bad": ("error", 0.13),
     "on-bad-strong": ("error", 0.4),
     "on-good-strong": ("success", 0.3),
-    "on-info-strong": ("primary", 0.35),
+    "on-info-strong": ("primary", 0.22),
     "on-warn-strong": ("warning", 0.35),
 }
 

@@ -1,0 +1,71 @@
+import asyncio
+import json
+
+import pytest
+
+from tests.support.world import step
+from tests.tui.driving import workbench
+
+BEFORE = {"total": 3, "owner": "Ana", "rest": {f"k{n}": n for n in range(30)}}
+
+
+@pytest.fixture
+def ran(world):
+    async def run(*answers, check="status == 200"):
+        path = world.skill(step("get_echo", {}, "assert: status == 200"), step("get_data", {}, f"assert: {check}"))
+        for answer in answers:
+            world.answers(get_data=answer)
+            await asyncio.to_thread(world.spawn("run", "job").communicate)
+        return path
+
+    return run
+
+
+async def test_drift_is_shown_side_by_side_and_a_path_can_be_ignored(world, ran):
+    path = await ran(BEFORE, BEFORE | {"total": "4", "owner": "Bo"})
+    async with workbench(world.project, skill=path) as ui:
+        await ui.press("4")
+        await ui.sees("DRIFTED", "step 2: json.total", '"total": "4"')
+        assert any('"total": 3' in line and '"total": "4"' in line for line in ui.lines)
+        assert '"k15"' not in ui.text
+        await ui.press("u")
+        await ui.until(lambda: not any('"total": 3' in line and '"4"' in line for line in ui.lines))
+        await ui.press("n i")
+        await ui.sees("SAME")
+        assert "json.total" in (world.project / "job.baseline.json").read_text()
+        await ui.press("i")
+        await ui.sees("DRIFTED")
+        await ui.move_to("30 fields")
+        await ui.press("enter")
+        await ui.sees('"k15"')
+
+
+async def test_a_narrow_terminal_gets_one_pane_and_freezing_settles_it(world, ran):
+    path = await ran(BEFORE, {"owner": "Ana"})
+    async with workbench(world.project, skill=path, size=(80, 24)) as ui:
+        await ui.press("4")
+        await ui.sees("DRIFTED", '-   "total": 3')
+        await ui.press("f")
+        await ui.sees("SAME")
+    assert "total" not in json.dumps(json.loads((world.project / "job.baseline.json").read_text()))
+
+
+async def test_any_two_runs_can_be_compared(world, ran):
+    path = await ran(*(BEFORE | {"owner": name} for name in ("Ana", "Bo", "Cy")))
+    async with workbench(world.project, skill=path) as ui:
+        await ui.press("4 c down enter down down enter")
+        await ui.sees("run 3,", "run 2,")
+        await ui.press("down")
+        await ui.sees('"owner": "Cy"', '"owner": "Bo"', "SAME")
+
+
+async def test_a_failed_check_is_repaired_from_the_new_result(world, ran):
+    path = await ran(BEFORE, BEFORE | {"total": "4"}, check="json.total is number")
+    async with workbench(world.project, skill=path) as ui:
+        await ui.press("4")
+        await ui.sees('json.total is number, got "4"')
+        await ui.press("x")
+        await ui.sees("Repair step 2")
+        await ui.press("y")
+        await ui.sees("job, run 3", "PASSED")
+    assert "json.total is number" not in path.read_text()

@@ -1,0 +1,20 @@
+from hypothesis import given
+from hypothesis import strategies as st
+from rich.cells import cell_len
+
+from reelier_tui.tui.widgets.lines import clean, fit, plain, spread, wrap
+
+TEXT = st.text(st.sampled_from("ab é漢\t\n\x1b[/]\ud800"), max_size=60)
+LINE = st.lists(st.tuples(TEXT, st.sampled_from(["", "bold"])), max_size=4)
+
+
+@given(LINE, LINE, st.integers(4, 50))
+def test_a_fitted_line_is_exactly_so_wide(left, right, width):
+    assert cell_len(plain(fit(left, width))) == cell_len(plain(spread(left, right, width))) == width
+
+
+@given(LINE, st.integers(2, 50))
+def test_wrapping_loses_nothing_and_overflows_nothing(line, width):
+    lines = [plain(part) for part in wrap(line, width)]
+    assert "".join(lines) == "".join(clean(text) for text, _ in line)
+    assert max(map(cell_len, lines)) <= width
