@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from reelier_tui.base.values import brief
 
+_PREFIX = r"[A-Za-z]{1,12}[-_](?=[A-Za-z]*\d)"
 _SHAPES = (
     r"\d+",
     r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}",
@@ -72,7 +73,9 @@ def anchor_for(text: Text, span: tuple[int, int]) -> Anchor | None:
     if "\n" in value:
         return None
     for lead, label in _leads(before, after):
-        for shape, tail in _shapes(value, after, labelled=bool(label)):
+        for shape, tail in _shapes(
+            value, after, "" if label else _kind_prefix(text, lead, value), labelled=bool(label)
+        ):
             anchor = Anchor(lead, shape, tail, label)
             if "redacted" not in lead and (index := text.index(anchor, span)) is not None:
                 return _past_heading(text, anchor, value) if index else anchor
@@ -130,7 +133,15 @@ def _leads(before: str, after: str) -> Iterator[tuple[str, str]]:
     yield "", ""
 
 
-def _shapes(value: str, after: str, *, labelled: bool) -> Iterator[tuple[str, str]]:
+def _kind_prefix(text: Text, lead: str, value: str) -> str:
+    """`cus_` says what kind of thing it is. `web-` does not, in a column that has `api-` too."""
+    if not (own := re.fullmatch(f"({_PREFIX})[A-Za-z0-9]+", value)):
+        return ""
+    column = text.spans(Anchor(lead, _PREFIX)) if lead.startswith("^") else []
+    return own[1] if all(text.text[start:end] == own[1] for start, end in column[:50]) else ""
+
+
+def _shapes(value: str, after: str, prefix: str, *, labelled: bool) -> Iterator[tuple[str, str]]:
     """Wide enough for tomorrow's value: a hash may then be all digits, and a name may have a space."""
     if re.fullmatch(r"[0-9a-f]{7,}", value) and (not value.isdigit() or len(value) == 7):
         abbreviated = re.match(r"[0-9a-f]{20}", after)
@@ -138,9 +149,8 @@ def _shapes(value: str, after: str, *, labelled: bool) -> Iterator[tuple[str, st
     for shape in _SHAPES:
         if re.fullmatch(shape, value, re.ASCII):
             yield shape, "" if "-" in shape else r"\b"
-    if not labelled and (prefix := re.fullmatch(r"([A-Za-z]{1,12}[-_])(?=[A-Za-z]*\d)[A-Za-z0-9]+", value)):
-        # `cus_` says what kind of thing it is, and is the same for every one.
-        yield rf"{prefix[1]}\w+", ""
+    if prefix:
+        yield rf"{prefix}\w+", ""
     stop = after.lstrip(" ")[:1]
     if not stop:
         yield (

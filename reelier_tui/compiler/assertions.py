@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from reelier_tui.base.values import MISSING, Json, Location, as_text, type_name
 from reelier_tui.compiler.anchors import literally
 from reelier_tui.compiler.scopes import EMPTY_SCOPE
-from reelier_tui.compiler.sightings import SERIES, inner_json, views_of
+from reelier_tui.compiler.sightings import SERIES, TEXT_WRAPPERS, inner_json, views_of
 from reelier_tui.compiler.triage import ERROR_NOTES, SUCCESS_KEYS
 from reelier_tui.compiler.vocabulary import is_id_key, key_words, stems
 from reelier_tui.safety.secret_names import MASK
@@ -15,7 +15,7 @@ from reelier_tui.skill.checks import read_check
 from reelier_tui.skill.paths import path_text
 from reelier_tui.transcripts.recording import Call, Kind
 
-NO_ERROR = r"matches /^(?!\W*(?:error|fatal|failed to|traceback)\b)/i"
+_NO_ERROR = r"matches /^(?!\W*(?:error|fatal|failed to|traceback)\b)/i"
 
 _WRAPPERS = word_set("data result response payload")
 _ASIDES = ERROR_NOTES | word_set("warnings meta metadata links _links extensions columns fields ok success")
@@ -40,6 +40,8 @@ def assertions_for(call: Call) -> list[str]:
 def _about(root: str, value: Json, call: Call) -> Iterator[str]:
     if root == SERIES:
         yield r'body matches /^(?:\{(?!\s*"error")|$)/'
+    elif root == "structured" and isinstance(value, dict) and (key := _text_wrapper(value)):
+        yield from _in_text(f"structured.{key}", value[key], call)
     elif isinstance(value, dict):
         yield from _flags(root, value, call)
         if main := _main_field(value, call):
@@ -47,13 +49,23 @@ def _about(root: str, value: Json, call: Call) -> Iterator[str]:
     elif isinstance(value, list):
         yield f"{root} is array"
     elif isinstance(value, str) and root == "body":
-        inner = MISSING if _is_document(call) else inner_json(value)
-        if inner is not MISSING and len(as_text(inner)) * 3 > len(value.strip()) - 600 and isinstance(inner, dict):
-            yield from _about("body|json", inner, call)
-        else:
-            yield _about_text(value, call)
+        yield from _in_text(root, value, call)
     elif value is not None:
         yield f"{root} is {type_name(value)}"
+
+
+def _text_wrapper(value: dict[str, Json]) -> str | None:
+    """The key of `{"result": "…"}`, as which some servers send a text result once more."""
+    key = next(iter(value), "")
+    return key if len(value) == 1 and (key,) in TEXT_WRAPPERS and isinstance(value[key], str) else None
+
+
+def _in_text(path: str, text: str, call: Call) -> Iterator[str]:
+    inner = MISSING if _is_document(call) else inner_json(text)
+    if isinstance(inner, dict) and len(as_text(inner)) * 3 > len(text.strip()) - 600:
+        yield from _about(f"{path}|json", inner, call)
+    else:
+        yield f"{path} {_about_text(text, call)}"
 
 
 def _flags(root: str, value: dict[str, Json], call: Call) -> Iterator[str]:
@@ -129,7 +141,7 @@ def _is_document(call: Call) -> bool:
 
 def _about_text(text: str, call: Call) -> str:
     if _is_document(call):
-        return r'body matches /^(?!Error: |\{\s*"error":)/'
+        return r'matches /^(?!Error: |\{\s*"error":)/'
     line, _, rest = text.lstrip().partition("\n")
     given = set(stems(" ".join(map(as_text, call.args.values()))[:2000]))
     words = key_words(call.tool)
@@ -138,7 +150,7 @@ def _about_text(text: str, call: Call) -> str:
         # Its first word is the tool's own where the tool's name has it too. Any other may be data.
         own = title[1] == "#" and set(stems(title[2])) <= set(words) - given
         opening = title[0] if own else "#+ (?!Error)"
-        return _or_empty(opening) if lists else f"body matches /^\\s*{opening}/"
+        return _or_empty(opening) if lists else f"matches /^\\s*{opening}/"
     if line.startswith("[{"):
         return _or_empty(r"\[")
     heading = re.match(r"ID:(?= )|(?!No )[A-Z][a-z]+(?:['’]s)?(?: [a-z]+){0,4}:(?=\s|\Z)", line)
@@ -146,14 +158,14 @@ def _about_text(text: str, call: Call) -> str:
     if heading and not (is_field and " " in heading[0]) and given.isdisjoint(stems(heading[0])):
         if lists or (not is_field and re.match(r"\s*(?:[-*•#]|\d+\.)", rest)):
             return _or_empty(literally(heading[0]))
-        return f'body contains "{heading[0]}"'
+        return f'contains "{heading[0]}"'
     if counted := re.match(r"(Found|Showing|Total:?) \d", line):
         return _or_empty(rf"{counted[1]} \d")
     if (columns := re.match(r"\|? *[A-Za-z_]+(?: *[|\t,] *| {2,})[A-Za-z_]+", line)) and _heads_table(line, rest):
         return _or_empty(re.sub(" +", " *", literally(columns[0])))
     if not lists and (lead := re.match(r"(?:Successfully|[A-Z][a-z]+ed|[a-z]+(?= [0-9a-f]{7,}\b)) ", line)):
-        return f"body matches /^{lead[0]}/"
-    return f"body {NO_ERROR}"
+        return f"matches /^{lead[0]}/"
+    return _NO_ERROR
 
 
 def _heads_table(line: str, rest: str) -> bool:
@@ -162,4 +174,4 @@ def _heads_table(line: str, rest: str) -> bool:
 
 def _or_empty(opening: str) -> str:
     """With nothing to list, a tool often prints "No results" in place of its heading, or nothing at all."""
-    return rf"body matches /^\s*(?:{opening}|No (?!such|access)|$)/"
+    return rf"matches /^\s*(?:{opening}|No (?!such|access)|$)/"

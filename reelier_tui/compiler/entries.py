@@ -111,6 +111,8 @@ def _by_heading(text: Text, anchor: Anchor, index: int, words: Words) -> Choice 
     if not wanted or not opening:
         return None
     lead = re.sub(r"\d+", r"\\d+", literally(opening[0]))
+    if sum(bool(re.match(lead, heading)) for heading in headings) < 2:
+        return None
     source = f"{_line_with(wanted)}{lead}{_ANY}*?{anchor.source}"
     return Choice(source, f"the value under the heading with {_listed(wanted)}", weight)
 

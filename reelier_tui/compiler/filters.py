@@ -196,7 +196,9 @@ def _by_member(table: Table, index: int, hints: Hints) -> Iterator[Filter]:
 def _by_bound(table: Table, field: Location, value: float, hints: Hints) -> Iterator[Filter]:
     """`stock < 10` for "fewer than 10 in stock"."""
     for sign, word, cue, passes in _BOUNDS:
-        for said in re.findall(rf"(?:{cue}) ?[$€£]?(\d[\d,]{{0,12}}(?:\.\d+)?)", hints.asked.text)[:3]:
+        for said in list(dict.fromkeys(re.findall(rf"(?:{cue}) ?[$€£]?(\d[\d,]{{0,12}}(?:\.\d+)?)", hints.asked.text)))[
+            :3
+        ]:
             bound = parse_json(said.replace(",", ""))
             if type(bound) in (int, float) and passes(value, bound):
                 matches = table.where(field, passes, bound)
@@ -222,7 +224,7 @@ def _by_day(table: Table, field: Location, value: str, hints: Hints) -> Iterator
 def by_states(table: Table, taken: frozenset[int], hints: Hints) -> Iterator[Filter]:
     """Tests that exactly these items pass, though they need not share a state: "urgent or high", "not green"."""
     for field in filter(_is_state, table.rows[min(taken)] if len(table.items) <= _SEARCHED else ()):
-        values = [row.get(field) for row in table.rows]
+        values: list[Json] = [row.get(field) for row in table.rows]
         own = list(dict.fromkeys(values[at] for at in sorted(taken)))
         others = {value for at, value in enumerate(values) if at not in taken}
         words = [value for value in (*own, *others) if isinstance(value, str) and MASK not in value]

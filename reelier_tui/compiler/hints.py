@@ -10,7 +10,9 @@ OLDEST = "oldest|earliest"
 MOST = "highest|most(?! recent)|largest|biggest|slowest|longest|busiest|worst|top|best|noisiest|heaviest"
 LEAST = "lowest|least|fewest|smallest|cheapest|fastest|shortest"
 RANKED = f"{NEWEST}|{OLDEST}|{MOST}|{LEAST}|first|next"
-NEGATED = r"not|\w+n['’]t|unhealthy|unsuccessful|unfinished|broken|wrong|stuck|problems?|other than|except"
+NEGATED = (
+    r"not|\w+n['’]t|unhealthy|unsuccessful|unfinished|fail\w*|crash\w*|broken|wrong|stuck|problems?|other than|except"
+)
 MEANT = 3.0
 """The score from which a choice says why the item was taken, and not only where it stood."""
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reelier_tui.base.values import MISSING, as_text, brief, value_at
 from reelier_tui.compiler import anchors, entries
 from reelier_tui.compiler.filters import both, by_states, filters
-from reelier_tui.compiler.hints import MEANT, RANKED, Choice, Hints
+from reelier_tui.compiler.hints import MEANT, NEGATED, RANKED, Choice, Hints
 from reelier_tui.compiler.origins import list_depths, paths_to, ways_to
 from reelier_tui.compiler.sightings import Sighting
 from reelier_tui.compiler.survey import Survey
@@ -102,7 +102,7 @@ def _in_text(survey: Survey, seen: Sighting, anchor: anchors.Anchor, hints: Hint
     for phrase in dict.fromkeys([*entries.phrases(line, hints.asked), *entries.phrases(line, hints.said)]):
         pattern = anchors.slashed(entries.on_lines_with(anchor, phrase))
         yield Choice(f"all {path} match {pattern}", f"every line with {brief(phrase, 40)}", 4)
-    if way := entries.on_troubled_lines(survey.text(seen.leaf), anchor, seen.span):
+    if hints.say(NEGATED) and (way := entries.on_troubled_lines(survey.text(seen.leaf), anchor, seen.span)):
         yield Choice(f"all {path} match {anchors.slashed(way.segment)}", f"every {way.meaning}", 3)
 
 

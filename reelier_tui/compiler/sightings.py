@@ -18,7 +18,7 @@ SERIES = "body|jsonl"
 _WORD = re.compile(r"[^\W_]+")
 _PLACES_A_RESULT = 8
 _RESULTS_A_VALUE = 6
-_TEXT_WRAPPERS = (("content",), ("result",), ("text",), ("output",))
+TEXT_WRAPPERS = (("content",), ("result",), ("text",), ("output",))
 _HEADERS = ("location", "link", "etag", "content-location", "operation-location")
 
 
@@ -133,7 +133,8 @@ def _standing_alone(value: str, text: str) -> Iterator[int]:
     atom = is_distinctive(value) and "/" not in value
     goes_on = r"\w|[-.:,]\d" if atom or value.isdigit() else r"\w|[-./@]\w"
     came_before = r"(?:[^\W_]|\d[-.:,])\Z" if atom else r"(?:\w|\w[-.@]|\d[:,])\Z"
-    if value.isdigit() and ("," in text[: text.find("\n")] and "\n" in text):
+    # A comma goes on only in a number such as 12,500, and never in a CSV.
+    if not value.isdigit() or ("," in text[: text.find("\n")] and "\n" in text):
         goes_on, came_before = goes_on.replace(":,", ":"), came_before.replace(":,", ":")
     start, found = text.find(value), 0
     while start >= 0 and found < _PLACES_A_RESULT:
@@ -174,7 +175,7 @@ class Sightings:
             text = leaf if isinstance(leaf, str) else str(leaf)
             if text in self._finder.wanted and not _is_measure(text, location):
                 # A text that is only the value is a list of one: tomorrow it may have more lines.
-                is_text = leaf is text and "\n" not in text and (view.root == "body" or location in _TEXT_WRAPPERS)
+                is_text = leaf is text and "\n" not in text and (view.root == "body" or location in TEXT_WRAPPERS)
                 yield text, Sighting(position, view, location, leaf, (0, len(text)) if is_text else None)
             if not isinstance(leaf, str):
                 continue

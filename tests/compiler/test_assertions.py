@@ -3,6 +3,7 @@ import pytest
 from reelier_tui.compiler.assertions import assertions_for
 from reelier_tui.compiler.scopes import EMPTY_SCOPE
 from reelier_tui.skill.checks import read_check
+from reelier_tui.skill.result import Result
 from tests.compiler.recordings import call, result
 
 ERRORS = ["Error: rate limit exceeded", {"error": "rate limit exceeded"}]
@@ -27,6 +28,10 @@ def holds(checks, body):
         ("get_a", 'Here it is:\n```json\n{"id": 7}\n```', ['Sure:\n```json\n{"id": 8}\n```']),
         ("list_events", {"id": 1}, ["", '{"id": 1}\n{"id": 2}']),
         ("get_weather", "Sunny in Chicago, 21 C", ["Rain in Chicago, 9 C"]),
+        ("get_pod_logs", "Starting server:\nlistening", ["ERROR no route to host", ""]),
+        ("get_issue_details", "# Issue WEB-4F in acme\n", ["# Issue API-1 in acme"]),
+        ("get_cards", "## Card A\n", ["## Buy milk", "No cards"]),
+        ("execute_sql", "[{'id': 1}]", ["[]", "No results"]),
         ("read_file", "Summary:\nall good", ["ERROR 12:00 disk full", ""]),
     ],
 )
@@ -52,3 +57,22 @@ def test_success_and_the_lack_of_a_next_page_are_asserted(body, check):
 
 def test_a_heading_that_repeats_an_argument_is_not_asserted():
     assert holds(assertions_for(call("get_a", {"team": "platform"}, "Report for platform:\nfine")), "Report for web:\n")
+
+
+@pytest.mark.parametrize(
+    ("tool", "body", "asserted"),
+    [
+        ("get_series", {"status": "success", "points": []}, True),
+        ("get_health", {"status": "ok", "uptime": 4}, True),
+        ("get_build", {"status": "success", "seconds": 4}, False),
+        ("get_payment", {"payment_id": "p1", "status": "success"}, False),
+    ],
+)
+def test_the_status_of_the_call_is_asserted_and_that_of_a_thing_is_not(tool, body, asserted):
+    assert holds(assertions_for(call(tool, {}, body)), body | {"status": "failed"}) is not asserted
+
+
+def test_a_text_that_was_stored_only_as_structured_content_is_checked_as_text():
+    checks = assertions_for(call("get_log", {}, Result(200, None, {"result": "Commit history:\nCommit: abc"})))
+    texts = ("Commit history:\n", "No commits", "Error: not a repository")
+    assert [holds(checks, Result(200, text, {"result": text})) for text in texts] == [True, True, False]
