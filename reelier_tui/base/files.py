@@ -57,7 +57,8 @@ def file_name(name: str) -> str:
     safe = re.sub(r"[^\w.-]+", "-", name).strip(".-")
     if len(safe.encode()) > 120:
         safe = f"{safe[:24]}-{hashlib.sha256(safe.encode()).hexdigest()[:8]}"
-    return safe or "skill"
+    # Windows takes these for devices, whatever follows the dot.
+    return f"_{safe}" if re.match(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)", safe) else safe or "skill"
 
 
 def config_dir() -> Path:

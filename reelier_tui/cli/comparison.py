@@ -3,7 +3,7 @@
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from reelier_tui.base.text import one_line, plural
+from reelier_tui.base.text import one_line, plural, printable
 from reelier_tui.cli.printing import STYLES, Printer, fitted
 from reelier_tui.workspace.comparing import GLYPHS, Report
 
@@ -12,13 +12,23 @@ if TYPE_CHECKING:
 
 _WIDE = 110
 _MOST_ROWS = 40
+_TITLE_STYLES = {"same": "", "drifted": "red", "not compared": "dim"}
 _ROW_STYLES = {"drift": "red", "data": "cyan", "same": "", "ignored": "dim", "fold": "dim"}
 
 
-def print_report(out: Printer, report: Report, *, full: bool) -> None:
+def print_report(out: Printer, report: Report, *, full: bool, after_run: bool = False) -> None:
+    """After a run's own lines, only the steps of which there is more to say are listed."""
+    ran = {step.n for step in report.run.steps if step.outcome != "skipped"} if report.run else set()
+    listed = [e for e in report.entries if not after_run or (e.n in ran and e.why and e.verdict != "drifted")]
+    digits = len(str(len(report.entries)))
+    if listed and after_run:
+        out.line()
     out.columns(
-        [(GLYPHS[e.verdict], STYLES[e.verdict]), str(e.n or "+"), one_line(e.title, 50), (e.why, STYLES[e.verdict])]
-        for e in report.entries
+        [
+            (f"{GLYPHS[e.verdict]} {e.n or '+':>{digits}} {one_line(e.title, 50)}", _TITLE_STYLES[e.verdict]),
+            (one_line(e.why), STYLES[e.verdict]),
+        ]
+        for e in listed
     )
     for entry in report.entries if full else report.drifted:
         if rows := report.rows(entry):
@@ -30,6 +40,8 @@ def print_report(out: Printer, report: Report, *, full: bool) -> None:
     out.line("\n", ("DRIFTED", "bold red") if report.drifted else ("SAME", "bold green"), (f"  {compared}", "dim"))
     for entry in report.drifted:
         out.line(f"  step {entry.n}: " if entry.n else f"  {one_line(entry.title)}: ", one_line(entry.why, 600))
+    if report.is_own_baseline and not report.drifted:
+        out.line(("This run is the baseline itself. Later runs are compared with it.", "dim"))
 
 
 def _around_drift(rows: "list[Row]") -> "list[Row]":
@@ -56,9 +68,9 @@ def _print_rows(out: Printer, report: Report, rows: "list[Row]") -> None:
         out.line((f"- {report.before}\n+ {report.after}", "dim"))
     for row in rows:
         style, changed = _ROW_STYLES[row.kind], row.kind not in ("same", "fold")
-        note = (f"  {row.note}" if row.note else "", f"bold {style}")
+        note = (f"  {one_line(row.note)}" if row.note else "", f"bold {style}")
         if wide:
-            left, right = (chop_cells((text or "")[: half * 6].expandtabs(4), half) for text in (row.left, row.right))
+            left, right = (chop_cells(_cut(text or "", half * 6), half) for text in (row.left, row.right))
             for index, (one, other) in enumerate(zip_longest(left or [""], right, fillvalue="")):
                 minus = "-" if changed and row.left is not None and not index else " "
                 plus = "+" if changed and row.right is not None and not index else " "
@@ -73,5 +85,5 @@ def _print_rows(out: Printer, report: Report, rows: "list[Row]") -> None:
                 out.line((f"+ {_cut(row.right)}", style), note)
 
 
-def _cut(text: str) -> str:
-    return text if len(text) <= 400 else text[:399] + "…"
+def _cut(text: str, limit: int = 400) -> str:
+    return printable(text if len(text) <= limit else text[: limit - 1] + "…").replace("\n", "␊").expandtabs(4)

@@ -5,12 +5,15 @@ from typing import Any
 
 import click
 
-from reelier_tui.cli.flags import options_from, project_from, run_options, skill_argument
+from reelier_tui.base.text import one_line
+from reelier_tui.cli.flags import project_from, run_options, skill_argument
 from reelier_tui.cli.printing import Printer, json_option
 from reelier_tui.workspace import comparing
 from reelier_tui.workspace.library import find_skill
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.sidecars import baseline_path
+
+_WITHOUT_RUN = ("task", "full", "as_json")
 
 
 @click.command("diff")
@@ -24,22 +27,27 @@ from reelier_tui.workspace.sidecars import baseline_path
 @json_option
 def diff_command(skill: str, run: bool, against: str | None, session: str | None, **flags: Any) -> int:
     """Say whether the tools still answer as they did. Exits 0 for SAME, 1 for DRIFTED, 2 if it cannot tell."""
-    project = project_from(flags)
-    file = find_skill(project, skill)
     if session and (run or against):
         raise click.UsageError("--session goes with neither --run nor --against.")
+    if flags["task"] is not None and not session:
+        raise click.UsageError("--task goes only with --session.")
+    idle = [name for name, value in flags.items() if value and name not in _WITHOUT_RUN]
+    if idle and not run:
+        raise click.UsageError(f"--{idle[0].replace('_', '-')} goes only with --run.")
+    project = project_from(flags)
+    file = find_skill(project, skill)
     if session:
         from reelier_tui.workspace.sessions import read_session
 
         report = comparing.diff_session(file, read_session(project, session), flags["task"])
     elif run:
         from reelier_tui.cli.running import replay_all
-        from reelier_tui.workspace.running import check_variables
 
-        check_variables([file], list(options_from(flags).variables))
-        (record,) = replay_all([file], flags, records_as_json=False)
+        if file.error:
+            raise file.error
+        (record,) = replay_all([file], flags, for_diff=True)
         if not record.number:
-            raise comparing.CannotTell(f"cannot tell whether {file.name} drifted, because it did not run")
+            raise comparing.CannotTell(f"cannot tell, because {file.name} did not run: {record.reason}")
         report = comparing.diff(file, run=record, against=against)
     else:
         report = comparing.diff(file, against=against)
@@ -48,9 +56,7 @@ def diff_command(skill: str, run: bool, against: str | None, session: str | None
     else:
         from reelier_tui.cli.comparison import print_report
 
-        if run:
-            Printer().line()
-        print_report(Printer(), report, full=flags["full"])
+        print_report(Printer(), report, full=flags["full"], after_run=run)
     return 1 if report.drifted else 0
 
 
@@ -61,6 +67,8 @@ def freeze_command(skill: str, merge: bool) -> int:
     """Make the latest passing run the baseline."""
     file = find_skill(Project(Path.cwd()), skill)
     record = comparing.freeze(file, merge=merge)
-    place = file.project.shown(baseline_path(file))
-    Printer().line(f"Run {record.number} is merged into {place}." if merge else f"Run {record.number} is now {place}.")
+    out, place = Printer(), one_line(file.project.shown(baseline_path(file)), 4000)
+    out.line(f"Run {record.number} is {'merged into' if merge else 'now'} the baseline, {place}.")
+    if (latest := file.history.latest()) and latest.id != record.id:
+        out.line((f"Run {latest.number} is newer, but did not pass.", "yellow"))
     return 0

@@ -1,5 +1,6 @@
 """Arguments and flags that several commands share."""
 
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
+_DAY = 86400
 
 
 def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
@@ -26,14 +28,26 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
 
 
 def complete_skill(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
-    from reelier_tui.workspace.library import all_skills
+    """A shell inserts these unquoted, so only plain words are offered."""
+    from reelier_tui.skill.model import SUFFIX
+    from reelier_tui.workspace.library import skill_paths
 
-    return [file.name for file in all_skills(Project(Path.cwd())) if file.name.startswith(typed)]
+    project = Project(Path.cwd())
+    paths = skill_paths(project.root)
+    names = [path.name.removesuffix(SUFFIX) for path in paths if path.name.startswith(typed)]
+    words = names or [project.shown(path) for path in paths]
+    return sorted({word for word in words if word.startswith(typed) and re.fullmatch(r"[\w./][\w./-]*", word)})
+
+
+def _seconds(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not 0 < value <= _DAY:
+        raise click.BadParameter(f"give more than 0 seconds and at most {_DAY}.")
+    return value
 
 
 skill_argument = click.argument("skill", shell_complete=complete_skill)
-trust_option = click.option("--trust", is_flag=True, help="Grant what the project asks for, this once. For CI.")
-as_of_option = click.option("--as-of", metavar="TIME", help="The date or time that date holes read.")
+trust_option = click.option("--trust", is_flag=True, help="Grant what the skill asks for, this once. For CI.")
+as_of_option = click.option("--as-of", metavar="TIME", help="Fill dates as if it were this date or time.")
 server_options = together(
     click.option("--wrap", multiple=True, metavar="CMD", help="The command line or URL of an MCP server to use."),
     click.option("--mcp-config", multiple=True, type=PATH, metavar="FILE", help="A file that defines MCP servers."),
@@ -48,7 +62,7 @@ run_options = together(
     write_options,
     trust_option,
     as_of_option,
-    click.option("--timeout", type=click.FloatRange(0, 86400, min_open=True), metavar="S", help="For each call: 30."),
+    click.option("--timeout", type=float, callback=_seconds, metavar="S", help="Seconds that a call may take: 30."),
     click.option("--keep-going", is_flag=True, help="Run the steps that do not need a failed one."),
     click.option("--ignore-manifest", is_flag=True, help="Run although a tool's schema has changed."),
     click.option("--acknowledge", is_flag=True, help="Say that you have looked into a write that may have happened."),
@@ -67,7 +81,7 @@ def options_from(flags: Mapping[str, Any]) -> "Options":
     for pair in flags.get("var", ()):
         name, equals, value = pair.partition("=")
         if not equals:
-            raise ReelierError("--var takes NAME=VALUE")
+            raise ReelierError("a --var has no =", remedy="Write it as --var NAME=VALUE.")
         variables[name.strip()] = value
     if flags.get("as_of"):
         read_time(flags["as_of"])

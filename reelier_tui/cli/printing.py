@@ -1,5 +1,6 @@
 """Text for people: drawn with rich on a terminal, plain when piped, and never anything a terminal would obey."""
 
+import errno
 import os
 import shutil
 import sys
@@ -10,11 +11,15 @@ from typing import TYPE_CHECKING, TextIO
 import click
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.text import printable
+from reelier_tui.base.text import one_line, printable
 from reelier_tui.base.values import Json, dump_json
 
 if TYPE_CHECKING:
     from rich.console import Console
+
+    from reelier_tui.workspace.library import SkillFile
+
+_LONGEST = 4000
 
 Part = str | tuple[str, str]
 """Text, or text and its style."""
@@ -67,7 +72,7 @@ class Printer:
 
     def columns(self, rows: Iterable[Sequence[Part]], indent: str = "") -> None:
         """On a terminal the last column is cut to fit."""
-        table = [[(" ".join(printable(text).split()), style) for text, style in map(_styled, row)] for row in rows]
+        table = [[(_flat(text), style) for text, style in map(_styled, row)] for row in rows]
         widths = [max(cells(text) for text, _ in column) for column in zip(*table, strict=True)]
         room = max(20, self.width - len(indent) - sum(width + 2 for width in widths[:-1]))
         for *first, (last, style) in table:
@@ -82,12 +87,10 @@ class Printer:
             self._stream.write(text)
             self._stream.flush()
         except OSError as error:
-            import errno
-
-            if error.errno not in (errno.EPIPE, errno.EIO):
-                raise
-            # The reader has gone. A run must still end in good order, and leave its receipt.
             os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
+            # If the reader has gone, a run must still end in good order and leave its receipt.
+            if error.errno not in (errno.EPIPE, errno.EIO, errno.EINVAL):
+                raise ReelierError(f"cannot write the output: {error.strerror}") from None
 
 
 def cells(text: str) -> int:
@@ -106,8 +109,27 @@ def fitted(text: str, width: int) -> str:
     return set_cell_size(text, width - 1) + "…"
 
 
+def place_of(file: "SkillFile") -> str:
+    return one_line(file.project.shown(file.path), _LONGEST)
+
+
+def command_for(verb: str, file: "SkillFile") -> str:
+    """To paste into a shell."""
+    import shlex
+
+    place = place_of(file)
+    home = "~/" if place.startswith("~/") else ""
+    return f"reelier {verb} {home}{shlex.quote(place.removeprefix(home))}"
+
+
+def indented(text: str) -> str:
+    """Several lines that may quote outside text: none can pass for a line of ours, or fill the screen."""
+    first, *more = (line if len(line) <= _LONGEST else line[:_LONGEST] + "…" for line in text.split("\n"))
+    return "\n".join([first, *(line if line.startswith(" ") else f"  {line}" for line in more)])
+
+
 def complain(error: ReelierError) -> None:
-    Printer(sys.stderr).line(("error: ", "bold red"), error_text(error))
+    Printer(sys.stderr).line(("error: ", "bold red"), indented(error_text(error)))
 
 
 def error_text(error: ReelierError) -> str:
@@ -129,6 +151,10 @@ def json_option(command: Callable[..., int]) -> Callable[..., int]:
             raise
 
     return click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")(guarded)
+
+
+def _flat(text: str) -> str:
+    return printable(text[:_LONGEST]).replace("\n", " ").replace("\t", " ")
 
 
 def _styled(part: Part) -> tuple[str, str]:

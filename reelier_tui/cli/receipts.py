@@ -4,26 +4,33 @@ from typing import TYPE_CHECKING
 
 from reelier_tui.base.text import duration, one_line, plural
 from reelier_tui.base.values import dump_json
-from reelier_tui.cli.printing import STYLES, Printer, cells, fitted
+from reelier_tui.cli.printing import STYLES, Printer, cells, fitted, indented, place_of
 from reelier_tui.receipts.record import Outcome, RunRecord, StepRecord
 from reelier_tui.receipts.wording import GLYPHS, counts, remarks, step_remarks
 from reelier_tui.replay.events import Connecting, Event, Finished, Progress, StepFinished, StepStarted
+from reelier_tui.replay.options import Writes
 from reelier_tui.workspace.library import SkillFile
 
 if TYPE_CHECKING:
     from reelier_tui.receipts.bodies import Bodies
     from reelier_tui.workspace.running import DryRun
 
+_MOST_ROWS = 200
+_NARROWEST = 8
+
 
 class RunPrinter:
-    def __init__(self, printer: Printer, file: SkillFile) -> None:
+    def __init__(self, printer: Printer, file: SkillFile, writes: Writes | None = None) -> None:
         self._out = printer
         self._file = file
-        self._place = file.project.shown(file.path)
+        self._writes = writes or Writes()
+        self._place = place_of(file)
         self._digits = len(str(len(file.skill.steps)))
         self._room = min(max(cells(one_line(step.title)) for step in file.skill.steps), max(20, printer.width - 50), 60)
 
-    def heading(self, mode: str) -> None:
+    def heading(self) -> None:
+        where = "" if self._writes.everywhere else f" on {one_line(', '.join(self._writes.on))}"
+        mode = f"writes allowed{where}" if self._writes else "read-only"
         self._out.line((one_line(self._file.name), "bold"), (f"  {self._place}, {mode}", "dim"))
 
     def show(self, event: Event) -> None:
@@ -39,22 +46,27 @@ class RunPrinter:
             self._out.passing(f"… {event.n:>{self._digits}} {one_line(doing)}")
 
     def dry_run(self, dry: "DryRun") -> None:
-        for step, args, effect, skip in dry.steps:
-            note = (f"  skipped: {skip}", "dim") if skip else (f"  {effect.label}", STYLES[effect.label])
-            self._out.line(f"{'○' if skip else '→'} {step.n:>{self._digits}} {one_line(step.title)}", note)
-            call = " ".join(filter(None, (step.server, step.tool, dump_json(args, spaced=True))))
-            self._out.line((f"{'':{self._digits + 3}}{call}", "dim"))
+        self.heading()
+        for n, title, server, tool, args, effect, skip in dry.steps:
+            note = (f"skipped: {one_line(skip)}", "dim") if skip else (effect.label, STYLES[effect.label])
+            self._out.line("○" if skip else "→", self._titled(n, title), note)
+            call = " ".join(filter(None, (server, tool, dump_json(args, spaced=True))))
+            self._out.line((f"{'':{self._digits + 3}}{indented(call)}", "dim"))
         for need in dry.needs:
-            self._out.line(("needs ", "yellow"), need)
+            self._out.line(("needs ", "yellow"), one_line(need, 600))
         self._out.line(("DRY RUN", "bold"), "  nothing was started or sent")
 
+    def _titled(self, n: int, title: str) -> str:
+        return f" {n:>{self._digits}} {fitted(one_line(title), self._room)}  "
+
     def _step(self, step: StepRecord, log: str) -> None:
-        said = [f"skipped: {step.reason}"] if step.outcome is Outcome.SKIPPED else [duration(step.ms), step.tool]
+        said = [f"skipped: {step.reason}"] if step.outcome is Outcome.SKIPPED else [step.tool]
         said += [*step_remarks(step), *(["unchecked"] if step.outcome is Outcome.UNCHECKED else [])]
         self._out.line(
             (GLYPHS[step.outcome], STYLES[step.outcome]),
-            f" {step.n:>{self._digits}} {fitted(one_line(step.title), self._room)}  ",
-            (one_line("  ".join(said), 400), "dim"),
+            self._titled(step.n, step.title),
+            ("" if step.outcome is Outcome.SKIPPED else f"{duration(step.ms):>6}  ", "dim"),
+            (one_line(", ".join(said), 400), "dim"),
         )
         indent = " " * (self._digits + 3)
         for failure in step.failures:
@@ -68,7 +80,7 @@ class RunPrinter:
         verdict = (record.status.upper(), f"bold {STYLES[record.status]}")
         self._out.line(verdict, f"  {counts(record)}  ", (record.cost, "dim"))
         if record.reason:
-            self._out.line((record.reason, "yellow"))
+            self._out.line((indented(record.reason), "yellow"))
         for remark in remarks(record):
             self._out.line((remark, "dim"))
 
@@ -86,11 +98,15 @@ class RunPrinter:
             if table.name:
                 self._out.line((table.name, "bold"), (f"  {plural(len(table.rows), 'row')}", "dim"))
             drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-            for column in table.columns:
+            columns = min(len(table.columns), self._out.width // _NARROWEST)
+            for column in table.columns[:columns]:
                 drawn.add_column(Text(one_line(column)), overflow="fold")
-            for row in table.rows:
-                drawn.add_row(*(Text(one_line(cell_text(value), 400)) for value in row))
+            for row in table.rows[:_MOST_ROWS]:
+                drawn.add_row(*(Text(one_line(cell_text(value), 400)) for value in row[:columns]))
             if table.rows:
                 with self._out.console.capture() as captured:
                     self._out.console.print(drawn)
-                self._out.write(captured.get())
+                self._out.write("".join(line.rstrip(" ") + "\n" for line in captured.get().splitlines()))
+            left = {"row": len(table.rows) - _MOST_ROWS, "column": len(table.columns) - columns}
+            if more := " and ".join(plural(count, f"more {noun}") for noun, count in left.items() if count > 0):
+                self._out.line((f"… {more}: --output prints all", "dim"))

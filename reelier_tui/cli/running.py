@@ -11,16 +11,17 @@ import click
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import write_atomic
-from reelier_tui.base.text import plural
+from reelier_tui.base.text import one_line, plural
 from reelier_tui.cli.flags import PATH, complete_skill, options_from, project_from, run_options
-from reelier_tui.cli.printing import Printer, complain, error_text
+from reelier_tui.cli.printing import Printer, command_for, complain, error_text
 from reelier_tui.cli.receipts import RunPrinter
 from reelier_tui.cli.terminal import Terminal
 from reelier_tui.receipts.record import RunRecord, Status
+from reelier_tui.receipts.state import saving
 from reelier_tui.replay.events import Finished
 from reelier_tui.replay.options import Options
 from reelier_tui.workspace.library import SkillFile, find_skills
-from reelier_tui.workspace.running import Runner, acknowledge, check_variables
+from reelier_tui.workspace.running import Runner, acknowledge, check_variables, count_questions
 
 _EXIT_CODES = {Status.PASSED: 0, Status.FAILED: 1, Status.ABORTED: 2}
 
@@ -41,37 +42,32 @@ def run_command(skills: Sequence[str], junit: Path | None, summary: Path | None,
     files = find_skills(project_from(flags), skills)
     if flags["output"] and (flags["as_json"] or flags["dry_run"] or len(files) > 1):
         raise click.UsageError("--output takes one skill, and goes with neither --json nor --dry-run.")
-    check_variables([file for file in files if not file.error], list(options_from(flags).variables))
     if flags["dry_run"]:
+        if junit or summary or flags["acknowledge"]:
+            raise click.UsageError("--dry-run goes with none of --junit, --summary and --acknowledge.")
         return _dry_run(files, flags)
-    records = replay_all(files, flags, records_as_json=flags["as_json"])
-    if junit or summary:
-        from reelier_tui.receipts import export
-
-        if junit:
-            write_atomic(junit, export.junit(records))
-        if summary:
-            with open(summary, "a", encoding="utf-8") as file:
-                file.write(export.markdown(records))
+    records = replay_all(files, flags)
     if len(files) > 1 and not flags["as_json"]:
         tally = ", ".join(f"{sum(record.status is status for record in records)} {status}" for status in Status)
         Printer().line("\n", (plural(len(files), "skill"), "bold"), f": {tally}")
+    if junit or summary:
+        _write_reports(records, junit, summary)
     return max(_EXIT_CODES[record.status] for record in records)
 
 
-def replay_all(files: Sequence[SkillFile], flags: Mapping[str, Any], *, records_as_json: bool) -> list[RunRecord]:
+def replay_all(files: Sequence[SkillFile], flags: Mapping[str, Any], *, for_diff: bool = False) -> list[RunRecord]:
     """A skill that could not start stands as an aborted record with no number, which is stored nowhere."""
-    options, out = options_from(flags), Printer()
+    options, out = _options(files, flags), Printer()
     terminal = Terminal(out)
     quiet = flags["as_json"] or flags.get("output")
 
     async def replay_one(runner: Runner, file: SkillFile) -> Finished:
         if flags["acknowledge"]:
             acknowledge(file)
-        replay, printer = runner.replay(file, options), RunPrinter(out, file)
+        replay, printer = runner.replay(file, options), RunPrinter(out, file, options.writes)
         terminal.on_stop = replay.cancel
         if not quiet:
-            printer.heading(_mode(options))
+            printer.heading()
         async with aclosing(replay.events()) as events:
             async for event in events:
                 if not quiet:
@@ -90,12 +86,14 @@ def replay_all(files: Sequence[SkillFile], flags: Mapping[str, Any], *, records_
                 finished = await replay_one(runner, file)
             except ReelierError as error:
                 out.erase()
-                complain(error.at(path=file.project.shown(file.path) if error.line or len(files) > 1 else None))
+                _locate(error, file, len(files))
+                if not for_diff:
+                    complain(error)
                 now = datetime.now(UTC)
                 records.append(RunRecord(file.name, now, now, Status.ABORTED, (), reason=error_text(error)))
                 continue
             records.append(finished.record)
-            if records_as_json:
+            if flags["as_json"] and not for_diff:
                 out.json(finished.record.to_json())
             elif flags.get("output"):
                 _print_outputs(file, finished, flags["output"])
@@ -106,17 +104,32 @@ def replay_all(files: Sequence[SkillFile], flags: Mapping[str, Any], *, records_
     return terminal.run(files[0].project, work)
 
 
-def _mode(options: Options) -> str:
-    if options.writes.everywhere:
-        return "writes allowed"
-    return f"writes allowed on {', '.join(options.writes.on)}" if options.writes else "read-only"
+def _options(files: Sequence[SkillFile], flags: Mapping[str, Any]) -> Options:
+    options = options_from(flags)
+    if not any(file.error for file in files):
+        check_variables(files, list(options.variables))
+    return options
+
+
+def _locate(error: ReelierError, file: SkillFile, count: int) -> ReelierError:
+    return error.at(path=file.project.shown(file.path) if error.line or count > 1 else None)
+
+
+def _write_reports(records: Sequence[RunRecord], junit: Path | None, summary: Path | None) -> None:
+    from reelier_tui.receipts import export
+
+    if junit:
+        write_atomic(junit, export.junit(records))
+    if summary:
+        with saving(summary):
+            summary.parent.mkdir(parents=True, exist_ok=True)
+            with open(summary, "a", encoding="utf-8") as file:
+                file.write(export.markdown(records))
 
 
 def _note_questions(out: Printer, file: SkillFile) -> None:
-    from reelier_tui.workspace.summaries import skill_summary
-
-    if questions := skill_summary(file)["questions"]:
-        out.line((f"{plural(len(questions), 'open question')}: reelier resolve {file.project.shown(file.path)}", "dim"))
+    if count := count_questions(file):
+        out.line((f"{plural(count, 'open question')}: {command_for('resolve', file)}", "dim"))
 
 
 def _print_outputs(file: SkillFile, finished: Finished, form: str) -> None:
@@ -125,26 +138,27 @@ def _print_outputs(file: SkillFile, finished: Finished, form: str) -> None:
     record = finished.record
     if not record.passed:
         problems = [f"step {step.n}: {failure}" for step in record.steps for failure in step.failures]
-        Printer(sys.stderr).line(
-            (record.status.upper(), "bold red"), "  ", "\n".join([*problems, record.reason]).strip()
-        )
+        said = "\n  ".join(one_line(text, 600) for text in [*problems, record.reason] if text)
+        Printer(sys.stderr).line((record.status.upper(), "bold red"), "  ", said)
     # After a failure, the last result is the failure's and not the job's.
     if record.passed or finished.bodies.outputs:
         Printer().write(formatted(outputs_of(file.skill, finished.bodies), file.skill, form))
 
 
 def _dry_run(files: Sequence[SkillFile], flags: Mapping[str, Any]) -> int:
-    out, options = Printer(), options_from(flags)
+    out, options, code = Printer(), _options(files, flags), 0
     for file in files:
-        dry = Runner(file.project).dry_run(file, options)
+        try:
+            dry = Runner(file.project).dry_run(file, options)
+        except ReelierError as error:
+            complain(_locate(error, file, len(files)))
+            code = 2
+            continue
         if flags["as_json"]:
-            steps = [
-                {"n": step.n, "server": step.server, "tool": step.tool, "args": args, "effect": effect, "skip": skip}
-                for step, args, effect, skip in dry.steps
-            ]
+            steps = [step._asdict() for step in dry.steps]
             out.json({"skill": file.name, "dryRun": True, "steps": steps, "needs": dry.needs})
         else:
-            printer = RunPrinter(out, file)
-            printer.heading(_mode(options))
-            printer.dry_run(dry)
-    return 0
+            if file is not files[0]:
+                out.line()
+            RunPrinter(out, file, options.writes).dry_run(dry)
+    return code

@@ -7,7 +7,7 @@ import click
 
 from reelier_tui.base.text import one_line, plural
 from reelier_tui.cli.flags import complete_skill
-from reelier_tui.cli.printing import Part, Printer, json_option
+from reelier_tui.cli.printing import Part, Printer, indented, json_option
 from reelier_tui.workspace.library import all_skills, best_matches, find_skills
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.summaries import skill_summary
@@ -29,7 +29,7 @@ def list_command(words: Sequence[str], as_json: bool) -> int:
     else:
         rows: list[list[Part]] = []
         for skill in skills:
-            asked = f"? {len(skill['questions'])}" if skill["questions"] else ""
+            asked = plural(len(skill["questions"]), "question") if skill["questions"] else ""
             state = ("broken", "red") if skill["errors"] else (asked, "yellow")
             about = skill["errors"][0] if skill["errors"] else skill["description"]
             size = "" if skill["errors"] else plural(skill["steps"], "step")
@@ -51,11 +51,11 @@ def check_command(skills: Sequence[str], as_json: bool) -> int:
         out.line(_NONE_YET)
     for skill in () if as_json else checked:
         if skill["errors"]:
-            out.line(("✗ ", "red"), *skill["errors"])
+            out.line(("✗ ", "red"), *map(indented, skill["errors"]))
             continue
         state = ("? ", "yellow") if skill["questions"] else ("✓ ", "green")
         asked = f", {plural(len(skill['questions']), 'open question')}" if skill["questions"] else ""
-        out.line(state, one_line(skill["path"]), (f"  {plural(skill['steps'], 'step')}{asked}", "dim"))
+        out.line(state, one_line(skill["path"], 1000), (f"  {plural(skill['steps'], 'step')}{asked}", "dim"))
         for question in skill["questions"]:
             out.line("    ", one_line(question["text"], 500))
     return 2 if any(skill["errors"] for skill in checked) else 0

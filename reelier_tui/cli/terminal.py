@@ -62,23 +62,27 @@ class Terminal:
         return asyncio.run(main())
 
     async def provide(self, inputs: Sequence[Wanted]) -> Mapping[str, str]:
-        return {
-            name: await self._ask(one_line(f"{name} ({note})" if note else name), hidden=secret)
-            for name, note, secret in inputs
-        }
+        given = {}
+        for name, note, secret in inputs:
+            if not (text := await self._ask(one_line(f"Value of {name}" + (note and f" ({note})")), hidden=secret)):
+                break
+            given[name] = text
+        return given
 
     async def grant(self, grants: Sequence[Grant]) -> bool:
         await self._make_room()
         self._err.line(("This needs your grant:", "bold yellow"))
         for grant in grants:
-            self._err.line("  • ", grant.text)
+            self._err.line("  • ", grant.text.replace("\n", " "))
             if grant.detail:
                 self._err.line(("    " + grant.detail, "dim"))
         return (await self._ask("Grant it for this project? [y/N]")).strip().lower() in ("y", "yes")
 
     async def confirm(self, step: Step, args: Mapping[str, Json], why: str) -> str:
         await self._make_room()
-        self._err.line((f"Step {step.n} is {why}.", "bold red"), f" It would send to {step.server or 'its server'}:")
+        self._err.line(
+            (f"Step {step.n} is {why}.", "bold red"), f" It would send{(step.server and ' to ' + step.server) or ''}:"
+        )
         self._err.line(f"{step.tool} {dump_json(dict(args), indent=2)}")
         return await self._ask(one_line(f"Type {step.tool} to send it, or Enter to skip it"))
 
@@ -92,7 +96,7 @@ class Terminal:
         try:
             self._asking = True
             return str(click.prompt(prompt, default="", show_default=False, hide_input=hidden, err=True))
-        except (click.Abort, KeyboardInterrupt):
+        except (click.Abort, KeyboardInterrupt, OSError):
             self._err.line()
             self.stopped = True
             raise asyncio.CancelledError from None

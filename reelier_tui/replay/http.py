@@ -1,21 +1,24 @@
 """HTTP steps, through httpx."""
 
 import asyncio
+import ssl
 from collections.abc import Mapping
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 
+import anyio
 import httpx
 
 from reelier_tui.base.values import Json, as_text, dump_json
 from reelier_tui.base.version import VERSION
-from reelier_tui.replay.faults import NoAnswer, explain
+from reelier_tui.replay.faults import Aborted, NoAnswer, explain
 from reelier_tui.replay.options import MAX_RESULT_BYTES
 from reelier_tui.skill.result import Result
-from reelier_tui.skill.urls import origin
 
 MAX_REDIRECTS = 10
 
 _HARMLESS_HEADERS = ("accept", "accept-language", "user-agent")
+_FRAMING_HEADERS = ("content-length", "transfer-encoding")
+"""They describe the recorded exchange, not this one."""
 
 
 class HttpCaller:
@@ -25,39 +28,39 @@ class HttpCaller:
     async def call(self, tool: str, args: Mapping[str, Json], *, seconds: float, read: bool) -> Result:
         """`seconds` covers the whole exchange, so a body that drips cannot hold a run."""
         try:
+            request = _request(tool, args)
+        except (httpx.InvalidURL, ValueError) as error:
+            raise NoAnswer("bad request", f"the request cannot be sent: {explain(error)}", left=False) from None
+        try:
             async with asyncio.timeout(seconds):
-                return await self._follow(self._request(tool, args), read=read)
+                return await self._follow(request, read=read)
         except TimeoutError:
             raise NoAnswer("timeout", f"no whole answer within {seconds:g} s") from None
-        except (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError, ValueError) as error:
+        except httpx.LocalProtocolError as error:
             raise NoAnswer("bad request", f"the request cannot be sent: {explain(error)}", left=False) from None
         except httpx.ConnectError as error:
             raise NoAnswer("no connection", f"cannot connect: {explain(error)}", left=False) from None
-        except httpx.HTTPError as error:
+        except (httpx.HTTPError, httpx.InvalidURL, ValueError, OSError) as error:
             raise NoAnswer("connection lost", f"the exchange broke off: {explain(error)}") from None
+
+    async def prepare(self, *, secure: bool) -> None:
+        """Load what the first request would, so that no step is charged for it."""
+        self._client(secure=secure)
+        await anyio.sleep(0)
 
     async def close(self) -> None:
         for client in self._clients.values():
             await client.aclose()
         self._clients.clear()
 
-    def _request(self, tool: str, args: Mapping[str, Json]) -> httpx.Request:
-        headers = httpx.Headers({"user-agent": f"reelier-tui/{VERSION}", "accept": "*/*"})
-        body = args.get("body")
-        if body is not None and not isinstance(body, str):
-            headers["content-type"], body = "application/json", dump_json(body)
-        for name, value in args.get("headers", {}).items():
-            if any(character in as_text(value) for character in "\r\n\0"):
-                raise ValueError(f"the header {name} holds a line break")
-            headers[name] = as_text(value).strip()
-        return httpx.Request(tool.removeprefix("http.").upper(), args["url"], headers=headers, content=body)
-
     async def _follow(self, request: httpx.Request, *, read: bool) -> Result:
         for _ in range(MAX_REDIRECTS + 1):
-            response = await self._client(request.url).send(request, stream=True)
+            response = await self._client(secure=request.url.scheme == "https").send(request, stream=True)
             try:
                 onward = response.next_request if read else None
-                if onward and origin(str(onward.url)) != origin(str(request.url)):
+                if onward and onward.url.scheme not in ("http", "https"):
+                    onward = None
+                if onward and (onward.url.scheme, onward.url.netloc) != (request.url.scheme, request.url.netloc):
                     onward = _without_credentials(request, onward)
                 if onward is None:
                     return Result(response.status_code, await _text(response), headers=dict(response.headers))
@@ -66,16 +69,30 @@ class HttpCaller:
             request = onward
         raise NoAnswer("too many redirects", f"more than {MAX_REDIRECTS} redirects")
 
-    def _client(self, url: httpx.URL) -> httpx.AsyncClient:
-        secure = url.scheme == "https"
+    def _client(self, *, secure: bool) -> httpx.AsyncClient:
         if secure not in self._clients:
-            import ssl
-
             # Loading certificates takes 40 ms, so plain HTTP gets a context that trusts no one.
             verify = secure or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
             no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
-            self._clients[secure] = httpx.AsyncClient(verify=verify, cookies=no_cookies, timeout=None)
+            try:
+                self._clients[secure] = httpx.AsyncClient(verify=verify, cookies=no_cookies, timeout=None)
+            except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
+                remedy = "Check the *_PROXY and SSL_CERT_* variables."
+                raise Aborted(f"HTTP cannot be set up: {explain(error)}", remedy=remedy) from None
         return self._clients[secure]
+
+
+def _request(tool: str, args: Mapping[str, Json]) -> httpx.Request:
+    headers = httpx.Headers({"user-agent": f"reelier-tui/{VERSION}", "accept": "*/*"})
+    body = args.get("body")
+    if body is not None and not isinstance(body, str):
+        headers["content-type"], body = "application/json", dump_json(body)
+    for name, value in args.get("headers", {}).items():
+        if any(character in as_text(value) for character in "\r\n\0"):
+            raise ValueError(f"the header {name} holds a line break")
+        if name.lower() not in _FRAMING_HEADERS:
+            headers[name] = as_text(value).strip()
+    return httpx.Request(tool.removeprefix("http.").upper(), args["url"], headers=headers, content=body)
 
 
 def _without_credentials(sent: httpx.Request, onward: httpx.Request) -> httpx.Request | None:
@@ -87,9 +104,15 @@ def _without_credentials(sent: httpx.Request, onward: httpx.Request) -> httpx.Re
 
 
 async def _text(response: httpx.Response) -> str:
+    if "," in response.headers.get("content-encoding", ""):
+        # Each layer can grow a thousandfold before the size is seen.
+        raise NoAnswer("too large", "the body is compressed more than once")
     content = bytearray()
     async for chunk in response.aiter_bytes():
         content += chunk
         if len(content) > MAX_RESULT_BYTES:
             raise NoAnswer("too large", f"the body is larger than the limit of {MAX_RESULT_BYTES >> 20} MB")
-    return content.decode(response.encoding or "utf-8", errors="replace")
+    try:
+        return content.decode(response.encoding or "utf-8", errors="replace")
+    except (LookupError, UnicodeError):
+        raise NoAnswer("bad charset", "the body's charset is not one for text") from None

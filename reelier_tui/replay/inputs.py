@@ -9,7 +9,7 @@ from reelier_tui.base.values import MISSING, Json, map_strings, parse_json, valu
 from reelier_tui.receipts.history import History
 from reelier_tui.replay.options import Options, Wanted
 from reelier_tui.safety.secrets import find_secrets
-from reelier_tui.skill.clock import BASES, Clock, read_time
+from reelier_tui.skill.clock import Clock, read_time
 from reelier_tui.skill.holes import HOLE, Scope, read_hole
 from reelier_tui.skill.model import Skill, Step
 from reelier_tui.skill.urls import fill_arguments
@@ -50,10 +50,6 @@ def missing_inputs(skill: Skill, steps: Iterable[Step], scope: Scope, secrets: f
 
 def missing_env(steps: Iterable[Step], scope: Scope) -> list[str]:
     return sorted({hole.env for step in steps for hole in step.holes if hole.env and hole.env not in scope.env})
-
-
-def unknown_variables(skill: Skill, given: Iterable[str]) -> list[str]:
-    return [name for name in given if name not in skill.inputs and name not in BASES]
 
 
 def secret_variables(skill: Skill) -> frozenset[str]:

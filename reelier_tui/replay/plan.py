@@ -85,7 +85,7 @@ class Plan:
 
     async def prepare(self, emit: Callable[[Event], None]) -> None:
         await self._complete_inputs()
-        self._check_values()
+        self.check_values()
         calls = [step for step in self.running if not step.is_http]
         servers = await self.router.choose(calls) if calls else []
         to_use = [grant for server in servers for grant in needs.to_use(server, self.setting.root)]
@@ -97,12 +97,16 @@ class Plan:
             if not self.verdicts[step.n].skip:
                 self.verdicts[step.n] = self._skip_with_others(step) or await self._decide(step)
         await self.gate.require(self.sending_grants())
+        if urls := [self.foreseen(step)["url"] for step in self.running if step.is_http]:
+            await self.setting.connections.http.prepare(secure=not all(url.startswith("http:") for url in urls))
 
     def _fill(self, given: dict[str, str]) -> None:
         self.scope = inputs.starting_scope(self.skill, self.options, self.setting.history, given)
         self.learn(dict(self.scope.values))
         for value in self.scope.env.values():
             self.redactor.learn(value)
+            # As it would read in a host's name.
+            self.redactor.learn(value.lower())
         for step in self.skill.steps:
             args = self.foreseen(step)
             if step.holes:
@@ -126,16 +130,22 @@ class Plan:
         if unset := inputs.missing_env(self.running, self.scope):
             raise ReelierError(f"not set in the environment: {', '.join(unset)}", remedy="Export it, and run again.")
 
-    def _check_values(self) -> None:
+    def check_values(self) -> None:
+        """Fill each step whose values are all at hand."""
         for step in self.running:
-            if step.holes and (self.skill.sources[step.n] or step.each):
+            if step.holes and (self.skill.sources[step.n] or step.each or self._lacks_a_value(step)):
                 continue
             try:
                 args = fill_arguments(step.tool, step.args, self.scope) if step.holes else step.args
                 if step.is_http:
                     origin(args["url"])
             except ReelierError as error:
+                error.message = self.redactor.text(error.message)
                 raise error.at(line=step.line) from None
+
+    def _lacks_a_value(self, step: Step) -> bool:
+        wanted = inputs.missing_inputs(self.skill, [step], self.scope, self.secrets)
+        return bool(wanted or inputs.missing_env([step], self.scope))
 
     async def _decide(self, step: Step) -> Verdict:
         approval = step.bullet("approve")

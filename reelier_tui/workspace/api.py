@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,9 @@ def run(
     as_of: str | None = None,
 ) -> dict[str, Any]:
     """Replay a skill of the current project, and return its run record. Raises ReelierError where none is made."""
-    project = Project(Path.cwd(), tuple(wrap), (Path(mcp_config),) if mcp_config else ())
+    project = Project(
+        Path.cwd(), (wrap,) if isinstance(wrap, str) else tuple(wrap), (Path(mcp_config),) if mcp_config else ()
+    )
     file = find_skill(project, os.fspath(skill))
     given = {name: as_text(value) for name, value in (variables or {}).items()}
     check_variables([file], list(given))
@@ -36,7 +39,13 @@ def run(
         record: dict[str, Any] = parse_json(dump_json(finished.record.to_json()))
         return record
 
-    return asyncio.run(replay())
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return asyncio.run(replay())
+    # A notebook's thread runs a loop already.
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, replay()).result()
 
 
 def diff(skill: str | os.PathLike[str]) -> dict[str, Any]:

@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice, zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, dump_json
 from reelier_tui.drift.baseline import Baseline, Observed
 from reelier_tui.drift.verdict import DRIFTED, NOT_COMPARED, SAME, compare
-from reelier_tui.receipts.bodies import load_bodies
+from reelier_tui.receipts.bodies import KEPT_RUNS, load_bodies
 from reelier_tui.receipts.record import Outcome, RunRecord, Status
 from reelier_tui.skill.checks import Checked
 from reelier_tui.skill.identity import StepKey, match_keys, step_keys
@@ -67,9 +68,11 @@ class Report:
     def compared(self) -> int:
         return sum(entry.verdict != NOT_COMPARED for entry in self.entries)
 
-    def rows(self, entry: Entry) -> "list[Row]":
-        from itertools import zip_longest
+    @property
+    def is_own_baseline(self) -> bool:
+        return self.run is not None and _is_made_from(self.baseline, self.run)
 
+    def rows(self, entry: Entry) -> "list[Row]":
         from reelier_tui.drift.rows import Row, diff_rows, shape_rows
 
         skill = self.file.skill
@@ -104,7 +107,7 @@ def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None =
         if run.sha256 != skill.sha256:
             raise CannotTell(f"{file.name} has not run since it changed", remedy="Replay it first.")
     if run.status is Status.ABORTED:
-        raise CannotTell(f"run {run.number} of {file.name} was aborted: {run.reason}")
+        raise CannotTell(f"cannot tell, because run {run.number} of {file.name} was aborted: {run.reason}")
     after = _observed(file, run)
     baseline = load_baseline(file)
     if against is None:
@@ -118,11 +121,15 @@ def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None =
         baseline = other
     current = run.sha256 == skill.sha256
     failed = {step.n: tuple(check for check in step.checks if not check.ok) for step in run.steps if current}
+    # The record's titles are redacted.
+    titles = {step.n: step.title for step in run.steps if current}
     entries = tuple(
-        Entry(s.n, s.title, s.verdict, s.why, _results(before, s.n), _results(after, s.n), s.paths, failed.get(s.n, ()))
-        for s in compare(skill, baseline, after).steps
+        Entry(n, titles.get(n, s.title), s.verdict, s.why, _results(before, n), _results(after, n), s.paths)._replace(
+            failed=failed.get(n, ())
+        )
+        for n, s in enumerate(compare(skill, baseline, after).steps, 1)
     )
-    return Report(file, label, _dated(f"run {run.number}", run.as_of or run.started), entries, baseline, run)
+    return Report(file, label, _named(run), entries, baseline, run)
 
 
 def diff_session(file: SkillFile, recording: "Recording", task: int | None = None) -> Report:
@@ -142,7 +149,7 @@ def diff_session(file: SkillFile, recording: "Recording", task: int | None = Non
     entries = []
     for one in aligned:
         step = skill.step(one.step) if one.step else None
-        title = step.title if step else one.call.tool if one.call else ""
+        title = redactor.text(step.title if step else one.call.tool if one.call else "")
         before = (Result(body=dump_json(redactor.value(step.args))),) if step else ()
         after = (Result(body=dump_json(redactor.value(one.call.args))),) if one.call else ()
         same = one.change == "same"
@@ -180,7 +187,7 @@ def ignore(file: SkillFile, n: int, path: str, *, on: bool = True) -> None:
 
 def latest_results(file: SkillFile) -> dict[int, Result]:
     """From the latest run that has any, by the steps' numbers today."""
-    for _, record in zip(range(10), file.history.newest_first(), strict=False):
+    for record in islice(file.history.newest_first(), 10):
         if results := {n: seen.results[-1] for n, seen in _observed(file, record).items() if seen.results}:
             return results
     return {}
@@ -207,24 +214,28 @@ def _side(file: SkillFile, name: str) -> tuple[Mapping[int, Observed], str]:
     ran = any(step.outcome in (Outcome.PASSED, Outcome.UNCHECKED) for step in run.steps)
     if ran and load_bodies(file.project.state, file.id, run) is None:
         raise CannotTell(f"the results of run {run.number} are no longer kept")
-    return observed, _dated(f"run {run.number}", run.as_of or run.started)
+    return observed, _named(run)
 
 
 def _behind(file: SkillFile, baseline: Baseline | None) -> Mapping[int, Observed]:
     """The data that a baseline was made from, where this machine still has it."""
-    from reelier_tui.receipts.bodies import KEPT_RUNS
-
     if baseline and baseline.source == RECORDING:
         evidence = load_evidence(file)
         return recorded_in(file, evidence) if evidence else {}
-    for _, run in zip(range(KEPT_RUNS), file.history.newest_first() if baseline else (), strict=False):
-        if baseline and baseline.at and abs((run.started - baseline.at).total_seconds()) < 0.001:
-            return _observed(file, run)
-    return {}
+    runs = islice(file.history.newest_first(), KEPT_RUNS if baseline else 0)
+    return next((_observed(file, run) for run in runs if _is_made_from(baseline, run)), {})
+
+
+def _is_made_from(baseline: Baseline | None, run: RunRecord) -> bool:
+    return bool(baseline and baseline.at and abs((run.started - baseline.at).total_seconds()) < 0.001)
 
 
 def _results(observed: Mapping[int, Observed], n: int) -> tuple[Result, ...]:
     return observed[n].results if n in observed else ()
+
+
+def _named(run: RunRecord) -> str:
+    return f"run {run.number}, as of {run.as_of:%d %b}" if run.as_of else _dated(f"run {run.number}", run.started)
 
 
 def _dated(label: str, at: datetime | None) -> str:

@@ -54,8 +54,10 @@ def compile_session(
     picked: Collection[str] | None = None,
     force: bool = False,
 ) -> Written:
+    """An `out` with no extension is a folder."""
     check_task(recording, task)
-    stem = out.name.removesuffix(SUFFIX).removesuffix(".md") if out and not project.absolute(out).is_dir() else ""
+    is_file = out and out.suffix and not project.absolute(out).is_dir()
+    stem = out.name.removesuffix(SUFFIX).removesuffix(".md") if out and is_file else ""
     name = one_line(name or stem) or default_name(project, recording, task)
     compiled = compile_recording(
         recording,
@@ -69,7 +71,7 @@ def compile_session(
         return Written(None, compiled)
     path = project.absolute(out) if out and stem else skill_path(project, name, out)
     if (path.exists() or path.is_symlink()) and not force:
-        remedy = "Choose another name, update it from this transcript, or replace it with --force."
+        remedy = "Choose another --name, repair it with --update SKILL, or replace it with --force."
         raise ReelierError("this skill exists already", path=project.shown(path), remedy=remedy)
     file = SkillFile(project, path, compiled.skill)
     save_evidence(file, compiled.evidence)

@@ -31,6 +31,10 @@ NOT_SEARCHED = frozenset(
 )
 
 
+class NoSuchSkill(ReelierError):
+    pass
+
+
 @dataclass(frozen=True)
 class SkillFile:
     project: Project
@@ -110,7 +114,7 @@ def skill_named(project: Project, given: str, paths: list[Path]) -> SkillFile:
 
             near = get_close_matches(given, [file.name for file in everything], 1)
             remedy = f"Did you mean {near[0]}?" if near else "reelier list shows the skills of this project."
-            raise ReelierError(f"there is no skill {given!r}", remedy=remedy)
+            raise NoSuchSkill(f"there is no skill {given!r}", remedy=remedy)
     if len(files) > 1:
         places = ", ".join(project.shown(file.path) for file in files[:5])
         raise ReelierError(f"{len(files)} skills are named {given}: {places}", remedy="Give the path of one.")
@@ -121,8 +125,14 @@ def find_skills(project: Project, given: Iterable[str]) -> list[SkillFile]:
     """Each is a skill, or a folder that stands for all the skills in it."""
     files: list[SkillFile] = []
     for name in given:
-        paths = skill_paths(project.absolute(name)) if os.path.isdir(project.absolute(name)) else []
-        files += [open_skill(project, path) for path in paths] or [find_skill(project, name)]
+        is_folder = os.path.isdir(project.absolute(name))
+        paths = skill_paths(project.absolute(name)) if is_folder else []
+        try:
+            files += [open_skill(project, path) for path in paths] or [find_skill(project, name)]
+        except NoSuchSkill:
+            if not is_folder:
+                raise
+            raise NoSuchSkill(f"this folder holds no *{SUFFIX} file", path=name) from None
     return list({file.path: file for file in files}.values())
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
 from reelier_tui.base.values import Json
+from reelier_tui.base.version import VERSION
 from reelier_tui.receipts.journal import Journal
 from reelier_tui.replay import inputs, needs
 from reelier_tui.replay.connections import Connections, load_sdk
@@ -15,11 +16,12 @@ from reelier_tui.replay.events import Finished
 from reelier_tui.replay.gate import Gate
 from reelier_tui.replay.options import TIMEOUT, Options, Person
 from reelier_tui.replay.plan import Plan, Setting
-from reelier_tui.replay.routes import Router
+from reelier_tui.replay.routes import Router, learn_secrets
 from reelier_tui.replay.runner import Replay
 from reelier_tui.safety.grants import Grants
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.servers.model import Server
+from reelier_tui.skill.clock import BASES
 from reelier_tui.skill.model import Effect, Skill, Step
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.project import Project
@@ -28,7 +30,10 @@ from reelier_tui.workspace.sidecars import keep_first_pass
 
 
 class Foreseen(NamedTuple):
-    step: Step
+    n: int
+    title: str
+    server: str | None
+    tool: str
     args: dict[str, Json]
     effect: Effect
     skip: str
@@ -67,18 +72,24 @@ class Runner:
     def dry_run(self, file: SkillFile, options: Options) -> DryRun:
         """Starts nothing, calls nothing and leaves no record."""
         plan = Plan(file.skill, self._clocked(options), self._setting(file))
+        plan.check_values()
         names = dict.fromkeys(step.server for step in plan.running if step.server)
         servers = {name: plan.router.named(name) for name in names}
+        for server in filter(None, [*servers.values(), *plan.setting.sources.given]):
+            learn_secrets(server, plan.redactor)
         to_use = [grant for server in servers.values() if server for grant in needs.to_use(server, self.project.root)]
         as_read = [verdict.wants for step in plan.running if (verdict := plan.verdicts[step.n]).wants and step.is_http]
         grants = plan.gate.missing([*to_use, *plan.sending_grants(), *as_read])
         wanted = [f"a value for {wanted.name}" for wanted in plan.missing_inputs()]
         wanted += [f"the environment variable {name}" for name in inputs.missing_env(plan.running, plan.scope)]
         wanted += [f"a server named {name}" for name, server in servers.items() if not (server or self.project.wrap)]
+        if not plan.setting.sources.given and any(not (step.server or step.is_http) for step in plan.running):
+            wanted.append("--wrap or --mcp-config, for the steps that name no server")
         wanted += [f"a grant: {plan.gate.shown(grant).text}" for grant in grants]
+        hide = plan.redactor.value
         steps = [
-            Foreseen(step, plan.redactor.value(plan.foreseen(step)), *plan.verdicts[step.n][:2])
-            for step in file.skill.steps
+            Foreseen(s.n, hide(s.title), s.server, s.tool, hide(plan.foreseen(s)), *plan.verdicts[s.n][:2])
+            for s in file.skill.steps
         ]
         return DryRun(steps, wanted)
 
@@ -142,9 +153,23 @@ def check_variables(files: Sequence[SkillFile], names: Sequence[str]) -> None:
     """A misspelt `--var` would otherwise leave a default in force unnoticed."""
     skills = [file.skill for file in files]
     for name in names:
-        if all(inputs.unknown_variables(skill, [name]) for skill in skills):
+        if name not in BASES and all(name not in skill.inputs for skill in skills):
             known = ", ".join(dict.fromkeys(known for skill in skills for known in skill.inputs))
             raise ReelierError(f"there is no input {name}", remedy=f"The inputs are {known}." if known else "")
+
+
+def count_questions(file: SkillFile) -> int:
+    """Remembered for each text of a skill, since finding them can take longer than its replay."""
+    state, place, mark = file.project.state, ("questions", f"{file.id.key}.json"), f"{VERSION} {file.skill.sha256}"
+    count = 0
+    with suppress(ReelierError):
+        if isinstance(known := state.load(*place), dict) and isinstance(known.get(mark), int):
+            return int(known[mark])
+        from reelier_tui.workspace.summaries import questions_of
+
+        count = len(questions_of(file))
+        state.save({mark: count}, *place, durable=False)
+    return count
 
 
 def write_targets(skill: Skill) -> list[str]:
