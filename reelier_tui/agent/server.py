@@ -20,7 +20,8 @@ from reelier_tui.workspace import comparing, confined
 from reelier_tui.workspace.library import best_matches
 from reelier_tui.workspace.outputs import outputs_of
 from reelier_tui.workspace.running import Runner, check_variables, finish
-from reelier_tui.workspace.summaries import compiled_summary, session_summary, skill_summary
+from reelier_tui.workspace.sessions import session_summary
+from reelier_tui.workspace.summaries import compiled_summary, skill_summary
 
 MAX_OUTPUT = 100_000
 

@@ -14,8 +14,7 @@ from reelier_tui.cli.flags import PATH
 from reelier_tui.cli.printing import Printer, complain, json_option
 from reelier_tui.transcripts.index import Session
 from reelier_tui.workspace.project import Project
-from reelier_tui.workspace.sessions import is_here, newest_first, read_session, scan
-from reelier_tui.workspace.summaries import compiled_summary, session_summary
+from reelier_tui.workspace.sessions import is_here, newest_first, read_session, scan, session_summary
 
 
 @click.command("scan")
@@ -71,6 +70,7 @@ def scan_command(
 def _compile_all(project: Project, sessions: Sequence[Session], folder: Path | None) -> list[Json]:
     from reelier_tui.workspace.compiling import compile_uncovered, signatures
     from reelier_tui.workspace.library import all_skills
+    from reelier_tui.workspace.summaries import compiled_summary
 
     covered, summaries = signatures(all_skills(project)), []
     for session in sessions:

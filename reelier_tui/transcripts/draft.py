@@ -124,13 +124,13 @@ class Draft:
         if at:
             self.turns[-1].ended = at
 
-    def spend(self, key: object, tokens: int) -> None:
+    def spend(self, key: object, tokens: float) -> None:
         """Agents repeat a reply's usage, growing as it streams, so the largest figure under a key counts."""
-        if type(tokens) is not int:
-            raise TypeError("a count of tokens is a whole number")
+        if type(tokens) not in (int, float):
+            raise TypeError("a count of tokens is a number")
         if tokens > 0:
             spent = self._charged_to.setdefault(key, self.turns[-1]).tokens
-            spent[key] = max(tokens, spent.get(key, 0))
+            spent[key] = max(round(tokens), spent.get(key, 0))
 
     def call(self, key: str, use: Use, at: Json = None) -> Entry:
         """A call that the transcript repeats counts once. An id that is used again later names a new call."""

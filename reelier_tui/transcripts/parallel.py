@@ -16,7 +16,9 @@ _MOST = 4
 
 def usable_cores() -> int:
     """A fresh interpreter starts too slowly to help, and a fork is safe only on Linux, with no other thread."""
-    return min(len(os.sched_getaffinity(0)), _MOST) if sys.platform == "linux" and threading.active_count() == 1 else 1
+    if sys.platform == "linux" and threading.active_count() == 1:
+        return min(len(os.sched_getaffinity(0)), _MOST)
+    return 1
 
 
 def in_order(work: Callable[[Item], Made], items: Sequence[Item], cores: int) -> Generator[Made, None, None]:
@@ -42,6 +44,8 @@ def in_order(work: Callable[[Item], Made], items: Sequence[Item], cores: int) ->
 
 
 def _fork(work: Callable[[Item], Made], items: Sequence[Item]) -> tuple[int, BinaryIO] | None:
+    if sys.platform == "win32":
+        return None
     reading, writing = os.pipe()
     try:
         process = os.fork()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
+from reelier_tui.base.values import Json
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.transcripts import index
 from reelier_tui.transcripts.index import Progress, Session
@@ -33,6 +34,18 @@ def is_here(project: Project, session: Session) -> bool:
     place = session.cwd or session.path
     # A path of another system would read as one relative to the project.
     return os.path.isabs(place) and place.isprintable() and project.holds(place)
+
+
+def session_summary(session: Session) -> dict[str, Json]:
+    return {
+        "path": session.path,
+        "agent": session.agent,
+        "title": session.title,
+        "replayable": session.replayable,
+        "project": session.cwd,
+        "unread": session.unread,
+        "problem": session.problem or None,
+    }
 
 
 def read_session(project: Project, path: str, agent: str | None = None) -> "Recording":

@@ -12,7 +12,6 @@ from reelier_tui.workspace.library import SkillFile
 if TYPE_CHECKING:
     from reelier_tui.compiler.compile import LeftOut
     from reelier_tui.compiler.questions import Question
-    from reelier_tui.transcripts.index import Session
 
 
 class Standing(NamedTuple):
@@ -65,16 +64,4 @@ def compiled_summary(file: SkillFile | None, left_out: "Iterable[LeftOut]", note
         "questions": [question_summary(question) for question in questions_of(file)] if file else [],
         "left_out": [{"tool": one.tool, "reason": one.reason} for one in left_out],
         "notes": list(notes),
-    }
-
-
-def session_summary(session: "Session") -> dict[str, Json]:
-    return {
-        "path": session.path,
-        "agent": session.agent,
-        "title": session.title,
-        "replayable": session.replayable,
-        "project": session.cwd,
-        "unread": session.unread,
-        "problem": session.problem or None,
     }

@@ -1,6 +1,7 @@
 """What must hold whoever wrote the transcript."""
 
 import json
+import re
 from datetime import timedelta
 from pathlib import Path
 
@@ -52,6 +53,14 @@ def test_the_summary_agrees(home, agent):
     [session] = summarise(Path(record(home, agent, SCRIPT)))
     assert (session.agent, session.title, session.replayable) == (agent, "Find the open tickets", 2)
     assert all(word in session.words for word in ("now close one", "search_tickets", "team-tracker"))
+
+
+@pytest.mark.parametrize("agent", FORMATS)
+def test_counts_of_tokens_may_have_a_point(home, agent):
+    path = Path(record(home, agent, SCRIPT))
+    path.write_bytes(re.sub(rb'((?:okens|input|output|total)": ?\d+)', rb"\1.0", path.read_bytes()))
+    recording = read_transcript(str(path))
+    assert (recording.unread, [task.tokens for task in recording.tasks]) == (0, [330, 330])
 
 
 RESAVED = {

@@ -64,6 +64,12 @@ def test_requests_are_put_in_order_without_cookies_or_the_browsers_headers(home)
     assert (get.at, get.ms, get.result) == (START, 12, Result(200, "{}", headers={"etag": "7"}))
 
 
+@pytest.mark.parametrize(("time", "ms"), [("12.5", 12.5), (-1, 0), ("n/a", 0), (None, 0)])
+def test_numbers_as_an_exporter_wrote_them_cost_no_call(home, time, ms):
+    (call,) = har(home, entry(status="200", time=time, content={"text": "hi", "size": "2"})).calls
+    assert (call.replayable, call.result.body, call.ms) == (True, "hi", ms)
+
+
 @pytest.mark.parametrize(
     "asset",
     [

@@ -29,8 +29,8 @@ def _read(source: Source, draft: Draft) -> None:
         key, use, started = f"request-{len(draft.entries) + 1}", _use(entry), moment(entry.get("startedDateTime"))
         outcome, result = _result(entry.get("response") or {}, use)
         draft.call(key, use, entry.get("startedDateTime"))
-        ended = started.timestamp() * 1000 + max(entry.get("time") or 0, 0) if started else None
-        draft.answer(key, outcome, result, ended, entry.get("time"))
+        ms = _amount(entry.get("time"))
+        draft.answer(key, outcome, result, started.timestamp() * 1000 + (ms or 0) if started else None, ms)
 
     draft.read(source, lambda document: draft.feed(sorted(document["log"]["entries"], key=_start), take))
     hosts = (urlsplit(entry.use.args["url"]).hostname for entry in draft.entries.values() if entry.replayable)
@@ -40,6 +40,12 @@ def _read(source: Source, draft: Draft) -> None:
 def _start(entry: Json) -> float:
     time = moment(entry.get("startedDateTime")) if isinstance(entry, dict) else None
     return time.timestamp() if time else 0
+
+
+def _amount(value: Json) -> float | None:
+    """Some exporters write a time or a size as text, and -1 or a word where they have none."""
+    number = parse_json(value) if isinstance(value, str) else value
+    return number if isinstance(number, int | float) and number >= 0 else None
 
 
 def _headers(message: Record) -> dict[str, str]:
@@ -116,7 +122,7 @@ def _text(content: Record) -> str | None:
     try:
         data = base64.b64decode(text) if content.get("encoding") == "base64" else text.encode()
         # Sizes are loose: some exporters count characters, or bytes before decoding. Browsers cut at a megabyte.
-        size = content.get("size") or 0
+        size = _amount(content.get("size")) or 0
         return None if size > 2 * len(data) + 64 or size > len(data) >= 1 << 20 else data.decode()
     except ValueError:
         return None
