@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint bench pictures
+.PHONY: demo test lint bench pictures examples
 
 demo: .venv/installed
 	$(BIN)/reelier demo
@@ -21,6 +21,9 @@ bench: .venv/installed-dev
 
 pictures: .venv/installed-dev
 	$(BIN)/python docs/make_pictures.py
+
+examples: .venv/installed
+	$(BIN)/python docs/make_examples.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -58,7 +58,7 @@ async def _tour(demo: Demo, runner: Runner) -> None:
         async for event in runner.replay(file, Options()).events():
             printer.show(event)
         out.line()
-        print_report(out, report := diff(file), full=False)
+        print_report(out, report := diff(file), full=False, after_run=True)
         if bool(report.drifted) != drifts:
             raise ReelierError("the demo did not go as it should", remedy="The receipt above says why.")
 

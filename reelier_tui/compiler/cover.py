@@ -3,7 +3,8 @@
 from collections.abc import Hashable
 
 from reelier_tui.compiler.triage import triage
-from reelier_tui.skill.model import Skill
+from reelier_tui.skill.holes import find_holes
+from reelier_tui.skill.model import Skill, Step
 from reelier_tui.transcripts.recording import Task
 
 
@@ -13,7 +14,16 @@ def calls_signature(task: Task) -> Hashable:
 
 
 def skill_signature(skill: Skill) -> Hashable:
-    return tuple(dict.fromkeys(_named(step.server, step.tool, step.args) for step in skill.steps))
+    defaults = {name: given.default for name, given in skill.inputs.items() if isinstance(given.default, str)}
+
+    def usual(step: Step) -> dict[str, object]:
+        """A host may stand in an input."""
+        url = str(step.args.get("url", ""))
+        for hole in find_holes(url):
+            url = url.replace(hole.text, defaults.get(hole.name, hole.text))
+        return {"url": url}
+
+    return tuple(dict.fromkeys(_named(step.server, step.tool, usual(step)) for step in skill.steps))
 
 
 def _named(server: str | None, tool: str, args: dict[str, object]) -> tuple[str, str]:

@@ -10,10 +10,14 @@ from reelier_tui.skill.clock import iso
 TICKET_COUNTS = (3, 4, 5, 1, 0, 8, 2)
 """How many of a team's tickets changed in the last week, by day, round and round."""
 
+OPENED = date(2025, 1, 5)
+"""The first day that has numbers, a Sunday."""
+
 SERVICES = ("checkout", "search", "notifications")
 
 _TEAMS = {"Platform": "PLAT", "Payments": "PAY", "Mobile": "MOB", "Growth": "GRO"}
 _PEOPLE = ("Ana Duarte", "Kenji Mori", "Priya Nair", "Tomás Reyes", "Wen Li", "Zoe Okafor", "Ingrid Holm")
+_REGIONS = ("eu-west", "us-east", "ap-south", "us-west", "sa-east")
 _GOALS = ("Halve cold-start time", "Retire the old job queue", "No pages at night", "Ship regional failover")
 _TROUBLES = (
     ("Connection pool runs dry under load", "database", "Requests queue for 30 s once all 50 connections are taken."),
@@ -91,7 +95,7 @@ def tickets(moment: Moment) -> list[dict[str, Json]]:
 def daily_numbers(since: date, until: date) -> list[dict[str, Json]]:
     """From `since` up to but not including `until`. A date's numbers never change, so a backfill can be checked."""
     rows = []
-    for offset in range((until - since).days):
+    for offset in range(max(0, (OPENED - since).days), (until - since).days):
         day = since + timedelta(days=offset)
         dice = Random(f"numbers {day}")
         orders = dice.randint(180, 260) if day.weekday() < 5 else dice.randint(90, 140)
@@ -123,6 +127,11 @@ def build(moment: Moment, branch: str) -> dict[str, Json]:
         "seconds": dice.randint(190, 320),
         "tests": {"passed": 1200 + 3 * moment.day + dice.randint(0, 2), "failed": 0},
     }
+
+
+def regions(moment: Moment) -> tuple[str, ...]:
+    """Where the services run: on some days in fewer places, while the others are drained."""
+    return _REGIONS[: TICKET_COUNTS[moment.day % len(TICKET_COUNTS)]]
 
 
 def latency(moment: Moment, what: str) -> int:

@@ -117,7 +117,7 @@ class Tools:
         """Probe a service in each region, reporting progress."""
         moment = self.world.moment()
         version = data.release(moment, service)["version"]
-        names = ("eu-west", "us-east", "ap-south")
+        names = data.regions(moment)
         regions = []
         for done, region in enumerate(names, 1):
             regions.append({"region": region, "healthy": True, "p95_ms": data.latency(moment, service + region)})

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import httpx
 import pytest
@@ -15,6 +16,7 @@ from reelier_tui.demo import data
 from reelier_tui.demo.tracker import Tracker
 from reelier_tui.demo.world import World
 from reelier_tui.skill.paths import embedded_json
+from tests.support.world import REELIER
 
 SERVER = [sys.executable, "-m", "reelier_tui.demo.server"]
 
@@ -66,8 +68,17 @@ async def test_over_the_network_it_reports_progress_and_logs_the_call(transport,
         assert url.startswith("http://127.0.0.1:")
         async with Client(sse_client(url) if transport == "sse" else url) as client:
             await client.call_tool("check_health", {"service": "search"}, progress_callback=progress)
-    assert told == [(1, 3), (2, 3), (3, 3)]
+    assert told == [(done, 5) for done in range(1, 6)]
     assert world.calls() == [{"day": 2, "tool": "check_health", "args": {"service": "search"}}]
+
+
+@pytest.mark.parametrize("transport", ["http", "sse"])
+def test_a_job_replays_over_the_network(transport, project):
+    skill = Path(__file__).parents[2] / "skills" / "weekly-numbers.skill.md"
+    with serving("--transport", transport) as url:
+        (project / "mcp.json").write_text(json.dumps({"mcpServers": {"tracker": {"type": transport, "url": url}}}))
+        command = [*REELIER, "run", skill, "--mcp-config", "mcp.json", "--output", "json"]
+        assert len(json.loads(subprocess.check_output(command))["days"]) == 7
 
 
 def test_the_api_alone_and_a_port_that_is_taken():

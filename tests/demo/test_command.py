@@ -1,0 +1,39 @@
+import re
+import subprocess
+
+from reelier_tui.demo.finish import JOBS, compile_job, finish
+from reelier_tui.demo.project import scratch_project
+from tests.support.world import REELIER
+from tests.tui.driving import workbench
+
+
+def test_headless_goes_from_same_to_drifted_and_leaves_nothing(home, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    out = subprocess.check_output([*REELIER, "demo", "--headless"], text=True)
+    assert re.findall(r"(?m)^(SAME|DRIFTED)", out) == ["SAME", "SAME", "DRIFTED"]
+    assert "tickets  3 rows" in out and "tickets  4 rows" in out
+    assert [*home.iterdir(), *tmp_path.iterdir()] == []
+
+
+def test_without_a_terminal_it_names_the_way_out():
+    done = subprocess.run([*REELIER, "demo"], capture_output=True, text=True)
+    assert done.returncode == 2 and "--headless" in done.stderr
+
+
+async def test_a_newcomer_sees_the_table_then_same_then_drifted():
+    with scratch_project() as demo:
+        for name in JOBS:
+            finish(compile_job(demo, name))
+        extras = {"Advance a day": demo.advance_day, "Break the API": demo.toggle_break}
+        async with workbench(demo.project, extras=extras, size=(120, 30)) as ui:
+            await ui.sees("Morning triage (scripted)", "✓ morning-triage")
+            await ui.press("2 r")
+            await ui.sees("tickets  3 rows", "= SAME")
+            await ui.palette("Advance a day")
+            await ui.press("r")
+            await ui.sees("tickets  4 rows", "= SAME")
+            await ui.palette("Break the API")
+            await ui.press("r")
+            await ui.sees("≠ DRIFTED")
+            await ui.press("d")
+            await ui.sees('step 3: json.total is number, got "4"')

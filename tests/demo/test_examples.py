@@ -1,0 +1,126 @@
+"""The files in skills/, run as their own text says."""
+
+import json
+import re
+import shlex
+import shutil
+import socket
+import subprocess
+import sys
+from datetime import date, timedelta
+from pathlib import Path
+
+import pytest
+
+from reelier_tui.demo import data
+from reelier_tui.demo.server import API_PORT
+from reelier_tui.demo.world import World
+from tests.support.world import REELIER
+
+SKILLS = Path(__file__).parents[2] / "skills"
+FRIDAY = "2026-10-23T09:00:00Z"
+
+
+@pytest.fixture
+def run(project):
+    """Only the port differs from the text, since another program may hold that one."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = str(probe.getsockname()[1])
+    shutil.copytree(SKILLS, project / "skills")
+    for path in (project / "skills").glob("*.skill.md"):
+        path.write_text(path.read_text().replace(str(API_PORT), port))
+
+    def as_told(name, *flags, server=""):
+        command = re.search(r"(?m)^    reelier (run .*)", (project / "skills" / f"{name}.skill.md").read_text())[1]
+        args = shlex.split(command.replace("demo.server", f"demo.server {server}"))
+        done = subprocess.run([*REELIER, *args, *flags, "--output", "json"], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    as_told.port = port
+    return as_told
+
+
+@pytest.fixture
+def on_day(run, home):
+    def replay(name, day):
+        world = World(home / "state")
+        outputs = run(
+            name,
+            "--as-of",
+            str(date(2026, 10, 23) + timedelta(day)),
+            server=f"--state {world.folder} --start {FRIDAY} --day {day}",
+        )
+        assert subprocess.run([*REELIER, "diff", name], capture_output=True).returncode == 0
+        return outputs, world
+
+    return replay
+
+
+@pytest.mark.parametrize(("day", "count"), [(4, 0), (3, 1), (5, 8)])
+def test_the_triage_lists_and_reads_the_tickets_of_the_day(on_day, day, count):
+    outputs, world = on_day("morning-triage", day)
+    moment = world.moment()
+    since = str(moment.today - timedelta(7))
+    wanted = [t for t in data.tickets(moment) if t["id"].startswith("PLAT") and t["updated"] >= since]
+    assert len(wanted) == count
+    assert outputs["tickets"] == [{k: t[k] for k in ("id", "priority", "status", "assignee", "title")} for t in wanted]
+    read = [call["args"]["ticket_id"] for call in world.calls() if call["tool"] == "get_ticket"]
+    assert read == [ticket["id"] for ticket in wanted] and not world.changes("comment", day)
+
+
+@pytest.mark.parametrize(
+    ("day", "monday"), [(2, date(2026, 10, 12)), (3, date(2026, 10, 19)), (11, date(2026, 10, 26))]
+)
+def test_the_weekly_numbers_span_monday_to_monday(on_day, day, monday):
+    outputs, _ = on_day("weekly-numbers", day)
+    days = data.daily_numbers(monday, monday + timedelta(7))
+    assert outputs["days"] == days
+    assert outputs["totals"]["orders"] == sum(row["orders"] for row in days)
+
+
+@pytest.mark.parametrize(("as_of", "count"), [("2025-01-03", 0), ("2025-01-08", 1)])
+def test_the_weekly_numbers_backfill_to_the_first_days(run, as_of, count):
+    outputs = run("weekly-numbers", "--as-of", as_of)
+    assert outputs["days"] == data.daily_numbers(data.OPENED, data.OPENED + timedelta(count))
+    assert len(outputs["days"]) == count
+
+
+@pytest.mark.parametrize("day", [4, 3, 5])
+def test_the_post_deploy_check_waits_for_the_release_of_the_day(on_day, day):
+    outputs, world = on_day("post-deploy-check", day)
+    assert outputs["version"] == data.release(world.moment(), "checkout")["version"]
+    assert [call["tool"] for call in world.calls()].count("get_deploy") == 3
+    assert [(row["region"], row["p95_ms"]) for row in outputs["regions"]] == [
+        (name, data.latency(world.moment(), "checkout" + name)) for name in data.regions(world.moment())
+    ]
+
+
+def test_the_latest_commit(run, project):
+    shutil.rmtree(project / ".git")
+    git = ["git", "-c", "user.name=Dev", "-c", "user.email=dev@example.com"]
+    for args in (["init", "-b", "main"], ["add", "skills"], ["commit", "-m", "Add the skills"]):
+        subprocess.run([*git, *args], check=True, capture_output=True)
+    head = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
+    assert run("latest-commit") == {"commit": head, "subject": "Add the skills", "branch": "On branch main"}
+
+
+def test_the_meeting_time(run):
+    outputs = run("meeting-time", "--var", "here=UTC")
+    assert outputs["difference"] == "+9.0h" and outputs["meeting_there"].endswith("T01:30:00+09:00")
+
+
+def test_the_service_status(run):
+    command = [sys.executable, "-m", "reelier_tui.demo.server", "--transport", "api", "--port", run.port]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as api:
+        try:
+            assert api.stdout.readline()
+            assert [row["name"] for row in run("service-status")["services"]] == list(data.SERVICES)
+        finally:
+            api.terminate()
+
+
+def test_the_three_jobs_have_no_open_question(run):
+    jobs = ["morning-triage", "weekly-numbers", "post-deploy-check"]
+    checked = json.loads(subprocess.check_output([*REELIER, "check", "--json", *jobs]))
+    assert [(skill["errors"], skill["questions"]) for skill in checked["skills"]] == [([], [])] * 3
