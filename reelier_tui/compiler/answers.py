@@ -13,7 +13,7 @@ from reelier_tui.compiler.model import Answer, Question
 from reelier_tui.compiler.questions import open_questions
 from reelier_tui.compiler.survey import keep_mark, select_by_inputs
 from reelier_tui.safety.effects import judge
-from reelier_tui.safety.secrets import MASK
+from reelier_tui.safety.secrets import MASK, Redactor
 from reelier_tui.skill.checks import read_bind
 from reelier_tui.skill.clock import Clock, zone_named
 from reelier_tui.skill.edit import Draft
@@ -93,7 +93,7 @@ def gives(skill: Skill, question: Question, answer: Answer, *, now: datetime, re
         items = values[loop[1]]
         return f"{plural(len(items), 'call')}: {brief(items)}" if isinstance(items, list) else brief(items)
     with suppress(ReelierError):
-        return one_line(as_text(scope.fill(answer.fills[0])))
+        return one_line(Redactor().text(as_text(scope.fill(answer.fills[0]))))
     return "not known until the skill runs"
 
 

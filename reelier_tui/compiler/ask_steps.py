@@ -19,6 +19,7 @@ from reelier_tui.compiler.vocabulary import (
     shown,
 )
 from reelier_tui.safety.effects import Overrule, judge
+from reelier_tui.safety.secrets import Redactor
 from reelier_tui.safety.words import word_set
 from reelier_tui.skill.holes import HOLE
 from reelier_tui.skill.model import Effect, Step
@@ -72,7 +73,7 @@ def prose_questions(survey: Survey) -> Iterator[Question]:
             path = argument_path(location)
             if not isinstance(leaf, str) or path in step.keep or not _is_prose(key_of(location), leaf):
                 continue
-            if survey.words(survey.prompt(step.n)).names(leaf) or (step.n, location, leaf) in survey.covered:
+            if survey.words(survey.prompt(step.n)).names(leaf) or (step.n, location) in survey.secret:
                 continue
             survey.asked[step.n, location] += 1
             name = survey.name(("prose", step.n, location), names_for(key_of(location), subject(step)))
@@ -100,7 +101,7 @@ def needs_questions(survey: Survey) -> Iterator[Question]:
         behind[step.n] = max(
             (behind[n] if skill.step(n).effect is Effect.READ else n for n in skill.needed_by(step)), default=0
         )
-        subjects = _subjects(step)
+        subjects = _subjects(survey, step)
         words = key_words(step.tool)
         if step.effect is not Effect.READ:
             if not has_unknown_effect(step):
@@ -134,7 +135,8 @@ def note_questions(survey: Survey) -> Iterator[Question]:
         about = re.match(r"(?i)\W*step (\d{1,6})\b", note.value)
         n = int(about[1]) if about and 0 < int(about[1]) <= len(survey.skill.steps) else 1
         dismiss = Answer("Dismiss the note", "keep", LAST, dismisses=note.line)
-        yield Question(f"note/{note.value[:200]}", n, "note", one_line(note.value, 600), answers=(dismiss,))
+        text = one_line(Redactor().text(note.value), 600)
+        yield Question(f"note/{text[:200]}", n, "note", text, answers=(dismiss,))
 
 
 def _is_prose(key: str, text: str) -> bool:
@@ -145,12 +147,14 @@ def _is_prose(key: str, text: str) -> bool:
     return count >= (2 if not _PROSE_KEYS.isdisjoint(words[-1:]) else 5)
 
 
-def _subjects(step: Step) -> dict[tuple[str | None, str], bool]:
+def _subjects(survey: Survey, step: Step) -> dict[tuple[str | None, str], bool]:
     """What a step is about, by server. True for what names one thing, and not the place where the work goes on."""
     found = {}
     for location, leaf in leaves(step.args):
         key = key_of(location)
         if not isinstance(leaf, str) or is_option_key(key) or leaf.lower() in COMMON_VALUES or location[0] == "headers":
+            continue
+        if (step.n, location) in survey.secret:
             continue
         if len(leaf) > 2 and (is_id_key(key) or is_name_key(key) or is_distinctive(leaf) or HOLE.fullmatch(leaf)):
             found[step.server, leaf.partition("?")[0] if step.is_http else leaf] = key in ("path", "key", "url", "id")

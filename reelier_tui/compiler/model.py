@@ -40,7 +40,7 @@ class NewInput(NamedTuple):
 class Answer:
     label: str
     kind: str
-    """bind, date, input, default, required, each, list, until, needs, effect, probe, typed or keep."""
+    """bind, date, input, default, required, each, list, until, needs, effect, probe, env, typed or keep."""
     rank: int = 0
     """Lower is better. Answers of one rank are rivals: the recording cannot choose between them."""
     fills: tuple[str, ...] = ()
@@ -63,7 +63,7 @@ class Question:
     id: str
     step: int
     kind: str
-    """origin, date, input, each, list, until, prose, effect, needs, note or argument."""
+    """origin, date, input, each, list, until, prose, secret, effect, needs, note or argument."""
     text: str
     uses: tuple[Use, ...] = ()
     origins: tuple[Origin, ...] = ()

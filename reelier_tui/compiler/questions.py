@@ -9,6 +9,7 @@ from reelier_tui.base.values import MISSING, Location, as_text, brief, value_at
 from reelier_tui.compiler.ask_dates import date_questions
 from reelier_tui.compiler.ask_lists import list_questions
 from reelier_tui.compiler.ask_loops import each_questions
+from reelier_tui.compiler.ask_secrets import secret_questions
 from reelier_tui.compiler.ask_steps import effect_questions, needs_questions, note_questions, prose_questions
 from reelier_tui.compiler.ask_values import value_questions
 from reelier_tui.compiler.ask_waits import wait_questions
@@ -49,6 +50,8 @@ def about_argument(
             if (use.step, use.location) == (n, location):
                 return _starting_at(question, index)
     path = argument_path(location)
+    if any((at, place[: len(location)]) == (n, location) for at, place in survey.secret):
+        raise ReelierError(f"{path} holds a secret", remedy="Answer the question about that first.")
     name = survey.namer.claim(names_for(key_of(location), subject(step)))
     hole, fills = survey.hole(name), (survey.hole(name, typed=not isinstance(value, str)),)
     answers = [Answer(f"A required input {hole}", "required", 2, fills, inputs=(NewInput(name, MISSING),))]
@@ -68,7 +71,7 @@ def about_argument(
 
 def _ask(survey: Survey) -> list[Question]:
     # The order matters: a question about a list speaks for its items, and one value's `keep` must spare the prose.
-    found = [*effect_questions(survey), *each_questions(survey), *list_questions(survey)]
+    found = [*secret_questions(survey), *effect_questions(survey), *each_questions(survey), *list_questions(survey)]
     prose = list(prose_questions(survey))
     places = find_places(survey)
     about_values = [

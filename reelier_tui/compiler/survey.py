@@ -41,6 +41,8 @@ class Survey:
         self.item_names = {step.each.items: step.each.item for step in skill.steps if step.each}
         self.covered: set[tuple[int, Location, str]] = set()
         """Values that a question about a whole list already speaks for."""
+        self.secret: set[tuple[int, Location]] = set()
+        """Arguments that hold a secret."""
         self.looped: set[int] = set()
         """Steps that an open question would fold into one."""
         self.asked: Counter[tuple[int, Location]] = Counter()
@@ -76,7 +78,7 @@ class Survey:
         return self._recorded_literals[position]
 
     def is_open(self, step: Step, literal: Literal) -> bool:
-        if (step.n, literal.location, literal.text) in self.covered:
+        if (step.n, literal.location, literal.text) in self.covered or (step.n, literal.location) in self.secret:
             return False
         if not step.keep:
             return True

@@ -17,6 +17,7 @@ _KINDS = {
     Kind.EDIT: "a file edit",
     Kind.READ: "a file read by the agent itself",
     Kind.BUILTIN: "a tool built into the agent",
+    Kind.ASSET: "part of loading a page",
 }
 _OUTCOMES = {
     Outcome.FAILED: "it failed",

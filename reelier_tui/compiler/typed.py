@@ -51,7 +51,9 @@ def typed_answer(skill: Skill, evidence: Evidence | None, question: Question, te
     fills = tuple(text if isinstance(value, str) else _keeping_type(whole) for value in values)
     first, use = values[0], question.uses[0]
     literal = first[use.start : use.end] if isinstance(first, str) else first
-    default = literal if whole and question.kind != "prose" and not HOLE.search(as_text(literal)) else MISSING
+    default = (
+        literal if whole and question.kind not in ("prose", "secret") and not HOLE.search(as_text(literal)) else MISSING
+    )
     if isinstance(default, str) and not all(isinstance(value, str) for value in values):
         default = parse_json(default)
     label = text + "".join(f", with a new input {name}" for name in new)

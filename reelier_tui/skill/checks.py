@@ -3,10 +3,11 @@
 import operator
 import re
 from collections.abc import Callable
+from json import JSONDecodeError
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import MISSING, Json, as_text, brief, parse_json, same, type_name
+from reelier_tui.base.values import MISSING, Json, as_text, brief, parse_json, read_json_at, same, type_name
 from reelier_tui.skill.holes import HOLE, NAME, Scope, find_holes, read_hole
 from reelier_tui.skill.paths import ResultPath, as_number, fill_literal, read_path
 from reelier_tui.skill.patterns import Pattern, read_pattern
@@ -110,8 +111,18 @@ def read_bind(text: str, line: int = 0) -> Bind:
 
 def _nothing(path: ResultPath, result: Result) -> str:
     if path.root == "json" and result.json is MISSING:
-        return "a result that is not JSON"
+        return _not_json(result.body or "")
     return "nothing at that path"
+
+
+def _not_json(body: str) -> str:
+    try:
+        read_json_at(body.lstrip(), 0)
+    except JSONDecodeError:
+        pass
+    except ValueError as limit:
+        return f"a result that cannot be read as JSON: {limit}"
+    return "a result that is not JSON"
 
 
 def _read_test(text: str) -> Test:

@@ -23,7 +23,19 @@ def action_text(tool: str, args: dict[str, Json]) -> str:
 def step_text(n: int, title: str, bullets: Bullets) -> str:
     """A new step, its bullets in the usual order. Values other than the title must each be one line."""
     ordered = sorted(bullets, key=lambda bullet: KEYS.index(bullet[0]))
-    return f"### Step {n} — {one_line(title)}\n" + "".join(f"- {key}: {_single(value)}\n" for key, value in ordered)
+    ours = any(key == "server" for key, _ in ordered)
+    return f"### Step {n} — {one_line(title)}\n" + "".join(f"- {_bullet(*one, ours=ours)}\n" for one in ordered)
+
+
+def _bullet(key: str, value: str, *, ours: bool) -> str:
+    """Markdown takes a pattern's stars for emphasis, and formatters then rewrite them, so it goes in backticks.
+
+    The npm package reads no backticks. It reads no `server` either, so a step that has one is `ours` already.
+    """
+    if ours and key in ("assert", "bind") and re.search(r"[\\*`]|<\S", value.replace("[*]", "", 1)):
+        fence = "`" * (1 + max(map(len, re.findall("`+", value)), default=0))
+        value = f"{fence} {value} {fence}" if "`" in value else f"`{value}`"
+    return f"{key}: {_single(value)}"
 
 
 def check_name(name: str, taken: Iterable[str] = ()) -> None:
@@ -64,7 +76,8 @@ class Draft:
             return
         rank = KEYS.index(key)
         kin = [b for b in bullets if b.key == key] or [b for b in bullets if KEYS.index(b.key) < rank] or bullets
-        self._insert(kin[-1].end, f"{self._marker(kin[-1])}{key}: {_single(value)}\n", rank)
+        bullet = _bullet(key, value, ours=self.skill.step(n).server is not None)
+        self._insert(kin[-1].end, f"{self._marker(kin[-1])}{bullet}\n", rank)
 
     def set(self, n: int, key: str, value: str) -> None:
         """Give a bullet that a step has at most once this value."""

@@ -175,10 +175,14 @@ def _read_action(entry: Entry, text: str, *, is_mcp: bool) -> tuple[str, dict[st
             remedy = "Replace the curly quotes with straight ones."
         elif re.search(r"\\[_*\[\]<]", written):
             remedy = "A Markdown formatter added backslashes: take them out and put the action in backticks."
+        elif "control character" in str(error):
+            remedy = "A string runs over two lines. Join them, and put the action in backticks so that it stays."
         else:
             remedy = 'Write it as tool_name {"key": "value"}, with each hole inside a string.'
         line = entry.line + getattr(error, "lineno", 1) - 1
-        raise ReelierError(f"bad action: {getattr(error, 'msg', error)}", line=line, remedy=remedy) from None
+        raise ReelierError(
+            f"bad action: {str(getattr(error, 'msg', error)).removesuffix(' at')}", line=line, remedy=remedy
+        ) from None
     _located(entry, lambda _: list(holes_in(args)))
     if head[1] in HTTP_TOOLS and not is_mcp:
         if not isinstance(args.get("url"), str):

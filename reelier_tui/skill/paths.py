@@ -81,7 +81,8 @@ def read_path(text: str) -> tuple[ResultPath, str]:
             at = found.end()
         elif text.startswith("[", at):
             end = _bracket_end(text, at)
-            stages[-1].append(text[at:end])
+            # A Markdown formatter escapes the star.
+            stages[-1].append("[*]" if text[at:end] == r"[\*]" else text[at:end])
             at = end
         else:
             break

@@ -1,9 +1,10 @@
 import json
 from dataclasses import replace
 
+from reelier_tui.compiler.answers import apply_answer
 from reelier_tui.compiler.compile import compile_recording
-from reelier_tui.compiler.questions import open_questions
-from tests.compiler.recordings import binds, call, compiled, recording, sent
+from reelier_tui.compiler.questions import about_argument, open_questions
+from tests.compiler.recordings import binds, call, compiled, hand_written, recording, sent
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -53,3 +54,19 @@ def test_a_token_that_a_login_gave_is_fetched_again():
 def test_what_the_recorder_masked_becomes_a_variable():
     trace = replace(recording("Go", call("get_a", {"api_key": "[redacted]", "q": "k [redacted]"})), agent="trace")
     assert compile_recording(trace, name="job").skill.step(1).args == {"api_key": "{{env.API_KEY}}", "q": "k {{env.Q}}"}
+
+
+def test_a_secret_written_by_hand_is_asked_about_and_never_quoted():
+    token, password = "ghp_" + "a1B2" * 9, "hunter2-Xy77q"
+    skill = hand_written(
+        f'add_note {{"text": "Use the key {token} from now on", "password": "{password}"}}\n- effect: idempotent-write',
+        f'get_note {{"id": "{token}", "note": "{password}", "api_key": "{{{{env.KEY}}}}"}}',
+    )
+    asked = [*open_questions(skill, None), about_argument(skill, None, 2, ("id",))]
+    assert [(q.kind, len(q.uses), q.suggestion) for q in asked] == [("secret", 2, None)] * 3
+    assert token not in repr(asked)
+    assert password not in repr(asked)
+    for _ in range(2):
+        question = next(q for q in open_questions(skill, None) if q.kind == "secret")
+        skill = apply_answer(skill, question, question.answers[0])
+    assert skill.step(2).args == {"id": "{{env.GITHUB_TOKEN}}", "note": "{{env.PASSWORD}}", "api_key": "{{env.KEY}}"}

@@ -140,3 +140,25 @@ def test_any_path_gives_a_value_or_an_error(rest):
         assert isinstance(read_bind(f"x = all json{rest}").value(RESULT, SCOPE), list)
     except ReelierError as error:
         assert error.message
+
+
+def test_a_result_nested_too_deeply_is_told_from_one_that_is_no_json():
+    saw = [read_check("json is array").evaluate(Result(200, body), SCOPE).saw for body in ("[" * 150 + "]" * 150, "[x")]
+    assert saw == [
+        "a result that cannot be read as JSON: nested more than 100 levels deep",
+        "a result that is not JSON",
+    ]
+
+
+@pytest.mark.parametrize(("body", "ids"), [("", []), ('{"id": 1}', [1]), ('{\n"id": 1\n}\n{"id": 2}\n', [1, 2])])
+def test_values_in_a_row_are_a_list(body, ids):
+    assert read_bind("ids = all body|jsonl[*].id").value(Result(200, body), SCOPE) == ids
+
+
+def test_prose_is_no_empty_list():
+    with pytest.raises(ReelierError, match="nothing at that path"):
+        read_bind("ids = all body|jsonl[*].id").value(Result(200, "Please sign in"), SCOPE)
+
+
+def test_a_star_that_a_formatter_escaped_is_still_a_star():
+    assert read_bind(r"ids = all json.teams[\*].id").value(RESULT, SCOPE) == [1, 2]

@@ -105,3 +105,21 @@ def test_edits_touch_only_their_lines(value, location, title):
 
     before, after = FULL.split("\n"), edited(edit).text.split("\n")
     assert {n for n, (old, new) in enumerate(zip(before, after, strict=True), 1) if old != new} <= {16, 29}
+
+
+@pytest.mark.parametrize(
+    ("server", "check", "written"),
+    [
+        ("- server: git\n", r"body matches /\s*a.*/", r"`body matches /\s*a.*/`"),
+        ("- server: git\n", 'body contains "`a`"', '`` body contains "`a`" ``'),
+        ("- server: git\n", "json[*].n < 3", "json[*].n < 3"),
+        ("", r"body matches /\s*a.*/", r"body matches /\s*a.*/"),
+    ],
+)
+def test_a_check_that_markdown_would_change_goes_in_backticks_unless_npm_could_read_the_step(server, check, written):
+    head = "---\nname: a\ndescription: b\n---\n### Step 1 — A\n- intent: a\n"
+    draft = Draft(parse_skill(f"{head}{server}- action: log {{}}\n- effect: read\n"))
+    draft.add(1, "assert", check)
+    skill = draft.done()
+    assert f"- assert: {written}\n" in skill.text
+    assert skill.step(1).checks[0].text == check
