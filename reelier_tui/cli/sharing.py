@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
+from reelier_tui.base.errors import ReelierError
 from reelier_tui.cli.flags import PATH, skill_argument
-from reelier_tui.cli.printing import Printer
+from reelier_tui.cli.printing import Printer, error_text
 from reelier_tui.receipts.signing import verify_file
 from reelier_tui.workspace.library import find_skill
 from reelier_tui.workspace.project import Project
@@ -19,6 +20,8 @@ from reelier_tui.workspace.sharing import publish, push
 @click.option("--dry-run", is_flag=True, help="Show exactly what would leave the machine.")
 def push_command(skill: str, share: bool, to: Path | None, dry_run: bool) -> int:
     """Share a skill's signed receipts. They hold no response bodies, and no values that checks saw."""
+    if share and to:
+        raise click.UsageError("--share asks a ledger for a link, and --to sends nothing. Give one of them.")
     project, out = Project(Path.cwd()), Printer()
     file = find_skill(project, skill)
     if to:
@@ -42,9 +45,6 @@ def push_command(skill: str, share: bool, to: Path | None, dry_run: bool) -> int
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def verify_command(file: Path) -> int:
     """Check a signed receipt, as its page or its JSON, offline. Exits 1 unless it is as it was signed."""
-    from reelier_tui.base.errors import ReelierError
-    from reelier_tui.cli.printing import error_text
-
     out = Printer()
     try:
         verified = verify_file(file)
@@ -52,5 +52,6 @@ def verify_command(file: Path) -> int:
         out.line(("NOT VERIFIED", "bold red"), "  ", error_text(error))
         return 1
     out.line(("VERIFIED", "bold green"), "  ", verified.says)
+    out.line("Signed by the key ", (verified.key_id, "bold"), f", which is {'' if verified.mine else 'not '}yours.")
     out.line((verified.caveat, "dim"))
     return 0

@@ -1,6 +1,5 @@
 """Pushing a skill's runs to a ledger, each once and in order."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +10,7 @@ from reelier_tui.base.values import Json, dump_json, parse_json
 from reelier_tui.receipts.ledger_client import Answer, Ledger
 from reelier_tui.receipts.share import shareable
 from reelier_tui.receipts.signing import Signer
+from reelier_tui.receipts.state import append_lines, saving
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.digest import digest
 from reelier_tui.skill.model import Skill
@@ -64,7 +64,7 @@ def push(
             except ReelierError as error:
                 remedy = f"{error.remedy} The next push resumes there.".lstrip()
                 raise ReelierError(f"stopped at {request.label}: {error.message}", remedy=remedy) from None
-            _settle(state, ledger.url, request.mark)
+            append_lines(state, [{"format": FORMAT, "ledger": ledger.url, "settled": request.mark}])
             yield pushed
 
 
@@ -118,27 +118,17 @@ def _settled(state: Path, url: str) -> set[str]:
     return {str(entry.get("settled")) for entry in entries if entry.get("ledger") == url}
 
 
-def _settle(state: Path, url: str, mark: str) -> None:
-    line = dump_json({"format": FORMAT, "ledger": url, "settled": mark})
-    try:
-        with open(state, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(f"\n{line}".encode())
-    except OSError as error:
-        raise ReelierError(f"cannot note what was pushed: {error.strerror}", path=state) from None
-
-
 @contextmanager
 def _locked(state: Path) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     lock = FileLock(state.with_name(state.name + ".lock"), thread_local=False)
-    try:
+    with saving(state):
         state.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        lock.acquire(timeout=0)
-    except Timeout:
-        raise ReelierError("another push of this skill is under way", remedy="Wait for it to end.") from None
-    except OSError as error:
-        raise ReelierError(f"cannot note what is pushed: {error.strerror}", path=state) from None
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            raise ReelierError("another push of this skill is under way", remedy="Wait for it to end.") from None
     try:
         yield
     finally:

@@ -20,6 +20,13 @@ from reelier_tui.skill.digest import digest
 from reelier_tui.skill.model import Effect
 
 _EFFECTS = {effect.value: effect.label for effect in Effect}
+_FAULTS = {
+    "check": "a check did not hold",
+    "contract": "the tool needs an argument that the step lacks",
+    "manifest": "the tool's schema has changed",
+    "each": "its list could not be gone through",
+}
+"""Those whose one word would tell a stranger nothing."""
 
 
 def address(receipt: Mapping[str, Json]) -> str:
@@ -66,7 +73,8 @@ def _text(text: str) -> str:
 
 def _headline(record: RunRecord) -> str:
     if failed := next((step for step in record.steps if step.outcome is Outcome.FAILED), None):
-        return f"Step {failed.n} of {len(record.steps)} failed."
+        link = f'<a href="#step-{failed.n}"><bdi>{_text(failed.title)}</bdi></a>'
+        return f"Step {failed.n} of {len(record.steps)} failed: {link}"
     if record.status is not Status.PASSED:
         return "The run did not finish, so it shows nothing either way."
     ran = len(record.steps) - record.count(Outcome.SKIPPED)
@@ -97,13 +105,15 @@ def _step(step: StepRecord, start: float, total: float) -> str:
         f"<code>{_text(check.text)}</code></li>"
         for check in step.checks
     )
+    fault = _FAULTS.get(step.fault, step.fault)
     timing = ""
     if step.outcome is not Outcome.SKIPPED:
         bar = f"margin-left:{min(start / total, 0.98):.1%};width:{step.ms / total:.1%}"
         timing = f' · {duration(step.ms)}<span class="track"><i style="{bar}"></i></span>'
     return (
-        f'<li class="step {step.outcome}"><span class="mark" aria-hidden="true">{GLYPHS[step.outcome]}</span>'
+        f'<li class="step {step.outcome}" id="step-{step.n}">'
+        f'<span class="mark" aria-hidden="true">{GLYPHS[step.outcome]}</span>'
         f'<div class="what"><h3><span class="n">{step.n}</span><bdi>{_text(step.title)}</bdi></h3>'
-        f'<p class="call"><code>{call}</code>{about}</p><p class="fault">{_text(step.fault)}</p>'
+        f'<p class="call"><code>{call}</code>{about}</p><p class="fault">{_text(fault)}</p>'
         f'<ul class="checks">{checks}</ul></div><div class="when"><b>{step.outcome}</b>{timing}</div></li>'
     )

@@ -41,10 +41,6 @@ class Signer:
             _make_key(path)
         return cls(_read_key(path))
 
-    @property
-    def key_id(self) -> str:
-        return _key_id(self.key.public_key())
-
     def sign(self, record: Mapping[str, Json]) -> dict[str, Json]:
         """The signed receipt: the record, its signature and the public key that checks it."""
         return _receipt(record, self.key.sign(digest(record).encode()), self.key.public_key())
@@ -52,7 +48,6 @@ class Signer:
 
 class Verified(NamedTuple):
     key_id: str
-    skill: str
     mine: bool
     """Whether this user's own key signed it."""
     says: str
@@ -78,9 +73,8 @@ def verify_file(path: Path, folder: Path | None = None) -> Verified:
             raise ReelierError("the file's name is the address of another receipt", remedy=_DISTRUST)
     except ReelierError as error:
         raise error.at(path=path) from None
-    skill = one_line(record.skill)
-    says = f"{skill} {record.status} at {iso(record.started)}: {counts(record)}"
-    return Verified(key_id, skill, own is not None and key_id == _key_id(own), says, CAVEAT)
+    says = f"{one_line(record.skill)} {record.status} at {iso(record.started)}: {counts(record)}"
+    return Verified(key_id, own is not None and key_id == _key_id(own), says, CAVEAT)
 
 
 def _receipt(record: Mapping[str, Json], signature: bytes, public: "Ed25519PublicKey") -> dict[str, Json]:

@@ -1,6 +1,7 @@
 """The project's `.reelier/` folder: private to the user, and ignoring itself in git."""
 
 import hashlib
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -52,8 +53,6 @@ class State:
 
     def load(self, *parts: str) -> Json:
         """None if the file is not there or was cut short: what is kept this way can be made again."""
-        import json
-
         path = self.folder.joinpath(*parts)
         try:
             return json.loads(read_text(path, limit=4 << 30)) if path.exists() else None

@@ -8,6 +8,7 @@ from reelier_tui.skill.checks import Checked
 
 START = datetime(2026, 3, 9, 9, 0, tzinfo=UTC)
 MARKUP = '</script><img src=x onerror="alert(1)"> | [a](https://x.test) `b` @all $steps'
+KEY = "ledger-key-0451"
 TOKEN = "ghp_" + "a1B2" * 9
 
 OK = Checked("status == 200", 12, True, "200")

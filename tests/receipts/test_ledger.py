@@ -1,9 +1,7 @@
 """Pushing to a real ledger on loopback."""
 
 import json
-import threading
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -11,9 +9,8 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.receipts import ledger as pushing
 from reelier_tui.receipts.signing import Signer, verify_file
 from reelier_tui.skill.parse import parse_skill
-from tests.receipts.examples import FAILED, TOKEN
+from tests.receipts.examples import FAILED, KEY, TOKEN
 
-KEY = "ledger-key-0451"
 SKILL = """---
 name: triage
 description: Find the team
@@ -23,36 +20,6 @@ description: Find the team
 - action: http.get {"url": "http://localhost/teams", "headers": {"Authorization": "Bearer {{env.TRACKER_TOKEN}}"}}
 - effect: read
 """
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"])).decode()
-        self.server.seen.append((self.path, self.headers["Authorization"], body))
-        sent = json.loads(body)
-        number = sent["record"]["number"] if "record" in sent else "skill"
-        link = {"shareUrl": f"{self.server.url}/r/{number}"} if sent.get("share") else {}
-        usual = (201, {}) if number == "skill" else (202, {"id": f"r{number}"} | link)
-        status, answer = self.server.answers.pop(number, usual)
-        if status:
-            self.send_response(status)
-            self.send_header("Location", f"{self.server.url}/elsewhere")
-            self.end_headers()
-            self.wfile.write(json.dumps(answer).encode())
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def ledger(monkeypatch):
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.seen, server.answers, server.url = [], {}, f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        monkeypatch.setenv("REELIER_CLOUD_URL", server.url + "/")
-        monkeypatch.setenv("REELIER_CLOUD_KEY", KEY)
-        yield server
-        server.shutdown()
 
 
 @pytest.fixture

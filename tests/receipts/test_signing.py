@@ -51,9 +51,13 @@ class Page(HTMLParser):
         self.words.append(data)
 
 
+def key_id(signer):
+    return signer.sign({})["signature"]["keyId"]
+
+
 def test_first_uses_at_once_share_one_private_key(home):
     with ThreadPoolExecutor(6) as pool:
-        assert len(set(pool.map(lambda _: Signer.load(home / "keys").key_id, range(6)))) == 1
+        assert len(set(pool.map(lambda _: key_id(Signer.load(home / "keys")), range(6)))) == 1
     assert os.name == "nt" or (home / "keys" / KEY_FILE).stat().st_mode & 0o077 == 0
 
 
@@ -76,14 +80,14 @@ def test_the_signature_is_ed25519_over_the_digest_string(signer):
 def test_both_files_verify_and_hold_no_value(record, signer, verify):
     for name, text in receipt_files(record.to_json(), signer).items():
         assert "PRIVATE" not in text
-        assert verify(text, name)[:3] == (signer.key_id, "triage", True)
+        assert verify(text, name)[:2] == (key_id(signer), True)
         assert verify("\ufeff" + text.replace("\n", "\r\n"), name).mine
 
 
 def test_verify_says_who_signed_what_and_makes_no_key(home, verify):
     other = Signer.load(home / "other")
     verified = verify(list(texts(FAILED, other))[1])
-    assert (verified.key_id, verified.mine) == (other.key_id, False)
+    assert (verified.key_id, verified.mine) == (key_id(other), False)
     assert verified.says == "triage failed at 2026-03-09T09:00:00Z: 1 passed, 1 failed, 1 unchecked, 1 skipped"
     assert "does not show who the holder is" in verified.caveat
     assert not (config_dir() / KEY_FILE).exists()
@@ -180,7 +184,7 @@ def test_markup_in_any_field_adds_no_element(signer):
 @pytest.mark.parametrize(
     ("record", "words"),
     [
-        (FAILED, "Step 3 of 4 failed."),
+        (FAILED, "Step 3 of 4 failed: "),
         (FAILED, "recorded run: 11,820"),
         (ABORTED, "The run did not finish, so it shows nothing either way."),
         (replace(PASSED, steps=STEPS[1:2]), "Every step ran, but nothing was asserted."),
