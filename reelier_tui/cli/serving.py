@@ -16,6 +16,7 @@ from reelier_tui.base.text import one_line
 from reelier_tui.cli.flags import options_from, project_from, server_options, trust_option, write_options
 from reelier_tui.cli.printing import Printer, complain, error_text, json_option
 from reelier_tui.cli.terminal import Terminal
+from reelier_tui.replay.gate import NotGranted
 from reelier_tui.workspace.running import Runner
 from reelier_tui.workspace.servers import Listed, list_servers, login_server
 
@@ -65,6 +66,8 @@ async def _ping_all(runner: Runner, servers: list[Listed], trust: bool) -> list[
     async def ping(listed: Listed) -> tuple[bool, str]:
         try:
             return True, await runner.ping(listed.server, trust=trust)
+        except NotGranted:
+            return False, "needs a grant: check it at a terminal, or pass --trust"
         except ReelierError as error:
             return False, error_text(error)
 

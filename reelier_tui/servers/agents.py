@@ -133,7 +133,12 @@ def _opencode(files: Files) -> Iterator[Definition]:
 
 
 def _copilot(files: Files) -> Iterator[Definition]:
-    return files.layers([".mcp.json", ".github/mcp.json"], [folders.copilot() / "mcp-config.json"])
+    """It takes a project's servers only in a folder that its user trusts, so elsewhere they come last."""
+    state = files.document(folders.copilot() / "config.json")
+    listed = state.get("trustedFolders") or state.get("trusted_folders")
+    trusted = isinstance(listed, list) and any(files.project.is_relative_to(str(folder)) for folder in listed)
+    found = files.layers([".mcp.json", ".github/mcp.json"], [folders.copilot() / "mcp-config.json"])
+    return iter(sorted(found, key=lambda definition: definition.from_project and not trusted))
 
 
 def _pi(files: Files) -> Iterator[Definition]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from reelier_tui.base.text import one_line
+from reelier_tui.base.text import one_line, plural
 from reelier_tui.base.values import MAX_DEPTH, Json, map_strings, too_deep
 from reelier_tui.skill.result import Result
 from reelier_tui.transcripts.recording import Call, Kind, Outcome, Recording, Task
@@ -227,7 +227,9 @@ class Draft:
     def recording(self, path: str) -> Recording:
         tasks = tuple(_task(turn) for turn in self.turns if turn.prompt or turn.entries)
         title = one_line(whole_words(self.heading(), 200), 201)
-        return Recording(path, self.agent, title, tasks, self.cwd, self.unread, tuple(self.notes))
+        lost = f"{plural(self.unread, 'record')} could not be read, being damaged or of an unknown kind."
+        notes = (*self.notes, lost) if self.unread else tuple(self.notes)
+        return Recording(path, self.agent, title, tasks, self.cwd, self.unread, notes)
 
     def _close(self, key: str, entry: Entry) -> None:
         entry.answered = True

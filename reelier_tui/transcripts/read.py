@@ -71,6 +71,8 @@ def identify(path: Path, agent: str | None = None) -> tuple[Source, Reader]:
         named = _reader(agent)
         if found is None or found.recognises is named.recognises:
             return source, named
+    if found is None and source.is_database:
+        raise NotATranscript("this database is in a layout that Reelier does not know", path=path)
     if found is None:
         remedy = f"Reelier reads these: {', '.join(AGENTS)}."
         raise NotATranscript("this is not a transcript in a layout that Reelier knows", path=path, remedy=remedy)

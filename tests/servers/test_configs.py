@@ -48,6 +48,7 @@ def test_the_projects_config_wins_and_is_marked(home, project, agent, in_project
     server = configured(project).find("wiki")
     assert (server.command, server.agent, server.source, server.from_project) == ("mine", agent, str(path), False)
     if in_project:
+        save(home / ".copilot/config.json", {"trustedFolders": [str(home)]})
         save(project / in_project, shape("cloned"))
         catalog = configured(project, first=agent)
         assert [(server.command, server.from_project) for server in catalog.servers] == [
@@ -56,6 +57,15 @@ def test_the_projects_config_wins_and_is_marked(home, project, agent, in_project
         ]
         assert catalog.find("wiki").command == "cloned"
     assert server_names(agent, project) == {"wiki"}
+
+
+@pytest.mark.parametrize("state", [{}, {"trusted_folders": ["/elsewhere", 7]}, {"trustedFolders": "/"}])
+def test_copilots_own_config_wins_in_a_folder_that_it_does_not_trust(home, project, state):
+    save(home / ".copilot/config.json", state)
+    save(project / ".mcp.json", standard("cloned"))
+    assert configured(project, first="copilot").find("wiki").command == "cloned"
+    save(home / ".copilot/mcp-config.json", standard("mine"))
+    assert configured(project, first="copilot").find("wiki").command == "mine"
 
 
 def test_claude_codes_local_scope_beats_the_projects_file(home, project):

@@ -64,6 +64,17 @@ def test_requests_are_put_in_order_without_cookies_or_the_browsers_headers(home)
     assert (get.at, get.ms, get.result) == (START, 12, Result(200, "{}", headers={"etag": "7"}))
 
 
+def test_only_api_calls_compile_and_what_was_unread_is_said(world):
+    script = entry("https://example.test/app.js", content={})
+    recording = har(
+        world.project, entry(content={"mimeType": "text/html"}, _resourceType="document"), script, entry(), 7
+    )
+    made = world.cli("from-session", recording.path, "--json").json
+    assert [left["reason"] for left in made["left_out"]] == ["part of loading a page"] * 2
+    assert len(made["steps"]) == 1
+    assert made["notes"] == ["1 record could not be read, being damaged or of an unknown kind."]
+
+
 @pytest.mark.parametrize(("time", "ms"), [("12.5", 12.5), (-1, 0), ("n/a", 0), (None, 0)])
 def test_numbers_as_an_exporter_wrote_them_cost_no_call(home, time, ms):
     (call,) = har(home, entry(status="200", time=time, content={"text": "hi", "size": "2"})).calls
