@@ -6,7 +6,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, wraps
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, Literal, TextIO
 
 import click
 
@@ -37,13 +37,16 @@ class Printer:
     def __init__(self, stream: TextIO | None = None) -> None:
         self._stream = stream or sys.stdout
         self.is_terminal = self._stream.isatty()
+        self._draws = self.is_terminal and os.environ.get("TERM") != "dumb"
+        self._colours = self._draws and not os.environ.get("NO_COLOR")
         self._passing = False
 
     @cached_property
     def console(self) -> "Console":
         from rich.console import Console
 
-        return Console(file=self._stream, width=self.width, highlight=False, markup=False, emoji=False)
+        colours: Literal["standard"] | None = "standard" if self._colours else None
+        return Console(file=self._stream, width=self.width, color_system=colours, highlight=False, markup=False)
 
     @property
     def width(self) -> int:
@@ -52,7 +55,7 @@ class Printer:
     def line(self, *parts: Part) -> None:
         self.erase()
         pairs = [(printable(text), style) for text, style in map(_styled, parts)]
-        if self.is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
+        if self._colours:
             from rich.style import Style
 
             pairs = [(Style.parse(style).render(text) if style else text, "") for text, style in pairs]
@@ -60,7 +63,7 @@ class Printer:
 
     def passing(self, text: str) -> None:
         """A line on a terminal that the next one replaces."""
-        if self.is_terminal and os.environ.get("TERM") != "dumb":
+        if self._draws:
             self.erase()
             self.write(fitted(text, self.width - 1).rstrip())
             self._passing = True

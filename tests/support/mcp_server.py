@@ -52,7 +52,7 @@ def call(name, args, token):
         case "hang":
             time.sleep(600)
         case "crash":
-            print("fatal: out of cheese", file=sys.stderr, flush=True)
+            print(args.get("text", "fatal: out of cheese"), file=sys.stderr, flush=True)
             os._exit(3)
         case "flood":
             for _ in range(3000):
@@ -109,7 +109,7 @@ if "stubborn" in MODES:
 with open(FOLDER / "pids", "a") as file:
     file.write("".join(f"{pid}\n" for pid in pids))
 if "stillborn" in MODES:
-    sys.exit("cannot find my config")
+    sys.exit(" ".join(["cannot find my config", *MODES[1:], os.environ.get("SERVICE_TOKEN", "")]).strip())
 for line in sys.stdin:
     request = json.loads(line)
     if "id" in request and "method" in request:

@@ -23,7 +23,7 @@ class Web(ThreadingHTTPServer):
         self.host = self.url.removeprefix("http://")
         self.seen = []
         self.answers = {}
-        """By path: a text, or a value to send as JSON."""
+        """By path: bytes, a text, or a value to send as JSON."""
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -49,10 +49,14 @@ class Handler(BaseHTTPRequestHandler):
         if url.path in ("/drip", "/endless"):
             return self.stream(*((b".", 0.05) if url.path == "/drip" else (b"x" * (1 << 20), 0)))
         value = self.server.answers.get(url.path, {"path": url.path, "query": query})
-        data = (value if isinstance(value, str) else json.dumps(value)).encode()
+        if url.path == "/mirror":
+            value = {"target": self.path, "words": " ".join(self.headers.values()).replace("=", " = ").split()}
+        data = value if isinstance(value, bytes) else (value if isinstance(value, str) else json.dumps(value)).encode()
         self.send_response(int(query.get("status", 302 if "to" in query else 200)))
         self.send_header("location", query.get("to", "/"))
         self.send_header("set-cookie", "session=abcdef0123456789")
+        for name in query.keys() & {"content-type", "content-encoding"}:
+            self.send_header(name, query[name])
         self.send_header("content-length", str(len(data)))
         self.end_headers()
         return self.wfile.write(b"" if self.command == "HEAD" else data)

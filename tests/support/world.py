@@ -132,11 +132,15 @@ class World:
         return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
 
     def transcript(self, *calls, prompt="Check the things", name="session", cwd=None):
-        """A Claude Code transcript of (tool, arguments, result) calls to the server `test`."""
+        """A Claude Code transcript of (tool, arguments, result) calls to the server `test`, and further prompts."""
         path = self.home / ".claude" / "projects" / "project" / f"{name}.jsonl"
         path.parent.mkdir(parents=True, exist_ok=True)
         messages = [("user", prompt)]
-        for index, (tool, args, result) in enumerate(calls):
+        for index, call in enumerate(calls):
+            if isinstance(call, str):
+                messages.append(("user", call))
+                continue
+            tool, args, result = call
             use = {"type": "tool_use", "id": f"use{index}", "name": f"mcp__test__{tool}", "input": args}
             text = result if isinstance(result, str) else json.dumps(result)
             answer = {"type": "tool_result", "tool_use_id": f"use{index}", "content": [{"type": "text", "text": text}]}

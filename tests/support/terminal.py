@@ -1,0 +1,71 @@
+"""A program in a real pseudo-terminal."""
+
+import os
+import select
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+from tests.support.world import REELIER
+
+_TAKE_IT = "import fcntl, os, sys, termios; fcntl.ioctl(0, termios.TIOCSCTTY); os.execv(sys.argv[1], sys.argv[1:])"
+
+
+class Terminal:
+    def __init__(self, command, env, cwd=None):
+        import pty
+        import termios
+
+        self._master, slave = pty.openpty()
+        termios.tcsetwinsize(slave, (45, 160))
+        self.process = subprocess.Popen(
+            [sys.executable, "-S", "-c", _TAKE_IT, *command],
+            **dict.fromkeys(("stdin", "stdout", "stderr"), slave),
+            env={"TERM": "xterm-256color", "COLORTERM": "truecolor", **env},
+            cwd=cwd,
+            start_new_session=True,
+        )
+        os.close(slave)
+        self.output = bytearray()
+        """All that was drawn since the last key."""
+        self._closed, self._grew = threading.Event(), threading.Condition()
+        self._reader = threading.Thread(target=self._read)
+        self._reader.start()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(15)
+        self.process.kill()
+        self.process.wait()
+
+    def sees(self, text):
+        with self._grew:
+            assert self._grew.wait_for(lambda: text.encode() in self.output, 120), f"never saw {text!r}"
+
+    def type(self, keys):
+        self.output.clear()
+        os.write(self._master, keys.encode())
+
+    def close(self):
+        if not self._closed.is_set():
+            self._closed.set()
+            self._reader.join()
+            os.close(self._master)
+
+    def _read(self):
+        with suppress(OSError):
+            while not self._closed.is_set():
+                if select.select([self._master], [], [], 0.05)[0]:
+                    chunk = os.read(self._master, 1 << 16)
+                    with self._grew:
+                        self.output += chunk
+                        self._grew.notify_all()
+
+
+def terminal(*args, **env):
+    return Terminal([*REELIER, *args], os.environ | env)
