@@ -1,4 +1,4 @@
-"""Writes the three jobs in skills/ again: recorded against the demo's servers, compiled, and finished in the resolver."""
+"""Writes the three jobs in skills/ again: recorded against the demo, compiled, and finished in the resolver."""
 
 from datetime import UTC, datetime
 from pathlib import Path

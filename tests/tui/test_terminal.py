@@ -6,67 +6,14 @@ import shutil
 import signal
 import subprocess
 import sys
-import threading
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
 
-from tests.support.world import REELIER, step, wait_for
+from tests.support.terminal import Terminal, terminal
+from tests.support.world import step, wait_for
 
-pty = pytest.importorskip("pty")
-
-_TAKE_TERMINAL = (
-    "import fcntl, os, sys, termios; fcntl.ioctl(0, termios.TIOCSCTTY); os.execv(sys.argv[1], sys.argv[1:])"
-)
-
-
-class Terminal:
-    def __init__(self, args, env):
-        import termios
-
-        self.master, slave = pty.openpty()
-        termios.tcsetwinsize(slave, (30, 120))
-        command = [sys.executable, "-c", _TAKE_TERMINAL, *REELIER, *args]
-        env = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"} | env
-        self.process = subprocess.Popen(
-            command, stdin=slave, stdout=slave, stderr=slave, env=env, start_new_session=True
-        )
-        os.close(slave)
-        os.set_blocking(self.master, False)
-        self.output = b""
-        self._closed = threading.Event()
-        self._reader = threading.Thread(target=self._read)
-        self._reader.start()
-
-    def _read(self):
-        while not self._closed.wait(0.005):
-            with suppress(OSError):
-                self.output += os.read(self.master, 1 << 16)
-
-    def sees(self, text):
-        wait_for(lambda: text.encode() in self.output)
-
-    def type(self, keys):
-        os.write(self.master, keys.encode())
-
-    def close(self):
-        if not self._closed.is_set():
-            self._closed.set()
-            self._reader.join()
-            os.close(self.master)
-
-
-@contextmanager
-def terminal(*args, **env):
-    opened = Terminal(args, env)
-    try:
-        yield opened
-    finally:
-        opened.process.kill()
-        opened.process.wait()
-        opened.close()
-
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it needs a pseudo-terminal")
 
 ENDINGS = {
     "quit": lambda screen: screen.type("q"),

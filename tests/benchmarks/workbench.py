@@ -1,0 +1,182 @@
+"""The workbench in a real pseudo-terminal of 160x45, timed from outside: from a key to the text that it draws.
+
+python -m tests.benchmarks.workbench [browse|replay|diff|huge]…
+"""
+
+import asyncio
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from tests.support.terminal import Terminal
+from tests.support.world import REELIER, World, step
+
+EMPTY_APP = """
+from textual.app import App
+from textual.widgets import Static
+class Empty(App):
+    def compose(self):
+        yield Static("painted")
+Empty().run()
+"""
+OK = "assert: status == 200"
+ROUNDS = 7
+
+
+class Stage(World):
+    def __init__(self, home):
+        (home / "project" / ".git").mkdir(parents=True)
+        super().__init__(home, home / "project", None)
+        self.env = {"HOME": str(home), "PATH": os.environ["PATH"], "PYTHONUTF8": "1"}
+
+    def open(self, *args, program=REELIER):
+        return Terminal([*program, *args], self.env, self.project)
+
+    def do(self, *args):
+        subprocess.run([*REELIER, *args], env=self.env, cwd=self.project, stdout=subprocess.DEVNULL, check=True)
+
+
+def until(screen, text, keys=""):
+    began = time.perf_counter()
+    if keys:
+        screen.type(keys)
+    screen.sees(text)
+    return (time.perf_counter() - began) * 1000
+
+
+def cpu(screen):
+    return sum(psutil.Process(screen.process.pid).cpu_times()[:2]) * 1000
+
+
+def settle(screen):
+    while True:
+        before = cpu(screen)
+        time.sleep(0.7)
+        if cpu(screen) - before <= 10:
+            return
+
+
+def cpu_a_key(screen, keys, pause):
+    settle(screen)
+    before = cpu(screen)
+    for key in keys:
+        screen.type(key)
+        time.sleep(pause)
+    settle(screen)
+    return (cpu(screen) - before) / len(keys)
+
+
+def browse(stage):
+    for n in range(10_000):
+        calls = [("get_data", {"page": n}, {"id": f"id_{n:08x}"}), ("get_echo", {"id": f"id_{n:08x}"}, "fine")]
+        stage.transcript(*calls, prompt=f"Check the report for customer {n}", name=f"session{n}")
+    for n in range(1000):
+        steps = [step("get_echo", {"page": n, "part": part}, OK, title=f"Read part {part}") for part in range(6)]
+        stage.skill(*steps, name=f"report-{n}")
+    stage.do("scan")
+    ours, filled, empty = [], [], []
+    for _ in range(ROUNDS):
+        with stage.open(program=[sys.executable, "-c", EMPTY_APP]) as screen:
+            empty.append(until(screen, "painted"))
+            screen.process.kill()
+        with stage.open() as screen:
+            ours.append(until(screen, "READ-ONLY"))
+            filled.append(ours[-1] + until(screen, "10,000 of 10,000"))
+    ours, filled, empty = map(statistics.median, (ours, filled, empty))
+    print(f"first paint {ours:.0f} ms, an empty Textual app {empty:.0f} ms: {ours / empty:.2f} times (target 2)")
+    print(f"  all 10,000 transcripts are listed at {filled:.0f} ms")
+    with stage.open() as screen:
+        screen.sees("10,000 of 10,000")
+        for view, key, word in (("Sessions", "1", "customer 12"), ("Skills", "2", "report-12")):
+            screen.type(key)
+            held, single = cpu_a_key(screen, "j" * 150, 0.033), cpu_a_key(screen, "j" * 30, 0.25)
+            typed = cpu_a_key(screen, ("/" + word + "\x7f" * len(word)) + word + "\r", 0.15)
+            print(f"{view}: CPU a cursor move {held:.1f} ms held down, {single:.1f} ms singly (target 16)")
+            print(f"{view}: CPU a filter key {typed:.1f} ms (target 50)")
+        before = cpu(screen)
+        time.sleep(10)
+        print(f"idle: {(cpu(screen) - before) / 100:.2f}% of a core (target 0)")
+
+
+def replay(stage):
+    took = {}
+    for count in (20, 420):
+        path = stage.skill(*(step("get_echo", {"n": n}, OK) for n in range(count)), name=f"job{count}")
+        with stage.open(str(path)) as screen:
+            screen.sees("get_echo")
+            until(screen, "PASSED", "r")
+            times = []
+            for number in range(2, 2 + ROUNDS):
+                settle(screen)
+                times.append(until(screen, f"job{count}, run {number}", "r"))
+            took[count] = statistics.median(times)
+    each, bare = (took[420] - took[20]) / 400, asyncio.run(bare_call(stage))
+    print(f"20 steps and their receipt on screen, warm: {took[20]:.0f} ms (target 150)")
+    print(f"a further step {each:.2f} ms, the bare SDK call {bare:.2f} ms: {each - bare:+.2f} ms (target +1)")
+
+
+async def bare_call(stage):
+    from mcp import Client, StdioServerParameters
+
+    async with Client(StdioServerParameters(**stage.definition()), mode="legacy") as client:
+        times = []
+        for _ in range(ROUNDS):
+            began = time.perf_counter()
+            for n in range(400):
+                await client.call_tool("get_echo", {"n": n})
+            times.append((time.perf_counter() - began) * 1000 / 400)
+    return statistics.median(times)
+
+
+def diff(stage):
+    path = stage.skill(step("get_data", {}, OK))
+    for day in range(2):
+        rows = [{"id": f"row-{n}", "text": "word " * 30, "count": n + day * (n % 9 == 0)} for n in range(25_000)]
+        stage.answers(get_data={"rows": rows, "total": len(rows)})
+        stage.do("run", "job")
+    text = json.dumps(rows)
+    began = time.perf_counter()
+    json.dumps([json.loads(text), json.loads(text)], indent=2)
+    peer = (time.perf_counter() - began) * 1000
+    with stage.open(str(path)) as screen:
+        screen.sees("get_data")
+        settle(screen)
+        opened = until(screen, '"count"', "4")
+        screen.type("l")
+        paged = cpu_a_key(screen, "\x04" * 60, 0.05)
+    print(f"two results of {len(text) / 1e6:.1f} MB open in {opened:.0f} ms (target 2,000)")
+    print(f"  parsing and indenting both takes {peer:.0f} ms; a page down takes {paged:.1f} ms of CPU")
+
+
+def huge(stage):
+    path = stage.transcript(*(("get_data", {"n": n}, {"text": "word " * 20_000}) for n in range(3000)))
+    stage.do("scan")
+    with stage.open() as screen:
+        screen.sees("1 of 1")
+        began, waits = time.perf_counter(), []
+        while b"picked" not in screen.output:
+            waits.append(until(screen, "clear", "/"))
+            if b"picked" not in screen.output:
+                waits.append(until(screen, "keys", "\r"))
+        opened = time.perf_counter() - began
+    size = path.stat().st_size / 1e6
+    print(f"a transcript of {size:.0f} MB opens in {opened:.1f} s; meanwhile a key shows in ", end="")
+    print(f"{statistics.median(waits):.0f} ms, and at worst {max(waits):.0f} ms")
+
+
+def main(names=()):
+    for part in (browse, replay, diff, huge):
+        if part.__name__ in names or not names:
+            with tempfile.TemporaryDirectory() as folder:
+                part(Stage(Path(folder).resolve()))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
