@@ -31,6 +31,10 @@ for path in pathlib.Path.home().rglob("*.jsonl"):
         json.loads(line)
 """
 SCAN = "from reelier_tui.cli.main import main; main(['scan', '--json'])"
+ONE_CORE = (
+    "import os\nif hasattr(os, 'sched_setaffinity'): os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])\n" + SCAN
+)
+"""A first scan shares its files among the cores, but only on Linux."""
 OPEN = """
 import sys, threading, time
 from reelier_tui.transcripts.read import read_transcript
@@ -108,14 +112,20 @@ def many_transcripts(home, count):
     rounds = []
     for _ in range(ROUNDS):
         forget(home)
-        rounds.append([run(home, code) for code in (PEER, SCAN, SCAN)])
-    peer, first, second = (min(runs) for runs in zip(*rounds, strict=True))
-    for _, _, output in (first, second):
+        alone = run(home, ONE_CORE)
+        forget(home)
+        rounds.append([alone, *(run(home, code) for code in (PEER, SCAN, SCAN))])
+    alone, peer, first, second = (min(runs) for runs in zip(*rounds, strict=True))
+    for _, _, output in (alone, first, second):
         assert sum(session["replayable"] for session in json.loads(output)["sessions"]) == expected
     size = sum(path.stat().st_size for path in home.rglob("*.jsonl")) / 1e6
     print(f"{count} transcripts, {size:.0f} MB, {expected:,} MCP calls; the best of {ROUNDS} runs")
     print(f"  json.loads on every line  {peer[0] * 1000:6.0f} ms")
-    for name, (seconds, peak, _) in (("first scan", first), ("second scan", second)):
+    for name, (seconds, peak, _) in (
+        ("first scan", first),
+        ("first scan, on one core", alone),
+        ("second scan", second),
+    ):
         print(f"  {name:24}  {seconds * 1000:6.0f} ms  {peer[0] / seconds:4.1f} times faster  {peak:.0f} MB")
 
 
@@ -134,12 +144,11 @@ def large_transcript(home):
     print(f"  {seconds:.1f} s, {peak:.0f} MB; the main thread waited {pause} ms at most")
 
 
-def main():
-    count = int(sys.argv[1]) if sys.argv[1:] else 500
+def main(count=500):
     for measure in (lambda home: many_transcripts(home, count), large_index, large_transcript):
         with tempfile.TemporaryDirectory() as home:
             measure(Path(home))
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))
