@@ -48,10 +48,10 @@ def origin_question(survey: Survey, group: Sequence[Place]) -> Question:
 def input_question(survey: Survey, group: Sequence[Place]) -> Question:
     place = group[0]
     reason = {
-        "prompt": ", which came from your prompt.",
+        "prompt": ", which came from your prompt." if survey.positions else ", which the description names.",
         "outside": f", which came from {survey.evidence.outside.get(place.literal.text)}. That call is not replayed.",
         "id": ", an id that no earlier step gives." if survey.positions else ", which looks like an id.",
-        "repeated": ", and no earlier step gives it." if survey.positions else ".",
+        "repeated": ", and no earlier step gives it." if survey.positions else ", which could be one input.",
     }[place.why]
     return question("input", survey, group, uses_it(group) + reason, [input_answer(survey, group, 1)])
 

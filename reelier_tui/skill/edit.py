@@ -32,7 +32,7 @@ def _bullet(key: str, value: str, *, ours: bool) -> str:
 
     The npm package reads no backticks. It reads no `server` either, so a step that has one is `ours` already.
     """
-    if ours and key in ("assert", "bind") and re.search(r"[\\*`]|<\S", value.replace("[*]", "", 1)):
+    if ours and key in ("assert", "bind") and re.search(r"[\\*`]|<\S|\[[^\]]*\[", value.replace("[*]", "", 1)):
         fence = "`" * (1 + max(map(len, re.findall("`+", value)), default=0))
         value = f"{fence} {value} {fence}" if "`" in value else f"`{value}`"
     return f"{key}: {_single(value)}"

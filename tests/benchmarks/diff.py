@@ -1,18 +1,22 @@
 """Time from two large results to the verdict and the rows of the diff view.
 
-The peer is what any structural diff must do at least: parse both texts and print them indented.
+The peer is what any structural diff must do at least: parse both texts and print them indented. For plain text
+it is finding which lines only one side has.
 """
 
+import gc
 import json
 import random
 import time
 
+import reelier_tui.cli  # noqa: F401  (it tunes the garbage collector, as in every real run)
 from reelier_tui.drift.baseline import Baseline, Observed
 from reelier_tui.drift.rows import diff_rows
 from reelier_tui.drift.verdict import compare
 from reelier_tui.skill.parse import parse_skill
 from reelier_tui.skill.result import Result
 
+LIMIT = 12
 SKILL = parse_skill(
     "---\nname: big\ndescription: A large result\n---\n## Steps\n"
     "### Step 1 — Export\n- intent: Export\n- action: export {}\n- effect: read\n"
@@ -75,12 +79,14 @@ CASES = {
 
 
 def seconds(work):
+    gc.collect()
     start = time.process_time()
     work()
     return time.process_time() - start
 
 
-def measure(before, after):
+def opening(before, after):
+    """The work to time."""
     old, new = Result(200, before), Result(200, after)
     baseline = Baseline.of(SKILL, {1: Observed("passed", old)}, source="run 1", at=None)
 
@@ -88,18 +94,24 @@ def measure(before, after):
         (step,) = compare(SKILL, baseline, {1: Observed("passed", new)}).steps
         assert diff_rows(old, new, drifted=step.paths)
 
-    return min(seconds(open_diff) for _ in range(2))
+    return open_diff
+
+
+def peer(before, after):
+    if before.startswith(("[", "{")):
+        return lambda: [json.dumps(json.loads(text), indent=2) for text in (before, after)]
+    return lambda: set(before.splitlines()) ^ set(after.splitlines())
 
 
 def main():
-    print(f"{'CPU seconds':36}{'0.5 MB':>8}{'5 MB':>8}{'growth':>8}{'÷ peer':>8}")
+    print(f"{'CPU seconds, best of 3':36}{'0.5 MB':>8}{'5 MB':>8}{'growth':>8}{'peer':>8}{'÷ peer':>8}")
     for name, make in CASES.items():
         texts = make(5_000_000)
-        small, large = measure(*make(500_000)), measure(*texts)
-        ratio = ""
-        if texts[0].startswith(("[", "{")):
-            ratio = f"{large / seconds(lambda texts=texts: [json.dumps(json.loads(t), indent=2) for t in texts]):.2f}"
-        print(f"{name:36}{small:8.2f}{large:8.2f}{large / small:7.1f}×{ratio:>8}")
+        works = opening(*make(500_000)), opening(*texts), peer(*texts)
+        # In turns, so that a busy moment on the machine weighs on all three alike.
+        small, large, other = map(min, zip(*([seconds(work) for work in works] for _ in range(3)), strict=True))
+        verdict = "ok" if large <= LIMIT * small else f"OVER {LIMIT}"
+        print(f"{name:36}{small:8.2f}{large:8.2f}{large / small:7.1f}×{other:8.2f}{large / other:8.2f}  {verdict}")
 
 
 if __name__ == "__main__":

@@ -51,7 +51,15 @@ def main(names=()):
         print_totals("Open", results)
         if names:
             return
-        print_totals("Held back", [score(stage, workflow) for workflow in held_back.WORKFLOWS])
+        held = [score(stage, workflow) for workflow in held_back.WORKFLOWS]
+        print_totals("Held back", held)
+        print_totals("All", results + held)
+        answered = [
+            score(stage, workflow, prose_answered=True) if workflow.prose else result
+            for workflow, result in zip((*open_workflows.WORKFLOWS, *held_back.WORKFLOWS), results + held, strict=True)
+        ]
+        right = [replay.right for result in answered for replay in result.replays]
+        print(f"Right replays once a person has answered the question on prose: {share(sum(right), len(right))}")
         verdicts = [caught(stage, broken) for broken in BREAKS]
     kinds = {broken.kind for broken in BREAKS}
     print(f"Breaks of {len(kinds)} kinds caught at the right step: {share(sum(ok for ok, _ in verdicts), len(BREAKS))}")

@@ -6,6 +6,7 @@ from itertools import groupby
 from urllib.parse import unquote
 
 from reelier_tui.base.values import MISSING, as_text, leaves, value_at
+from reelier_tui.compiler.answers import apply_answer
 from reelier_tui.compiler.compile import compile_recording
 from reelier_tui.compiler.questions import open_questions
 from reelier_tui.skill.parse import parse_skill
@@ -69,8 +70,18 @@ def record(stage, workflow):
     return path
 
 
-def score(stage, workflow):
+def answer_prose(stage, workflow):
+    """Make the agent's own words a required input. `--accept` leaves that to a person: it gives nothing back."""
+    skill = skill_of(stage, workflow)
+    while question := next((one for one in open_questions(skill, None) if one.kind == "prose"), None):
+        skill = apply_answer(skill, question, question.answers[0])
+    _skill_path(stage, workflow).write_text(skill.text, encoding="utf-8")
+
+
+def score(stage, workflow, *, prose_answered=False):
     transcript = record(stage, workflow)
+    if prose_answered:
+        answer_prose(stage, workflow)
     result = Score(workflow.__name__)
     for day in range(1, len(LATER) + 1):
         _, meant = stage.act(today := on_day(workflow, day))
