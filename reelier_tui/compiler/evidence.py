@@ -7,11 +7,11 @@ from datetime import datetime
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import Json, as_text, leaves, same
+from reelier_tui.base.values import Json, leaves
 from reelier_tui.compiler.literals import literals, stretches
 from reelier_tui.compiler.moments import find_moments
 from reelier_tui.compiler.sightings import Finder, Sightings, main_view
-from reelier_tui.skill.holes import HOLE
+from reelier_tui.drift.align import fits
 from reelier_tui.skill.identity import StepKey, match_keys, step_keys
 from reelier_tui.skill.model import Skill
 from reelier_tui.skill.result import Result
@@ -133,26 +133,6 @@ def wanted_by(recorded: Recorded) -> set[str]:
     if recorded.attempts and (view := main_view(call.result)):
         wanted.update(leaf for _, leaf in leaves(view.value) if isinstance(leaf, str) and 0 < len(leaf) <= 80)
     return wanted
-
-
-def fits(template: Json, value: Json) -> bool:
-    """Whether some filling of the template's holes gives the value."""
-    if isinstance(template, str) and HOLE.search(template):
-        first, *middle, last = HOLE.split(template)[::3]
-        text = as_text(value)
-        if not text.startswith(first):
-            return False
-        at = len(first)
-        for part in middle:
-            if (at := text.find(part, at)) < 0:
-                return False
-            at += len(part)
-        return text[at:].endswith(last)
-    if isinstance(template, dict) and isinstance(value, dict):
-        return template.keys() == value.keys() and all(fits(item, value[key]) for key, item in template.items())
-    if isinstance(template, list) and isinstance(value, list):
-        return len(template) == len(value) and all(map(fits, template, value))
-    return same(template, value)
 
 
 def _call_json(call: Call) -> dict[str, Json]:

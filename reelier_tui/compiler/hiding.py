@@ -10,7 +10,7 @@ from reelier_tui.compiler.model import Bullet
 from reelier_tui.compiler.naming import snake
 from reelier_tui.compiler.sightings import views
 from reelier_tui.safety.secrets import MASK, Redactor, Secret, find_secrets
-from reelier_tui.skill.holes import HOLE, spell
+from reelier_tui.skill.holes import HOLE, escape, spell
 from reelier_tui.skill.paths import path_text
 from reelier_tui.transcripts.recording import Call, Recording
 
@@ -72,13 +72,10 @@ class Hider:
         risky = bool(HOLE.search(text) or spans)
         pieces, done = [], 0
         for start, end, name in [*sorted(spans), (len(text), len(text), "")]:
-            pieces.append(self._escaped(text[done:start]) if risky else text[done:start])
+            pieces.append(escape(text[done:start], angled=self._angled) if risky else text[done:start])
             pieces.append(self._hole(n, text[start:end], name or "SECRET") if start < end else "")
             done = end
         return "".join(pieces)
-
-    def _escaped(self, text: str) -> str:
-        return re.sub(r"\{\{|<<", lambda match: spell(f'"{match[0]}"', angled=self._angled), text)
 
     def _learned_in(self, text: str) -> Iterator[tuple[int, int]]:
         """Secrets that only another place in the recording shows to be such."""

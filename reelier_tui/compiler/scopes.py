@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime
 
-from reelier_tui.base.values import MISSING
 from reelier_tui.skill.clock import Clock
 from reelier_tui.skill.holes import Scope
 from reelier_tui.skill.model import Skill
@@ -13,5 +12,4 @@ EMPTY_SCOPE = Scope(Clock(_NO_TIME))
 
 def resting_scope(skill: Skill, now: datetime | None = None) -> Scope:
     """The skill before any step has run: its inputs' defaults, and its zone."""
-    defaults = {name: given.default for name, given in skill.inputs.items() if given.default is not MISSING}
-    return Scope(Clock(now or _NO_TIME, skill.zone), defaults)
+    return Scope(Clock(now or _NO_TIME, skill.zone), skill.defaults)

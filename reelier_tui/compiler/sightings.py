@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reelier_tui.base.values import MISSING, Json, Location, as_text, leaves
 from reelier_tui.compiler.literals import key_of
 from reelier_tui.compiler.vocabulary import is_distinctive, is_id_key, is_option_key, is_small_number, key_words
-from reelier_tui.skill.paths import embedded_json, json_series, path_text
+from reelier_tui.skill.paths import embedded_json, path_text
 from reelier_tui.skill.result import Result
 from reelier_tui.transcripts.recording import Call, Kind
 
@@ -55,15 +55,15 @@ def inner_json(text: str) -> Json:
     """The object or list that a text is, or holds as its substance. A `[1]` in a sentence is not one."""
     if '{"' not in text and "{\n" not in text and '["' not in text and "{ " not in text and text[:1] != "[":
         return MISSING
-    if is_series(text):
+    # Of one object after another, none is the substance.
+    if text.startswith("{") and "}\n{" in text:
         return MISSING
     value = embedded_json(text)
     return value if isinstance(value, dict | list) and (value or text.strip() in ("[]", "{}")) else MISSING
 
 
-def is_series(text: str) -> bool:
-    """Whether it is one object after another, as a list sent in several text blocks is."""
-    return text.startswith("{") and "}\n{" in text
+def _is_series(result: Result) -> bool:
+    return len(result.documents) > 1 and all(isinstance(item, dict) for item in result.documents)
 
 
 def main_view(result: Result) -> View | None:
@@ -90,8 +90,7 @@ def views(result: Result) -> Iterator[View]:
     if result.structured is not None and not (parsed and result.structured == result.json):
         yield View("structured", result.structured)
     if result.body and not parsed:
-        series = json_series(result.body) if is_series(result.body) else MISSING
-        yield View("body", result.body) if series is MISSING else View(SERIES, series)
+        yield View(SERIES, result.documents) if _is_series(result) else View("body", result.body)
     for name, value in result.headers.items():
         if name in _HEADERS or (name.startswith("x-") and re.search(r"next|cursor|(?<!request)-id$", name)):
             yield View(f"header.{name}", value)

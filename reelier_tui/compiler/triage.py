@@ -26,8 +26,6 @@ _OUTCOMES = {
     Outcome.REWOUND: "it was rewound",
     Outcome.NO_RESULT: "it has no result",
 }
-_RECORDER = ("reelier_start_recording", "reelier_note", "reelier_stop_recording")
-_ASSETS = ("image/", "font/", "video/", "audio/", "text/css", "text/javascript", "application/javascript")
 
 
 class Triage(NamedTuple):
@@ -72,8 +70,6 @@ def _failed_object(value: dict[str, Json]) -> str:
 
 
 def _unwritable(call: Call) -> str:
-    if call.tool in _RECORDER:
-        return "it only steers the recorder"
     if not re.fullmatch(r"[^\s{\\`]+", call.tool) or not (call.tool + (call.server or "")).isprintable():
         return "its name cannot be written in a skill"
     if too_deep(call.args):
@@ -86,9 +82,6 @@ def _unwritable(call: Call) -> str:
 
 
 def _doubt(call: Call) -> str:
-    if call.kind is Kind.HTTP:
-        if (status := call.result.status or 0) >= 400:
-            return f"it was answered with status {status}"
-        if call.result.headers.get("content-type", "").startswith(_ASSETS):
-            return "it only fetches a page's image, font, style or script"
+    if call.kind is Kind.HTTP and (status := call.result.status or 0) >= 400:
+        return f"it was answered with status {status}"
     return admitted_failure(call.result)

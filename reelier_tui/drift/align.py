@@ -88,11 +88,13 @@ def _match(skill: Skill, calls: Sequence[Call]) -> tuple[dict[int, int], dict[in
         after = -1
         for step in skill.steps:
             if step.n not in first and with_holes == any(hole.name for hole in holes_in(step.args)):
-                take(step, next((index for index in candidates(step, after) if _fits(step, calls[index])), None))
+                take(
+                    step, next((index for index in candidates(step, after) if fits(step.args, calls[index].args)), None)
+                )
             after = first.get(step.n, after)
     for step in skill.steps:
         if step.n in first and (step.each or step.until):
-            repeat(step, [index for index in candidates(step, -1) if _fits(step, calls[index])])
+            repeat(step, [index for index in candidates(step, -1) if fits(step.args, calls[index].args)])
         elif step.n in first and step.effect is Effect.READ:
             own = calls[first[step.n]].args
             repeat(step, [index for index in candidates(step, -1) if same(own, calls[index].args)])
@@ -115,8 +117,9 @@ def _same_server(step: Step, call: Call) -> bool:
     return len(set(names)) <= 1
 
 
-def _fits(step: Step, call: Call) -> bool:
-    return next(_differences(step.args, call.args), None) is None
+def fits(template: Json, given: Json) -> bool:
+    """Whether some filling of the template's holes gives the value."""
+    return next(_differences(template, given), None) is None
 
 
 def _changed_places(step: Step, call: Call) -> set[Location]:
@@ -182,8 +185,7 @@ def _had_no_items(skill: Skill, step: Step, first: dict[int, int], calls: Sequen
     if source not in first:
         return _had_no_items(skill, skill.step(source), first, calls)
     call = calls[first[source]]
-    defaults = {name: one.default for name, one in skill.inputs.items() if one.default is not MISSING}
-    scope = Scope(Clock(call.at or datetime.fromtimestamp(0, UTC), skill.zone), defaults)
+    scope = Scope(Clock(call.at or datetime.fromtimestamp(0, UTC), skill.zone), skill.defaults)
     bind = next(bind for bind in reversed(skill.step(source).binds) if bind.name == step.each.items)
     try:
         return bool(bind.value(call.result, scope) == [])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reelier_tui.base.text import one_line
 from reelier_tui.base.values import MISSING, Json
 from reelier_tui.drift.keys import data_keys
-from reelier_tui.drift.parts import container_in, documents, payload_in
+from reelier_tui.drift.parts import container_in, payload_in
 from reelier_tui.drift.places import ENTRIES, INNER, ITEMS, field_key, field_segment
 from reelier_tui.drift.shape import Shape, json_in_all, types_of
 from reelier_tui.skill.result import Result
@@ -21,7 +21,7 @@ class Change(NamedTuple):
 
 def changes(shape: Shape, results: Sequence[Result]) -> Iterator[Change]:
     """The text and the structured content are held to their own shapes, and only where both sides know them."""
-    bodies = [result.body for result in results if result.body is not None]
+    bodies = [(result.body, result.documents) for result in results if result.body is not None]
     structured = [result.structured for result in results if result.structured is not None]
     if bodies and ("json" in shape.parts or "body" in shape.parts):
         yield from _in_bodies(shape, bodies, beside_structured=bool(structured))
@@ -32,8 +32,7 @@ def changes(shape: Shape, results: Sequence[Result]) -> Iterator[Change]:
             yield Change("structured", "is gone")
 
 
-def _in_bodies(shape: Shape, bodies: list[str], *, beside_structured: bool) -> Iterator[Change]:
-    parsed = [(body, documents(body)) for body in bodies]
+def _in_bodies(shape: Shape, parsed: list[tuple[str, list[Json]]], *, beside_structured: bool) -> Iterator[Change]:
     texts = [body for body, found in parsed if not found]
     if expected := shape.parts.get("json"):
         yield from _in_values(expected, [value for _, found in parsed for value in found], "json")

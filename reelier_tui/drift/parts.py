@@ -3,7 +3,7 @@
 import re
 
 from reelier_tui.base.values import MISSING, Json, dump_json, parse_json
-from reelier_tui.skill.paths import embedded_json, json_series
+from reelier_tui.skill.paths import embedded_json
 
 DEEPEST_OPENED = 20
 """Deeper than this, JSON in a string stays a string: each one may nest as far again as a whole result."""
@@ -15,12 +15,6 @@ _PROSE = 400
 def container_in(text: str) -> Json:
     """The object or array that the whole text spells, or MISSING. A bare number or word is only text."""
     return parse_json(text) if text[:64].lstrip("\ufeff \t\r\n").startswith(("{", "[")) else MISSING
-
-
-def documents(text: str) -> list[Json]:
-    """The objects and arrays that the text consists of. Servers send a list as JSON lines, or as a block an item."""
-    found = json_series(text)
-    return found if found is not MISSING and all(isinstance(value, dict | list) for value in found) else []
 
 
 def payload_in(text: str) -> Json:

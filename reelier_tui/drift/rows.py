@@ -11,7 +11,7 @@ from reelier_tui.drift.baseline import Baseline
 from reelier_tui.drift.layout import Page, Row, abreast
 from reelier_tui.drift.nodes import Documents, Node, differs, text_inside
 from reelier_tui.drift.pairing import common_start
-from reelier_tui.drift.parts import documents, payload_in
+from reelier_tui.drift.parts import payload_in
 from reelier_tui.drift.places import ENTRIES, INNER, ITEMS, field_key, is_covered, twin
 from reelier_tui.drift.shape import Shape, places, result_shape
 from reelier_tui.skill.model import Skill
@@ -95,7 +95,7 @@ def _spans(text: str, words: list[str], ranges: Spans) -> Spans:
 def _body(result: Result) -> Json:
     if result.body is None:
         return MISSING
-    found = documents(result.body)
+    found = result.documents
     return result.body if not found else found[0] if len(found) == 1 else Documents(found)
 
 

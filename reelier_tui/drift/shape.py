@@ -7,7 +7,7 @@ from itertools import chain
 
 from reelier_tui.base.values import MISSING, Json, type_name
 from reelier_tui.drift.keys import data_keys
-from reelier_tui.drift.parts import DEEPEST_OPENED, container_in, documents, payload_in
+from reelier_tui.drift.parts import DEEPEST_OPENED, container_in, payload_in
 from reelier_tui.drift.places import ENTRIES, INNER, ITEMS, field_segment, segments
 from reelier_tui.skill.result import Result
 
@@ -65,7 +65,7 @@ def json_in_all(values: Sequence[Json]) -> list[Json]:
 def result_shape(results: Sequence[Result], hide: Hide = str) -> Shape:
     """Several results are the items of one step. A part that no result holds is unknown, and left out."""
     roots: dict[str, Shape] = {}
-    bodies = [(result.body, documents(result.body)) for result in results if result.body is not None]
+    bodies = [(result.body, result.documents) for result in results if result.body is not None]
     if values := [value for _, found in bodies for value in found]:
         # Documents in a row are a list, and on another day a list is empty.
         roots["json"] = replace(shape_of(values, hide), optional=any(len(found) > 1 for _, found in bodies))

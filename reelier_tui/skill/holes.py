@@ -87,9 +87,9 @@ def spell(expression: str, *, angled: bool = False) -> str:
     return f"<<{expression}>>" if angled else f"{{{{{expression}}}}}"
 
 
-def escape(text: str) -> str:
+def escape(text: str, *, angled: bool = False) -> str:
     """Text that fills back to itself."""
-    return re.sub(r"\{\{|<<", lambda match: spell(f'"{match[0]}"'), text) if HOLE.search(text) else text
+    return re.sub(r"\{\{|<<", lambda match: spell(f'"{match[0]}"', angled=angled), text)
 
 
 @dataclass(frozen=True)

@@ -198,6 +198,10 @@ class Skill:
                 inputs.setdefault(name, Input(name))
         return inputs
 
+    @property
+    def defaults(self) -> dict[str, Json]:
+        return {name: given.default for name, given in self.inputs.items() if given.default is not MISSING}
+
     @cached_property
     def names(self) -> frozenset[str]:
         """Every variable name in use."""

@@ -11,7 +11,7 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json, Location, dump_json, parse_json, read_json_at, type_name
 from reelier_tui.skill.holes import HOLE, Hole, Scope, read_hole
 from reelier_tui.skill.patterns import occurs
-from reelier_tui.skill.result import Result
+from reelier_tui.skill.result import Result, json_series
 
 if TYPE_CHECKING:
     from jsonpath_rfc9535 import JSONPathEnvironment
@@ -23,7 +23,6 @@ _STRING = r""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?"""
 _BRACKET_PART = re.compile(rf"{_STRING}|[\[\]]")
 _HOLE_OR_STRING = re.compile(rf"{HOLE.pattern}|{_STRING}")
 _PLAIN_KEY = re.compile(r"[^\W\d][\w-]*")
-_VISIBLE = re.compile(r"[^\s\ufeff]")
 _MAX_JSON_STARTS = 200
 
 
@@ -140,18 +139,6 @@ def embedded_json(text: str) -> Json:
         if at - start.start() > longest:
             best, longest = value, at - start.start()
     return best
-
-
-def json_series(text: str) -> Json:
-    """The list of the JSON values that follow one another in a text, be they none or one. Else MISSING."""
-    values, at = [], 0
-    while start := _VISIBLE.search(text, at):
-        try:
-            value, at = read_json_at(text, start.start())
-        except ValueError:
-            return MISSING
-        values.append(value)
-    return values
 
 
 def _root_value(root: str, result: Result) -> Json:

@@ -1,10 +1,25 @@
 """What a call answered, live or in a recording."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from reelier_tui.base.values import MISSING, Json, parse_json
+from reelier_tui.base.values import MISSING, Json, parse_json, read_json_at
+
+_VISIBLE = re.compile(r"[^\s\ufeff]")
+
+
+def json_series(text: str) -> Json:
+    """The list of the JSON values that follow one another in a text, be they none or one. Else MISSING."""
+    values, at = [], 0
+    while start := _VISIBLE.search(text, at):
+        try:
+            value, at = read_json_at(text, start.start())
+        except ValueError:
+            return MISSING
+        values.append(value)
+    return values
 
 
 @dataclass(frozen=True)
@@ -29,6 +44,12 @@ class Result:
             return MISSING
         value = parse_json(self.body)
         return self.structured if value is MISSING and self.structured is not None else value
+
+    @cached_property
+    def documents(self) -> list[Json]:
+        """The objects and arrays that the body consists of. Servers send a list as JSON lines, or a block an item."""
+        found = json_series(self.body or "")
+        return found if found is not MISSING and all(isinstance(value, dict | list) for value in found) else []
 
     def to_json(self) -> dict[str, Json]:
         parts = {"status": self.status, "body": self.body, "structured": self.structured}

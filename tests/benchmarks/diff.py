@@ -87,10 +87,11 @@ def seconds(work):
 
 def opening(before, after):
     """The work to time."""
-    old, new = Result(200, before), Result(200, after)
-    baseline = Baseline.of(SKILL, {1: Observed("passed", old)}, source="run 1", at=None)
+    baseline = Baseline.of(SKILL, {1: Observed("passed", Result(200, before))}, source="run 1", at=None)
 
     def open_diff():
+        # New ones each time, since a result keeps what it has parsed.
+        old, new = Result(200, before), Result(200, after)
         (step,) = compare(SKILL, baseline, {1: Observed("passed", new)}).steps
         assert diff_rows(old, new, drifted=step.paths)
 
