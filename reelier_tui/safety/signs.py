@@ -17,6 +17,8 @@ class Sign(NamedTuple):
 
 _VERBS = words.DESTROYS | words.DESTROYS_OR_THING | words.WRITES | words.WRITES_OR_THING
 _THINGS = words.MOSTLY_THINGS | words.REPORTED_ON
+_MOST_WORDS = 64
+"""A longer name is never a read. Working out its grammar would take quadratic time."""
 _HALF_A_NOUN = r"\b(?:merge|pull) (?=request)(?!requests?$)|\bdrop (?=off\b|down\b)"
 _RUN_TOGETHER = r"(bulk|batch|force|auto|get)(\w{3,})|(\w{3,}?)(all|db|many|one|file)"
 
@@ -45,7 +47,9 @@ def _unstuck(word: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def name_signs(name: str) -> tuple[Sign, ...]:
     """What the verbs in a name say. Empty if it has none that we know, or if one of its parts could do anything."""
-    parts = [list(part) for joins, part in groupby(name_words(name), words.JOINS.__contains__) if not joins]
+    if len(named := name_words(name)) > _MOST_WORDS:
+        return tuple(dict.fromkeys(_plain_signs(named)))
+    parts = [list(part) for joins, part in groupby(named, words.JOINS.__contains__) if not joins]
     signs: list[Sign] = []
     unknown = False
     for part in parts:

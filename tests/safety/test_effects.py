@@ -140,6 +140,11 @@ def test_arguments(tool, args, expected):
     assert verdict(tool, args) == expected
 
 
+def test_an_endless_name_is_no_read_and_hides_no_destruction():
+    assert judge("word " * 100_000 + "get", {}).unknown
+    assert judge("word " * 100_000 + "delete", {}).overrule is Overrule.NOBODY
+
+
 def test_the_reason_quotes_no_value():
     why = judge("find_and_replace", {"sql": "DROP TABLE payroll", "action": "send hunter2"}).why
     assert why == "its name says replace; its SQL has DROP; an argument says send"

@@ -87,6 +87,14 @@ def test_a_web_fetch_keeps_its_status_alone(home, code, outcome):
     assert call.result == Result(code, excerpt="It is about tea.")
 
 
+def test_a_web_fetch_replays_whatever_the_page_says_today(world, web):
+    fetch = claude_call("t1", "WebFetch", {"url": f"{web.url}/page", "prompt": "Sum it up"})
+    lines = [claude("user", "Read the page"), fetch, claude_result("t1", '{"tea": 1}', toolUseResult={"code": 200})]
+    world.cli("from-session", write(world.home / SESSION, lines), "--name", "job")
+    assert [(check["text"], check["ok"]) for check in world.run().step(1)["checks"]] == [("status == 200", True)]
+    assert [seen.path for seen in web.seen] == ["/page"]
+
+
 def test_curl_stays_a_shell_command(home):
     assert one_call(home, "{}", "Bash", {"command": "curl https://example.test"}).kind is Kind.SHELL
 
