@@ -52,6 +52,9 @@ class Printer:
     def width(self) -> int:
         return shutil.get_terminal_size((100, 24)).columns
 
+    def fits(self, width: int) -> bool:
+        return not self.is_terminal or width <= self.width
+
     def line(self, *parts: Part) -> None:
         self.erase()
         pairs = [(printable(text), style) for text, style in map(_styled, parts)]

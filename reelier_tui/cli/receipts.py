@@ -60,8 +60,11 @@ class RunPrinter:
         return f" {n:>{self._digits}} {fitted(one_line(title), self._room)}  "
 
     def _step(self, step: StepRecord, log: str) -> None:
-        said = [f"skipped: {step.reason}"] if step.outcome is Outcome.SKIPPED else [step.tool]
-        said += [*step_remarks(step), *(["unchecked"] if step.outcome is Outcome.UNCHECKED else [])]
+        said = [*step_remarks(step), *(["unchecked"] if step.outcome is Outcome.UNCHECKED else [])]
+        if step.outcome is Outcome.SKIPPED:
+            said.insert(0, f"skipped: {step.reason}")
+        elif not said or self._out.fits(self._digits + self._room + 13 + len(", ".join([step.tool, *said]))):
+            said.insert(0, step.tool)
         self._out.line(
             (GLYPHS[step.outcome], STYLES[step.outcome]),
             self._titled(step.n, step.title),
@@ -78,7 +81,8 @@ class RunPrinter:
 
     def _receipt(self, record: RunRecord) -> None:
         verdict = (record.status.upper(), f"bold {STYLES[record.status]}")
-        self._out.line(verdict, f"  {counts(record)}  ", (record.cost, "dim"))
+        gap = "  " if self._out.fits(len(record.status + counts(record) + record.cost) + 4) else "\n"
+        self._out.line(verdict, f"  {counts(record)}{gap}", (record.cost, "dim"))
         if record.reason:
             self._out.line((indented(record.reason), "yellow"))
         for remark in remarks(record):

@@ -47,10 +47,6 @@ class Connection:
     def authorization(self) -> str:
         return self._session.authorization if self._session else ""
 
-    def hints(self, tool: str) -> dict[str, Json]:
-        hints = self.tools.get(tool, {}).get("annotations")
-        return hints if isinstance(hints, dict) else {}
-
     async def list_tools(self, seconds: float, redactor: Redactor) -> None:
         try:
             async with asyncio.timeout(seconds):
@@ -82,7 +78,7 @@ class Connection:
             if deadline.when() == limit:
                 raise NoAnswer("timeout", f"still working at the hard limit of {seconds * HARD_LIMIT:g} s") from None
             raise NoAnswer("timeout", f"no answer within {seconds:g} s") from None
-        except (asyncio.CancelledError, Aborted):
+        except (asyncio.CancelledError, Aborted, NoAnswer):
             self._spoiled = True
             raise
 

@@ -1,6 +1,7 @@
 """The ways in which a call or a run ends early."""
 
 from reelier_tui.base.errors import ReelierError
+from reelier_tui.replay.options import MAX_RESULT_BYTES
 
 
 class NoAnswer(Exception):
@@ -16,6 +17,10 @@ class NoAnswer(Exception):
 
 class Aborted(ReelierError):
     """The run cannot go on, through no fault of a step. It gets a record that is neither a pass nor a failure."""
+
+
+def too_large(what: str) -> NoAnswer:
+    return NoAnswer("too large", f"{what} is larger than the limit of {MAX_RESULT_BYTES >> 20} MB")
 
 
 def root_cause(error: BaseException) -> BaseException:

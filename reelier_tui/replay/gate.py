@@ -7,6 +7,7 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json
 from reelier_tui.replay import needs
 from reelier_tui.replay.options import Options, Person
+from reelier_tui.replay.routes import Route
 from reelier_tui.safety.effects import Judgement, Overrule, judge
 from reelier_tui.safety.grants import Grant, Grants
 from reelier_tui.safety.secrets import Redactor
@@ -58,8 +59,9 @@ class Gate:
             return Verdict(Effect.READ, wants=grant)
         return verdict
 
-    async def decide(self, step: Step, server: str | None, args: Mapping[str, Json], hints: Json) -> Verdict:
-        judgement = judge(step.tool, args, hints)
+    async def decide(self, step: Step, server: str | None, args: Mapping[str, Json], route: Route | None) -> Verdict:
+        """By the name that is sent, which a file may spell in an agent's shortened way."""
+        judgement = judge(route.tool, args, route.hints) if route else judge(step.tool, args)
         verdict = self._verdict(step, server, judgement)
         if (grant := verdict.wants) and grant not in self._answers:
             if await self._ask([grant]):

@@ -10,7 +10,7 @@ import httpx
 
 from reelier_tui.base.values import Json, as_text, dump_json
 from reelier_tui.base.version import VERSION
-from reelier_tui.replay.faults import Aborted, NoAnswer, explain
+from reelier_tui.replay.faults import Aborted, NoAnswer, explain, too_large
 from reelier_tui.replay.options import MAX_RESULT_BYTES
 from reelier_tui.skill.result import Result
 
@@ -36,7 +36,7 @@ class HttpCaller:
                 return await self._follow(request, read=read)
         except TimeoutError:
             raise NoAnswer("timeout", f"no whole answer within {seconds:g} s") from None
-        except httpx.LocalProtocolError as error:
+        except (httpx.LocalProtocolError, httpx.UnsupportedProtocol) as error:
             raise NoAnswer("bad request", f"the request cannot be sent: {explain(error)}", left=False) from None
         except httpx.ConnectError as error:
             raise NoAnswer("no connection", f"cannot connect: {explain(error)}", left=False) from None
@@ -111,7 +111,7 @@ async def _text(response: httpx.Response) -> str:
     async for chunk in response.aiter_bytes():
         content += chunk
         if len(content) > MAX_RESULT_BYTES:
-            raise NoAnswer("too large", f"the body is larger than the limit of {MAX_RESULT_BYTES >> 20} MB")
+            raise too_large("the body")
     try:
         return content.decode(response.encoding or "utf-8", errors="replace")
     except (LookupError, UnicodeError):

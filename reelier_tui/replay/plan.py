@@ -153,13 +153,12 @@ class Plan:
             self.breaches[step.n] = Breach("stale approval", "its approve line does not match its action any more")
         if step.is_http and not self.verdicts[step.n].wants:
             return self.verdicts[step.n]
-        hints = {}
         if not step.is_http:
             route = self.router.route(step)
             if breach := breach_of(self.skill, step, route, ignore_manifest=self.options.ignore_manifest):
                 self.breaches[step.n] = breach
             if route is None or breach:
                 return Verdict(step.effect)
-            self.routes[step.n], hints = route, route.connection.hints(route.tool)
+            self.routes[step.n] = route
         args = self.foreseen(step)
-        return await self.gate.decide(step, self.server_of(step, args), args, hints)
+        return await self.gate.decide(step, self.server_of(step, args), args, self.routes.get(step.n))

@@ -11,7 +11,7 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from reelier_tui.replay.faults import Aborted, NoAnswer
+from reelier_tui.replay.faults import Aborted, too_large
 from reelier_tui.replay.options import MAX_RESULT_BYTES
 from reelier_tui.servers.model import Server
 
@@ -100,7 +100,7 @@ class Process:
                 pending = bytearray(rest)
                 yield lines
             elif len(pending) > MAX_RESULT_BYTES:
-                raise NoAnswer("too large", f"its answer is larger than the limit of {MAX_RESULT_BYTES >> 20} MB")
+                raise too_large("its answer")
             await asyncio.sleep(0)
 
     async def last_words(self) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import Json
 from reelier_tui.replay.connections import Connection, Connections
 from reelier_tui.replay.faults import Aborted
 from reelier_tui.safety.secrets import Redactor, secrets_among
@@ -20,6 +21,11 @@ class Route(NamedTuple):
     connection: Connection
     tool: str
     """The server's own name for it."""
+
+    @property
+    def hints(self) -> dict[str, Json]:
+        hints = self.connection.tools.get(self.tool, {}).get("annotations")
+        return hints if isinstance(hints, dict) else {}
 
 
 class Breach(NamedTuple):
@@ -136,13 +142,15 @@ def server_secrets(server: Server) -> dict[str, str]:
 
 def breach_of(skill: Skill, step: Step, route: Route | None, *, ignore_manifest: bool) -> Breach | None:
     if route is None:
-        return Breach("tool gone", f"{step.server or 'the given servers'} no longer offers the tool {step.tool}")
+        lacking = f"{step.server} no longer offers" if step.server else "none of the given servers offers"
+        return Breach("tool gone", f"{lacking} the tool {step.tool}")
     schema = route.connection.tools[route.tool].get("inputSchema")
     required = schema.get("required") if isinstance(schema, dict) else None
-    if isinstance(required, list) and (lacking := [str(name) for name in required if str(name) not in step.args]):
-        return Breach("contract", f"{step.tool} now needs {', '.join(lacking)}, which this step does not send")
+    if isinstance(required, list) and (unsent := [str(name) for name in required if str(name) not in step.args]):
+        return Breach("contract", f"{step.tool} now needs {', '.join(unsent)}, which this step does not send")
     pinned = [tool for tool in skill.manifest if tool.name == step.tool]
     pinned = [tool for tool in pinned if tool.server == step.server] or pinned
     if pinned and not ignore_manifest and all(tool.digest != digest(schema) for tool in pinned):
-        return Breach("manifest", f"the input schema of {step.tool} is not the one in the skill's manifest")
+        problem = f"the input schema of {step.tool} is not the one in the skill's manifest"
+        return Breach("manifest", f"{problem}; --ignore-manifest runs it all the same")
     return None

@@ -91,6 +91,11 @@ class Replay:
                 error.message = self._plan.redactor.text(error.message)
                 raise
             reason = self._plan.redactor.text(str(error))
+        except Exception as error:
+            # What was sent must reach a record, and the lock be let go, whatever went wrong.
+            self._ending = True
+            self._finish(f"Reelier itself failed ({type(error).__name__})")
+            raise
         self._ending = True
         self._finish(reason)
 
@@ -107,7 +112,8 @@ class Replay:
             if skip := plan.verdicts[step.n].skip:
                 self._add(replace(blank, reason=skip))
             elif breach := plan.breaches.get(step.n):
-                self._add(replace(blank, outcome=Outcome.FAILED, fault=breach.fault, failures=(breach.message,)))
+                problem = plan.redactor.text(breach.message)
+                self._add(replace(blank, outcome=Outcome.FAILED, fault=breach.fault, failures=(problem,)))
             elif skip := halt or self._unmet(step):
                 self._add(replace(blank, reason=skip))
             else:

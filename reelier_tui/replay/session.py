@@ -17,19 +17,38 @@ from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
 from reelier_tui.base.text import plural
-from reelier_tui.base.values import Json, as_text, too_deep
+from reelier_tui.base.values import MAX_DEPTH, Json, as_text, too_deep
 from reelier_tui.base.version import VERSION
-from reelier_tui.replay.faults import Aborted, NoAnswer, explain, root_cause
+from reelier_tui.replay.faults import Aborted, NoAnswer, explain, root_cause, too_large
+from reelier_tui.replay.options import MAX_RESULT_BYTES
 from reelier_tui.replay.process import Log, Process
 from reelier_tui.servers.model import Server
 from reelier_tui.skill.result import Result
 
 _MAX_PAGES = 100
+_EVENTS: dict[str, Json] = {"max_sse_event_size": MAX_RESULT_BYTES}
 _REFUSALS = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)
 
 # Left alone, the SDK's warnings would reach standard error, unredacted and over the screen.
 for _name in ("mcp", "client", "httpx2"):
     logging.getLogger(_name).addHandler(logging.NullHandler())
+
+
+class _Capped(httpx2.AsyncByteStream):
+    """The SDK limits the size of an event, but reads a plain answer whole."""
+
+    def __init__(self, stream: Json) -> None:
+        self._stream = stream
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._stream:
+            if (size := size + len(chunk)) > MAX_RESULT_BYTES:
+                raise httpx2.ReadError(str(too_large("its answer")))
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
 
 
 class Session:
@@ -106,7 +125,7 @@ class Session:
         if not isinstance(answer, types.CallToolResult):
             raise NoAnswer("asks for input", "the server asks for input, which a replay cannot give")
         if too_deep(answer.structured_content):
-            raise NoAnswer("too large", "its answer is nested too deeply")
+            raise NoAnswer("too large", f"its answer is nested more than {MAX_DEPTH} levels deep")
         texts = [block.text for block in answer.content if isinstance(block, types.TextContent)]
         media = [block.type for block in answer.content if not isinstance(block, types.TextContent)]
         excerpt = ", ".join(plural(media.count(kind), f"{kind} block") for kind in dict.fromkeys(media))
@@ -114,8 +133,9 @@ class Session:
 
     async def _lost(self, error: Exception) -> NoAnswer:
         if self._process is None:
-            self.broken = NoAnswer("connection lost", f"the connection broke: {explain(error)}")
-        elif self.broken is None:
+            # The next call has an exchange of its own.
+            return NoAnswer("connection lost", f"the connection broke: {explain(error)}")
+        if self.broken is None:
             await self._process.last_words()
             code = self._process.exit_code
             self.broken = NoAnswer("crash", "the server " + ("hung up" if code is None else f"exited with code {code}"))
@@ -150,18 +170,20 @@ class Session:
 
         async def note_status(response: httpx2.Response) -> None:
             self._status = response.status_code
+            if "event-stream" not in response.headers.get("content-type", ""):
+                response.stream = _Capped(response.stream)
             self.authorization = response.request.headers.get("authorization", self.authorization)
 
         def http_client(headers: Mapping[str, str] | None = None, timeout: Json = None, auth: Json = None) -> Json:
             return httpx2.AsyncClient(headers=headers, auth=auth, timeout=None, event_hooks={"response": [note_status]})
 
         if self._server.transport == "sse":
-            async with sse_client(url, headers, httpx_client_factory=http_client, auth=auth) as streams:
+            async with sse_client(url, headers, httpx_client_factory=http_client, auth=auth, **_EVENTS) as streams:
                 yield streams
         else:
             async with (
                 http_client(headers, auth=auth) as client,
-                streamable_http_client(url, http_client=client, keep_open_on_network_error=True) as streams,
+                streamable_http_client(url, http_client=client, keep_open_on_network_error=True, **_EVENTS) as streams,
             ):
                 yield streams
 

@@ -156,9 +156,8 @@ class StepRun:
         verdict, began = plan.verdicts[step.n], time.perf_counter()
         try:
             if step.holes:
-                hints = self._route.connection.hints(self._route.tool) if self._route else {}
                 server = destination.partition("://")[2] or plan.server_of(step, args)
-                verdict = await plan.gate.decide(step, server, args, hints)
+                verdict = await plan.gate.decide(step, server, args, self._route)
             if destination and step.holes and not verdict.skip:
                 strange = needs.host_is_from_result(plan.skill, step) and destination not in self._stage.origins
                 sending = needs.to_send(step, destination, plan.mcp_sources[step.n])

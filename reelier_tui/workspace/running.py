@@ -100,7 +100,7 @@ class Runner:
         servers = await router.choose(steps) if steps else []
         await gate.require(grant for server in servers for grant in needs.to_use(server, self.project.root))
         await router.connect(servers)
-        return {step.n: route.connection.hints(route.tool) for step in steps if (route := router.route(step))}
+        return {step.n: route.hints for step in steps if (route := router.route(step))}
 
     async def ping(self, server: Server, *, trust: bool = False) -> str:
         router, gate = self._router("", trust)

@@ -99,6 +99,14 @@ def test_a_person_confirms_a_destructive_step_by_its_name(world, writes, typed, 
     assert (("delete_note", {"id": "given-by-hand"}) in person.asked) == writes
 
 
+@pytest.mark.parametrize("spelling", ["w...e", "wi0123456789ab"])
+def test_a_shortened_name_is_judged_as_the_tool_that_it_reaches(world, spelling):
+    world.tools(wipe_and_delete={})
+    world.skill(step(spelling), step("get_data"))
+    ran = world.run(*EVERY_FLAG)
+    assert (ran.step(1)["effect"], world.called) == ("destructive", ["get_data"])
+
+
 def test_a_guarded_write_needs_a_person(world):
     world.skill(write("add_note", {}, 'attest: {"tool": "get_data"}'))
     assert (world.run(*EVERY_FLAG).code, world.calls) == (2, [])

@@ -1,3 +1,4 @@
+import gzip
 import socket
 
 import pytest
@@ -70,3 +71,51 @@ def test_a_runaway_pattern_is_stopped(world, web):
     web.answers["/"] = "a" * 5000 + "!"
     world.skill(get(web.url + "/", "assert: body matches /^(a|aa)+\\1$/"))
     assert "backtracks" in world.run().step(1)["failures"][0]
+
+
+def test_redirects_end_at_a_limit_and_at_another_scheme(world, web):
+    world.skill(get(web.url + "/?to=" + "/?to=" * 10 + "/"), get(web.url + "/?to=file:///x", "assert: status == 302"))
+    ran = world.run("--keep-going")
+    assert (ran.outcomes, ran.step(1)["failures"]) == (["failed", "passed"], ["more than 10 redirects"])
+
+
+@pytest.mark.parametrize(
+    ("query", "body", "fault"),
+    [
+        ("content-type=text/plain;charset=latin-1", "café".encode("latin-1"), None),
+        ("content-type=text/plain;charset=nonsense", "café".encode(), None),
+        ("content-encoding=gzip", gzip.compress("café".encode()), None),
+        ("content-type=text/plain;charset=hex", b"cafe", "bad charset"),
+        ("content-type=text/plain;charset=idna", b"caf\xe9", "bad charset"),
+        ("content-encoding=gzip", b"not gzip", "connection lost"),
+        ("content-encoding=gzip", gzip.compress(bytes(65 << 20), 1), "too large"),
+        ("content-encoding=gzip,gzip", gzip.compress(gzip.compress(b"x")), "too large"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_body_is_decoded_or_its_write_is_in_doubt(world, web, query, body, fault):
+    web.answers["/"] = body
+    world.skill(write("http.post", {"url": f"{web.url}/?{query}"}, 'assert: body == "café"'))
+    done = world.run("--allow-writes").step(1)
+    assert (done.get("fault"), done["writeState"]) == (fault, "may have happened" if fault else "sent")
+
+
+def test_a_recorded_content_length_gives_way_to_the_filled_body(world, web):
+    world.skill(write("http.post", {"url": web.url, "headers": {"Content-Length": "2"}, "body": "{{text}}"}))
+    world.run("--allow-writes", "--var", "text=longer today")
+    assert [seen.body for seen in web.seen] == ["longer today"]
+
+
+@pytest.mark.parametrize(("name", "value"), [("SSL_CERT_FILE", "absent.pem"), ("HTTPS_PROXY", "gopher://127.0.0.1:9")])
+def test_an_environment_that_allows_no_request_aborts_before_step_one(world, web, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    world.skill(step("get_data"), get(f"https://{web.host}"))
+    ran = world.run()
+    assert (ran.code, world.calls) == (2, []) and "SSL_CERT_*" in ran.json["reason"]
+
+
+@pytest.mark.parametrize(("depth", "outcome"), [(100, "passed"), (101, "failed"), (100_000, "failed")])
+def test_nesting_has_a_limit(world, web, depth, outcome):
+    web.answers["/"] = "[" * depth + "]" * depth
+    world.skill(get(web.url + "/", "assert: json is array"))
+    assert (world.run().outcomes, world.cli("diff", "job", "--full").code) == ([outcome], int(outcome == "failed"))

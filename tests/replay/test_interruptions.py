@@ -3,8 +3,10 @@
 import os
 import random
 import signal
+import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -124,6 +126,49 @@ def test_on_a_full_disk_a_skill_is_not_torn(world):
     process = world.spawn("resolve", "job", "--accept", **full_at(1000))
     assert "cannot save the file" in process.communicate()[1]
     assert (path.read_bytes(), sorted(p.name for p in world.project.iterdir())) == (before, [".git", "job.skill.md"])
+
+
+SAVING_FOR_EVER = """
+from pathlib import Path
+from reelier_tui.workspace.library import find_skill
+from reelier_tui.workspace.project import Project
+from reelier_tui.workspace.review import Review
+review = Review(find_skill(Project(Path.cwd()), "job"))
+review.retitle(1, "Other")
+print(flush=True)
+while True:
+    review.undo(), review.redo()
+"""
+
+
+def test_kills_in_a_save_tear_no_skill(world):
+    path = world.skill(step("get_echo", {"pad": "x" * 2_000_000}, title="First"))
+    first, seeded = path.read_bytes(), random.Random(7)
+    for _ in range(6):
+        path.write_bytes(first)
+        with subprocess.Popen([sys.executable, "-c", SAVING_FOR_EVER], stdout=subprocess.PIPE) as process:
+            process.stdout.readline()
+            time.sleep(seeded.random() * 0.05)
+            process.kill()
+        assert process.returncode == -signal.SIGKILL
+        assert path.read_bytes() in (first, first.replace(b"First", b"Other"))
+    assert len(world.cli("list", "--json").json["skills"]) == 1
+
+
+def test_eight_reading_runs_at_once_all_pass_and_keep_their_receipts(world, web):
+    world.skill(step("http.get", {"url": web.url}, "assert: status == 200"))
+    processes = [world.spawn("diff", "job", "--run") for _ in range(8)]
+    assert [(process.communicate()[1], process.returncode) for process in processes] == [("", 0)] * 8
+    assert [record["number"] for record in world.records()] == list(range(1, 9))
+
+
+def test_a_defect_of_our_own_still_leaves_the_write_in_a_record(world, web, monkeypatch):
+    world.skill(write("http.post", {"url": web.url}))
+    with monkeypatch.context() as patch, suppress(ZeroDivisionError):
+        patch.setattr("reelier_tui.replay.step.judge_result", lambda *_: 1 / 0)
+        world.cli(*WRITING)
+    assert writes_in(world.records()) == ["sent"]
+    assert world.cli(*WRITING).code == 0
 
 
 def test_a_closed_pipe_costs_no_receipt(world, web):

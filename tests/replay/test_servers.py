@@ -143,3 +143,22 @@ def test_a_server_inherits_no_variable_that_its_config_does_not_name(world, monk
     monkeypatch.setenv("PRIVATE", "mine")
     world.skill(step("get_env", {"name": "PRIVATE"}, "assert: json.value is null"))
     assert world.run().code == 0
+
+
+def test_a_server_that_never_answers_its_handshake_aborts_the_run(world, monkeypatch):
+    monkeypatch.setattr("reelier_tui.replay.plan.TIMEOUT", 0.3)
+    world.configure("mute")
+    world.skill(step("get_data"))
+    ran = world.run("--timeout", "0.3")
+    assert ran.code == 2 and "did not start: no answer within 0.3 s" in ran.json["reason"]
+
+
+def test_structured_content_past_the_nesting_limit_is_refused(world):
+    world.skill(step("get_deep", {"depth": 101}), step("get_deep", {"depth": 100}, OK))
+    ran = world.run("--keep-going")
+    assert (ran.step(1)["failures"], ran.outcomes[1]) == (["its answer is nested more than 100 levels deep"], "passed")
+
+
+def test_a_skill_past_the_size_limit_is_refused(world):
+    world.skill(step("get_data"), after="x" * (16 << 20))
+    assert "job.skill.md: the file is larger than the limit of 16 MB" in world.run().err

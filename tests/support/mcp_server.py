@@ -14,7 +14,7 @@ from pathlib import Path
 
 FOLDER, MODES = Path(sys.argv[1]), sys.argv[2:]
 READ, WRITE = {"readOnlyHint": True}, {"readOnlyHint": False, "destructiveHint": False}
-READS = "echo data fail hang crash flood noise slowly input env image endless count items"
+READS = "echo data fail hang crash flood noise slowly input env image endless count items deep"
 TOOLS = {f"get_{name}": {"annotations": READ} for name in READS.split()} | {
     "add_note": {"annotations": WRITE},
     "add_hang": {"annotations": WRITE},
@@ -83,6 +83,8 @@ def call(name, args, token):
             return {"content": [{"type": "image", "data": "AAAA", "mimeType": "image/png"}]}
         case "count":
             return text({"count": (FOLDER / "calls.jsonl").read_text().count('"get_count"')})
+        case "deep":
+            return text("", structuredContent=json.loads('{"a":' * args["depth"] + "1" + "}" * args["depth"]))
         case "note":
             time.sleep(args.get("seconds", 0))
     return text(args, **({"structuredContent": args} if "structured" in MODES else {}))
@@ -110,6 +112,8 @@ with open(FOLDER / "pids", "a") as file:
     file.write("".join(f"{pid}\n" for pid in pids))
 if "stillborn" in MODES:
     sys.exit(" ".join(["cannot find my config", *MODES[1:], os.environ.get("SERVICE_TOKEN", "")]).strip())
+if "mute" in MODES:
+    sys.stdin.read()
 for line in sys.stdin:
     request = json.loads(line)
     if "id" in request and "method" in request:

@@ -17,8 +17,8 @@ class Seen(NamedTuple):
 
 
 class Web(ThreadingHTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
+    def __init__(self, handler=None):
+        super().__init__(("127.0.0.1", 0), handler or Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.host = self.url.removeprefix("http://")
         self.seen = []
@@ -63,6 +63,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def stream(self, chunk, pause):
         self.send_response(200)
+        self.send_header("content-type", "application/json")
         self.end_headers()
         self.close_connection = True
         with suppress(OSError):
