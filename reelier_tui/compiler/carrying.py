@@ -8,7 +8,7 @@ from reelier_tui.base.values import Json, Location, as_text
 from reelier_tui.compiler.literals import Literal, literals, stretches
 from reelier_tui.compiler.moments import find_moments
 from reelier_tui.compiler.vocabulary import is_id_key, is_small_number, key_words
-from reelier_tui.drift.align import fits
+from reelier_tui.skill.fitting import fits
 from reelier_tui.skill.holes import Hole, Scope, holes_in, spell
 
 

@@ -8,11 +8,12 @@ from datetime import UTC, datetime
 from itertools import chain
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import MISSING, Json, Location, brief, same, value_at
+from reelier_tui.base.values import MISSING, Location, brief, same, value_at
 from reelier_tui.drift.pairing import longest_rising
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.clock import Clock
-from reelier_tui.skill.holes import Scope, find_holes, holes_in
+from reelier_tui.skill.fitting import differences, fits
+from reelier_tui.skill.holes import Scope, holes_in
 from reelier_tui.skill.model import Effect, Skill, Step
 from reelier_tui.skill.paths import argument_path
 from reelier_tui.transcripts.recording import Call
@@ -102,7 +103,7 @@ def _match(skill: Skill, calls: Sequence[Call]) -> tuple[dict[int, int], dict[in
     for step in skill.steps:
         if step.n not in first:
             near = zip(range(_NEAREST), candidates(step, after), strict=False)
-            costs = [(len(list(_differences(step.args, calls[i].args))), rank, i) for rank, i in near]
+            costs = [(len(list(differences(step.args, calls[i].args))), rank, i) for rank, i in near]
             take(step, min(costs)[2] if costs else None)
             if costs and (step.each or step.until):
                 changed = _changed_places(step, calls[first[step.n]])
@@ -117,51 +118,12 @@ def _same_server(step: Step, call: Call) -> bool:
     return len(set(names)) <= 1
 
 
-def fits(template: Json, given: Json) -> bool:
-    """Whether some filling of the template's holes gives the value."""
-    return next(_differences(template, given), None) is None
-
-
 def _changed_places(step: Step, call: Call) -> set[Location]:
-    return {at for at, _, _ in _differences(step.args, call.args)}
-
-
-def _differences(template: Json, given: Json, at: Location = ()) -> Iterator[tuple[Location, Json, Json]]:
-    if isinstance(template, dict) and isinstance(given, dict):
-        for key in {**template, **given}:
-            yield from _differences(template.get(key, MISSING), given.get(key, MISSING), (*at, key))
-    elif isinstance(template, list) and isinstance(given, list) and len(template) == len(given):
-        for index, (one, other) in enumerate(zip(template, given, strict=True)):
-            yield from _differences(one, other, (*at, index))
-    elif (
-        template is MISSING
-        or given is MISSING
-        or not (_could_fill(template, given) if isinstance(template, str) else same(template, given))
-    ):
-        yield at, template, given
-
-
-def _could_fill(template: str, given: Json) -> bool:
-    pieces, end = [""], 0
-    for hole in find_holes(template):
-        pieces[-1] += template[end : hole.start] + hole.literal
-        pieces += [""] if hole.name else []
-        end = hole.end
-    pieces[-1] += template[end:]
-    if pieces == ["", ""]:
-        return True
-    if not isinstance(given, str) or len(pieces) == 1:
-        return bool(given == pieces[0])
-    at = len(pieces[0])
-    for piece in pieces[1:-1]:
-        if (found := given.find(piece, at)) < 0:
-            return False
-        at = found + len(piece)
-    return given.startswith(pieces[0]) and given[at:].endswith(pieces[-1])
+    return {at for at, _, _ in differences(step.args, call.args)}
 
 
 def _other_arguments(step: Step, call: Call) -> str:
-    if not (found := list(_differences(step.args, call.args))):
+    if not (found := list(differences(step.args, call.args))):
         return ""
     shown = Redactor().value(call.args)
     sentences = []
