@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.files import read_text
 from reelier_tui.replay.options import Options, Person
+from reelier_tui.skill.parse import MAX_BYTES
 from reelier_tui.workspace.library import SkillFile, open_skill
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.summaries import Standing
@@ -50,7 +52,14 @@ class Bench:
         """The current skill as it is on disk now."""
         if self.current is None:
             raise ReelierError("there is no skill yet", remedy="Compile one from a transcript in Sessions.")
-        return open_skill(self.project, self.current)
+        return self.open(self.current)
+
+    def open(self, path: Path) -> SkillFile:
+        """A text that the shelf holds already is not parsed again."""
+        with suppress(KeyError, ReelierError):
+            if (known := self.skills[path].file).skill.text == read_text(path, limit=MAX_BYTES):
+                return known
+        return open_skill(self.project, path)
 
     def review(self, file: SkillFile) -> "Review":
         """One for each file, so that undo lasts while the workbench is open."""

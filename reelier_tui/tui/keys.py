@@ -138,14 +138,17 @@ class Keymap:
             raise ReelierError(f"the settings bind {unknown[0]}, which is no command", remedy="? lists their names.")
         self._rebound = {name: tuple(keys.split()) for name, keys in rebound.items()}
         self._taken = {key for keys in self._rebound.values() for key in keys}
+        self._known: dict[tuple[str, ...], list[Command]] = {}
 
     def commands(self, contexts: Sequence[str]) -> list[Command]:
         """The nearest context first, each command with the keys that it has now."""
+        if (known := self._known.get(tuple(contexts))) is not None:
+            return known
         found: dict[str, Command] = {}
         for command in (command for context in contexts for command in CONTEXTS.get(context, ())):
             left = tuple(key for key in command.keys if key not in self._taken)
             found.setdefault(command.name, command._replace(keys=self._rebound.get(command.name, left)))
-        return list(found.values())
+        return self._known.setdefault(tuple(contexts), list(found.values()))
 
     def key(self, name: str) -> str:
         """As a sentence names it."""

@@ -30,7 +30,7 @@ class Shelf:
         self._app.bench.follow(self._news, self._take, join=True)
 
     def put(self, file: SkillFile) -> None:
-        """For our own saves and runs, which need not wait for the watcher."""
+        """For our own saves, which need not wait for the watcher."""
         self._app.bench.skills[file.path] = standing(file)
         self._tell({file.path})
 

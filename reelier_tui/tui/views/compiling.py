@@ -12,7 +12,7 @@ from reelier_tui.tui.widgets.dialogs import Ask, Choose, Confirm
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.workspace import compiling
 from reelier_tui.workspace.comparing import diff_session
-from reelier_tui.workspace.library import SkillFile, open_skill
+from reelier_tui.workspace.library import SkillFile
 
 if TYPE_CHECKING:
     from reelier_tui.tui.app import Workbench
@@ -83,7 +83,7 @@ async def _choose_skill(app: "Workbench", question: str, picked: Sequence[CallRo
         raise ReelierError("this project has no skill yet")
     files.sort(key=lambda file: (-len(tools & {step.tool for step in file.skill.steps}), file.name))
     chosen = await app.ask(Choose(question, [[file.name, (f"  {file.id.path}", "dim")] for file in files]))
-    return open_skill(app.bench.project, files[chosen[0]].path) if chosen else None
+    return app.bench.open(files[chosen[0]].path) if chosen else None
 
 
 async def _review(app: "Workbench", file: SkillFile) -> None:

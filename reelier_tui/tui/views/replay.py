@@ -213,13 +213,7 @@ class ReplayView(View):
         if self._following:
             self._point_out(run)
         self.workbench.update_chrome()
-        self.call_after_refresh(self.workbench.attempt, self._after, run)
-
-    async def _after(self, run: Run) -> None:
-        from reelier_tui.workspace.library import open_skill
-
-        self.workbench.shelf.put(open_skill(self.bench.project, run.file.path))
-        await self._judge(run)
+        self.call_after_refresh(self.workbench.attempt, self._judge, run)
 
     async def _judge(self, run: Run) -> None:
         try:
@@ -254,7 +248,14 @@ class ReplayView(View):
 
     def _list_runs(self, file: SkillFile, keep_place: bool) -> None:
         current = self.history.current if keep_place else None
-        records = list(islice(file.history.newest_first(), (self.history.index if keep_place else 0) + _RUNS_AT_A_TIME))
+        wanted, known = (self.history.index if keep_place else 0) + _RUNS_AT_A_TIME, list(self.history.items)
+        records: list[RunRecord] = []
+        for record in islice(file.history.newest_first(), wanted):
+            # Records are only ever added, so those after the newest known one need not be read again.
+            if known and record == known[0] and (len(known) < _RUNS_AT_A_TIME or not keep_place):
+                records += known[: wanted - len(records)]
+                break
+            records.append(record)
         index = records.index(current) if current in records else 0
         self.history.show(records, None if keep_place and index == self.history.index else index)
         times = [record.ms for record in records[:20] if record.ms][::-1]

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 _SETTLE = 0.06
 """How long the cursor must rest before a transcript is read."""
+_QUICK = 0.15
+"""A read that ends within this time goes from one transcript to the next with no empty pane between."""
 
 
 class SessionsView(View):
@@ -76,12 +78,14 @@ class SessionsView(View):
     def copied(self) -> str:
         return self.detail.text if self.pane is not self.list else self.list.current.path if self.list.current else ""
 
-    def do_pick(self) -> None:
+    async def do_pick(self) -> None:
+        await self._opened()
         if reason := self.calls.toggle():
             self.workbench.tell(f"That call cannot be replayed: {reason}.")
         self._follow_calls()
 
-    def do_pick_task(self) -> None:
+    async def do_pick_task(self) -> None:
+        await self._opened()
         self.calls.pick_only_task()
         self._follow_calls()
 
@@ -146,15 +150,8 @@ class SessionsView(View):
             return
         if task:
             task.cancel()
-        if not grew:
-            self.calls.opened = None
-            self.calls.show(
-                [],
-                0,
-                empty=[[(session.problem, "warn") if session.problem else ("Reading…", "dim")]] if session else [],
-            )
-            self.calls.titled(session.title if session else "")
-            self.detail.show([])
+        if session is None:
+            self._show_nothing([])
         self._reading = (session, self.bench.start(self._read(session, grew))) if session else None
         if self._reading:
             # It may have grown again meanwhile.
@@ -162,15 +159,26 @@ class SessionsView(View):
 
     async def _read(self, session: Session, grew: bool) -> None:
         await asyncio.sleep(_SETTLE)
+        slow = asyncio.get_running_loop().call_later(_QUICK, self._show_nothing, [("Reading…", "dim")])
+        if grew:
+            slow.cancel()
         try:
             opened = await in_thread(lambda: open_session(self.bench.project, session.path))
         except ReelierError as error:
-            self.calls.opened = None
-            self.calls.show([], empty=[[(" ".join(filter(None, (error.message + ".", error.remedy))), "warn")]])
+            self._show_nothing([(" ".join(filter(None, (error.message + ".", error.remedy))), "warn")])
             return
+        finally:
+            slow.cancel()
         self.calls.opened = opened
         self.calls.show(opened.rows, None if grew else 0, empty=[[("It holds no prompt and no call.", "dim")]])
         self._follow_calls(keep_place=grew)
+
+    def _show_nothing(self, why: Line) -> None:
+        self.calls.opened = None
+        self.calls.show([], 0, empty=[why])
+        self.calls.titled(self.list.current.title if self.list.current else "")
+        self.detail.titled("")
+        self.detail.show([])
 
     def _follow_calls(self, keep_place: bool = False) -> None:
         title, lines = self.calls.detail()

@@ -24,7 +24,6 @@ from reelier_tui.tui.views.tree import ResultTree
 from reelier_tui.tui.views.view import View
 from reelier_tui.tui.widgets.lines import Line, spread
 from reelier_tui.tui.widgets.rows import Rows
-from reelier_tui.workspace.library import open_skill
 from reelier_tui.workspace.review import Review
 from reelier_tui.workspace.summaries import Standing
 
@@ -104,7 +103,7 @@ class SkillsView(View):
 
     def open_current(self, *, only_if_changed: bool = False, near: int | None = None) -> None:
         """`near` is the question to go on with, by its place among those that are left."""
-        file = open_skill(self.bench.project, self.bench.current) if self.bench.current else None
+        file = self.bench.file() if self.bench.current else None
         fresh = not (file and self._review and self._review.file.path == file.path)
         try:
             review = self._review = self.bench.review(file) if file and file.skill else None

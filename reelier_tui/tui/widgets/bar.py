@@ -8,7 +8,7 @@ from textual.geometry import Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from reelier_tui.tui.widgets.ink import strip
+from reelier_tui.tui.widgets.ink import Ink
 from reelier_tui.tui.widgets.lines import Line, cells, plain, spans, spread, wrap
 
 
@@ -34,7 +34,7 @@ class Bar(Widget):
 
     def render_line(self, y: int) -> Strip:
         left, right = ([part for _, chip in side for part in chip.line] for side in self._placed())
-        return strip(self, spread(left, right, self.size.width), self.size.width)
+        return Ink(self).strip(spread(left, right, self.size.width))
 
     def on_click(self, event: events.Click) -> None:
         for start, chip in (placed for side in self._placed() for placed in side):
@@ -63,15 +63,16 @@ class Note(Widget):
         self._lines = lines
 
     def show(self, lines: Sequence[Line]) -> None:
-        before, self._lines = len(self._wrapped(self.size.width)), lines
-        self.refresh(layout=before != len(self._wrapped(self.size.width)))
+        if lines != self._lines:
+            before, self._lines = len(self._wrapped(self.size.width)), lines
+            self.refresh(layout=before != len(self._wrapped(self.size.width)))
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._wrapped(width))
 
     def render_line(self, y: int) -> Strip:
         lines = self._wrapped(self.size.width)
-        return strip(self, lines[y] if y < len(lines) else [], self.size.width)
+        return Ink(self).strip(lines[y] if y < len(lines) else [])
 
     def _wrapped(self, width: int) -> list[Line]:
         return [part for line in self._lines for part in wrap(line, width)] if width else []

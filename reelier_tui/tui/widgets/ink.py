@@ -1,6 +1,7 @@
 """From the roles of spans to the colours of the current theme."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 
 from rich.segment import Segment
 from rich.style import Style
@@ -31,26 +32,37 @@ _GROUND = {
 }
 
 
-def strip(widget: Widget, line: Line, width: int, ground: str = "") -> Strip:
-    theme = widget.app.theme_variables
-    colours = tuple(theme[name] for name in (*_TEXT.values(), *(name for name, _ in _GROUND.values())))
-    base, behind = widget.rich_style, widget.background_colors[1]
-    parts = fit(line, width)
-    return Strip([Segment(text, _style(base, behind, colours, f"{ground} {roles}")) for text, roles in parts], width)
+class Ink:
+    """Reading a widget's colours costs more than drawing a line, so one of these serves a whole paint."""
+
+    def __init__(self, widget: Widget) -> None:
+        theme = widget.app.theme_variables
+        colours = tuple(theme[name] for name in (*_TEXT.values(), *(name for name, _ in _GROUND.values())))
+        self._style = _styles(widget.rich_style, widget.background_colors[1], colours)
+        self.width = widget.size.width
+
+    def strip(self, line: Line, ground: str = "") -> Strip:
+        parts = fit(line, self.width)
+        return Strip([Segment(text, self._style(f"{ground} {roles}")) for text, roles in parts if text], self.width)
 
 
-@lru_cache(maxsize=2048)
-def _style(base: Style, behind: Color, colours: tuple[str, ...], roles: str) -> Style:
+@lru_cache(maxsize=16)
+def _styles(base: Style, behind: Color, colours: tuple[str, ...]) -> Callable[[str], Style]:
     of = dict(zip((*_TEXT, *_GROUND), colours, strict=True))
-    style = base
-    for role in roles.split():
-        if role in _TEXT:
-            style += Style(color=Color.parse(of[role]).rich_color)
-        elif role not in _GROUND:
-            style += Style.parse(role)
-        elif behind.ansi is None:
-            style += Style(bgcolor=behind.blend(Color.parse(of[role]), _GROUND[role][1], alpha=1).rich_color)
-        elif _GROUND[role][1] >= 0.3:
-            # A terminal's own sixteen colours cannot be blended.
-            style += Style(bold=True) if role == "cursor" else Style(underline=True)
-    return style
+
+    @cache
+    def style_of(roles: str) -> Style:
+        style = base
+        for role in roles.split():
+            if role in _TEXT:
+                style += Style(color=Color.parse(of[role]).rich_color)
+            elif role not in _GROUND:
+                style += Style.parse(role)
+            elif behind.ansi is None:
+                style += Style(bgcolor=behind.blend(Color.parse(of[role]), _GROUND[role][1], alpha=1).rich_color)
+            elif role == "cursor" or role.endswith("-strong"):
+                # A terminal's own sixteen colours cannot be blended.
+                style += Style(bold=True) if role == "cursor" else Style(underline=True)
+        return style
+
+    return style_of

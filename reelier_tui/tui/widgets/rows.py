@@ -7,18 +7,22 @@ from typing import Generic, TypeVar
 
 from textual import events
 from textual.content import Content
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from reelier_tui.base.text import one_line
-from reelier_tui.tui.widgets.ink import strip
-from reelier_tui.tui.widgets.lines import Line, breaks, clean, fit, hanging, json_line, plain, spans, wrap
+from reelier_tui.tui.widgets.ink import Ink
+from reelier_tui.tui.widgets.lines import Line, Span, breaks, clean, fit, hanging, json_line, plain, spans, wrap
 
 T = TypeVar("T")
 
 _GUTTER = 2
 _LONGEST = 4000
+
+_Painted = tuple[Line, str]
+"""A line of the pane, and its ground."""
+_BLANK: _Painted = ([], "")
 
 
 class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
@@ -37,7 +41,9 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         self._draw = draw
         self._tall = tall
         self._tops: Sequence[int] = range(1)
-        self._drawn: dict[int, Sequence[Line]] = {}
+        self._drawn: dict[int, list[list[Span]]] = {}
+        self._painted: dict[int, _Painted] = {}
+        self._stale = False
         self._empty: Sequence[Line] = ()
         self._laid_out = 0
 
@@ -69,7 +75,7 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
 
     def redraw(self) -> None:
         self._drawn.clear()
-        self.refresh()
+        self._touch()
 
     def select(self, index: int) -> None:
         if self.items and index != self.index:
@@ -80,7 +86,7 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         """Move the cursor without telling the owner."""
         self.index = max(0, min(index, len(self.items) - 1))
         self.reveal(ahead)
-        self.refresh()
+        self._touch()
 
     def reveal(self, ahead: int = 0) -> None:
         """Scroll to the cursor, and if there is room to so many lines after it."""
@@ -110,33 +116,26 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         else:
             self._scroll(self.scroll_offset.y + lines)
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._ink, self._wanted = Ink(self), self._frame()
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        width, y = self.size.width, y + self.scroll_offset.y
-        if not self.items:
-            advice = [part for line in ([], *self._empty) for part in wrap(line, width - 4)]
-            return strip(self, ["  ", *advice[y]] if y < len(advice) else [], width)
-        if y >= self._tops[-1]:
-            return strip(self, [], width)
-        index = self._index_at(y)
-        if index not in self._drawn:
-            if len(self._drawn) > 500:
-                self._drawn.clear()
-            self._drawn[index] = self._draw(self.items[index], self.room)
-        lines, within = self._drawn[index], y - self._tops[index]
-        line = lines[within] if within < len(lines) else []
-        line = fit(line, self.room)
-        if not self.has_cursor:
-            return strip(self, [" ", *line], width)
-        if index != self.index or not self.selectable(self.items[index]):
-            return strip(self, ["  ", *line], width)
-        # Dim text cannot be read on the cursor's ground.
-        line = [(text, role.replace("dim", "")) for text, role in line] if self.has_focus else line
-        arrow = ("  " if within else "▸ ", "info bold" if self.has_focus else "dim")
-        return strip(self, [arrow, *line], width, "cursor" if self.has_focus else "resting")
+        self._painted[y] = self._wanted[y] if y < len(self._wanted) else _BLANK
+        return self._ink.strip(*self._painted[y])
+
+    def on_idle(self) -> None:
+        """Only the lines that differ are painted again."""
+        if self._stale:
+            self._stale, width = False, self.size.width
+            changed = [y for y, line in enumerate(self._frame()) if self._painted.get(y) != line]
+            if changed:
+                self.refresh(*(Region(0, y, width, 1) for y in changed))
 
     def on_resize(self) -> None:
         if self._laid_out != self.room:
             self._lay_out()
+        self._set_extent()
         self.reveal()
 
     def on_click(self, event: events.Click) -> None:
@@ -146,6 +145,36 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
                 self.select(index)
                 if event.chain > 1:
                     self.chosen()
+
+    def _touch(self) -> None:
+        self._stale = True
+        self.check_idle()
+
+    def _frame(self) -> list[_Painted]:
+        (width, height), top, room = self.size, self.scroll_offset.y, self.room
+        if self.items:
+            frame = [self._line(y, room) for y in range(top, min(top + height, self._tops[-1]))]
+        else:
+            frame = [(["  ", *part], "") for line in ([], *self._empty) for part in wrap(line, width - 4)]
+        return [*frame, *[_BLANK] * height][:height]
+
+    def _line(self, y: int, room: int) -> _Painted:
+        index = self._index_at(y)
+        if index not in self._drawn:
+            if len(self._drawn) > 500:
+                self._drawn.clear()
+            self._drawn[index] = [fit(line, room) for line in self._draw(self.items[index], room)]
+        lines, within = self._drawn[index], y - self._tops[index]
+        line = lines[within] if within < len(lines) else []
+        if not self.has_cursor:
+            return [" ", *line], ""
+        if index != self.index or not self.selectable(self.items[index]):
+            return ["  ", *line], ""
+        if not self.has_focus:
+            return [("  " if within else "▸ ", "dim"), *line], "resting"
+        # Dim text cannot be read on the cursor's ground.
+        bright = [(text, role.replace("dim", "")) for text, role in line]
+        return [("  " if within else "▸ ", "info bold"), *bright], "cursor"
 
     def _index_at(self, y: int) -> int:
         return bisect_right(self._tops, y) - 1
@@ -160,9 +189,14 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         self._tops = range(len(self.items) + 1)
         if self._tall and self.size.width:
             self._tops = list(accumulate((self.height(item, room) for item in self.items), initial=0))
-        self.virtual_size = Size(0, self._tops[-1])
-        self._scroll(self.scroll_offset.y)
+        self._set_extent()
         self.redraw()
+
+    def _set_extent(self) -> None:
+        """A new extent lays out the whole screen again, so rows that fit in a pane of fixed height report none."""
+        sized_by_rows = self.styles.height is None or self.styles.height.is_auto
+        self.virtual_size = Size(0, self._tops[-1] if sized_by_rows or self._tops[-1] > self.size.height else 0)
+        self._scroll(self.scroll_offset.y)
 
 
 class Pager(Rows[Line]):
