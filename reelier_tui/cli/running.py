@@ -1,5 +1,6 @@
 """`reelier run`."""
 
+import os
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import aclosing
@@ -58,6 +59,8 @@ def run_command(skills: Sequence[str], junit: Path | None, summary: Path | None,
 def replay_all(files: Sequence[SkillFile], flags: Mapping[str, Any], *, for_diff: bool = False) -> list[RunRecord]:
     """A skill that could not start stands as an aborted record with no number, which is stored nowhere."""
     options, out = _options(files, flags), Printer()
+    # Under the MCP SDK, pydantic would search every installed package for plugins. Servers do not inherit this.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     terminal = Terminal(out)
     quiet = flags["as_json"] or flags.get("output")
 

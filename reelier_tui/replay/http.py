@@ -3,7 +3,7 @@
 import asyncio
 import ssl
 from collections.abc import Mapping
-from http.cookiejar import CookieJar, DefaultCookiePolicy
+from http.cookiejar import CookieJar
 
 import anyio
 import httpx
@@ -19,6 +19,13 @@ MAX_REDIRECTS = 10
 _HARMLESS_HEADERS = ("accept", "accept-language", "user-agent")
 _FRAMING_HEADERS = ("content-length", "transfer-encoding")
 """They describe the recorded exchange, not this one."""
+
+
+class _NoCookies(CookieJar):
+    """A step sends the cookies that it names, and no others."""
+
+    def extract_cookies(self, response: object, request: object) -> None:
+        pass
 
 
 class HttpCaller:
@@ -73,9 +80,8 @@ class HttpCaller:
         if secure not in self._clients:
             # Loading certificates takes 40 ms, so plain HTTP gets a context that trusts no one.
             verify = secure or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            no_cookies = CookieJar(DefaultCookiePolicy(allowed_domains=[]))
             try:
-                self._clients[secure] = httpx.AsyncClient(verify=verify, cookies=no_cookies, timeout=None)
+                self._clients[secure] = httpx.AsyncClient(verify=verify, cookies=_NoCookies(), timeout=None)
             except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
                 remedy = "Check the *_PROXY and SSL_CERT_* variables."
                 raise Aborted(f"HTTP cannot be set up: {explain(error)}", remedy=remedy) from None

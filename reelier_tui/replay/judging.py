@@ -8,6 +8,7 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
 from reelier_tui.base.values import Json
 from reelier_tui.replay.plan import Plan
+from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.checks import Checked, describe
 from reelier_tui.skill.holes import Scope
 from reelier_tui.skill.model import Step
@@ -43,7 +44,7 @@ def judge_result(plan: Plan, step: Step, result: Result, scope: Scope) -> Judged
     for bind in step.binds:
         saw = problems.get(bind) or describe(redactor.value(binds[bind.name]))
         checks.append(Checked(bind.text, bind.line, bind not in problems, saw))
-    checks = [check._replace(text=redactor.text(check.text)) if '"' in check.text else check for check in checks]
+    checks = [_redacted(check, redactor) for check in checks]
     failures = tuple(f"{check.text}, got {check.saw}" for check in checks if not check.ok)
     if not step.is_http and result.status == 500 and not _expects_error(step, scope):
         erred = f"the tool answered with an error: {one_line(shown.body or '(no text)', 300)}"
@@ -55,6 +56,13 @@ def is_slow_to_judge(step: Step, result: Result) -> bool:
     """Whether judging could hold up a screen: a large result, or a pattern, which may run to its time limit."""
     has_pattern = any(bind.pattern for bind in step.binds) or any("match" in check.text for check in step.checks)
     return has_pattern or len(result.body or "") > 50_000
+
+
+def _redacted(check: Checked, redactor: Redactor) -> Checked:
+    """A value that it saw is redacted already, but not its own literals, nor the words of a failure."""
+    if check.ok and not any(mark in check.text for mark in "\"'/"):
+        return check
+    return check._replace(text=redactor.text(check.text), saw=check.saw if check.ok else redactor.text(check.saw))
 
 
 def _expects_error(step: Step, scope: Scope) -> bool:

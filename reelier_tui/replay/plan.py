@@ -111,7 +111,7 @@ class Plan:
             args = self.foreseen(step)
             if step.holes:
                 self.redactor.learn_from(args)
-            verdict = self.gate.foresee(step, self.server_of(step, args), args)
+            verdict = self.gate.foresee(step, self.server_of(step, args) if self.options.writes else None, args)
             if self.options.up_to is not None and step.n > self.options.up_to:
                 verdict = Verdict(step.effect, f"the run stops at step {self.options.up_to}")
             self.verdicts[step.n] = verdict if verdict.skip else self._skip_with_others(step) or verdict

@@ -169,7 +169,12 @@ def test_secrets_in_a_replay(world, web, monkeypatch):
         step(
             "get_data", {}, "bind: ticket = json.ticket", "bind: all = json", title=f"Log in with {SECRETS['pattern']}"
         ),
-        step("get_env", {"name": "SERVICE_TOKEN"}, "assert: json.value == 1"),
+        step(
+            "get_env",
+            {"name": "SERVICE_TOKEN"},
+            "assert: json.value == 1",
+            f"assert: body matches /{SECRETS['pattern']}/",
+        ),
         step("get_fail", {"text": "bad {{env.MY_VALUE}}", "password": SECRETS["argument"]}),
         step(
             "http.get",
