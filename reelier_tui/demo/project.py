@@ -43,7 +43,13 @@ class Demo:
             moment = self.world.moment()
             return iso(moment.now) if moment.day else None
 
-        return Project(self.root, mcp_configs=(self.mcp_config,), transcript_dirs=(self.transcripts,), clock=clock)
+        return Project(
+            self.root,
+            mcp_configs=(self.mcp_config,),
+            transcript_dirs=(self.transcripts,),
+            agent_configs=False,
+            clock=clock,
+        )
 
     def now(self) -> datetime:
         return self.world.moment().now

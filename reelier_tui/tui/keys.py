@@ -21,10 +21,11 @@ def _commands(table: str) -> tuple[Command, ...]:
 
 
 _REPLAY = "replay | r | replay | Replay the skill"
+_FILTER = "filter | / | filter | Filter the list"
 _EDIT = "edit | e | edit | Open the skill in $EDITOR, at this line"
 
 CONTEXTS: Mapping[str, tuple[Command, ...]] = {
-    "sessions.list": _commands("choose | enter | open | Go to the transcript's calls"),
+    "sessions.list": _commands(f"choose | enter | open | Go to the transcript's calls\n{_FILTER}"),
     "sessions.calls": _commands("""
         pick | space | pick | Pick or leave out a call, or all those of a prompt
         pick_task | t | only this task | Pick the calls of this prompt and no others
@@ -36,7 +37,7 @@ CONTEXTS: Mapping[str, tuple[Command, ...]] = {
         update | U | update skill | Repair a skill from the picked calls, keeping its edits
         compare | D | compare | Compare the transcript's calls with a skill's steps
     """),
-    "skills.list": _commands("choose | enter | review | Go to the skill's questions, or its steps"),
+    "skills.list": _commands(f"choose | enter | review | Go to the skill's questions, or its steps\n{_FILTER}"),
     "skills.question": _commands("""
         choose | enter | accept | Take the answer under the cursor
         keep | K | keep | Keep things as they are
@@ -87,7 +88,7 @@ CONTEXTS: Mapping[str, tuple[Command, ...]] = {
         save_output | s | | Save the outputs to a file
         result | t | | Bind, assert or output from this step's result
         keep_going | g | | Go on past a failed step, or stop at one
-        acknowledge | ! | | Say that you have looked into a write that may have happened
+        acknowledge | ! | | Say that you have looked into a doubtful write
         {_EDIT}
     """),
     "diff": _commands(f"""
@@ -103,19 +104,19 @@ CONTEXTS: Mapping[str, tuple[Command, ...]] = {
         choose | enter space | | Open a folded stretch
         {_EDIT}
     """),
-    "app": _commands("""
+    "app": _commands(f"""
         show_sessions | 1 | | Show the sessions
         show_skills | 2 | | Show the skills
         show_replay | 3 | | Show the replay
         show_diff | 4 | | Show the diff
-        filter | / | filter | Filter the list
-        writes | w | | Allow writes, on some servers or all, or turn them off
+        {_FILTER}
+        writes | w | writes | Allow writes, here or everywhere, or turn them off
         clock | @ | | Set the time that date holes read
-        servers | S | | Show the MCP servers
+        servers | S | servers | Show the MCP servers
         copy | y | | Copy what is under the cursor
         help | ? | | List the keys
         palette | ctrl+p | | Open the palette
-        quit | q ctrl+c ctrl+q | | Quit
+        quit | q ctrl+c ctrl+q | quit | Quit
     """),
     "moving": _commands("""
         down | down j | | Down
@@ -135,7 +136,8 @@ class Keymap:
     def __init__(self, rebound: Mapping[str, str]) -> None:
         known = {command.name for commands in CONTEXTS.values() for command in commands}
         if unknown := sorted(rebound.keys() - known):
-            raise ReelierError(f"the settings bind {unknown[0]}, which is no command", remedy="? lists their names.")
+            remedy = f"The commands are {', '.join(sorted(known))}."
+            raise ReelierError(f"the settings bind {unknown[0]}, which is no command", remedy=remedy)
         self._rebound = {name: tuple(keys.split()) for name, keys in rebound.items()}
         self._taken = {key for keys in self._rebound.values() for key in keys}
         self._known: dict[tuple[str, ...], list[Command]] = {}

@@ -57,9 +57,9 @@ async def show_keys(app: "Workbench", view: str) -> None:
         pane = context.rpartition(".")[2]
         lines += [[], [(_HEADINGS.get(pane, pane.capitalize() if pane == view else f"In the {pane}"), "bold")]]
         for command in app.keymap.commands([context]):
-            keys = fit([(" " + " ".join(command.keys).replace("escape", "esc"), "accent")], 19)
-            lines.append([*keys, command.help, (f"  {command.name}", "dim")])
-    await app.ask(Confirm("Keys, with the names that settings.toml rebinds", lines[1:]))
+            keys = fit([(" " + " ".join(command.keys).replace("escape", "esc"), "accent")], 17)
+            lines.append([*keys, command.help])
+    await app.ask(Confirm("Keys", lines[1:]))
 
 
 async def show_servers(app: "Workbench") -> None:

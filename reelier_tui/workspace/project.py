@@ -16,6 +16,8 @@ class Project:
     mcp_configs: tuple[Path, ...] = ()
     transcript_dirs: tuple[Path, ...] = ()
     """Scanned in place of the agents' own folders."""
+    agent_configs: bool = True
+    """Whether the agents' own MCP configs are read."""
     clock: Callable[[], str | None] = lambda: None
     """The time that date holes read when a run sets none. None is the real time."""
 

@@ -26,13 +26,15 @@ class Listed(NamedTuple):
 
 
 def sources(project: Project, agent: str | None = None) -> Sources:
-    from reelier_tui.servers.configs import all_wrapped, configured, read_config
+    from reelier_tui.servers.configs import Catalog, all_wrapped, configured, read_config
 
     given = all_wrapped(project.wrap)
     given += [server for path in project.mcp_configs for server in read_config(project.absolute(path), project.root)]
     # A command that the user typed means what it would mean in their shell.
     given = [replace(server, cwd=str(project.cwd)) if server.source == "--wrap" else server for server in given]
-    return Sources(tuple(given), cache(lambda: configured(project.root, first=agent)))
+    return Sources(
+        tuple(given), cache(lambda: configured(project.root, first=agent) if project.agent_configs else Catalog())
+    )
 
 
 def list_servers(project: Project) -> tuple[list[Listed], list[ReelierError]]:

@@ -3,6 +3,7 @@ import subprocess
 
 from reelier_tui.demo.finish import JOBS, compile_job, finish
 from reelier_tui.demo.project import scratch_project
+from reelier_tui.workspace.servers import list_servers
 from tests.support.world import REELIER
 from tests.tui.driving import workbench
 
@@ -13,6 +14,11 @@ def test_headless_goes_from_same_to_drifted_and_leaves_nothing(home, tmp_path, m
     assert re.findall(r"(?m)^(SAME|DRIFTED)", out) == ["SAME", "SAME", "DRIFTED"]
     assert "tickets  3 rows" in out and "tickets  4 rows" in out
     assert [*home.iterdir(), *tmp_path.iterdir()] == []
+
+
+def test_it_reads_none_of_the_users_servers(world):
+    with scratch_project() as demo:
+        assert [listed.name for listed in list_servers(demo.project)[0]] == ["tracker"]
 
 
 def test_without_a_terminal_it_names_the_way_out():

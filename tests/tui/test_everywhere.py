@@ -90,7 +90,7 @@ async def test_keys_are_rebound_in_the_settings(world):
     async with workbench(world.project, skill=world.skill(step("get_data"))) as ui:
         await ui.sees("f5 replay")
         await ui.press("r ?")
-        await ui.sees("Replay the skill  replay")
+        await ui.sees("Replay the skill")
         assert world.pids == []
         await ui.press("escape f5")
         await ui.sees("PASSED")

@@ -59,7 +59,7 @@ class ReplayView(View):
 
     def compose(self) -> ComposeResult:
         left, right = Vertical(self.steps, self.history, id="left"), Vertical(self.tabs, self.detail, id="right")
-        yield Vertical(Horizontal(left, right), self.receipt)
+        yield Vertical(Horizontal(left, right, id="panes"), self.receipt)
 
     def panes(self) -> Sequence[Rows[Any]]:
         return self.steps, self.detail, self.history
@@ -279,11 +279,7 @@ class ReplayView(View):
             self.workbench.attempt(self._reopen, self.run.file, self.history.current)
 
     def _show_detail(self) -> None:
-        labels = {tab: tab if self.size.width > 100 else tab.replace("Server l", "L") for tab in TABS}
-        chips = [
-            Chip([(f" {labels[t]} ", "cursor bold" if t == self.tab else "dim")], partial(self.show_tab, t))
-            for t in TABS
-        ]
+        chips = [Chip([(f" {t} ", "cursor bold" if t == self.tab else "dim")], partial(self.show_tab, t)) for t in TABS]
         self.tabs.show(chips)
         lines = self.run.tab(self.tab, self.n, self.detail.room) if self.run and self.n else []
         if lines != self.detail.items:
@@ -292,6 +288,7 @@ class ReplayView(View):
 
 def _past(record: RunRecord, width: int) -> list[Line]:
     when = f"as of {record.as_of:%a %d %b}" if record.as_of else f"{record.started.astimezone():%a %d %b %H:%M}"
+    when = when if width > 34 else f"{record.as_of or record.started.astimezone():%d %b}"
     left = [
         (GLYPHS[record.status], ROLES[record.status]),
         (f" {record.number:>2} ", "dim"),

@@ -153,7 +153,10 @@ class Ask(Dialog[str]):
 
 
 class Choose(Dialog[list[int]]):
-    """One of the options or, given `ticked`, any number. In a long list, typing narrows it."""
+    """One of the options or, given `ticked`, any number: with none ticked, the one under the cursor.
+
+    In a long list, typing narrows it.
+    """
 
     def __init__(
         self,
@@ -180,7 +183,7 @@ class Choose(Dialog[list[int]]):
     def press(self, key: str) -> bool:
         current = self._list.current
         if key == "enter" and current is not None:
-            self.dismiss([current] if self._ticked is None else sorted(self._ticked))
+            self.dismiss(sorted(self._ticked or [current]))
         elif key == "space" and self._ticked is not None and current is not None:
             self._ticked = dict.fromkeys(self._ticked.keys() ^ {current})
             self._list.redraw()

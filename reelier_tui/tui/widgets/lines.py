@@ -110,4 +110,4 @@ def json_line(text: str) -> list[Span]:
 def hanging(text: str, width: int) -> int:
     """The indent at which a line of code goes on."""
     depth = len(text) - len(text.lstrip(" "))
-    return min(depth + 2, width // 3) if depth else 0
+    return min(depth + 2, width // 3) if depth or text.startswith(("✓ ", "✗ ", "+ ", "- ")) else 0
