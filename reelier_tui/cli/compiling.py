@@ -94,7 +94,9 @@ def resolve_command(skill: str, **flags: Any) -> int:
     problem = _answer(review, flags)
     summary = skill_summary(review.file)
     if not flags["as_json"]:
-        _print_diff(printer, text_changes(before, review.skill))
+        _print_diff(printer, lines := text_changes(before, review.skill))
+        if flags["accept"] and summary["questions"] and not lines:
+            printer.line("Nothing was changed: what is left needs your choice.")
         _print_questions(printer, review.file, summary["questions"])
     return _conclude({"skills": [summary]}, problem, flags)
 

@@ -50,7 +50,11 @@ def diff_command(skill: str, run: bool, against: str | None, session: str | None
             raise comparing.CannotTell(f"cannot tell, because {file.name} did not run: {record.reason}")
         report = comparing.diff(file, run=record, against=against)
     else:
-        report = comparing.diff(file, against=against)
+        try:
+            report = comparing.diff(file, against=against)
+        except comparing.NoRunYet as error:
+            error.remedy = "Pass --run to replay it first."
+            raise
     if flags["as_json"]:
         Printer().json(report.to_json())
     else:

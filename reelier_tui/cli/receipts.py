@@ -9,6 +9,7 @@ from reelier_tui.receipts.record import Outcome, RunRecord, StepRecord
 from reelier_tui.receipts.wording import GLYPHS, counts, remarks, step_remarks
 from reelier_tui.replay.events import Connecting, Event, Finished, Progress, StepFinished, StepStarted
 from reelier_tui.replay.options import Writes
+from reelier_tui.skill.model import Effect
 from reelier_tui.workspace.library import SkillFile
 
 if TYPE_CHECKING:
@@ -85,6 +86,8 @@ class RunPrinter:
         self._out.line(verdict, f"  {counts(record)}{gap}", (record.cost, "dim"))
         if record.reason:
             self._out.line((indented(record.reason), "yellow"))
+        if not self._writes and all(step.effect != Effect.READ for step in record.steps):
+            self._out.line(("Every step writes, and writes are sent only with --allow-writes.", "dim"))
         for remark in remarks(record):
             self._out.line((remark, "dim"))
 

@@ -79,6 +79,7 @@ class Replay:
         try:
             self._journal.recover()
             await self._plan.prepare(self._queue.put_nowait)
+            self._check_history()
             if self._plan.writes:
                 self._open_journal()
             await self._walk()
@@ -147,6 +148,12 @@ class Replay:
             self._turns -= 1
         if self._began is not None:
             self._began += time.perf_counter() - paused
+
+    def _check_history(self) -> None:
+        history = self._plan.setting.history
+        path = history.state.writable("runs", history.file.name)
+        if not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise ReelierError("a receipt cannot be added here", path=path, remedy="Check its owner and permissions.")
 
     def _open_journal(self) -> None:
         if not self._journal.is_open:

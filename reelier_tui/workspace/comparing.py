@@ -37,6 +37,10 @@ class CannotTell(ReelierError):
     """There is nothing to base a verdict on."""
 
 
+class NoRunYet(CannotTell):
+    """A replay would give something."""
+
+
 class Entry(NamedTuple):
     n: int | None
     """None for a call that no step makes."""
@@ -103,9 +107,9 @@ def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None =
     skill = file.skill
     if run is None:
         if (run := file.history.latest()) is None:
-            raise CannotTell(f"{file.name} has not run yet", remedy="Replay it first.")
+            raise NoRunYet(f"{file.name} has not run yet", remedy="Replay it first.")
         if run.sha256 != skill.sha256:
-            raise CannotTell(f"{file.name} has not run since it changed", remedy="Replay it first.")
+            raise NoRunYet(f"{file.name} has not run since it changed", remedy="Replay it first.")
     if run.status is Status.ABORTED:
         raise CannotTell(f"cannot tell, because run {run.number} of {file.name} was aborted: {run.reason}")
     after = _observed(file, run)

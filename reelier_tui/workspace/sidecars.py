@@ -48,7 +48,7 @@ def keep_first_pass(file: SkillFile, record: RunRecord, bodies: Bodies) -> None:
         baseline = Baseline.of(
             file.skill, observed_in(record, bodies), source=f"run {record.number}", at=record.started
         )
-        write_atomic(path, baseline.to_text(), private=True, durable=False)
+        write_atomic(path, baseline.to_text(), private=True)
 
 
 def observed_in(record: RunRecord, bodies: Bodies | None) -> dict[int, Observed]:
