@@ -43,7 +43,7 @@ CONTEXTS: Mapping[str, tuple[Command, ...]] = {
         keep | K | keep | Keep things as they are
         skip | s | skip | Go to the next question
         type_answer | = | type | Type an expression of your own
-        scope | m | | Answer for one use of the value, or for all
+        scope | m | one/all | Answer for one use of the value, or for all
     """),
     "skills.result": _commands("""
         choose | enter space | open | Open or close the node

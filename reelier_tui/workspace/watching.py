@@ -82,7 +82,7 @@ def _watch(folders: Sequence[Path] | set[Path], stop: Event, *, recursive: bool)
         *existing,
         watch_filter=None,
         debounce=400,
-        step=60,
+        step=120,
         stop_event=stop,
         rust_timeout=_TICK_MS,
         yield_on_timeout=True,

@@ -43,3 +43,27 @@ async def test_a_newcomer_sees_the_table_then_same_then_drifted():
             await ui.sees("≠ DRIFTED")
             await ui.press("d")
             await ui.sees('step 3: json.total is number, got "4"')
+
+
+async def test_the_tutorial_as_it_is_written():
+    with scratch_project() as demo:
+        async with workbench(demo.project) as ui:
+            await ui.sees("8 picked")
+            await ui.press("enter down c t r i a g e enter")
+            await ui.sees("Question 1 of 4")
+            await ui.press("enter enter enter enter")
+            await ui.sees("no open questions")
+            await ui.press("home")
+            await ui.move_to("3 Search")
+            await ui.press("t")
+            await ui.move_to("tickets")
+            await ui.press("o enter enter r")
+            await ui.sees("tickets  3 rows", "1 skipped", "= SAME")
+            demo.advance_day()
+            demo.toggle_break()
+            await ui.press("r")
+            await ui.sees("tickets  4 rows", "≠ DRIFTED")
+            await ui.press("d")
+            await ui.sees("step 3: json.total was number, now string")
+            await ui.press("i")
+            await ui.sees("SAME")

@@ -222,7 +222,7 @@ class DiffView(View):
         counts = f"{report.compared} of {plural(len(report.entries), 'step')} compared"
         counts += f", {len(report.drifted)} drifted" if len(report.drifted) > 1 else ""
         why = f" {f'step {told.n}' if told.n else told.title}: {one_line(told.why, 300)} " if told else ""
-        fits = len(why + counts) + 12 < self.size.width
+        fits = len(why + counts) + 12 < self.app.size.width
         self.banner.show([[verdict, why, (f" {counts}" if fits or not told else "", "dim")]])
         self._show_labels()
         rows = (
