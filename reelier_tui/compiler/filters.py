@@ -27,6 +27,7 @@ from reelier_tui.skill.paths import argument_path, quoted
 _CURRENT = ("active", "current", "default", "primary", "latest")
 _FIELDS = 60
 _TROUBLE = re.compile("(?i)fail|error|crash|critical|firing|blocked|degraded|unhealthy|overdue")
+_COLOURS = {"green|passing": "(?i)succe|passed", "red|broken": "(?i)fail|error"}
 _BOUNDS: tuple[tuple[str, str, str, Callable[[Json, Json], bool]], ...] = (
     ("<=", "at most", "at most|no more than|<=", operator.le),
     (">=", "at least", "at least|>=", operator.ge),
@@ -123,7 +124,9 @@ def filters(table: Table, index: int, taken: Location, hints: Hints) -> Iterator
         naming = not state and (is_name_key(key) or not key) and len(field) < 3 and len(matches) == 1
         if naming and isinstance(value, str) and not hints.asked.names(value):
             yield from _by_part_of_name(table, field, value, hints)
-        if field == taken or (len(matches) == len(table.items) and not naming):
+        # The only hit of a search is taken for being that, unless its name is the very thing searched for.
+        only_hit = len(table.items) == 1 and hints.searched and value not in hints.searched
+        if field == taken or only_hit or (len(matches) == len(table.items) and not naming):
             continue
         label = (
             argument_path(field)
@@ -146,6 +149,8 @@ def _mention(key: str, value: Json, hints: Hints, *, state: bool, naming: bool) 
         return 5 if flag and hints.say(rf"(?:un|non-?|not |no |without (?:an? )?){re.escape(flag[-1][:5])}\w*") else 0
     if not isinstance(value, str) or is_small_number(value):
         number = re.escape(str(value))
+        if state and flag and hints.say(spoken := rf"{re.escape(flag[-1])} {number}"):
+            return 5 if hints.asked.say(spoken) else MEANT
         return 6 if is_id_key(key) and hints.asked.say(rf"(?<=#){number}|(?=\d{{3}}){number}") else 0
     # "failing" and "failed" both name a "failure".
     akin = (
@@ -153,6 +158,8 @@ def _mention(key: str, value: Json, hints: Hints, *, state: bool, naming: bool) 
         if state and re.fullmatch("[A-Za-z]{6,}", value)
         else ""
     )
+    if state and (colour := next((word for word, means in _COLOURS.items() if re.match(means, value)), "")):
+        akin = "|".join(filter(None, (akin, colour)))
     if hints.asked.names(value) or (akin and hints.asked.say(akin)):
         return 6 if naming else 5
     if (naming or key_words(key)[-1:] in (("type",), ("kind",))) and hints.tool.names(value):

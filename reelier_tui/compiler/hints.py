@@ -11,7 +11,8 @@ MOST = "highest|most(?! recent)|largest|biggest|slowest|longest|busiest|worst|to
 LEAST = "lowest|least|fewest|smallest|cheapest|fastest|shortest"
 RANKED = f"{NEWEST}|{OLDEST}|{MOST}|{LEAST}|first|next"
 NEGATED = (
-    r"not|\w+n['’]t|unhealthy|unsuccessful|unfinished|fail\w*|crash\w*|broken|wrong|stuck|problems?|other than|except"
+    r"(?<!if )(?<!or )not|\w+n['’]t|unhealthy|unsuccessful|unfinished"
+    r"|fail\w*|crash\w*|broken|wrong|stuck|problems?|other than|except"
 )
 MEANT = 3.0
 """The score from which a choice says why the item was taken, and not only where it stood."""
@@ -27,6 +28,8 @@ class Hints(NamedTuple):
     """Whether the list's own tool was called again, to go on after an item."""
     days: Mapping[str, str] = {}
     """The holes of the days that were spoken of, such as today, by their dates."""
+    searched: frozenset[str] = frozenset()
+    """The words of the prompt that the list's own call was given, so that the server has chosen by them already."""
 
     def say(self, pattern: str) -> bool:
         return self.asked.say(pattern) or self.said.say(pattern)

@@ -197,6 +197,8 @@ def bind_names(survey: Survey, seen: Sighting, literal: Literal) -> list[str]:
     telling = is_id_key(literal.key) and nouns(literal.key) and literal.whole
     names = [*names_for(literal.key or "id", *owners)] if telling or not field else []
     names += names_for(field, *owners) if field else []
+    if not literal.whole and re.fullmatch(r"[^/@]+\.[a-z]{2,4}", literal.text) and literal.key.endswith("_id"):
+        names.insert(0, "file_name")
     created = survey.skill.step(survey.step_at[seen.position]).effect is not Effect.READ
     return [*names[:1], *(f"new_{name}" for name in names[:1] if created), *names[1:]]
 

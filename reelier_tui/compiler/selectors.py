@@ -10,6 +10,8 @@ from reelier_tui.compiler.literals import key_of
 from reelier_tui.compiler.vocabulary import is_id_key, nouns
 from reelier_tui.skill.paths import argument_path
 
+_RANK = re.compile("(?i)priority|severity|urgency|rank")
+
 
 def choices(table: Table, index: int, taken: Location, hints: Hints) -> list[Choice]:
     """The best first. `taken` is the field whose value is wanted, which cannot also select the item."""
@@ -53,11 +55,18 @@ def _by_extreme(table: Table, index: int, test: Filter | None, hints: Hints) -> 
         for field, value in plain.items()
         if type(value) in (int, float) and field not in times and not is_id_key(key_of(field))
     ]
+    # The highest priority is mostly 1, or P1.
+    ranks = [
+        field
+        for field, value in plain.items()
+        if _RANK.search(key_of(field)) and re.fullmatch(r"[A-Za-z]{0,3}\d", str(value))
+    ]
     for cue, way, fields, word in (
         (NEWEST, "max", times, "latest"),
         (OLDEST, "min", times, "earliest"),
         (MOST, "max", sizes, "highest"),
         (LEAST, "min", sizes, "lowest"),
+        (MOST, "min", ranks, "lowest"),
     ):
         if not fields or not hints.say(cue):
             continue

@@ -114,7 +114,8 @@ class Survey:
         added = [key_words(key)[-1:] for key in took.args.keys() - gave.args.keys()]
         paging = gave.tool == took.tool and (("after",) in added or ("cursor",) in added)
         holes = [self.hole(day) for cue, day in _DAYS.items() if self._recorded_at and asked.say(cue)]
-        return Hints(asked, said, tool, paging, {self._scope.text(hole): hole for hole in holes})
+        searched = frozenset(value for value in gave.args.values() if isinstance(value, str) and asked.names(value))
+        return Hints(asked, said, tool, paging, {self._scope.text(hole): hole for hole in holes}, searched)
 
     def table(self, items: list[Json]) -> Table:
         return self._tables.setdefault(id(items), Table(items))

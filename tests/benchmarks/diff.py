@@ -105,14 +105,16 @@ def peer(before, after):
 
 
 def main():
-    print(f"{'CPU seconds, best of 3':36}{'0.5 MB':>8}{'5 MB':>8}{'growth':>8}{'peer':>8}{'÷ peer':>8}")
+    print(f"{'CPU seconds, best of 3':36}{'0.5 MB':>8}{'5 MB':>8}{'growth':>8}{'peer':>8}{'growth':>8}{'÷ peer':>8}")
     for name, make in CASES.items():
-        texts = make(5_000_000)
-        works = opening(*make(500_000)), opening(*texts), peer(*texts)
-        # In turns, so that a busy moment on the machine weighs on all three alike.
-        small, large, other = map(min, zip(*([seconds(work) for work in works] for _ in range(3)), strict=True))
+        sizes = make(500_000), make(5_000_000)
+        works = [way(*texts) for way in (opening, peer) for texts in sizes]
+        # In turns, so that a busy moment on the machine weighs on all alike.
+        rounds = [[seconds(work) for work in works] for _ in range(3)]
+        small, large, small_peer, large_peer = map(min, zip(*rounds, strict=True))
         verdict = "ok" if large <= LIMIT * small else f"OVER {LIMIT}"
-        print(f"{name:36}{small:8.2f}{large:8.2f}{large / small:7.1f}×{other:8.2f}{large / other:8.2f}  {verdict}")
+        beside = f"{large_peer:8.2f}{large_peer / small_peer:7.1f}×{large / large_peer:8.2f}"
+        print(f"{name:36}{small:8.2f}{large:8.2f}{large / small:7.1f}×{beside}  {verdict}")
 
 
 if __name__ == "__main__":

@@ -56,6 +56,22 @@ CASES = {
         "Look into the pipeline", states(("c11", "success"), ("c12", "failed")), ["c12"],
         states(("c21", "failed"), ("c22", "success")), ["c21"],
     ),
+    "a green one": (
+        "Open the last green build", states(("b12", "SUCCESS"), ("b11", "FAILURE")), ["b12"],
+        states(("b14", "FAILURE"), ("b13", "SUCCESS"), ("b12", "SUCCESS")), ["b13"],
+    ),
+    "the newest, which happened to be bad": (
+        "Is the newest OK? If not, why?", states(("b12", "ERROR"), ("b11", "READY")), ["b12"],
+        states(("b13", "READY"), ("b12", "ERROR")), ["b13"],
+    ),
+    "the highest priority, which is the lowest number": (
+        "Open the most urgent", rows("priority")(("t11", "P3"), ("t12", "P1")), ["t12"],
+        rows("priority")(("t21", "P0"), ("t12", "P1")), ["t21"],
+    ),
+    "a level": (
+        "Who is on level 1?", rows("escalation_level")(("u11", 2), ("u12", 1)), ["u12"],
+        rows("escalation_level")(("u13", 1), ("u12", 2)), ["u13"],
+    ),
     "due today": (
         "What is due today?", due(("t11", "2026-03-13"), ("t12", "2026-03-16"), ("t13", "2026-03-13")), ["t11", "t13"],
         due(("t11", "2026-03-13"), ("t12", "2026-03-16")), ["t12"],
@@ -179,3 +195,9 @@ def test_options_are_not_asked_about():
 )
 def test_a_title_stands_by_itself_and_holds_no_value_of_the_day(said, args, title):
     assert accepted("Go", call("run_sql", args, said=said)).step(1).title == title
+
+
+def test_the_only_hit_of_a_search_is_not_held_to_its_name():
+    search = call("search_customers", {"email": "jo@x.test"}, [{"id": "cus_9f3k", "name": "Jo"}])
+    skill = accepted("Find jo@x.test", search, call("get_customer", {"id": "cus_9f3k"}))
+    assert sent(skill, [{"id": "cus_2", "name": "Kim"}], email="kim@x.test")[1] == {"id": "cus_2"}
