@@ -14,7 +14,7 @@ from reelier_tui.workspace.library import SkillFile
 
 if TYPE_CHECKING:
     from reelier_tui.receipts.bodies import Bodies
-    from reelier_tui.workspace.running import DryRun
+    from reelier_tui.replay.dry_run import DryRun
 
 _MOST_ROWS = 200
 _NARROWEST = 8

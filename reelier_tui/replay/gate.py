@@ -90,7 +90,7 @@ class Gate:
             kind = f"not known to be a read ({judgement.why})" if judgement.unknown else f"{kind} ({judgement.why})"
         writes = self._options.writes
         if not (bool(writes) if server is None else writes.cover(server, step.tool)):
-            barred = f"writes are not allowed on {server}" if writes else "writes are off"
+            barred = self._redactor.text(f"writes are not allowed on {server}") if writes else "writes are off"
             return Verdict(effect, f"{kind}, and {barred}" if effect is Effect.WRITE else kind, wants=wants)
         if step.each or step.until:
             return Verdict(effect, f"{kind}, and only reads are repeated", wants=wants)

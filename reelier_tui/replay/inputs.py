@@ -66,11 +66,16 @@ def secret_variables(skill: Skill) -> frozenset[str]:
     return frozenset(found)
 
 
+def known_later(skill: Skill, step: Step) -> set[str]:
+    """The names that get their values only as the run goes."""
+    return {*skill.sources[step.n], *([step.each.item] if step.each else ())}
+
+
 def foreseen_arguments(skill: Skill, step: Step, scope: Scope) -> dict[str, Json]:
     """The arguments as far as they are known before the run. What a result will give stays a hole."""
     if not step.holes:
         return step.args
-    later = {*skill.sources[step.n], *([step.each.item] if step.each else ())}
+    later = known_later(skill, step)
     try:
         if not later:
             return fill_arguments(step.tool, step.args, scope)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json
+from reelier_tui.replay.inputs import known_later
 from reelier_tui.safety.effects import Judgement, Overrule
 from reelier_tui.safety.grants import Grant, Kind
 from reelier_tui.servers.model import Server
@@ -40,12 +41,20 @@ def to_send(step: Step, destination: str, results_of: frozenset[str]) -> list[Gr
     return grants
 
 
+def as_asked(step: Step, destination: str, env: Mapping[str, str]) -> str:
+    """An origin with each variable's name in place of its value, which may be neither shown nor stored."""
+    for hole in host_holes(step.args["url"]):
+        if hole.env and len(value := env.get(hole.env, "").lower().rstrip("/")) > len("http"):
+            destination = destination.replace(value, hole.text, 1)
+    return destination
+
+
 def to_follow(destination: str) -> Grant:
     return Grant(Kind.ORIGIN, f"Call {destination}, an address taken from a result")
 
 
 def host_is_from_result(skill: Skill, step: Step) -> bool:
-    later = {*skill.sources[step.n], *([step.each.item] if step.each else ())}
+    later = known_later(skill, step)
     return step.is_http and bool(later) and any(hole.name in later for hole in host_holes(step.args["url"]))
 
 

@@ -80,8 +80,12 @@ class Plan:
             if not step.holes:
                 continue
             where = needs.foreseen_origin(self.foreseen(step)) if step.is_http else self.server_of(step, {})
-            grants += needs.to_send(step, where, self.mcp_sources[step.n]) if where else []
+            grants += self.to_send(step, where) if where else []
         return grants
+
+    def to_send(self, step: Step, destination: str) -> list[Grant]:
+        where = needs.as_asked(step, destination, self.scope.env) if step.is_http else destination
+        return needs.to_send(step, where, self.mcp_sources[step.n])
 
     async def prepare(self, emit: Callable[[Event], None]) -> None:
         await self._complete_inputs()
@@ -133,7 +137,7 @@ class Plan:
     def check_values(self) -> None:
         """Fill each step whose values are all at hand."""
         for step in self.running:
-            if step.holes and (self.skill.sources[step.n] or step.each or self._lacks_a_value(step)):
+            if step.holes and (inputs.known_later(self.skill, step) or self._lacks_a_value(step)):
                 continue
             try:
                 args = fill_arguments(step.tool, step.args, self.scope) if step.holes else step.args

@@ -160,8 +160,8 @@ class StepRun:
                 verdict = await plan.gate.decide(step, server, args, self._route)
             if destination and step.holes and not verdict.skip:
                 strange = needs.host_is_from_result(plan.skill, step) and destination not in self._stage.origins
-                sending = needs.to_send(step, destination, plan.mcp_sources[step.n])
-                await plan.gate.require([*([needs.to_follow(destination)] if strange else []), *sending])
+                following = [needs.to_follow(needs.as_asked(step, destination, plan.scope.env))] if strange else []
+                await plan.gate.require([*following, *plan.to_send(step, destination)])
         except NotGranted as error:
             raise Aborted(f"step {step.n}: {error.message}") from None
         if verdict.effect != self.record.effect:

@@ -3,20 +3,20 @@
 from collections.abc import Callable, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import replace
-from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
 from reelier_tui.base.values import Json
 from reelier_tui.base.version import VERSION
 from reelier_tui.receipts.journal import Journal
-from reelier_tui.replay import inputs, needs
+from reelier_tui.replay import needs
 from reelier_tui.replay.connections import Connections, load_sdk
+from reelier_tui.replay.dry_run import DryRun, dry_run
 from reelier_tui.replay.events import Finished
 from reelier_tui.replay.gate import Gate
 from reelier_tui.replay.options import TIMEOUT, Options, Person
 from reelier_tui.replay.plan import Plan, Setting
-from reelier_tui.replay.routes import Router, learn_secrets
+from reelier_tui.replay.routes import Router
 from reelier_tui.replay.runner import Replay
 from reelier_tui.safety.grants import Grants
 from reelier_tui.safety.secrets import Redactor
@@ -27,22 +27,6 @@ from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.servers import sources
 from reelier_tui.workspace.sidecars import keep_first_pass
-
-
-class Foreseen(NamedTuple):
-    n: int
-    title: str
-    server: str | None
-    tool: str
-    args: dict[str, Json]
-    effect: Effect
-    skip: str
-
-
-class DryRun(NamedTuple):
-    steps: list[Foreseen]
-    needs: list[str]
-    """What a real run would ask for."""
 
 
 class Runner:
@@ -71,27 +55,7 @@ class Runner:
 
     def dry_run(self, file: SkillFile, options: Options) -> DryRun:
         """Starts nothing, calls nothing and leaves no record."""
-        plan = Plan(file.skill, self._clocked(options), self._setting(file))
-        plan.check_values()
-        names = dict.fromkeys(step.server for step in plan.running if step.server)
-        servers = {name: plan.router.named(name) for name in names}
-        for server in filter(None, [*servers.values(), *plan.setting.sources.given]):
-            learn_secrets(server, plan.redactor)
-        to_use = [grant for server in servers.values() if server for grant in needs.to_use(server, self.project.root)]
-        as_read = [verdict.wants for step in plan.running if (verdict := plan.verdicts[step.n]).wants and step.is_http]
-        grants = plan.gate.missing([*to_use, *plan.sending_grants(), *as_read])
-        wanted = [f"a value for {wanted.name}" for wanted in plan.missing_inputs()]
-        wanted += [f"the environment variable {name}" for name in inputs.missing_env(plan.running, plan.scope)]
-        wanted += [f"a server named {name}" for name, server in servers.items() if not (server or self.project.wrap)]
-        if not plan.setting.sources.given and any(not (step.server or step.is_http) for step in plan.running):
-            wanted.append("--wrap or --mcp-config, for the steps that name no server")
-        wanted += [f"a grant: {plan.gate.shown(grant).text}" for grant in grants]
-        hide = plan.redactor.value
-        steps = [
-            Foreseen(s.n, hide(s.title), s.server, s.tool, hide(plan.foreseen(s)), *plan.verdicts[s.n][:2])
-            for s in file.skill.steps
-        ]
-        return DryRun(steps, wanted)
+        return dry_run(Plan(file.skill, self._clocked(options), self._setting(file)))
 
     async def annotations(self, file: SkillFile, steps: Sequence[Step], *, trust: bool = False) -> dict[int, Json]:
         """What the servers say of these steps' tools. No tool is called."""

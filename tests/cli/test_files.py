@@ -60,7 +60,7 @@ def test_damaged_state_costs_only_itself(world, web):
     world.cli("run", "job", "--allow-writes")
     saved = shutil.copytree(world.project / ".reelier", world.home / "saved")
     for file in [path for path in saved.rglob("*.json*") if path.is_file()]:
-        for content in (file.read_bytes()[:40], b"\0\xff", b"[]\n", b'{"format": 1, "steps": 7}\n'):
+        for content in (file.read_bytes()[:40], bytes(9), b"[]\n", b'{"format": 1, "steps": 7}\n'):
             shutil.rmtree(world.project / ".reelier")
             shutil.copytree(saved, world.project / ".reelier")
             (world.project / ".reelier" / file.relative_to(saved)).write_bytes(content)

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from reelier_tui.base.files import config_dir
 from reelier_tui.replay.options import Options, Writes
 from reelier_tui.skill.digest import digest
 from reelier_tui.workspace.library import find_skill
@@ -173,6 +174,17 @@ def test_an_environment_variable_is_granted_for_one_destination(world, web, monk
     assert world.run("--var", f"base={web.url}").code == 0
     assert world.run("--var", f"base=http://localhost:{web.server_port}").code == 2
     assert [seen.headers["x-thing"] for seen in web.seen] == ["plain-looking-value"] * 2
+
+
+@pytest.mark.parametrize("template", ["{{env.WHERE}}", "http://{{env.WHERE}}"])
+def test_a_destination_from_the_environment_is_asked_and_stored_by_its_name(world, web, monkeypatch, template):
+    monkeypatch.setenv("WHERE", f"{'' if '//' in template else 'http://'}LocalHost:{web.server_port}")
+    world.skill(step("http.get", {"url": template + "/a"}))
+    person = Person()
+    assert attended(world, person) == ["unchecked"]
+    assert person.asked == [f"Send the environment variable WHERE to {template}"]
+    (grant,) = config_dir().glob("grants/*")
+    assert "localhost" not in grant.read_text().lower()
 
 
 def test_an_mcp_result_reaches_an_http_host_only_with_a_grant(world, web):

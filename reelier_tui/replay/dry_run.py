@@ -1,0 +1,53 @@
+"""What a run would send and ask for, as far as that is known with no server started."""
+
+from typing import NamedTuple
+
+from reelier_tui.base.values import Json
+from reelier_tui.replay import inputs, needs
+from reelier_tui.replay.plan import Plan
+from reelier_tui.replay.routes import learn_secrets
+from reelier_tui.skill.model import Effect
+
+
+class Foreseen(NamedTuple):
+    n: int
+    title: str
+    server: str | None
+    tool: str
+    args: dict[str, Json]
+    effect: Effect
+    skip: str
+
+
+class DryRun(NamedTuple):
+    steps: list[Foreseen]
+    needs: list[str]
+
+
+def dry_run(plan: Plan) -> DryRun:
+    plan.check_values()
+    given = plan.setting.sources.given
+    servers = {name: plan.router.named(name) for name in dict.fromkeys(s.server for s in plan.running if s.server)}
+    for server in filter(None, [*servers.values(), *given]):
+        learn_secrets(server, plan.redactor)
+
+    wanted = [f"a value for {wanted.name}" for wanted in plan.missing_inputs()]
+    wanted += [f"the environment variable {name}" for name in inputs.missing_env(plan.running, plan.scope)]
+    if not any(server.source == "--wrap" for server in given):
+        wanted += [f"a server named {name}" for name, server in servers.items() if server is None]
+    if not given and any(not (step.server or step.is_http) for step in plan.running):
+        wanted.append("--wrap or --mcp-config, for the steps that name no server")
+    to_use = [grant for server in servers.values() if server for grant in needs.to_use(server, plan.setting.root)]
+    # A server may still vouch for an MCP tool.
+    as_read = [grant for step in plan.running if step.is_http and (grant := plan.verdicts[step.n].wants)]
+    grants = plan.gate.missing([*to_use, *plan.sending_grants(), *as_read])
+    wanted += [f"a grant: {plan.gate.shown(grant).text}" for grant in grants]
+
+    hide = plan.redactor.value
+    steps = [
+        Foreseen(
+            step.n, hide(step.title), step.server, step.tool, hide(plan.foreseen(step)), *plan.verdicts[step.n][:2]
+        )
+        for step in plan.skill.steps
+    ]
+    return DryRun(steps, wanted)
