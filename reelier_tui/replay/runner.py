@@ -20,6 +20,7 @@ from reelier_tui.replay.step import Stage, StepRun
 from reelier_tui.skill.identity import step_keys
 from reelier_tui.skill.model import Effect, Skill, Step
 
+_IN_DOUBT = "an earlier write of this run may have happened, so no more are sent"
 _HELD = (Outcome.PASSED, Outcome.UNCHECKED)
 
 
@@ -133,6 +134,8 @@ class Replay:
                     halt = f"step {step.n} failed"
 
     def _unmet(self, step: Step) -> str:
+        if self._in_doubt and self._plan.verdicts[step.n].effect is not Effect.READ:
+            return _IN_DOUBT
         for n in sorted(self.skill.needed_by(step)):
             if (outcome := self._steps[n - 1].outcome) in (Outcome.FAILED, Outcome.SKIPPED):
                 return f"needs step {n}, which {'failed' if outcome is Outcome.FAILED else 'is skipped'}"
@@ -164,7 +167,7 @@ class Replay:
 
     def _before_write(self, intent: StepRecord) -> None:
         if self._in_doubt:
-            raise Aborted("an earlier write of this run may have happened, so no more are sent")
+            raise Aborted(_IN_DOUBT)
         self._open_journal()
         self._write_down(intent)
 

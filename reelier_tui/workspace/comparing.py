@@ -127,13 +127,13 @@ def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None =
     failed = {step.n: tuple(check for check in step.checks if not check.ok) for step in run.steps if current}
     # The record's titles are redacted.
     titles = {step.n: step.title for step in run.steps if current}
-    entries = tuple(
-        Entry(n, titles.get(n, s.title), s.verdict, s.why, _results(before, n), _results(after, n), s.paths)._replace(
-            failed=failed.get(n, ())
+    entries = []
+    for step in compare(skill, baseline, after).steps:
+        n, sides = step.n, (_results(before, step.n), _results(after, step.n))
+        entries.append(
+            Entry(n, titles.get(n, step.title), step.verdict, step.why, *sides, step.paths, failed.get(n, ()))
         )
-        for n, s in enumerate(compare(skill, baseline, after).steps, 1)
-    )
-    return Report(file, label, _named(run), entries, baseline, run)
+    return Report(file, label, _named(file, run), tuple(entries), baseline, run)
 
 
 def diff_session(file: SkillFile, recording: "Recording", task: int | None = None) -> Report:
@@ -218,7 +218,7 @@ def _side(file: SkillFile, name: str) -> tuple[Mapping[int, Observed], str]:
     ran = any(step.outcome in (Outcome.PASSED, Outcome.UNCHECKED) for step in run.steps)
     if ran and load_bodies(file.project.state, file.id, run) is None:
         raise CannotTell(f"the results of run {run.number} are no longer kept")
-    return observed, _named(run)
+    return observed, _named(file, run)
 
 
 def _behind(file: SkillFile, baseline: Baseline | None) -> Mapping[int, Observed]:
@@ -238,8 +238,10 @@ def _results(observed: Mapping[int, Observed], n: int) -> tuple[Result, ...]:
     return observed[n].results if n in observed else ()
 
 
-def _named(run: RunRecord) -> str:
-    return f"run {run.number}, as of {run.as_of:%d %b}" if run.as_of else _dated(f"run {run.number}", run.started)
+def _named(file: SkillFile, run: RunRecord) -> str:
+    if run.as_of:
+        return f"run {run.number}, as of {run.as_of.astimezone(file.skill.zone):%d %b}"
+    return _dated(f"run {run.number}", run.started)
 
 
 def _dated(label: str, at: datetime | None) -> str:

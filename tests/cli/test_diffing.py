@@ -65,6 +65,11 @@ def test_a_fresh_clone_needs_only_the_skill_and_its_baseline(world, web, job, mo
     assert verdict(world, "--run") == (0, "same")
 
 
+def test_a_backfill_is_dated_in_the_skills_zone(world, web):
+    world.skill(step("http.get", {"url": web.url}, OK), front="timezone: Asia/Tokyo\n")
+    assert "run 1, as of 09 Mar with baseline" in world.cli("diff", "job", "--run", "--as-of", "2026-03-09").out
+
+
 def test_against_takes_a_runs_number_or_id(world, web, job):
     world.run()
     web.answers["/"] = {"count": 2}

@@ -79,6 +79,14 @@ def test_open_questions_are_noted_until_they_are_answered(world, web):
     assert "open question" not in world.cli("run", "my job").out
 
 
+def test_a_skill_that_only_writes_says_why_nothing_ran(world):
+    world.skill(write("add_note"))
+    ran = world.cli("run", "job")
+    assert ran.code == 2 and ran.out.endswith(
+        "no step ran\nEvery step writes, and writes are sent only with --allow-writes.\n"
+    )
+
+
 def test_a_dry_run_names_all_that_a_real_one_would_ask_for(world, web):
     world.configure(in_project=True)
     world.skill(

@@ -26,6 +26,7 @@ def test_a_write_without_an_answer_blocks_writing_until_acknowledged(world, tool
     world.skill(step("get_data"), write(tool, {}, "timeout: 0.3"), write("add_note"))
     ran = world.run("--allow-writes", "--keep-going")
     assert (ran.step(2)["writeState"], world.called) == ("may have happened", ["get_data", tool])
+    assert (ran.code, ran.outcomes) == (1, ["unchecked", "failed", "skipped"])
     blocked = world.run("--allow-writes")
     assert (blocked.code, len(world.calls)) == (2, 2)
     assert "step 2" in blocked.json["reason"] and "--acknowledge" in blocked.json["reason"]
