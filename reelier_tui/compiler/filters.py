@@ -27,6 +27,8 @@ from reelier_tui.skill.paths import argument_path, quoted
 _CURRENT = ("active", "current", "default", "primary", "latest")
 _FIELDS = 60
 _TROUBLE = re.compile("(?i)fail|error|crash|critical|firing|blocked|degraded|unhealthy|overdue")
+_FILE = re.compile(r"[/\\][^/\\]+\.[A-Za-z]\w{0,4}\Z")
+"""A file's path names its item, whatever the field is called."""
 _COLOURS = {"green|passing": "(?i)succe|passed", "red|broken": "(?i)fail|error"}
 _BOUNDS: tuple[tuple[str, str, str, Callable[[Json, Json], bool]], ...] = (
     ("<=", "at most", "at most|no more than|<=", operator.le),
@@ -122,7 +124,7 @@ def filters(table: Table, index: int, taken: Location, hints: Hints) -> Iterator
             elif isinstance(value, str) and re.match(r"\d{4}-\d\d-\d\d", value):
                 yield from (one for one in _by_day(table, field, value, hints) if len(one.matches) < len(table.items))
         naming = not state and (is_name_key(key) or not key) and len(field) < 3 and len(matches) == 1
-        if naming and isinstance(value, str) and not hints.asked.names(value):
+        if isinstance(value, str) and (naming or _FILE.search(value)) and not hints.asked.names(value):
             yield from _by_part_of_name(table, field, value, hints)
         # The only hit of a search is taken for being that, unless its name is the very thing searched for.
         only_hit = len(table.items) == 1 and hints.searched and value not in hints.searched
@@ -176,7 +178,8 @@ def _by_part_of_name(table: Table, field: Location, name: str, hints: Hints) -> 
     """`Alice` for "Alice Chen", `weekly report` for "Weekly report 51"."""
     if not 1 < len(table.items) <= _SEARCHED:
         return
-    words = list(re.finditer(r"[A-Za-z]+", name))[:12]
+    words = list(re.finditer(r"[A-Za-z]+", name))
+    words = words[-12:] if _FILE.search(name) else words[:12]
     runs = [(first, last) for at, first in enumerate(words) for last in words[at : at + 4]]
     for first, last in sorted(runs, key=lambda run: run[0].start() - run[1].end()):
         part = name[first.start() : last.end()]

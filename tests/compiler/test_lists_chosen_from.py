@@ -42,6 +42,12 @@ CASES = {
         ("sprintId", 8),
         {"values": rows("id name state", (9, "Sprint 43", "active"), (8, "Sprint 42", "closed"))}, 9,
     ),
+    "a word of a file's path, in a field that is no name": (
+        "Read the coverage of that build", "",
+        rows("uri bytes", ("ci/b-71f2/junit.xml", 910), ("ci/b-71f2/coverage.xml", 88), ("ci/b-71f2/log.txt", 5)),
+        ("uri", "ci/b-71f2/coverage.xml"),
+        rows("uri bytes", ("ci/b-03aa/coverage.xml", 91), ("ci/b-03aa/junit.xml", 900)), "ci/b-03aa/coverage.xml",
+    ),
     "a flag": (
         "Check the deployment", "",
         rows("id is_current", ("dpl_7a1x", False), ("dpl_9k2m", True), ("dpl_1b3c", False)), ("id", "dpl_9k2m"),

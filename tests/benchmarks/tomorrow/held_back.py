@@ -4,7 +4,7 @@ import json
 import re
 from datetime import timedelta
 
-from tests.benchmarks.tomorrow.workflow import PEOPLE, TROUBLES, WEDNESDAY, Both, Workflow, named, reads, stamp, writes
+from tests.benchmarks.tomorrow.workflow import PEOPLE, TROUBLES, WEDNESDAY, Workflow, named, reads, stamp, writes
 
 
 class WorstError(Workflow):
@@ -74,26 +74,6 @@ class OnCall(Workflow):
         window = {"since": stamp(self.now), "until": stamp(self.now + timedelta(hours=1))}
         oncalls = await agent.call("list_oncalls", schedule_ids=[schedule], **window)
         await agent.call("get_user", user_id=oncalls["oncalls"][0]["user"]["id"])
-
-
-class NightlyReport(Workflow):
-    prompt = "Open last night's load test report and its summary"
-
-    @reads
-    def list_objects(self, bucket, prefix):
-        run = f"{prefix}run-{self.hex('run', 8)}"
-        keys = self.shuffled([f"{run}/report.html", f"{run}/raw.csv"])
-        return Both("\n".join(keys), {"Contents": [{"Key": key, "Size": self.number(key)} for key in keys]})
-
-    @reads
-    def get_object(self, bucket, key):
-        return f"p95 {self.number(key, 100, 400)} ms"
-
-    async def act(self, agent):
-        listed = await agent.call("list_objects", bucket="perf", prefix=f"nightly/{self.ago(1)}/")
-        report = next(item["Key"] for item in listed["Contents"] if item["Key"].endswith("report.html"))
-        await agent.call("get_object", bucket="perf", key=report)
-        await agent.call("get_object", bucket="perf", key=f"summaries/{self.ago(1)}.txt")
 
 
 class TimeSheet(Workflow):
@@ -176,4 +156,4 @@ class SensorSweep(Workflow):
             agent.http("GET", f"/v2/stations/{station['code']}/readings?from={since}")
 
 
-WORKFLOWS = [WorstError, UnreadMail, OnCall, NightlyReport, TimeSheet, CloudSpend, ReleaseAssets, SensorSweep]
+WORKFLOWS = [WorstError, UnreadMail, OnCall, TimeSheet, CloudSpend, ReleaseAssets, SensorSweep]

@@ -349,6 +349,26 @@ class QuoteRoundTrip(Workflow):
         agent.http("GET", f"{lines}?cursor={cursor}")
 
 
+class NightlyReport(Workflow):
+    prompt = "Open last night's load test report and its summary"
+
+    @reads
+    def list_objects(self, bucket, prefix):
+        run = f"{prefix}run-{self.hex('run', 8)}"
+        keys = self.shuffled([f"{run}/report.html", f"{run}/raw.csv"])
+        return Both("\n".join(keys), {"Contents": [{"Key": key, "Size": self.number(key)} for key in keys]})
+
+    @reads
+    def get_object(self, bucket, key):
+        return f"p95 {self.number(key, 100, 400)} ms"
+
+    async def act(self, agent):
+        listed = await agent.call("list_objects", bucket="perf", prefix=f"nightly/{self.ago(1)}/")
+        report = next(item["Key"] for item in listed["Contents"] if item["Key"].endswith("report.html"))
+        await agent.call("get_object", bucket="perf", key=report)
+        await agent.call("get_object", bucket="perf", key=f"summaries/{self.ago(1)}.txt")
+
+
 WORKFLOWS = [
     TeamCycle,
     ReviewQueue,
@@ -364,4 +384,5 @@ WORKFLOWS = [
     MonthlyInvoices,
     PipelineJobs,
     QuoteRoundTrip,
+    NightlyReport,
 ]
