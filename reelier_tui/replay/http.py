@@ -70,7 +70,7 @@ class HttpCaller:
                 if onward and (onward.url.scheme, onward.url.netloc) != (request.url.scheme, request.url.netloc):
                     onward = _without_credentials(request, onward)
                 if onward is None:
-                    return Result(response.status_code, await _text(response), headers=dict(response.headers))
+                    return Result(response.status_code, await _text(response), headers=dict(response.headers.items()))
             finally:
                 await response.aclose()
             request = onward

@@ -37,9 +37,11 @@ def judge_result(plan: Plan, step: Step, result: Result, scope: Scope) -> Judged
     if binds:
         plan.learn(binds)
     shown = redactor.result(result)
-    if shown != result:
+    parts: list[tuple[Json, Json]] = [(result.body, shown.body), (result.structured, shown.structured)]
+    parts += [({name: value}, {name: shown.headers.get(name)}) for name, value in result.headers.items()]
+    if masked := [part for part, as_shown in parts if part != as_shown]:
         # An assertion sees a value without the key or the header that marks it as a secret.
-        redactor.learn_from([result.body, result.structured, dict(result.headers)])
+        redactor.learn_from(masked)
     checks = [check.evaluate(result, scope, redactor.value) for check in step.checks]
     for bind in step.binds:
         saw = problems.get(bind) or describe(redactor.value(binds[bind.name]))

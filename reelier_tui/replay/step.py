@@ -66,8 +66,8 @@ class StepRun:
             judged = await (self._for_each(scope) if self._step.each else self._until_it_holds(scope, ""))
             passed = Outcome.PASSED if self._step.checks or self.record.items == 0 else Outcome.UNCHECKED
             self.binds = judged.binds
-            self._note(outcome=Outcome.FAILED if judged.failures else passed, reason="", fault=judged.fault)
-            self._note(checks=judged.checks, failures=judged.failures)
+            outcome = Outcome.FAILED if judged.failures else passed
+            self._note(outcome=outcome, reason="", fault=judged.fault, checks=judged.checks, failures=judged.failures)
         except _Skipped as skipped:
             self._note(outcome=Outcome.SKIPPED, reason=str(skipped))
         finally:
