@@ -37,6 +37,7 @@ ONE_CORE = (
 """A first scan shares its files among the cores, but only on Linux."""
 OPEN = """
 import sys, threading, time
+import reelier_tui.cli  # for the settings of the garbage collector that the workbench runs with
 from reelier_tui.transcripts.read import read_transcript
 reader = threading.Thread(target=lambda: globals().update(recording=read_transcript(sys.argv[1])))
 longest, last = 0, time.perf_counter()
