@@ -38,7 +38,7 @@ class Progress(NamedTuple):
 
 
 def scan(project: Path, dirs: Sequence[Path] = ()) -> Iterator[Progress]:
-    """What the index knows comes at once, then the changed files, newest first. With `dirs`, only what is in them."""
+    """What the index knows comes at once, then the changed files, newer first. With `dirs`, only what is in them."""
     for folder in dirs:
         if not os.path.exists(folder):
             raise ReelierError("there is no such folder", path=folder)
@@ -56,7 +56,7 @@ def scan(project: Path, dirs: Sequence[Path] = ()) -> Iterator[Progress]:
         yield Progress(done, len(files), tuple(known))
         batch: list[Session] = []
         reported = time.monotonic()
-        for file, entry in zip(changed, reading, strict=True):
+        for file, entry in reading:
             index[file.path] = _remember(file, entry)
             batch += entry[1]
             done += 1
@@ -84,12 +84,12 @@ def _stamp(file: Found) -> str:
     return f"{file.stamp}|{file.agent}"
 
 
-def _read_all(files: list[Found]) -> Generator[_Entry, None, None]:
+def _read_all(files: list[Found]) -> Generator[tuple[Found, _Entry], None, None]:
     if files:
         # Before any fork, and only now: a scan that finds nothing changed needs no reader.
         from reelier_tui.transcripts import parallel, summary  # noqa: F401
 
-        yield from parallel.in_order(_read, files, parallel.usable_cores() if len(files) >= _WORTH_SHARING else 1)
+        yield from parallel.share(_read, files, parallel.usable_cores() if len(files) >= _WORTH_SHARING else 1)
 
 
 def _read(file: Found) -> _Entry:

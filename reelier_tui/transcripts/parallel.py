@@ -1,17 +1,23 @@
 """Sharing the files of a first scan among the processor's cores."""
 
+import math
 import os
+import pickle
+import select
 import signal
 import sys
 import threading
-from collections.abc import Callable, Generator, Sequence
-from typing import BinaryIO, NoReturn, TypeVar
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, suppress
+from typing import Any, BinaryIO, NoReturn, TypeVar
 
 Item = TypeVar("Item")
 Made = TypeVar("Made")
 
 _MOST = 4
 """More gain little over a disk, and each costs memory."""
+_TICKETS = 1024
+"""So many fit into the smallest pipe."""
 
 
 def usable_cores() -> int:
@@ -21,29 +27,55 @@ def usable_cores() -> int:
     return 1
 
 
-def in_order(work: Callable[[Item], Made], items: Sequence[Item], cores: int) -> Generator[Made, None, None]:
-    """`map`, with the items dealt out among this process and forks of it. What a fork fails to do is done here."""
-    import pickle
+def share(work: Callable[[Item], Made], items: Sequence[Item], cores: int) -> Generator[tuple[Item, Made], None, None]:
+    """Each item with what `work` made of it, roughly in order. What a fork fails to do is done here."""
+    left = dict(enumerate(items))
+    if cores > 1 and items:
+        with closing(_with_forks(work, items, cores)) as done:
+            for index, made in done:
+                yield left.pop(index), made
+    for item in left.values():
+        yield item, work(item)
 
-    forks: dict[int, tuple[int, BinaryIO]] = {}
+
+def _with_forks(
+    work: Callable[[Item], Made], items: Sequence[Item], cores: int
+) -> Generator[tuple[int, Made], None, None]:
+    """Each process takes the next ticket from a pipe when it is free, since files and cores both differ in speed."""
+    size = math.ceil(len(items) / _TICKETS)
+    tickets, writing = os.pipe()
+    os.write(writing, b"".join(start.to_bytes(4) for start in range(0, len(items), size)))
+    os.close(writing)
+
+    def take_turns() -> Iterator[tuple[int, Made]]:
+        while ticket := os.read(tickets, 4):
+            start = int.from_bytes(ticket)
+            yield from enumerate(map(work, items[start : start + size]), start)
+
+    forks: dict[int, BinaryIO] = {}
     try:
-        for share in range(1, cores):
-            if fork := _fork(work, items[share::cores]):
-                forks[share] = fork
-        for index, item in enumerate(items):
-            try:
-                made = pickle.load(forks[index % cores][1])
-            except (KeyError, EOFError, pickle.UnpicklingError):
-                made = work(item)
-            yield made
+        forks.update(filter(None, (_fork(take_turns()) for _ in range(1, cores))))
+        for done in take_turns():
+            yield done
+            for pipe in forks.values():
+                yield from _received(pipe, wait=0)
+        for pipe in forks.values():
+            yield from _received(pipe, wait=None)
     finally:
-        for process, pipe in forks.values():
+        os.close(tickets)
+        for process, pipe in forks.items():
             pipe.close()
             os.kill(process, signal.SIGTERM)
             os.waitpid(process, 0)
 
 
-def _fork(work: Callable[[Item], Made], items: Sequence[Item]) -> tuple[int, BinaryIO] | None:
+def _received(pipe: BinaryIO, wait: float | None) -> Iterator[Any]:
+    with suppress(EOFError, pickle.UnpicklingError):
+        while select.select([pipe], [], [], wait)[0]:
+            yield pickle.load(pipe)
+
+
+def _fork(results: Iterator[object]) -> tuple[int, BinaryIO] | None:
     if sys.platform == "win32":
         return None
     reading, writing = os.pipe()
@@ -55,18 +87,16 @@ def _fork(work: Callable[[Item], Made], items: Sequence[Item]) -> tuple[int, Bin
         return None
     if process == 0:
         os.close(reading)
-        _serve(work, items, writing)
+        _serve(results, writing)
     os.close(writing)
     return process, open(reading, "rb")
 
 
-def _serve(work: Callable[[Item], Made], items: Sequence[Item], writing: int) -> NoReturn:
-    import pickle
-
+def _serve(results: Iterator[object], writing: int) -> NoReturn:
     try:
         with open(writing, "wb") as pipe:
-            for item in items:
-                pickle.dump(work(item), pipe)
+            for result in results:
+                pickle.dump(result, pipe)
                 pipe.flush()
     finally:
         # Never back into the caller's code, nor through its exit handlers.

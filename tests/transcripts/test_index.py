@@ -11,6 +11,7 @@ from reelier_tui.base.files import cache_dir
 from reelier_tui.transcripts import index, parallel, summary
 from reelier_tui.transcripts.discovery import roots
 from reelier_tui.transcripts.index import scan, summarise
+from tests.support.world import wait_for
 from tests.transcripts.builders import FORMATS, Step, claude_code, configure_opencode, opencode_session, record, write
 
 GET = Step("wiki", "get")
@@ -154,7 +155,7 @@ def test_a_first_scan_on_several_cores_gives_the_same_and_a_second_loads_no_read
         os.utime(record(home, "codex", ["Go", *[GET] * n], f"s{n}"), (1e9 - n, 1e9 - n))
     code = (
         "import pathlib, sys; from reelier_tui.transcripts.index import scan;"
-        "print([s.replayable for p in scan(pathlib.Path()) for s in p.sessions],"
+        "print(sorted(s.replayable for p in scan(pathlib.Path()) for s in p.sessions),"
         " 'reelier_tui.transcripts.read' in sys.modules)"
     )
     outputs = [subprocess.check_output([sys.executable, "-c", code], text=True).strip() for _ in range(2)]
@@ -162,12 +163,25 @@ def test_a_first_scan_on_several_cores_gives_the_same_and_a_second_loads_no_read
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forks")
-def test_the_work_of_a_fork_that_dies_is_done_anyway():
+forking = pytest.mark.skipif(sys.platform != "linux", reason="a scan forks only on Linux")
+
+
+@forking
+@pytest.mark.parametrize(("count", "size"), [(0, 1), (1, 1), (40, 200_000), (2500, 1)])
+def test_shared_work_gives_each_result_once(count, size):
+    done = parallel.share(lambda n: str(n) * size, range(count), 3)
+    assert sorted(done) == [(n, str(n) * size) for n in range(count)]
+
+
+@forking
+def test_the_work_of_a_fork_that_dies_is_done_anyway(home):
     parent = os.getpid()
 
     def work(n):
-        if n == 3 and os.getpid() != parent:
+        if os.getpid() != parent:
+            (home / "died").touch()
             os._exit(1)
-        return n, os.getpid() == parent
+        wait_for((home / "died").exists)
+        return -n
 
-    assert list(parallel.in_order(work, range(6), 2)) == [(n, n != 1) for n in range(6)]
+    assert sorted(parallel.share(work, range(6), 2)) == [(n, -n) for n in range(6)]
