@@ -28,6 +28,10 @@ def open_command(path: str | None, **flags: Any) -> int:
     if place.is_dir():
         return open_workbench(replace(project, cwd=place), flags)
     if place.suffix != ".md" and (place.exists() or os.path.exists(str(place).rpartition("#")[0])):
+        from reelier_tui.transcripts.read import identify
+
+        if place.exists():
+            identify(place)
         return open_workbench(project, flags, transcript=str(place))
     return open_workbench(project, flags, skill=find_skill(project, path or "").path)
 

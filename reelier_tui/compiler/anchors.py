@@ -87,7 +87,7 @@ def described(text: Text, anchor: Anchor, span: tuple[int, int]) -> str:
     if anchor.label:
         return f"value after {brief(anchor.label.replace(chr(34), ''), 30)}"
     heading = column_heading(text, span)
-    return f"value under {brief(heading, 30)}" if heading else "value in that place"
+    return f"value under {brief(heading, 30)}" if heading else "value at the same place in the text"
 
 
 def column_heading(text: Text, span: tuple[int, int]) -> str:

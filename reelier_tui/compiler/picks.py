@@ -24,6 +24,7 @@ __all__ = [
     "Node",
     "assert_node",
     "bind_node",
+    "bound_as",
     "columns",
     "output_node",
     "repair_check",
@@ -119,16 +120,24 @@ def assert_node(skill: Skill, n: int, node: Node) -> Skill:
     return draft.done()
 
 
+def bound_as(skill: Skill, n: int, node: Node) -> str:
+    """The name that the step binds this node to already, if any."""
+    expression = _expression(node)
+    return next((bind.name for bind in skill.step(n).binds if bind.text.partition("=")[2].strip() == expression), "")
+
+
+def _expression(node: Node) -> str:
+    return f"{node.path} match {_line_pattern(*node.line, node.value)}" if node.line else node.path
+
+
 def _bind(draft: Draft, n: int, node: Node, name: str | None) -> str:
     skill = draft.skill
-    expression = f"{node.path} match {_line_pattern(*node.line, node.value)}" if node.line else node.path
-    same = [bind.name for bind in skill.step(n).binds if bind.text.partition("=")[2].strip() == expression]
-    if same and name in (None, *same):
-        return name or same[0]
+    if (same := bound_as(skill, n, node)) and name in (None, same):
+        return same
     name = name or suggested_name(skill, node)
     # Binding a name that later steps read as an input is how they come to use this result.
     check_name(name, skill.names - {free for free, given in skill.inputs.items() if given.entry is None})
-    draft.add(n, "bind", f"{name} = {expression}")
+    draft.add(n, "bind", f"{name} = {_expression(node)}")
     return name
 
 

@@ -11,9 +11,10 @@ from textual import events
 from textual.app import App, ComposeResult, SystemCommand
 from textual.containers import Container
 from textual.screen import Screen
+from textual.timer import Timer
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.text import printable
+from reelier_tui.base.text import one_line
 from reelier_tui.replay.options import Options
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.tui import chrome
@@ -21,14 +22,17 @@ from reelier_tui.tui.bench import Bench
 from reelier_tui.tui.keys import Command, Keymap
 from reelier_tui.tui.person import AtTheWorkbench
 from reelier_tui.tui.shelf import Shelf
+from reelier_tui.tui.typeahead import Typeahead
 from reelier_tui.tui.views.view import View, make_view
-from reelier_tui.tui.widgets.bar import Bar, Chip
+from reelier_tui.tui.widgets.bar import Bar, Chip, Note
 from reelier_tui.tui.widgets.dialogs import Dialog
+from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.settings import load_settings, remember_theme, remembered_theme
 
 T = TypeVar("T")
 
+_MESSAGE_SECONDS = 6
 # A wheel carries the sheets inside the package; a checkout keeps them beside it.
 _STYLES = next(folder / "styles" for folder in Path(__file__).parents[1:3] if (folder / "styles/app.tcss").exists())
 
@@ -67,7 +71,8 @@ class Workbench(App[None], inherit_bindings=False):
         self._extras = extras
         self._guide = guide
         self._trail: list[str] = []
-        self._busy = asyncio.Event()
+        self._typeahead = Typeahead()
+        self._fading: Timer | None = None
         self.theme = theme if (theme := remembered_theme()) in self.available_themes else "tokyo-night"
 
     @property
@@ -77,8 +82,9 @@ class Workbench(App[None], inherit_bindings=False):
     def compose(self) -> ComposeResult:
         self.views[self.view_name] = make_view(self.view_name, self)
         self.header, self.stage, self.footer = Bar("header"), Container(self.view, id="stage"), Bar("footer")
-        self.guide = Bar("guide")
-        yield from (self.header, self.stage, *([self.guide] if self._guide else []), self.footer)
+        self.guide, self.message = Bar("guide"), Note("message")
+        self.message.display = False
+        yield from (self.header, self.stage, *([self.guide] if self._guide else []), self.message, self.footer)
 
     def on_mount(self) -> None:
         self.main = self.screen
@@ -117,7 +123,8 @@ class Workbench(App[None], inherit_bindings=False):
     def attempt(self, work: Callable[..., object], *args: object) -> None:
         try:
             if inspect.iscoroutine(result := work(*args)):
-                self.bench.start(result).add_done_callback(lambda _: self.update_chrome())
+                self._typeahead.hold_for(task := self.bench.start(result))
+                task.add_done_callback(lambda _: self.update_chrome())
         except Exception as error:
             self.report(error)
         self.update_chrome()
@@ -127,11 +134,11 @@ class Workbench(App[None], inherit_bindings=False):
         if not isinstance(error, ReelierError | OSError):
             self.defects.append(error)
             text = f"Reelier itself went wrong: {error!r}"
-        self.notify(printable(Redactor().text(text))[:1000], severity="error", timeout=10, markup=False)
+        self._show_message([("✗ ", "bad bold"), (one_line(Redactor().text(text), 1000), "bad")])
 
     def tell(self, text: str) -> None:
-        self.clear_notifications()
-        self.notify(printable(text)[:500], timeout=4, markup=False)
+        self._show_message([("• ", "good bold"), one_line(Redactor().text(text), 500)])
+        self._fading = self.set_timer(_MESSAGE_SECONDS, partial(self._show_message, []))
 
     async def ask(self, dialog: Dialog[T]) -> T | None:
         answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
@@ -143,14 +150,12 @@ class Workbench(App[None], inherit_bindings=False):
                 dialog.dismiss(None)
 
     async def go(self, name: str, *, back: bool = False) -> Any:
-        """Show a view, and return it."""
+        """Show a view, and return it. Unless it is gone `back` to, `esc` leads from it to this one."""
         if name not in self.views:
-            self._busy.set()
             view = make_view(name, self)
             view.display = False
             await self.stage.mount(view)
             self.views[name] = view
-            self._busy.clear()
         if name != self.view_name:
             self._trail = self._trail[:-1] if back else [*self._trail[-20:], self.view_name]
             self.view.display, self.view_name, self.filtering = False, name, False
@@ -158,6 +163,11 @@ class Workbench(App[None], inherit_bindings=False):
         self.view.entered()
         self.update_chrome()
         return self.view
+
+    async def switch(self, name: str) -> None:
+        """A view that is chosen by name has nothing behind it."""
+        await self.go(name)
+        self._trail.clear()
 
     async def go_back(self) -> None:
         if self._trail:
@@ -188,19 +198,24 @@ class Workbench(App[None], inherit_bindings=False):
         self.filtering = True
         self.view.focus_pane(self.view.panes()[0])
 
+    def _show_message(self, line: Line) -> None:
+        """It stands in the footer's place, so that it covers nothing, until the next key."""
+        if self._fading:
+            self._fading.stop()
+        self.message.show([line] if line else [])
+        self.message.display, self.footer.display = bool(line), not line
+
     async def _press(self, key: str) -> bool:
+        await self._typeahead.wait(lambda: self.screen is not self.main)
+        self._show_message([])
         if isinstance(dialog := self.screen, Dialog):
             await dialog.ready.wait()
-            used = dialog.press(key)
-        elif self.screen is not self.main:
+            self._typeahead.renew()
+            return dialog.press(key)
+        if self.screen is not self.main:
             return False
-        elif not (used := self.filtering and chrome.type_filter(self, key)):
-            if command := next((command for command in self.commands() if key in command.keys), None):
-                self.perform(command.name)
-            used = True
-        # Let what the key started reach its dialog, or finish putting up its view.
-        for _ in range(3):
-            await asyncio.sleep(0)
-        while self._busy.is_set():
-            await asyncio.sleep(0.002)
-        return used
+        if not (self.filtering and chrome.type_filter(self, key)) and (
+            command := next((command for command in self.commands() if key in command.keys), None)
+        ):
+            self.perform(command.name)
+        return True

@@ -51,7 +51,7 @@ class Bench:
     def file(self) -> SkillFile:
         """The current skill as it is on disk now."""
         if self.current is None:
-            raise ReelierError("there is no skill yet", remedy="Compile one from a transcript in Sessions.")
+            raise ReelierError("there is no skill yet", remedy="Compile a skill from a transcript, in Sessions.")
         return self.open(self.current)
 
     def open(self, path: Path) -> SkillFile:

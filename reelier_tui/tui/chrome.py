@@ -20,11 +20,15 @@ def header(app: "Workbench") -> Sides:
     for name in VIEWS:
         role = "cursor bold" if name == app.view_name else "dim"
         line = [(f" {app.keymap.key(f'show_{name}')} ", f"{role} accent"), (f"{name.capitalize()} ", role)]
-        tabs.append(Chip(line, partial(app.attempt, app.go, name)))
+        tabs.append(Chip(line, partial(app.attempt, app.switch, name)))
     project, options = app.bench.project, app.bench.options
     mode = (" READ-ONLY ", "good bold")
     if options.writes:
-        where = "everywhere" if options.writes.everywhere else one_line(", ".join(options.writes.on), 22)
+        where = (
+            "everywhere"
+            if options.writes.everywhere
+            else one_line(", ".join(options.writes.on), max(22, app.size.width - 80))
+        )
         mode = (f" WRITES: {where} ", "bad bold reverse")
     right = [Chip([mode], partial(app.perform, "writes"))]
     room = app.size.width - 42 - len(mode[0])

@@ -48,12 +48,13 @@ CONTEXTS: Mapping[str, tuple[Command, ...]] = {
     "skills.result": _commands("""
         choose | enter space | open | Open or close the node
         bind | b | bind | Bind the node to a variable
-        assertion | a | assert | Assert on the node
+        assertion | a | assert | Assert on the node; again, to type a check
         output | o | output | Make the node an output, and pick its columns
         other_result | L | latest/recorded | Switch between the recorded and the latest result
     """),
     "skills.steps": _commands("""
-        choose | enter | variable | Answer its question, or make a variable of the argument
+        choose | enter | | Go to the question, or the result
+        variable | v | variable | Make a variable of the argument
         effect | f | effect | Change the step's effect
         rename | n | rename | Rename a variable everywhere
         drop | x delete | drop | Drop the step, or remove this line
@@ -100,6 +101,7 @@ CONTEXTS: Mapping[str, tuple[Command, ...]] = {
         unified | u | unified | Show one pane, or two
         {_REPLAY}
         previous_change | N | | Go to the change before
+        result | t | | Bind, assert or output from this step's result
         merge | m | | Learn from this run which fields are optional
         choose | enter space | | Open a folded stretch
         {_EDIT}

@@ -7,7 +7,7 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, dump_json
 from reelier_tui.replay.options import Wanted
 from reelier_tui.safety.grants import Grant
-from reelier_tui.skill.model import Step
+from reelier_tui.skill.model import Effect, Step
 from reelier_tui.tui.widgets.dialogs import Ask, Confirm
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.tui.widgets.rows import code
@@ -22,22 +22,23 @@ class AtTheWorkbench:
 
     async def provide(self, inputs: Sequence[Wanted]) -> Mapping[str, str]:
         bench, given = self._app.bench, {}
-        path = bench.current
+        file = bench.file()
         for name, note, secret in inputs:
             lines: list[Line] = [["The skill needs a value for ", (name, "accent"), f": {note}." if note else "."]]
             if (value := await self._app.ask(Ask(f"Input {name}", lines, secret=secret))) is None:
                 raise ReelierError(f"not replayed: {name} has no value")
             given[name] = value
-        if path:
-            # The first passing run gives last_success its value from then on.
-            bench.variables.setdefault(path, {}).update({k: v for k, v in given.items() if k != "last_success"})
+        # A write is not sent again with old words, and the first passing run gives last_success its value.
+        writes = (step for step in file.skill.steps if step.effect is not Effect.READ)
+        fresh = {"last_success", *(name for step in writes for name in file.skill.inputs_of(step))}
+        bench.variables.setdefault(file.path, {}).update({k: v for k, v in given.items() if k not in fresh})
         return given
 
     async def grant(self, grants: Sequence[Grant]) -> bool:
         lines: list[Line] = []
         for grant in grants:
             lines += [[(grant.text, "bold")], *([[(f"  {grant.detail}", "dim")]] if grant.detail else [])]
-        lines += [[], ["A grant is kept for this project, outside it, until this text changes."]]
+        lines += [[], ["It is remembered for this project, in your own settings, until this text changes."]]
         return bool(await self._app.ask(Confirm("This needs your grant", lines, "grant")))
 
     async def confirm(self, step: Step, args: Mapping[str, Json], why: str) -> str:

@@ -35,7 +35,9 @@ async def choose_writes(app: "Workbench") -> None:
     options.append([("Everywhere", "warn")])
     lines = [["Replays will send the writes that you tick, until you turn them off or quit."]]
     lines += [["A destructive step still asks you each time."]]
-    if ticked := await app.ask(Choose("Allow writes", options, lines, ticked=())):
+    if (ticked := await app.ask(Choose("Allow writes", options, lines, ticked=()))) == []:
+        app.tell("Nothing was ticked, so writes stay off. Space ticks.")
+    elif ticked:
         writes = Writes(len(targets) in ticked, tuple(targets[index] for index in ticked if index < len(targets)))
         bench.options = replace(bench.options, writes=writes)
 
@@ -53,7 +55,8 @@ async def set_clock(app: "Workbench") -> None:
 
 async def show_keys(app: "Workbench", view: str) -> None:
     lines: list[Line] = []
-    for context in (context for context in CONTEXTS if context.partition(".")[0] in (view, "app", "moving")):
+    own = sorted((context for context in CONTEXTS if context.partition(".")[0] == view), key=view.__ne__)
+    for context in (*own, "app", "moving"):
         pane = context.rpartition(".")[2]
         lines += [[], [(_HEADINGS.get(pane, pane.capitalize() if pane == view else f"In the {pane}"), "bold")]]
         for command in app.keymap.commands([context]):

@@ -11,6 +11,7 @@ from reelier_tui.base.values import Json
 from reelier_tui.compiler.answers import accept_all, apply_answer, gives, settle_effects
 from reelier_tui.compiler.evidence import Evidence
 from reelier_tui.compiler.questions import Answer, Question, open_questions
+from reelier_tui.drift.baseline import Baseline
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.clock import read_time
 from reelier_tui.skill.edit import Draft
@@ -28,7 +29,8 @@ class Edit(NamedTuple):
     label: str
     skill: Skill
     evidence: Evidence | None
-    """The skill and its evidence on the far side of the edit."""
+    baseline: Baseline | None = None
+    """These are as they were on the far side of the edit. Only a new recording replaces the baseline."""
 
 
 class Review:
@@ -115,6 +117,12 @@ class Review:
         draft.remove(entry)
         self.save(draft.done(), f"remove line {entry.line}")
 
+    def with_assertion(self, n: int, check: str) -> Skill:
+        """Not saved."""
+        draft = Draft(self.skill)
+        draft.add(n, "assert", check.strip())
+        return draft.done()
+
     def set_until(self, n: int, wait: str) -> None:
         """An empty text takes the wait away."""
         draft = Draft(self.skill)
@@ -128,7 +136,7 @@ class Review:
         """`vouched` is for an edit that is a person's own answer, which grants what it brings in."""
         if edited.text == self.skill.text and evidence is None:
             return
-        before = Edit(label, self.skill, self.evidence)
+        before = Edit(label, self.skill, self.evidence, load_baseline(self.file) if evidence else None)
         self._write(edited, evidence or self.evidence, vouched=vouched, carry=evidence is None)
         self._done.append(before)
         self._undone.clear()
@@ -150,9 +158,11 @@ class Review:
     def _travel(self, source: list[Edit], target: list[Edit]) -> str | None:
         if not source:
             return None
-        label, skill, evidence = source[-1]
-        here = Edit(label, self.skill, self.evidence)
+        label, skill, evidence, baseline = source[-1]
+        here = Edit(label, self.skill, self.evidence, load_baseline(self.file) if baseline else None)
         self._write(skill, evidence, vouched=False, carry=False)
+        if baseline:
+            save_baseline(self.file, baseline)
         target.append(here)
         return source.pop().label
 

@@ -69,3 +69,13 @@ async def test_a_failed_check_is_repaired_from_the_new_result(world, ran):
         await ui.press("y")
         await ui.sees("job, run 3", "PASSED")
     assert "json.total is number" not in path.read_text()
+
+
+async def test_the_verdict_of_a_deleted_skill_does_not_pass_to_the_next(world, ran):
+    path = await ran(BEFORE)
+    world.skill(step("get_items"), name="other")
+    async with workbench(world.project, skill=path) as ui:
+        await ui.press("3 d")
+        await ui.sees("2 of 2 steps compared")
+        path.unlink()
+        await ui.sees("CANNOT TELL", "other has not run yet")

@@ -132,8 +132,10 @@ async def test_items_and_outputs_show_and_are_copied_and_saved(world):
         await ui.sees("rows  2 rows", "a1  =1+1", "×2")
         await ui.press("y")
         assert "| a1 | =1+1 |" in ui.app.clipboard
-        await ui.press("s enter ]")
-        await ui.sees("Saved job-1.csv", '✓ id = "b2"')
+        await ui.press("s enter")
+        await ui.sees("Saved job-1.csv")
+        await ui.press("]")
+        await ui.sees('✓ id = "b2"')
     assert (world.project / "job-1.csv").read_text() == "id,sum\na1,'=1+1\nb2,3\n"
 
 
@@ -141,3 +143,16 @@ async def test_keep_going_runs_the_steps_after_a_failure(world):
     async with workbench(world.project, skill=world.skill(step("get_fail"), step("get_data", {}, OK))) as ui:
         await ui.press("3 g r")
         await ui.sees("1 passed, 1 failed")
+
+
+async def test_nothing_ticked_allows_nothing_and_a_write_is_asked_for_its_words_each_time(world):
+    async with workbench(world.project, skill=world.skill(write("add_note", {"text": "{{words}}"}))) as ui:
+        await ui.press("w enter")
+        await ui.sees("writes stay off", "READ-ONLY")
+        await ui.press("w space enter")
+        for number, word in enumerate("ab", 1):
+            await ui.press("r")
+            await ui.sees("Input words")
+            await ui.press(f"{word} enter")
+            await ui.sees(f"job, run {number}")
+    assert world.calls == [("add_note", {"text": "a"}), ("add_note", {"text": "b"})]

@@ -28,6 +28,7 @@ async def test_questions_are_answered_in_turn_and_undo_restores_the_bytes(world,
         await ui.sees("Question 1 of 1", "{{today-7d}}", "1 other use")
         await ui.press("enter")
         await ui.sees("no open questions")
+        await ui.press("enter enter enter")
         answered = skill.read_bytes()
         assert answered.count(b"{{today-7d}}") == 2 and b'[?@.name == "Platform"].id' in answered
         await ui.press("u u")
@@ -77,6 +78,10 @@ async def test_the_result_tree_binds_asserts_and_outputs(world, skill):
         await ui.move_to("count")
         await ui.press("a b ctrl+u n enter")
         await ui.sees("bind n = json.count")
+        await ui.press("a")
+        await ui.type("> 0")
+        await ui.press("enter")
+        await ui.sees("Asserts json.count > 0")
     assert {"- assert: json.count is number", "- teams: name"} <= set(skill.read_text().splitlines())
 
 
@@ -85,7 +90,7 @@ async def test_any_argument_becomes_a_variable_and_is_renamed_everywhere(world, 
         await ui.sees("Question 1 of 2")
         await ui.press("A home")
         await ui.move_to("limit: 10")
-        await ui.press("enter")
+        await ui.press("v")
         await ui.sees("Make a variable")
         await ui.press("enter")
         await ui.sees("{{limit|json}}")
@@ -103,6 +108,10 @@ async def test_steps_are_retitled_given_an_effect_a_wait_and_dropped(world):
         await ui.sees("1 Hi", "until 5m every 10s")
         await ui.press("x")
         await ui.sees("These steps depend on it", "2 get_echo")
+        await ui.press("n")
+        await ui.move_to("bind id")
+        await ui.press("x")
+        await ui.sees("Drop this bind?", "2 get_echo")
         await ui.press("n")
         await ui.move_to("2 get_echo")
         await ui.press("f down enter x")

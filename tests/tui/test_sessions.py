@@ -84,6 +84,8 @@ async def test_a_skill_is_compared_with_and_updated_from_a_new_transcript(world)
     world.cli("from-session", world.transcript(*CALLS, prompt="Check Platform"), "--name", "job", "--accept")
     changed = ("get_echo", CALLS[1][1] | {"full": True}, {"total": 3})
     newer = world.transcript(CALLS[0], changed, CALLS[2], prompt="Check Platform", name="newer")
+    baseline = world.project / "job.baseline.json"
+    before = baseline.read_bytes()
     async with workbench(world.project, transcript=str(newer)) as ui:
         await ui.sees("3 picked", "✓ job")
         await ui.press("D enter")
@@ -92,9 +94,21 @@ async def test_a_skill_is_compared_with_and_updated_from_a_new_transcript(world)
         await ui.sees("Update job", '"full": true')
         await ui.press("y")
         await ui.sees("full: true")
+        assert baseline.read_bytes() != before
+        updated = baseline.read_bytes()
+        await ui.press("u")
+        await ui.until(lambda: baseline.read_bytes() == before)
+        await ui.press("U")
+        await ui.until(lambda: baseline.read_bytes() == updated)
     action = next(line for line in (world.project / "job.skill.md").read_text().splitlines() if "get_echo {" in line)
     assert json.loads(action.partition("get_echo ")[2]) == {
         "team": "{{team_id}}",
         "since": "{{today-7d}}",
         "full": True,
     }
+
+
+def test_a_file_that_is_no_transcript_is_named_as_such(world):
+    (world.project / "notes.tsv").write_text("a\tb\n")
+    ran = world.cli("notes.tsv")
+    assert ran.code == 2 and "not a transcript" in ran.err

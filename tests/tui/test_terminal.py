@@ -36,6 +36,16 @@ def test_however_it_ends_the_receipt_is_kept_and_no_server_is_left(world, ending
     assert b"Traceback" not in screen.output
 
 
+def test_keys_typed_far_ahead_meet_the_screens_that_they_were_meant_for(world):
+    world.transcript(("get_echo", {"since": "2026-03-04"}, "fine"), ("add_note", {"n": 1}, "fine"))
+    with terminal() as screen:
+        screen.sees("1 of 1")
+        screen.type("cxx\x15w kk\x7f\r\rr")
+        screen.sees("PASSED")
+    assert "{{today-7d}}" in (world.project / "w-k.skill.md").read_text()
+    assert world.called == ["get_echo"]
+
+
 def test_the_editor_opens_at_the_step_and_its_edit_shows(world, tmp_path):
     editor = tmp_path / "vim"
     editor.write_text(f'#!/bin/sh\necho "$1" > {tmp_path}/line\nsed -i.old s/get_data/get_items/ "$2"\n')

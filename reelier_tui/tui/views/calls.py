@@ -119,9 +119,15 @@ class Calls(Rows[TaskRow | CallRow]):
         call, triage = row.call, row.triage
         first = next(iter(redactor.value(dict(list(call.args.items())[:1])).values()), "")
         what = [(f"{call.server} " if call.server and width > 44 else "", "dim")]
-        what += [(call.tool, "" if triage.pickable else "dim"), (f"  {one_line(as_text(first))}" * (width > 56), "dim")]
+        what += [(call.tool, "" if triage.pickable else "dim"), (f"  {one_line(as_text(first))}" * (width > 36), "dim")]
         if not triage.pickable or triage.effect is None:
-            return [spread([("  ·  ", "dim"), *what], [(f"left out: {triage.reason}", "dim")], width)]
+            return [
+                spread(
+                    [("  ·  ", "dim"), *what],
+                    [(f"left out: {triage.reason}" if width > 72 else "left out", "dim")],
+                    width,
+                )
+            ]
         box = (" [x] ", "good") if self._is_picked(row) else (" [ ] ", "dim")
         effect = ("unknown", "warn") if triage.unknown else (triage.effect.label, ROLES[triage.effect.label])
         result = call.result

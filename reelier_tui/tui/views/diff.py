@@ -14,11 +14,10 @@ from reelier_tui.base.text import one_line, plural
 from reelier_tui.compiler.picks import repair_check
 from reelier_tui.receipts.bodies import KEPT_RUNS
 from reelier_tui.receipts.record import RunRecord
-from reelier_tui.receipts.wording import GLYPHS as RUN_GLYPHS
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.tui.bench import in_thread
 from reelier_tui.tui.views.edits import edit_lines
-from reelier_tui.tui.views.results import ROLES
+from reelier_tui.tui.views.results import ROLES, run_line
 from reelier_tui.tui.views.sides import Sides
 from reelier_tui.tui.views.view import View
 from reelier_tui.tui.widgets.bar import Bar, Chip, Note
@@ -26,7 +25,7 @@ from reelier_tui.tui.widgets.dialogs import Choose, Confirm
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.tui.widgets.rows import Rows
 from reelier_tui.workspace import comparing
-from reelier_tui.workspace.comparing import GLYPHS, Entry, Report
+from reelier_tui.workspace.comparing import GLYPHS, CannotTell, Entry, Report
 from reelier_tui.workspace.sidecars import RECORDING
 
 if TYPE_CHECKING:
@@ -68,7 +67,9 @@ class DiffView(View):
         self._load(self._present(report, keep_place=False))
 
     def skills_changed(self, paths: set[Path]) -> None:
-        if self.in_view and self.bench.current in paths and not self._pinned:
+        if self.in_view and self.report and self.report.file.path != self.bench.current:
+            self.compare()
+        elif self.in_view and self.bench.current in paths and not self._pinned:
             self._load(self._compare(keep_place=True))
 
     def refill(self) -> None:
@@ -105,7 +106,7 @@ class DiffView(View):
         if (
             index := next((index for index in ahead if index < len(rows) and rows[index].kind in kinds), None)
         ) is not None:
-            self.sides.place(index, ahead=4)
+            self.sides.place(index, ahead=self.sides.size.height // 2)
             self._show_path()
             return
         entries = self.steps.items
@@ -149,6 +150,11 @@ class DiffView(View):
             self.bench.review(report.file).save(edited, f"repair step {entry.n}")
             await self.do_replay()
 
+    async def do_result(self) -> None:
+        if not ((entry := self.steps.current) and entry.n):
+            raise ReelierError("the cursor is on no step")
+        (await self.workbench.go("skills")).browse(entry.n)
+
     def do_edit(self) -> None:
         file, entry = self.bench.file(), self.steps.current
         step = file.skill.step(entry.n) if entry and entry.n and not file.error and self.report else None
@@ -157,14 +163,7 @@ class DiffView(View):
     async def do_sides(self) -> None:
         if not (runs := list(islice(self.bench.file().history.newest_first(), KEPT_RUNS))):
             raise ReelierError("this skill has not run yet")
-        options: list[Line] = [
-            [
-                (RUN_GLYPHS[r.status], ROLES[r.status]),
-                f" run {r.number}",
-                (f"  {(r.as_of or r.started).astimezone():%a %d %b %H:%M}", "dim"),
-            ]
-            for r in runs
-        ]
+        options = [run_line(run) for run in runs]
         if not (right := await self.workbench.ask(Choose("Which run, on the right?", options))):
             return
         if left := await self.workbench.ask(Choose("Beside what?", [["the baseline"], ["the recording"], *options])):
@@ -185,22 +184,21 @@ class DiffView(View):
             file = self.bench.file()
             report = await in_thread(lambda: comparing.diff(file, run=self._run, against=self._against))
         except ReelierError as error:
-            self.report = None
-            self.banner.show(
-                [[(" CANNOT TELL ", "warn bold reverse"), f" {one_line(Redactor().text(error.message), 400)}"]]
-            )
-            self.steps.titled("Steps")
-            self.steps.show([])
-            self.labels.show([])
-            advice = (
-                ("", "replay", " replays the skill.")
-                if self.bench.current
-                else ("Compile a skill: press ", "show_sessions", ".")
-            )
-            self.sides.show([], empty=[self.advice(*advice)])
+            self._show_problem(error)
             return
         old = self.report
         await self._present(report, keep_place=keep_place and old is not None and old.run == report.run)
+
+    def _show_problem(self, error: ReelierError) -> None:
+        self.report = None
+        why = one_line(Redactor().text(error.message), 400).removeprefix("cannot tell, because ")
+        self.banner.show([[(" CANNOT TELL ", "warn bold reverse"), f" {why}"]])
+        self.steps.titled("Steps")
+        self.steps.show([])
+        self.labels.show([])
+        advice = self.advice("", "replay", " replays the skill.") if isinstance(error, CannotTell) else [error.remedy]
+        self.sides.show([], empty=[self.advice("", "edit", " opens the file.") if error.line else advice])
+        self.sides.titled("")
 
     async def _present(self, report: Report, *, keep_place: bool) -> None:
         self.report, self.filter = report, self.filter if keep_place else ""
@@ -223,6 +221,8 @@ class DiffView(View):
         counts += f", {len(report.drifted)} drifted" if len(report.drifted) > 1 else ""
         why = f" {f'step {told.n}' if told.n else told.title}: {one_line(told.why, 300)} " if told else ""
         fits = len(why + counts) + 12 < self.app.size.width
+        if entry and entry.verdict == "not compared" and not told:
+            counts += f". Step {entry.n} is not: {one_line(entry.why, 200)}."
         self.banner.show([[verdict, why, (f" {counts}" if fits or not told else "", "dim")]])
         self._show_labels()
         rows = (
@@ -234,7 +234,7 @@ class DiffView(View):
         self.sides.show(
             rows, None if keep_place else drift, empty=[[(f"Nothing to show: {entry.why}.", "dim")]] if entry else []
         )
-        self.sides.reveal(ahead=4)
+        self.sides.reveal(ahead=self.sides.size.height // 2)
         self._show_path()
 
     def _show_labels(self) -> None:

@@ -85,7 +85,7 @@ class QuestionPane(Rows[Answer | Line]):
         ]
         if not gives:
             return lines
-        today = (f"now {one_line(gives, 200)}", "good")
+        today = (("" if item.kind == "required" else "now ") + one_line(gives, 200), "good")
         if cells(plain(lines[-1])) + cells(today[0]) + 2 > width:
             return [*lines, ["  ", today]]
         return [*lines[:-1], spread(lines[-1], [today], width)]

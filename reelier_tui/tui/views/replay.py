@@ -16,12 +16,11 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import duration
 from reelier_tui.receipts.bodies import load_bodies
 from reelier_tui.receipts.record import Outcome, RunRecord
-from reelier_tui.receipts.wording import GLYPHS
 from reelier_tui.replay.options import Writes
 from reelier_tui.replay.runner import Replay
 from reelier_tui.tui.bench import in_thread
 from reelier_tui.tui.views.aftermath import Aftermath
-from reelier_tui.tui.views.results import ROLES
+from reelier_tui.tui.views.results import run_line
 from reelier_tui.tui.views.run import TABS, Run
 from reelier_tui.tui.views.view import View
 from reelier_tui.tui.widgets.bar import Bar, Chip, Note
@@ -98,10 +97,15 @@ class ReplayView(View):
         names = [name for name in run.names if not self.filter or self.matches(" ".join(name[1:]))] if run else []
         empty = self.advice("There is no skill to replay. Compile one: press ", "show_sessions", ".")
         self.steps.show(
-            names, empty=[self.advice("Its file is broken: see ", "show_skills", ".") if self.bench.current else empty]
+            names,
+            empty=[
+                self.advice("The skill's file has an error. ", "show_skills", " shows it.")
+                if self.bench.current
+                else empty
+            ],
         )
         if run and self._following and run.at:
-            self._go_to(run.at)
+            self._go_to(max(run.steps) if run.paused and run.steps else run.at)
         number = f"run {run.record.number}" if run and run.record else "running" if self._replay else "not run yet"
         modes = ["on each save"] * bool(run and self._on_save == run.file.path) + [
             "keep going"
@@ -213,9 +217,12 @@ class ReplayView(View):
         if self._following:
             self._point_out(run)
         self.workbench.update_chrome()
-        self.call_after_refresh(self.workbench.attempt, self._judge, run)
+        self.call_after_refresh(self._judge, run)
 
-    async def _judge(self, run: Run) -> None:
+    def _judge(self, run: Run) -> None:
+        self.bench.start(self._find_verdict(run))
+
+    async def _find_verdict(self, run: Run) -> None:
         try:
             report = await in_thread(lambda: diff(run.file, run=run.record)) if run.record else None
         except ReelierError:
@@ -266,7 +273,7 @@ class ReplayView(View):
         self.run = Run.reopened(file, record, load_bodies(file.project.state, file.id, record)) if record else Run(file)
         self.refill()
         self._point_out(self.run)
-        self.bench.start(self._judge(self.run))
+        self._judge(self.run)
 
     def _follow_steps(self) -> None:
         self._following = False
@@ -287,11 +294,4 @@ class ReplayView(View):
 
 
 def _past(record: RunRecord, width: int) -> list[Line]:
-    when = f"as of {record.as_of:%a %d %b}" if record.as_of else f"{record.started.astimezone():%a %d %b %H:%M}"
-    when = when if width > 34 else f"{record.as_of or record.started.astimezone():%d %b}"
-    left = [
-        (GLYPHS[record.status], ROLES[record.status]),
-        (f" {record.number:>2} ", "dim"),
-        (when, ""),
-    ]
-    return [spread(left, [(duration(record.ms), "dim")], width)]
+    return [spread(run_line(record, width), [(duration(record.ms), "dim")], width)]

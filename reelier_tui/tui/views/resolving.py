@@ -1,6 +1,7 @@
 """The commands that edit the skill under review. Each ends in one save, which `undo` takes back."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from reelier_tui.base.errors import ReelierError
@@ -147,17 +148,20 @@ class Resolving:
 
     async def do_drop(self) -> None:
         skill, place = self._review.skill, self._view.steps.current
-        if place and place.entry:
-            self._review.remove(place.entry)
+        entry = place.entry if place else None
+        if place and entry:
+            bound = place.names if place.label == "bind" else []
+            what, needing = "this bind", [step.n for step in skill.steps if set(bound) & set(step.reads)]
         else:
-            step = self._view.step
-            needing = skill.dependents(step.n)
-            lines: list[Line] = [["These steps depend on it. What it binds would become an input."], []]
-            lines += [[(f"{n:>3} ", "info"), skill.step(n).title] for n in needing]
-            if needing and not await self._app.ask(Confirm(f"Drop step {step.n}?", lines, "drop it")):
-                return
-            if self._unchanged(skill):
-                self._review.drop(step.n)
+            what, needing = f"step {self._view.step.n}", skill.dependents(self._view.step.n)
+        lines: list[Line] = [["These steps depend on it. What it binds would become an input."], []]
+        lines += [[(f"{n:>3} ", "info"), skill.step(n).title] for n in needing]
+        if needing and not (await self._app.ask(Confirm(f"Drop {what}?", lines, "drop it")) and self._unchanged(skill)):
+            return
+        if entry:
+            self._review.remove(entry)
+        else:
+            self._review.drop(self._view.step.n)
         self._saved()
         self._app.tell(f"Removed. {self._app.keymap.key('undo')} undoes it.")
 
@@ -167,12 +171,25 @@ class Resolving:
             self._review.save(picks.bind_node(skill, n, node, name), f"bind {name}")
             self._saved()
 
-    def do_assertion(self) -> None:
+    async def do_assertion(self) -> None:
         skill, n, node = self._picked()
-        self._review.save(picks.assert_node(skill, n, node), f"assert on {node.path}")
-        added = {check.text for check in self._review.skill.step(n).checks} - {c.text for c in skill.step(n).checks}
+        if (edited := picks.assert_node(skill, n, node)).text == skill.text:
+            typed = partial(self._review.with_assertion, n)
+            lines = [["The step asserts its kind already. Type more, such as length > 0, == 3 or matches /…/."]]
+            ask = Ask(
+                "Your own check",
+                lines,
+                value=f"{node.path} ",
+                check=lambda t: edit_lines(skill, typed(t)),
+                goes_on=True,
+            )
+            if not ((text := await self._app.ask(ask)) and self._unchanged(skill)):
+                return
+            edited = typed(text)
+        self._review.save(edited, f"assert on {node.path}")
         self._saved()
-        self._app.tell(f"Asserts {added.pop()}" if added else "The step asserts that already.")
+        for added in {check.text for check in edited.step(n).checks} - {check.text for check in skill.step(n).checks}:
+            self._app.tell(f"Asserts {added}")
 
     async def do_output(self) -> None:
         skill, n, node = self._picked()
@@ -192,8 +209,8 @@ class Resolving:
         return self._review.skill, self._view.step.n, branch.node
 
     async def _name(self, heading: str, edit: Callable[[str], Skill]) -> str:
-        skill, _, node = self._picked()
-        suggested = picks.suggested_name(skill, node)
+        skill, n, node = self._picked()
+        suggested = picks.bound_as(skill, n, node) or picks.suggested_name(skill, node)
         name = await self._app.ask(
             Ask(heading, value=suggested, check=lambda name: edit_lines(skill, edit(name.strip())))
         )

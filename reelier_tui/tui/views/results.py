@@ -1,6 +1,8 @@
 """Arguments and results as lines of a pager. They are redacted before they come here."""
 
 from reelier_tui.base.values import MISSING, Json, dump_json, parse_json
+from reelier_tui.receipts.record import RunRecord
+from reelier_tui.receipts.wording import GLYPHS
 from reelier_tui.skill.result import Result
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.tui.widgets.rows import code
@@ -25,6 +27,12 @@ def field(name: str, text: str) -> Line:
     return [(f"{name}: ", "key"), text]
 
 
+def run_line(record: RunRecord, width: int = 80) -> Line:
+    when = f"{record.started.astimezone():{'%a %d %b %H:%M' if width > 30 else '%d %b %H:%M'}}"
+    as_of = f"  as of {record.as_of:%d %b}" if record.as_of and width > 42 else ""
+    return [(GLYPHS[record.status], ROLES[record.status]), (f" {record.number:>2} ", "dim"), when, (as_of, "dim")]
+
+
 def value_lines(value: Json) -> list[Line]:
     text = dump_json(value)
     return code(text if len(text) > _MOST_INDENTED else dump_json(value, indent=2))
@@ -35,7 +43,7 @@ def result_lines(result: Result) -> list[Line]:
     value = parse_json(body) if body and len(body) <= _MOST_INDENTED else MISSING
     lines = value_lines(value) if isinstance(value, dict | list) else code(body) if body else []
     if result.excerpt:
-        lines += [*([[("The agent did not keep it whole. It kept:", "warn")]] if body is None else [])]
+        lines += [*([[("As the agent kept it, which may not be all of it:", "dim")]] if body is None else [])]
         lines += code(result.excerpt)
     if result.structured is not None and result.structured != value and not _only_wraps(result):
         lines += [*([[]] if lines else []), heading("Structured content"), *value_lines(result.structured)]

@@ -81,7 +81,7 @@ class Run:
         left = [(GLYPHS[step.outcome], ROLES[step.outcome]), (f" {n:>2} ", "dim"), (title, "dim" if skipped else "")]
         if skipped:
             why = f"skipped: {step.reason}"
-            return [spread(left, [(why if cells(title + why) + 7 <= width else "skipped", "dim")], width)]
+            return [spread(left, [(why if width > 56 else "skipped", "dim")], width)]
         times = f"×{step.items} " if step.items is not None else f"↻{step.attempts} " if step.attempts > 1 else ""
         return [
             spread(left, [(times, "info"), (f"{duration(step.ms):>6}", "dim"), *self._bar(step, width // 6)], width)
@@ -89,7 +89,7 @@ class Run:
 
     def receipt(self) -> list[Line]:
         if (record := self.record) is None:
-            return [[(" NOT RUN ", "warn bold reverse"), f" {one_line(self.problem, 600)}"]] if self.problem else []
+            return [[(" NOT RUN ", "warn bold reverse"), f" {one_line(self.problem, 300)}"]] if self.problem else []
         status = (f" {record.status.upper()} ", f"{ROLES[record.status]} bold reverse")
         lines: list[Line] = [[status, f" {counts(record)}  ", *self.verdict], [(record.cost, "dim")]]
         lines += [[(one_line(record.reason, 600), "warn")]] if record.reason else []

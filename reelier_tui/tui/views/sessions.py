@@ -220,7 +220,7 @@ class SessionsView(View):
         agent = session.agent.removesuffix("-code")
         left: Line = [
             (f"{age(time.time() - session.modified):>3} ", "dim"),
-            (f"{agent:<9}" if width > 44 else f"{agent[:6]:<7}", "info"),
+            (f"{agent:<8} ", "info"),
             (one_line(session.title) or "(untitled)", "" if session.replayable else "dim"),
         ]
         place = f"{one_line(Path(session.cwd).name, 16)} " if session.cwd and width > 56 else ""

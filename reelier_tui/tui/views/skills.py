@@ -148,19 +148,21 @@ class SkillsView(View):
         return str(self.bench.current or "") if self.pane is self.list else Redactor().text(self.review.skill.text)
 
     async def do_choose(self) -> None:
-        place = self.steps.current
         if self.pane is self.list:
             self.focus_pane(self.asking if self.review.questions and self.asking.display else self.steps)
         elif self.pane is self.result:
             self.result.toggle()
         elif self.pane is self.asking:
             await self.actions.accept()
-        elif place and place.step and place.location:
-            review = self.review
-            self.pose(about_argument(review.skill, review.evidence, place.step.n, place.location, angled=review.angled))
-            self.focus_pane(self.asking)
         else:
             self.do_next_pane()
+
+    def do_variable(self) -> None:
+        place, review = self.steps.current, self.review
+        if not (place and place.step and place.location):
+            raise ReelierError("the cursor is on no argument")
+        self.pose(about_argument(review.skill, review.evidence, place.step.n, place.location, angled=review.angled))
+        self.focus_pane(self.asking)
 
     def do_result(self) -> None:
         self.pose(None)

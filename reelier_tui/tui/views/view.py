@@ -137,7 +137,6 @@ class View(Horizontal):
         self.do_next_pane(-1)
 
     async def do_back(self) -> None:
-        self.workbench.clear_notifications()
         if self.pane is not self.panes()[0]:
             self.do_previous_pane()
         elif self.filter:
@@ -152,16 +151,16 @@ class View(Horizontal):
         self.workbench.tell(f"Copied {plural(len(text), 'character')}.")
 
     async def do_show_sessions(self) -> None:
-        await self.workbench.go("sessions")
+        await self.workbench.switch("sessions")
 
     async def do_show_skills(self) -> None:
-        await self.workbench.go("skills")
+        await self.workbench.switch("skills")
 
     async def do_show_replay(self) -> None:
-        await self.workbench.go("replay")
+        await self.workbench.switch("replay")
 
     async def do_show_diff(self) -> None:
-        await self.workbench.go("diff")
+        await self.workbench.switch("diff")
 
     async def do_replay(self, up_to: int | None = None) -> None:
         file = self.bench.file()

@@ -11,6 +11,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input
+from textual.widgets.input import Selection
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
@@ -25,6 +26,16 @@ _ARROWS: dict[str, Callable[[Rows[Any]], None]] = {
     "down": lambda rows: rows.step(1),
     "pageup": lambda rows: rows.page(-1),
     "pagedown": lambda rows: rows.page(1),
+}
+_EDITS: dict[str, Callable[[Input], None]] = {
+    "backspace": Input.action_delete_left,
+    "delete": Input.action_delete_right,
+    "ctrl+u": Input.action_delete_left_all,
+    "ctrl+w": Input.action_delete_left_word,
+    "left": Input.action_cursor_left,
+    "right": Input.action_cursor_right,
+    "home": Input.action_home,
+    "end": Input.action_end,
 }
 
 
@@ -87,7 +98,10 @@ class Confirm(Dialog[bool]):
 
 
 class Ask(Dialog[str]):
-    """`check` says what the text would do, or raises ReelierError, as it is typed."""
+    """`check` says what the text would do, or raises ReelierError, as it is typed.
+
+    Typing replaces `value`, unless it `goes_on` from it.
+    """
 
     def __init__(
         self,
@@ -97,12 +111,14 @@ class Ask(Dialog[str]):
         value: str = "",
         check: Callable[[str], Sequence[Line]] = lambda _: (),
         complete: Callable[[str], Sequence[str]] | None = None,
+        goes_on: bool = False,
         secret: bool = False,
         danger: bool = False,
     ) -> None:
         super().__init__(heading, lines, danger=danger)
-        self._input = Input(clean(value), password=secret, compact=True)
+        self._input = Input(clean(value), password=secret, compact=True, select_on_focus=False)
         self._input.cursor_blink = False
+        self._goes_on = goes_on
         self._feedback = Note("feedback")
         self._check = check
         self._complete = complete
@@ -113,21 +129,24 @@ class Ask(Dialog[str]):
         return self._input, self._feedback
 
     def on_mount(self) -> None:
+        end = len(self._input.value)
+        self._input.selection = Selection(end if self._goes_on else 0, end)
         self._valid()
 
     def on_input_changed(self) -> None:
         self._valid()
 
-    def on_input_submitted(self) -> None:
-        if self._valid() and self.is_current:
-            self.dismiss(self._input.value)
-
     def press(self, key: str) -> bool:
+        """The usual keys edit at once. Sent on to the input, they could be overtaken by those typed after them."""
         if key == "enter":
-            # Behind the keys that the input has yet to take.
-            self._input.call_later(self._input.action_submit)
+            if self._valid():
+                self.dismiss(self._input.value)
         elif key == "tab":
-            self._input.call_later(self._take_completion)
+            self._take_completion()
+        elif len(key) == 1 or key == "space":
+            self._input.replace(key.replace("space", " "), *self._input.selection)
+        elif key in _EDITS:
+            _EDITS[key](self._input)
         else:
             return super().press(key)
         return True
@@ -153,10 +172,7 @@ class Ask(Dialog[str]):
 
 
 class Choose(Dialog[list[int]]):
-    """One of the options or, given `ticked`, any number: with none ticked, the one under the cursor.
-
-    In a long list, typing narrows it.
-    """
+    """One of the options or, given `ticked`, any number. In a long list, typing narrows it."""
 
     def __init__(
         self,
@@ -183,7 +199,7 @@ class Choose(Dialog[list[int]]):
     def press(self, key: str) -> bool:
         current = self._list.current
         if key == "enter" and current is not None:
-            self.dismiss(sorted(self._ticked or [current]))
+            self.dismiss([current] if self._ticked is None else sorted(self._ticked))
         elif key == "space" and self._ticked is not None and current is not None:
             self._ticked = dict.fromkeys(self._ticked.keys() ^ {current})
             self._list.redraw()
