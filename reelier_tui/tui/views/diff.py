@@ -106,7 +106,7 @@ class DiffView(View):
         if (
             index := next((index for index in ahead if index < len(rows) and rows[index].kind in kinds), None)
         ) is not None:
-            self.sides.place(index, ahead=self.sides.size.height // 2)
+            self.sides.place(index)
             self._show_path()
             return
         entries = self.steps.items
@@ -234,7 +234,6 @@ class DiffView(View):
         self.sides.show(
             rows, None if keep_place else drift, empty=[[(f"Nothing to show: {entry.why}.", "dim")]] if entry else []
         )
-        self.sides.reveal(ahead=self.sides.size.height // 2)
         self._show_path()
 
     def _show_labels(self) -> None:

@@ -25,6 +25,10 @@ class Sides(Rows[Row]):
             return [(f"   - {before}   + {after}", "dim")]
         return ["   ", *fit([(f"  {before}", "bold")], _half(width)), "   ", (f"  {after}", "bold")]
 
+    def reveal(self, ahead: int = 0) -> None:
+        """What follows a change is part of reading it."""
+        super().reveal(self.size.height // 3)
+
     def unfold(self) -> None:
         if (row := self.current) and row.kind == "fold":
             self.show([*self.items[: self.index], *row.unfold(), *self.items[self.index + 1 :]])
