@@ -80,14 +80,15 @@ def watch_memory(process, ended, peaks):
             peaks.append(sum(each.memory_info().rss for each in [process, *process.children()]))
 
 
-def run(home, code, *args):
-    """Seconds, the peak memory in MB of the process and its children, and its output."""
+def run(home, code, *args, watched=False):
+    """Seconds, the peak memory in MB of the process and its children, and its output. Watching memory costs time."""
     kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
     env = kept | dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(home))
     with tempfile.TemporaryFile() as output:
         start, ended, peaks = time.perf_counter(), threading.Event(), [0]
         process = subprocess.Popen([sys.executable, "-c", code, *args], env=env, cwd=home, stdout=output)
-        threading.Thread(target=watch_memory, args=(psutil.Process(process.pid), ended, peaks)).start()
+        if watched:
+            threading.Thread(target=watch_memory, args=(psutil.Process(process.pid), ended, peaks)).start()
         process.wait()
         seconds, peak = time.perf_counter() - start, max(peaks)
         ended.set()
@@ -122,12 +123,14 @@ def many_transcripts(home, count):
     size = sum(path.stat().st_size for path in home.rglob("*.jsonl")) / 1e6
     print(f"{count} transcripts, {size:.0f} MB, {expected:,} MCP calls; the best of {ROUNDS} runs")
     print(f"  json.loads on every line  {peer[0] * 1000:6.0f} ms")
-    for name, (seconds, peak, _) in (
+    for name, (seconds, _, _) in (
         ("first scan", first),
         ("first scan, on one core", alone),
         ("second scan", second),
     ):
-        print(f"  {name:24}  {seconds * 1000:6.0f} ms  {peer[0] / seconds:4.1f} times faster  {peak:.0f} MB")
+        print(f"  {name:24}  {seconds * 1000:6.0f} ms  {peer[0] / seconds:4.1f} times faster")
+    forget(home)
+    print(f"  a first scan's memory     {run(home, SCAN, watched=True)[1]:6.0f} MB")
 
 
 def large_index(home):
@@ -139,7 +142,7 @@ def large_index(home):
 
 def large_transcript(home):
     path = builders.record(home, "claude-code", script(random.Random(2), builders.claude_code, SIZE) * 300)
-    seconds, peak, output = run(home, OPEN, path)
+    seconds, peak, output = run(home, OPEN, path, watched=True)
     calls, pause = map(int, output.split())
     print(f"One transcript of {os.path.getsize(path) / 1e6:.0f} MB with {calls:,} calls, read in a thread")
     print(f"  {seconds:.1f} s, {peak:.0f} MB; the main thread waited {pause} ms at most")

@@ -162,7 +162,6 @@ def test_a_first_scan_on_several_cores_gives_the_same_and_a_second_loads_no_read
     assert outputs == [f"{list(range(40))} {loaded}" for loaded in (True, False)]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="forks")
 forking = pytest.mark.skipif(sys.platform != "linux", reason="a scan forks only on Linux")
 
 
