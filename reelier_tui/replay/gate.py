@@ -1,6 +1,6 @@
 """The write gate and the grants: whether a call may be sent, and as what."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
@@ -8,6 +8,7 @@ from reelier_tui.base.values import Json
 from reelier_tui.replay import needs
 from reelier_tui.replay.options import Options, Person
 from reelier_tui.replay.routes import Route
+from reelier_tui.replay.stopwatch import Stopwatch
 from reelier_tui.safety.effects import Judgement, Overrule, judge
 from reelier_tui.safety.grants import Grant, Grants
 from reelier_tui.safety.secrets import Redactor
@@ -26,19 +27,26 @@ class Verdict(NamedTuple):
 
 
 class NotGranted(ReelierError):
-    def __init__(self, grants: Iterable[Grant], *, declined: bool) -> None:
+    def __init__(self, grants: Sequence[Grant], *, declined: bool) -> None:
+        """A person who declined has just read it all."""
+        if declined:
+            super().__init__(f"not granted: {grants[0].ask}" + (f", and {len(grants) - 1} more" if grants[1:] else ""))
+            return
         asks = "".join(f"\n  {grant.text}" + (f"\n    {grant.detail}" if grant.detail else "") for grant in grants)
-        way = "" if declined else "\nRun it at a terminal to grant that, or pass --trust to grant it for one run."
-        super().__init__(f"{'not granted' if declined else 'this needs your grant'}:{asks}{way}")
+        way = "Run it at a terminal to grant that, or pass --trust to grant it for one run."
+        super().__init__(f"this needs your grant:{asks}\n{way}")
 
 
 class Gate:
-    def __init__(self, options: Options, grants: Grants, person: Person | None, redactor: Redactor) -> None:
+    def __init__(
+        self, options: Options, grants: Grants, person: Person | None, redactor: Redactor, watch: Stopwatch
+    ) -> None:
         self._options = options
         self._grants = grants
         self._person = person
         self._redactor = redactor
         self._answers: dict[Grant, bool] = {}
+        self._watch = watch
 
     def missing(self, grants: Iterable[Grant]) -> list[Grant]:
         return [grant for grant in dict.fromkeys(grants) if not self._holds(grant)]
@@ -48,7 +56,7 @@ class Gate:
 
     async def require(self, grants: Iterable[Grant]) -> None:
         if (missing := self.missing(grants)) and not await self._ask(missing):
-            raise NotGranted(map(self.shown, missing), declined=self._person is not None)
+            raise NotGranted([self.shown(grant) for grant in missing], declined=self._person is not None)
 
     def foresee(self, step: Step, server: str | None, args: Mapping[str, Json]) -> Verdict:
         """Before any server has started: a step is skipped only if nothing that could be learned would let it run."""
@@ -71,7 +79,10 @@ class Gate:
         return verdict
 
     async def confirmed(self, step: Step, shown_args: Mapping[str, Json], why: str) -> bool:
-        return self._person is not None and (await self._person.confirm(step, shown_args, why)).strip() == step.tool
+        if self._person is None:
+            return False
+        with self._watch.stopped():
+            return (await self._person.confirm(step, shown_args, why)).strip() == step.tool
 
     def _verdict(self, step: Step, server: str | None, judgement: Judgement) -> Verdict:
         """`server` is None while it is not known, and then any write permission may cover the step."""
@@ -112,7 +123,8 @@ class Gate:
     async def _ask(self, grants: list[Grant]) -> bool:
         if self._person is None:
             return False
-        granted = await self._person.grant([self.shown(grant) for grant in grants])
+        with self._watch.stopped():
+            granted = await self._person.grant([self.shown(grant) for grant in grants])
         for grant in grants:
             self._answers[grant] = granted
             if granted:

@@ -13,6 +13,7 @@ from reelier_tui.replay.events import Connecting, Event
 from reelier_tui.replay.gate import Gate, Verdict
 from reelier_tui.replay.options import TIMEOUT, Options, Person, Wanted
 from reelier_tui.replay.routes import Breach, Route, Router, Sources, breach_of
+from reelier_tui.replay.stopwatch import Stopwatch
 from reelier_tui.safety.grants import Grant, Grants
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.digest import digest
@@ -37,7 +38,8 @@ class Plan:
         self.options = options
         self.setting = setting
         self.redactor = Redactor()
-        self.gate = Gate(options, Grants(setting.root), setting.person, self.redactor)
+        self.watch = Stopwatch()
+        self.gate = Gate(options, Grants(setting.root), setting.person, self.redactor, self.watch)
         self.router = Router(setting.sources, setting.connections, self.redactor, max(options.timeout, TIMEOUT))
         self.secrets = inputs.secret_variables(skill)
         self.mcp_sources = needs.mcp_sources(skill)

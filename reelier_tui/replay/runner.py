@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import time
 from collections.abc import AsyncGenerator, Callable
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -43,7 +42,6 @@ class Replay:
         self._values: dict[str, Json] = {}
         self._id = os.urandom(8).hex()
         self._started = datetime.now(UTC)
-        self._began: float | None = None
         self._ending = False
         self._in_doubt = False
 
@@ -106,7 +104,7 @@ class Replay:
         self._values = dict(plan.scope.values)
         scope = replace(plan.scope, values=self._values)
         stage = Stage(plan, self._queue.put_nowait, self._before_write, set())
-        self._began = time.perf_counter()
+        plan.watch.start()
         broken = min(plan.breaches, default=None)
         halt = f"step {broken} cannot run" if broken and not plan.options.keep_going else ""
         for step in self.skill.steps:
@@ -121,7 +119,7 @@ class Replay:
             else:
                 await self._wait_for_turn(step)
                 self._queue.put_nowait(StepStarted(step.n))
-                run = StepRun(stage, step, replace(blank, offset_ms=self._elapsed()))
+                run = StepRun(stage, step, replace(blank, offset_ms=plan.watch.ms))
                 try:
                     await run.perform(scope)
                 finally:
@@ -142,15 +140,13 @@ class Replay:
         return ""
 
     async def _wait_for_turn(self, step: Step) -> None:
-        paused = time.perf_counter()
         while self._turns == 0:
             self._queue.put_nowait(Paused(step.n))
             self._turn.clear()
-            await self._turn.wait()
+            with self._plan.watch.stopped():
+                await self._turn.wait()
         if self._turns is not None:
             self._turns -= 1
-        if self._began is not None:
-            self._began += time.perf_counter() - paused
 
     def _check_history(self) -> None:
         history = self._plan.setting.history
@@ -191,9 +187,6 @@ class Replay:
             for step in self.skill.steps[len(self._steps) :]
         ]
 
-    def _elapsed(self) -> float:
-        return 0 if self._began is None else round((time.perf_counter() - self._began) * 1000, 2)
-
     def _record(self, reason: str) -> RunRecord:
         skill, options = self.skill, self._plan.options
         steps = (*self._steps, *self._unreached())
@@ -207,7 +200,7 @@ class Replay:
             finished=datetime.now(UTC),
             status=Status.ABORTED if reason else Status.FAILED if failed else Status.PASSED,
             steps=steps,
-            ms=self._elapsed(),
+            ms=self._plan.watch.ms,
             id=self._id,
             path=self._plan.setting.history.skill.path,
             sha256=skill.sha256,

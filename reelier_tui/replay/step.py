@@ -52,7 +52,6 @@ class StepRun:
         self._route = stage.plan.routes.get(step.n)
         self._exchanges: list[Exchange] = []
         self._reported = 0.0
-        self._began = time.perf_counter()
         self.record = replace(blank, reason="interrupted")
         self.binds: dict[str, Json] = {}
 
@@ -71,7 +70,7 @@ class StepRun:
         except _Skipped as skipped:
             self._note(outcome=Outcome.SKIPPED, reason=str(skipped))
         finally:
-            self._note(ms=round((time.perf_counter() - self._began) * 1000, 2))
+            self._note(ms=round(self._plan.watch.ms - self.record.offset_ms, 2))
 
     def _note(self, **fields: Json) -> None:
         self.record = replace(self.record, **fields)
@@ -153,7 +152,7 @@ class StepRun:
     async def _admit(self, args: dict[str, Json], request: Exchange, destination: str) -> Effect:
         """The last word of the gate, on the arguments as they will be sent."""
         plan, step = self._plan, self._step
-        verdict, began = plan.verdicts[step.n], time.perf_counter()
+        verdict = plan.verdicts[step.n]
         try:
             if step.holes:
                 server = destination.partition("://")[2] or plan.server_of(step, args)
@@ -170,8 +169,6 @@ class StepRun:
             raise _Skipped(verdict.skip)
         if verdict.confirm and not await plan.gate.confirmed(step, request.args, verdict.confirm):
             raise _Skipped(f"{verdict.confirm}, and not confirmed")
-        # A person's thinking is not the step's time.
-        self._began += time.perf_counter() - began
         return verdict.effect
 
     async def _send(self, args: dict[str, Json], destination: str, *, read: bool) -> Result:

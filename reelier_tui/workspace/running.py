@@ -18,6 +18,7 @@ from reelier_tui.replay.options import TIMEOUT, Options, Person
 from reelier_tui.replay.plan import Plan, Setting
 from reelier_tui.replay.routes import Router
 from reelier_tui.replay.runner import Replay
+from reelier_tui.replay.stopwatch import Stopwatch
 from reelier_tui.safety.grants import Grants
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.servers.model import Server
@@ -102,7 +103,7 @@ class Runner:
     def _router(self, agent: str, trust: bool) -> tuple[Router, Gate]:
         redactor = Redactor()
         router = Router(sources(self.project, agent or None), self._connections, redactor, TIMEOUT)
-        return router, Gate(Options(trust=trust), Grants(self.project.root), self._person, redactor)
+        return router, Gate(Options(trust=trust), Grants(self.project.root), self._person, redactor, Stopwatch())
 
 
 async def finish(replay: Replay) -> Finished:

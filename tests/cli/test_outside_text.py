@@ -71,10 +71,10 @@ def test_in_every_field_of_a_transcript(world, text):
     calls = [
         ("get_data", {"q": text, text: 1}, {text: text}),
         ("add_note", {"text": text}, text),
-        (text[:5000], {}, "x"),
+        (text, {}, "x"),
     ]
     path = world.transcript(*calls, prompt=text)
-    other = world.transcript(("get_data", {"q": text + "!"}, text), (text[:5000], {}, "x"), name="other")
+    other = world.transcript(("get_data", {"q": text + "!"}, text), (text, {}, "x"), name="other")
     for command in (
         ["from-session", path, "--name", "job"],
         ["check"],

@@ -108,6 +108,25 @@ def test_a_shortened_name_is_judged_as_the_tool_that_it_reaches(world, spelling)
     assert (ran.step(1)["effect"], world.called) == ("destructive", ["get_data"])
 
 
+def test_the_time_that_a_person_takes_is_not_the_runs(world, web, monkeypatch):
+    now = [0]
+    monkeypatch.setattr("reelier_tui.replay.stopwatch.perf_counter", lambda: now[0])
+
+    class Slow(Person):
+        async def confirm(self, step, args, why):
+            now[0] += 100
+            return step.tool
+
+    world.skill(step("http.delete", {"url": web.url}, effect="destructive"), step("http.get", {"url": web.url}))
+    attended(world, Slow(), writes=Writes(True))
+    (record,) = world.records()
+    assert (now, record["totals"]["ms"], [(s["ms"], s["offsetMs"]) for s in record["steps"]]) == (
+        [100],
+        0,
+        [(0, 0)] * 2,
+    )
+
+
 def test_a_guarded_write_needs_a_person(world):
     world.skill(write("add_note", {}, 'attest: {"tool": "get_data"}'))
     assert (world.run(*EVERY_FLAG).code, world.calls) == (2, [])
