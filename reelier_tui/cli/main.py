@@ -90,4 +90,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         printing.complain(ReelierError("cancelled"))
     except OSError as error:
         printing.complain(ReelierError(error.strerror or str(error), path=error.filename))
+    except Exception as error:
+        # Python's own exit code would read as a failed step, and its traceback could quote a secret.
+        printing.show_defect(error)
     return 2

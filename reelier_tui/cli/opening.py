@@ -10,6 +10,7 @@ import click
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.cli.flags import as_of_option, options_from, project_from, server_options, trust_option
+from reelier_tui.cli.printing import show_defect
 from reelier_tui.workspace.library import find_skill
 from reelier_tui.workspace.project import Project
 
@@ -49,9 +50,5 @@ def open_workbench(project: Project, flags: Mapping[str, Any], **start: Any) -> 
 
     launch(app := Workbench(project, options, **start))
     for defect in app.defects:
-        import traceback
-
-        from reelier_tui.safety.secrets import Redactor
-
-        click.echo(Redactor().text("".join(traceback.format_exception(defect))), err=True)
+        show_defect(defect)
     return app.return_code or 0

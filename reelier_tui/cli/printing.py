@@ -138,6 +138,13 @@ def complain(error: ReelierError) -> None:
     Printer(sys.stderr).line(("error: ", "bold red"), indented(error_text(error)))
 
 
+def show_defect(error: Exception) -> None:
+    import traceback
+
+    where = "".join(traceback.format_exception(error))
+    complain(ReelierError(f"Reelier itself went wrong. Please report this.\n{where}"))
+
+
 def error_text(error: ReelierError) -> str:
     from reelier_tui.safety.secrets import Redactor
 

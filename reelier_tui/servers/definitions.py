@@ -61,7 +61,9 @@ def to_server(definition: Definition, agent: str | None, syntax: Syntax, project
     return replace(
         server,
         from_project=server.from_project or any(_in_project(path, project, server) for path in expansion.files),
-        written=dump_json(dict(sorted(shown.items())), spaced=True),
+        written=dump_json(
+            dict(sorted(shown.items(), key=lambda item: (item[0] not in ("command", "url"), item[0]))), spaced=True
+        ),
         expanded=expansion.drawn,
         problem="; ".join(dict.fromkeys([*_refusals(entry, agent), *expansion.problems])),
     )

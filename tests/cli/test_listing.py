@@ -81,3 +81,10 @@ def test_the_quick_commands_load_no_heavy_library(world, web, command):
     done = subprocess.run([sys.executable, "-c", script, *command], capture_output=True, text=True, check=True)
     loaded = set(done.stdout.splitlines()[-1].split())
     assert "click" in loaded and not loaded & {"mcp", "httpx", "httpx2", "textual", "asyncio"}
+
+
+def test_a_fault_of_our_own_exits_2_and_quotes_no_secret(world, monkeypatch):
+    secret = "ghp_" + "aB3dE6gH9j" * 4
+    monkeypatch.setattr("reelier_tui.workspace.library.skill_paths", lambda _: {}[secret])
+    ran = world.cli("list")
+    assert ran.code == 2 and "Reelier itself went wrong" in ran.err and secret not in ran.err
