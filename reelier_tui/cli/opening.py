@@ -28,7 +28,7 @@ def open_command(path: str | None, **flags: Any) -> int:
     project = replace(project, mcp_configs=tuple(map(project.absolute, project.mcp_configs)))
     if place.is_dir():
         return open_workbench(replace(project, cwd=place), flags)
-    if place.suffix != ".md" and (place.exists() or os.path.exists(str(place).rpartition("#")[0])):
+    if place.suffix.lower() != ".md" and (place.exists() or os.path.exists(str(place).rpartition("#")[0])):
         from reelier_tui.transcripts.read import identify
 
         if place.exists():

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from reelier_tui.base.values import Json, Location, leaves, map_strings
+from reelier_tui.base.values import Json, Location, leaves, map_strings, value_at
 from reelier_tui.compiler.literals import key_of
 from reelier_tui.compiler.model import Bullet
 from reelier_tui.compiler.naming import snake
 from reelier_tui.compiler.sightings import views
-from reelier_tui.safety.secrets import MASK, Redactor, Secret, find_secrets
+from reelier_tui.safety.secrets import MASK, Redactor, Secret, find_secrets, secret_numbers
 from reelier_tui.skill.holes import HOLE, escape, spell
 from reelier_tui.skill.paths import path_text
 from reelier_tui.transcripts.recording import Call, Recording
@@ -30,6 +30,8 @@ class Hider:
         self._redactor.learn_from([task.prompt for task in recording.tasks])
         for call in recording.calls:
             self._redactor.learn_from([call.args, call.said])
+            for secret in secret_numbers(call.args):
+                self._redactor.learn(str(value_at(call.args, secret.location)))
         for call in steps:
             result = call.result
             self._redactor.learn_from([result.body, result.structured, dict(result.headers)])
@@ -52,7 +54,12 @@ class Hider:
             for location, start, end, name in _masked(args):
                 spans.setdefault(location, []).append((start, end, name))
 
+        numbers = {secret.location: secret.name for secret in secret_numbers(args)}
+
         def written(value: Json, at: Location) -> Json:
+            if at in numbers:
+                hole = self._hole(n, str(value), numbers[at])
+                return f"{hole[:-2]}|json{hole[-2:]}"
             if isinstance(value, dict):
                 return {self.text(key): written(item, (*at, key)) for key, item in value.items()}
             if isinstance(value, list):

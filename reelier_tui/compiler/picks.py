@@ -11,7 +11,6 @@ from reelier_tui.compiler.anchors import Text, anchor_for, literally, slashed
 from reelier_tui.compiler.entries import choices
 from reelier_tui.compiler.hints import Hints
 from reelier_tui.compiler.naming import Namer, names_for, snake
-from reelier_tui.compiler.repair import repair_check
 from reelier_tui.compiler.sightings import inner_json, views
 from reelier_tui.compiler.vocabulary import STATE_WORDS, Words, is_distinctive, key_words
 from reelier_tui.safety.secret_names import MASK
@@ -19,18 +18,6 @@ from reelier_tui.skill.edit import Draft, check_name
 from reelier_tui.skill.model import Skill
 from reelier_tui.skill.paths import path_text, quoted
 from reelier_tui.skill.result import Result
-
-__all__ = [
-    "Node",
-    "assert_node",
-    "bind_node",
-    "bound_as",
-    "columns",
-    "output_node",
-    "repair_check",
-    "result_tree",
-    "suggested_name",
-]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from functools import reduce
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, dump_json
 from reelier_tui.drift.places import is_covered
-from reelier_tui.drift.shape import Hide, Shape, from_lines, result_shape, to_lines, union
+from reelier_tui.drift.shape import Shape, from_lines, result_shape, to_lines, union
 from reelier_tui.skill import identity
 from reelier_tui.skill.clock import iso
 from reelier_tui.skill.identity import StepKey, match_keys, step_keys
@@ -63,11 +63,8 @@ class Baseline:
     at: datetime | None = None
 
     @classmethod
-    def of(
-        cls, skill: Skill, observed: Mapping[int, Observed], *, source: str, at: datetime | None, hide: Hide = str
-    ) -> "Baseline":
-        """`hide` is a redactor's `text`, for secrets that no pattern gives away."""
-        steps = (_expected(key, observed.get(n), hide) for n, key in enumerate(step_keys(skill), 1))
+    def of(cls, skill: Skill, observed: Mapping[int, Observed], *, source: str, at: datetime | None) -> "Baseline":
+        steps = (_expected(key, observed.get(n)) for n, key in enumerate(step_keys(skill), 1))
         return cls(tuple(steps), source, at)
 
     def expected(self, skill: Skill) -> dict[int, Expected]:
@@ -88,19 +85,19 @@ class Baseline:
         keys = identity.rekeyed([step.key for step in self.steps], skill)
         return replace(self, steps=tuple(replace(step, key=key) for step, key in zip(self.steps, keys, strict=True)))
 
-    def merged(self, skill: Skill, observed: Mapping[int, Observed], *, hide: Hide = str) -> "Baseline":
+    def merged(self, skill: Skill, observed: Mapping[int, Observed]) -> "Baseline":
         """Widened to fit this run too: a field that only one of them has is optional."""
         old = self.expected(skill)
-        new = Baseline.of(skill, observed, source=self.source, at=self.at, hide=hide)
+        new = Baseline.of(skill, observed, source=self.source, at=self.at)
         steps = (replace(old.get(n, step).widened(step), key=step.key) for n, step in enumerate(new.steps, 1))
         return replace(new, steps=tuple(steps))
 
     def refrozen(
-        self, skill: Skill, observed: Mapping[int, Observed], *, source: str, at: datetime | None, hide: Hide = str
+        self, skill: Skill, observed: Mapping[int, Observed], *, source: str, at: datetime | None
     ) -> "Baseline":
         """This run's shapes. Ignored paths stay, and so does the shape of a step that it has nothing on."""
         old = self.expected(skill)
-        new = Baseline.of(skill, observed, source=source, at=at, hide=hide)
+        new = Baseline.of(skill, observed, source=source, at=at)
         steps = []
         for n, step in enumerate(new.steps, 1):
             before = old.get(n, step)
@@ -145,11 +142,11 @@ class Baseline:
             raise ReelierError("this is not a baseline", remedy=remedy) from None
 
 
-def _expected(key: StepKey, seen: Observed | None, hide: Hide) -> Expected:
+def _expected(key: StepKey, seen: Observed | None) -> Expected:
     if seen is None or not seen.held:
         return Expected(key, seen.outcome if seen else "skipped")
     status = max((result.status for result in seen.results if result.status), default=None)
-    return Expected(key, seen.outcome, status, result_shape(seen.results, hide))
+    return Expected(key, seen.outcome, status, result_shape(seen.results))
 
 
 def _step_json(step: Expected) -> dict[str, Json]:

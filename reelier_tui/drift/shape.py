@@ -1,7 +1,7 @@
 """A result's shape: its fields and their types, without its data."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
@@ -14,8 +14,6 @@ from reelier_tui.skill.result import Result
 TEXT = "text"
 _TYPES = frozenset(("object", "array", "string", "number", "boolean", "null", TEXT))
 _OPTIONAL = ", optional"
-
-Hide = Callable[[str], str]
 
 
 @dataclass(frozen=True)
@@ -38,16 +36,15 @@ def types_of(values: Sequence[Json]) -> frozenset[str]:
     return frozenset(map(type_name, dict(zip(map(type, values), values, strict=True)).values()))
 
 
-def shape_of(values: Sequence[Json], hide: Hide = str, depth: int = 0) -> Shape:
-    """`hide` is the redactor's: a key that it would change is data."""
+def shape_of(values: Sequence[Json], depth: int = 0) -> Shape:
     types = types_of(values)
     parts: dict[str, Shape] = {}
     if "object" in types:
-        parts |= _fields([value for value in values if isinstance(value, dict)], hide, depth + 1)
+        parts |= _fields([value for value in values if isinstance(value, dict)], depth + 1)
     if "array" in types and (items := list(chain.from_iterable(v for v in values if isinstance(v, list)))):
-        parts[ITEMS] = shape_of(items, hide, depth + 1)
+        parts[ITEMS] = shape_of(items, depth + 1)
     if "string" in types and depth < DEEPEST_OPENED and (inner := json_in_all(values)):
-        parts[INNER] = shape_of(inner, hide, depth + 1)
+        parts[INNER] = shape_of(inner, depth + 1)
     return Shape(types, parts)
 
 
@@ -62,18 +59,18 @@ def json_in_all(values: Sequence[Json]) -> list[Json]:
     return found
 
 
-def result_shape(results: Sequence[Result], hide: Hide = str) -> Shape:
+def result_shape(results: Sequence[Result]) -> Shape:
     """Several results are the items of one step. A part that no result holds is unknown, and left out."""
     roots: dict[str, Shape] = {}
     bodies = [(result.body, result.documents) for result in results if result.body is not None]
     if values := [value for _, found in bodies for value in found]:
         # Documents in a row are a list, and on another day a list is empty.
-        roots["json"] = replace(shape_of(values, hide), optional=any(len(found) > 1 for _, found in bodies))
+        roots["json"] = replace(shape_of(values), optional=any(len(found) > 1 for _, found in bodies))
     if texts := [body for body, found in bodies if not found]:
         payloads = [payload for payload in map(payload_in, texts) if payload is not MISSING]
-        roots["body"] = Shape(frozenset([TEXT]), {INNER: shape_of(payloads, hide)} if payloads else {})
+        roots["body"] = Shape(frozenset([TEXT]), {INNER: shape_of(payloads)} if payloads else {})
     if structured := [result.structured for result in results if result.structured is not None]:
-        roots["structured"] = replace(shape_of(structured, hide), optional=len(structured) < len(bodies))
+        roots["structured"] = replace(shape_of(structured), optional=len(structured) < len(bodies))
     return Shape(parts=roots)
 
 
@@ -115,7 +112,7 @@ def from_lines(lines: Mapping[str, str]) -> Shape:
     return Shape(parts=children[()])
 
 
-def _fields(objects: list[dict[str, Json]], hide: Hide, depth: int) -> dict[str, Shape]:
+def _fields(objects: list[dict[str, Json]], depth: int) -> dict[str, Shape]:
     columns: defaultdict[str, list[Json]] = defaultdict(list)
     for item in objects:
         for key, value in item.items():
@@ -124,8 +121,8 @@ def _fields(objects: list[dict[str, Json]], hide: Hide, depth: int) -> dict[str,
     parts: dict[str, Shape] = {}
     entries: list[Json] = []
     for key, column in columns.items():
-        if key in data or hide(key) != key:
+        if key in data:
             entries += column
         else:
-            parts[field_segment(key)] = replace(shape_of(column, hide, depth), optional=len(column) < len(objects))
-    return parts | {ENTRIES: shape_of(entries, hide, depth)} if entries else parts
+            parts[field_segment(key)] = replace(shape_of(column, depth), optional=len(column) < len(objects))
+    return parts | {ENTRIES: shape_of(entries, depth)} if entries else parts

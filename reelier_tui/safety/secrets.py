@@ -14,7 +14,7 @@ from reelier_tui.safety.secret_spans import Span, secret_spans
 from reelier_tui.safety.words import split_words
 from reelier_tui.skill.result import Result
 
-__all__ = ["MASK", "Redactor", "Secret", "find_secrets", "secrets_among"]
+__all__ = ["MASK", "Redactor", "Secret", "find_secrets", "secret_numbers", "secrets_among"]
 
 _LABELS = ("name", "key", "Name", "Key")
 
@@ -42,6 +42,15 @@ def find_secrets(args: Json, known: Mapping[str, str] = {}) -> list[Secret]:
         for span in _merged(spans):
             secrets.append(Secret(location, span.start, span.end, span.name if span.name in known else _variable(span)))
     return secrets
+
+
+def secret_numbers(value: Json, name: str = "", at: Location = ()) -> Iterator[Secret]:
+    """Passwords that were sent as JSON numbers."""
+    if isinstance(value, dict | list):
+        for part, under, item in _children(value, name):
+            yield from secret_numbers(item, under, (*at, part))
+    elif _is_secret_number(name, value):
+        yield Secret(at, 0, len(str(value)), _variable(Span(0, 0, name)))
 
 
 def secrets_among(variables: Mapping[str, str]) -> dict[str, str]:
@@ -125,7 +134,7 @@ class Redactor:
             if isinstance(value, list):
                 return items
             return dict(zip((self.text(key) if key in marked else key for key in value), items, strict=True))
-        if isinstance(value, int) and value > 999 and naming(name) is Naming.PASSWORD:
+        if _is_secret_number(name, value):
             return 0 if zeros else MASK
         return value
 
@@ -169,6 +178,10 @@ def _children(value: dict[str, Json] | list[Json], name: str) -> Iterator[tuple[
             is_flag = isinstance(item, str) and item.startswith("--")
             yield index, name if is_flag else flag or name, item
             flag = item if is_flag and "=" not in item else ""
+
+
+def _is_secret_number(name: str, value: Json) -> bool:
+    return isinstance(value, int) and value > 999 and naming(name) is Naming.PASSWORD
 
 
 def _is_header(text: str) -> bool:

@@ -52,7 +52,6 @@ _INSIDE_A_READ = (
     rf"\b(?:(delete)(?! ?[(,.])|(drop|truncate|alter|create) {_KIND}{_OBJECT}|(insert|merge)(?! ?[,.]|\()"
     rf"|(update)(?= {_NAME}(?: as)?(?: \w+)? set\b)"
     r"|(into|grant(?= \w+(?:,| on ))|shutdown$)|(for (?:no key |key )?(?:update|share))"
-    r""
     r"|(exec|execute|call) (?!from\b|as\b)\w)\b"
 )
 _INSIDE_A_MATCH = r"(?<![.:\w])(set|remove|create|merge)\b(?! ?:)"

@@ -71,7 +71,7 @@ def read_config(path: Path, project: Path) -> list[Server]:
     if not table:
         raise ReelierError("this config defines no MCP server", path=path, remedy='List them under "mcpServers".')
     plain = variables.SHELL if path.name == "settings.json" else variables.BRACED
-    syntax = () if path.suffix == ".toml" else (*variables.EDITOR, *plain, *variables.OPENCODE)
+    syntax = () if path.suffix.lower() == ".toml" else (*variables.EDITOR, *plain, *variables.OPENCODE)
     source = Path(os.path.abspath(path))
     servers = [to_server(Definition(name, entry, source), None, syntax, project) for name, entry in table.items()]
     return [replace(server, from_project=False) for server in servers]

@@ -20,7 +20,7 @@ def read_document(path: Path) -> dict[str, Json]:
 def parse_document(text: str, path: Path) -> dict[str, Json]:
     text = text.lstrip("\ufeff")
     try:
-        document = _toml(text, path) if path.suffix == ".toml" else _json(text, path)
+        document = _toml(text, path) if path.suffix.lower() == ".toml" else _json(text, path)
     except RecursionError:
         raise ReelierError("this config is nested too deeply", path=path) from None
     if not isinstance(document, dict):

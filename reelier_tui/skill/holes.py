@@ -123,7 +123,9 @@ class Scope:
         if hole.env is not None:
             if hole.env not in self.env:
                 raise ReelierError(f"the environment variable {hole.env} is not set")
-            return self.env[hole.env]
+            text = self.env[hole.env]
+            # Only a number: the redactor knows the whole text, and would not know the parts of an object.
+            return int(text) if hole.typed and re.fullmatch(r"[1-9][0-9]{0,99}", text) else text
         # A variable hides a clock word, because the npm package lets skills use `now` as a name.
         if hole.name in self.values and not hole.offsets and set(hole.filters).isdisjoint(TIME_FILTERS):
             return self.values[hole.name]

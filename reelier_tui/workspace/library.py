@@ -29,6 +29,8 @@ NOT_SEARCHED = frozenset(
         "site-packages",
     }
 )
+_FILLERS = frozenset({"a", "an", "the", "of", "for", "to", "in", "on", "and", "my", "our", "me", "is", "it", "thi"})
+"""As they are once a closing s is dropped."""
 
 
 class NoSuchSkill(ReelierError):
@@ -151,6 +153,3 @@ def best_matches(files: list[SkillFile], query: str) -> list[SkillFile]:
             weight = 4 if pattern.search(file.name.lower()) else 2 if described else 1
             scores[index] += weight * (1 + 1 / len(having))
     return [files[index] for index in sorted(range(len(files)), key=lambda index: -scores[index]) if scores[index]]
-
-
-_FILLERS = frozenset({"a", "an", "the", "of", "for", "to", "in", "on", "and", "my", "our", "me", "is", "it", "thi"})

@@ -1,7 +1,8 @@
 import pytest
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.compiler.picks import assert_node, bind_node, columns, output_node, repair_check, result_tree
+from reelier_tui.compiler.picks import assert_node, bind_node, columns, output_node, result_tree
+from reelier_tui.compiler.repair import repair_check
 from reelier_tui.compiler.scopes import EMPTY_SCOPE
 from reelier_tui.skill.result import Result
 from tests.compiler.recordings import binds, hand_written, result

@@ -33,6 +33,12 @@ def test_a_secret_is_known_again_under_an_innocent_key():
     assert done.skill.step(2).args == {"q": "x {{env.PASSWORD}} y"}
 
 
+def test_a_password_sent_as_a_number_is_a_secret_and_stays_a_number():
+    done = compiled("Unlock it with 482913", call("get_a", {"passcode": 482913, "limit": 482}))
+    assert "482913" not in everything(done)
+    assert sent(done.skill, env={"PASSCODE": "771204"}) == [{"passcode": 771204, "limit": 482}]
+
+
 def test_a_servers_configured_secret_keeps_its_name():
     done = compiled("Go", call("get_a", {"q": "plain-looking-1"}), known_secrets={"SHOP_KEY": "plain-looking-1"})
     assert done.skill.step(1).args == {"q": "{{env.SHOP_KEY}}"}

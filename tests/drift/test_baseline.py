@@ -66,8 +66,8 @@ def test_a_large_map_of_like_values_is_data():
 
 
 def test_a_known_secret_is_never_a_key():
-    hide = Redactor(["correcthorsebattery"]).text
-    text = Baseline.of(ONE, run_of({"correcthorsebattery": 1}), source="run 1", at=None, hide=hide).to_text()
+    redacted = Redactor(["correcthorsebattery"]).value({"correcthorsebattery": 1})
+    text = Baseline.of(ONE, run_of(redacted), source="run 1", at=None).to_text()
     assert "horse" not in text
     assert "json.*" in text
 

@@ -147,6 +147,7 @@ def test_a_broken_file_is_located_once_and_hides_no_other(home, project):
         ("b.json", opencode("{env:X}")),
         ("c.json", standard("${env:X}", "servers")),
         ("d.toml", toml("run")),
+        ("E.TOML", toml("run")),
     ],
 )
 def test_a_named_config_has_any_shape_and_is_the_users_word(project, monkeypatch, name, content):

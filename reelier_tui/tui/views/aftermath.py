@@ -72,7 +72,7 @@ class Aftermath:
 
         def check(name: str) -> list[Line]:
             path = project.absolute(name.strip())
-            if path.suffix[1:] not in FORMATS:
+            if path.suffix[1:].lower() not in FORMATS:
                 raise ReelierError("end the name with .md, .json or .csv")
             if path.exists():
                 raise ReelierError("that file exists")
@@ -81,7 +81,7 @@ class Aftermath:
         suggested = f"{file_name(run.file.name)}-{run.record.number if run.record else 0}.csv"
         if name := await self._app.ask(Ask("Save the output as .md, .json or .csv", value=suggested, check=check)):
             path = project.absolute(name.strip())
-            write_atomic(path, formatted(run.outputs, run.file.skill, path.suffix[1:]))
+            write_atomic(path, formatted(run.outputs, run.file.skill, path.suffix[1:].lower()))
             self._app.tell(f"Saved {project.shown(path)}.")
 
     async def do_acknowledge(self) -> None:
