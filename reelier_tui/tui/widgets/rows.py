@@ -124,6 +124,14 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         self._painted[y] = self._wanted[y] if y < len(self._wanted) else _BLANK
         return self._ink.strip(*self._painted[y])
 
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        """Painting the scrollbar is a fifth of a move's cost, and in a long list its thumb seldom moves."""
+        bar, eighth = self.vertical_scrollbar, self._tops[-1] / max(1, 8 * self.size.height)
+        if abs(new_value - bar.position) >= eighth or new_value in (0, self.max_scroll_y):
+            bar.position = new_value
+        if round(old_value) != round(new_value):
+            self.refresh(self.size.region)
+
     def on_idle(self) -> None:
         """Only the lines that differ are painted again."""
         if self._stale:
