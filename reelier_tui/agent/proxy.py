@@ -10,6 +10,7 @@ import os
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from reelier_tui.agent.recorder import NOTE, START, STOP, TOOLS, Recorder
@@ -50,7 +51,8 @@ class _RelayedLog(Log):
 class Proxy:
     def __init__(self, project: Project, to_client: Callable[[bytes], None], log: Callable[[str], None]) -> None:
         self._project = project
-        self._servers = sources(project).given
+        found = sources(project)
+        self._servers = [replace(one, name=found.configured().name_for_trace(one, os.environ)) for one in found.given]
         if remote := next((server for server in self._servers if server.transport != "stdio"), None):
             raise ReelierError(f"{remote.name} is a remote server, and the proxy wraps commands only")
         redactor = Redactor(secrets_among(os.environ).values())

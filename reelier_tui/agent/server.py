@@ -29,6 +29,8 @@ _INSTRUCTIONS = (
     "Before doing a recurring task by hand, look for a skill with reelier_find and replay it. Report only what the "
     "receipt shows. Pass open questions on to the user word for word. On a failure, say so and do the task by hand."
 )
+_REMEDIES = {"--var": "Give it in `variables`.", "--force": "Choose another name."}
+"""In place of those that name a flag of the command line."""
 _LOCAL_READ = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
 
@@ -92,6 +94,7 @@ def _reporting() -> Iterator[None]:
     try:
         yield
     except ReelierError as error:
+        error.remedy = next((own for flag, own in _REMEDIES.items() if flag in error.remedy), error.remedy)
         raise ToolError(printable(Redactor().text(str(error)))) from None
 
 

@@ -37,8 +37,8 @@ class Trace:
 
     def call(self, server: str, tool: str, args: Json, annotations: Json) -> int:
         self._redactor.learn_from(args)
-        # The compiler turns each mask into a variable, whereas a 0 in a secret's place would be sent.
-        args = self._redactor.value(args, zeros=False)
+        # The compiler turns each mask into a variable, whereas a null in a secret's place would be sent.
+        args = self._redactor.value(args, nulls=False)
         named = {"server": server, "tool": tool, "annotations": annotations}
         self._write("call", {"i": self.calls, "ts": _now(), **named, "args": args})
         self.calls += 1

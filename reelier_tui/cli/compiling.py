@@ -161,8 +161,9 @@ def _print_update(out: Printer, file: SkillFile, summary: Mapping[str, Json], *,
     for change in summary["notes"]:
         out.line(one_line(change, 600))
     place = place_of(file)
-    out.line(f"{'Updated' if saved else 'Would update'} {place}." if lines else f"{place} needs no change.")
+    out.line(f"{'Updated' if saved else 'Would update'} {place}." if lines else f"No step of {place} changes.")
     if saved:
+        out.line(("The transcript is now its recording and its baseline.", "dim"))
         _print_questions(out, file, summary["questions"])
 
 

@@ -70,9 +70,11 @@ def diff_command(skill: str, run: bool, against: str | None, session: str | None
 def freeze_command(skill: str, merge: bool) -> int:
     """Make the latest passing run the baseline."""
     file = find_skill(Project(Path.cwd()), skill)
-    record = comparing.freeze(file, merge=merge)
+    record, notes = comparing.freeze(file, merge=merge)
     out, place = Printer(), one_line(file.project.shown(baseline_path(file)), 4000)
     out.line(f"Run {record.number} is {'merged into' if merge else 'now'} the baseline, {place}.")
+    for note in notes:
+        out.line((one_line(note, 600), "yellow"))
     if (latest := file.history.latest()) and latest.id != record.id:
         out.line((f"Run {latest.number} is newer, but did not pass.", "yellow"))
     return 0

@@ -22,7 +22,7 @@ from reelier_tui.receipts.state import saving
 from reelier_tui.replay.events import Finished
 from reelier_tui.replay.options import Options
 from reelier_tui.workspace.library import SkillFile, find_skills
-from reelier_tui.workspace.running import Runner, acknowledge, check_variables, count_questions
+from reelier_tui.workspace.running import Runner, acknowledge, check_variables, count_questions, doubt
 
 _EXIT_CODES = {Status.PASSED: 0, Status.FAILED: 1, Status.ABORTED: 2}
 
@@ -102,6 +102,8 @@ def replay_all(files: Sequence[SkillFile], flags: Mapping[str, Any], *, for_diff
                 _print_outputs(file, finished, flags["output"])
             elif not quiet:
                 _note_questions(out, file)
+                if (unsure := doubt(file)) and unsure not in finished.record.reason:
+                    out.line((f"Writes are held: {unsure}. Look, then run with --acknowledge.", "yellow"))
         return records
 
     return terminal.run(files[0].project, work)

@@ -37,7 +37,8 @@ def push_command(skill: str, share: bool, to: Path | None, dry_run: bool) -> int
         if dry_run:
             out.line((f"POST {pushed.url}\n", "dim"), pushed.body)
     if not kinds:
-        out.line("The ledger has every run already.")
+        advice = " A link comes only with a run as it is sent: replay, then push --share." if share else ""
+        out.line(f"The ledger has every run already.{advice}")
     return 1 if "rejected" in kinds else 0
 
 

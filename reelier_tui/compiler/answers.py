@@ -11,6 +11,7 @@ from reelier_tui.compiler.ask_steps import has_unknown_effect
 from reelier_tui.compiler.evidence import Evidence
 from reelier_tui.compiler.model import Answer, Question
 from reelier_tui.compiler.questions import open_questions
+from reelier_tui.compiler.quoting import placed
 from reelier_tui.compiler.survey import keep_mark, select_by_inputs
 from reelier_tui.safety.effects import judge
 from reelier_tui.safety.secrets import MASK, Redactor
@@ -109,6 +110,7 @@ def _edited(skill: Skill, chosen: Iterable[tuple[Question, Answer]], *, everywhe
         for (n, location, start, end), fill in zip(uses, answer.fills, strict=False):
             value = value_at(skill.step(n).args, location)
             if isinstance(value, str):
+                fill = placed(fill, skill.step(n).args, location, start, end, http=skill.step(n).is_http)
                 draft.substitute(n, location, start, end, fill)
             else:
                 draft.set_argument(n, location, fill)

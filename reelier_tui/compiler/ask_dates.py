@@ -47,6 +47,7 @@ def _question(survey: Survey, ways: list[tuple[Place, list[tuple[Form, str]]]], 
     for form, text in own[:3]:
         fills = tuple(next(t for f, t in others if f.expression == form.expression) for _, others in ways)
         label = f"{text}: {form.meaning}" + (f", in {zone}" if zone else "")
+        label += ", which has no daylight saving" if zone.startswith("Etc/") else ""
         relative.append(Answer(label, "date", fills=fills, zone=zone))
     binds, given = bind_answers(survey, group, first_rank=0)[:2], [input_answer(survey, group, 0)]
     said = f"{uses_it(group)}{_distance(survey, place)}."
@@ -61,6 +62,9 @@ def _question(survey: Survey, ways: list[tuple[Place, list[tuple[Form, str]]]], 
     if _asks_since_last_run(survey, place):
         answers.insert(min(1, len(answers)), _last_success(survey, group))
     ranked = [replace(answer, rank=rank) for rank, answer in enumerate(answers, 1)]
+    if own and not binds and place.moment and place.moment.bare and own[0][0].score % 10 <= 1:
+        ranked = [replace(answer, rank=1) for answer in ranked]
+        said += " It may as well be no date at all."
     if not own and not binds and place.moment and place.moment.spelling == "other":
         # A default would close the question and leave the date as stale as it is.
         ranked = [replace(answer, kind="default") for answer in ranked]

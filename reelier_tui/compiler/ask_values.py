@@ -11,6 +11,7 @@ from reelier_tui.compiler.origins import Source, bind_answer, is_certain, is_dir
 from reelier_tui.compiler.places import Place
 from reelier_tui.compiler.survey import Survey
 from reelier_tui.compiler.vocabulary import is_small_number, shown, things
+from reelier_tui.skill.model import Effect
 from reelier_tui.skill.paths import argument_path
 
 _MOST_SOURCES = 4
@@ -34,7 +35,9 @@ def origin_question(survey: Survey, group: Sequence[Place]) -> Question:
     answers = bind_answers(survey, group, first_rank=1)
     doubtful = is_doubtful(literal, best)
     name = new_name(survey, best, literal, [place.literal.number for place in group])
-    answers.append(input_answer(survey, group, 1 if doubtful else len(answers) + 1, name))
+    # Tomorrow another item stands there, and a write would go to that one.
+    blind = best.choice < 2 and any(place.step.effect is not Effect.READ for place in group)
+    answers.append(input_answer(survey, group, 1 if doubtful or blind else len(answers) + 1, name))
     answers.sort(key=lambda answer: answer.rank)
     text = f"{uses_it(group)}, which step {best.step} gave {_how(best, found)}."
     if doubtful:

@@ -71,7 +71,9 @@ def _in_text(path: str, text: str, call: Call) -> Iterator[str]:
 def _flags(root: str, value: dict[str, Json], call: Call) -> Iterator[str]:
     """That it worked, and that there was no further page for the agent to fetch."""
     yield from (f"{path_text(root, (key,))} == true" for key in SUCCESS_KEYS if value.get(key) is True)
-    if value.get("status") in ("success", "SUCCESS", "ok", "OK") and _is_envelope(value, call):
+    if value.get("status") in ("success", "SUCCESS", "ok", "OK", "healthy", "Healthy", "UP") and _is_envelope(
+        value, call
+    ):
         yield f'{root}.status == "{value["status"]}"'
     nested = [
         ((key, name), item)

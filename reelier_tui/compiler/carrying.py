@@ -1,23 +1,33 @@
 """Carrying a skill's answers over to the arguments of a new recording."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import Json, Location, as_text
+from reelier_tui.base.values import MISSING, Json, Location, as_text
 from reelier_tui.compiler.literals import Literal, literals, stretches
 from reelier_tui.compiler.moments import find_moments
+from reelier_tui.compiler.quoting import placed
 from reelier_tui.compiler.vocabulary import is_id_key, is_small_number, key_words
 from reelier_tui.skill.fitting import fits
-from reelier_tui.skill.holes import Hole, Scope, holes_in, spell
+from reelier_tui.skill.holes import ESCAPES, Hole, Scope, find_holes, holes_in, spell
+
+_UNKNOWN = object()
 
 
-def merged(old: Json, new: Json, recorded: Json, lost: set[str]) -> Json:
-    """The old text wherever it still gives what was sent."""
+def merged(old: Json, new: Json, recorded: Json, earlier: Json, lost: set[str]) -> Json:
+    """The old text wherever it still gives what was sent, or the agent sent what it did in the `earlier` recording.
+
+    There the skill can differ from both only by a person's edit. MISSING stands for an argument that is not there.
+    """
     if isinstance(old, dict) and isinstance(new, dict) and isinstance(recorded, dict):
-        keys = [*(key for key in old if key in new), *(key for key in new if key not in old)]
-        return {key: merged(old[key], new[key], recorded.get(key), lost) if key in old else new[key] for key in keys}
-    still = fits(old, recorded) and lost.isdisjoint(hole.name for hole in holes_in(old))
+        found = {}
+        for key in {**old, **new}:
+            was = earlier.get(key, MISSING) if isinstance(earlier, dict) else _UNKNOWN
+            found[key] = merged(old.get(key, MISSING), new.get(key, MISSING), recorded.get(key, MISSING), was, lost)
+        return {key: value for key, value in found.items() if value is not MISSING}
+    still = (earlier == recorded or fits(old, recorded)) and lost.isdisjoint(hole.name for hole in holes_in(old))
     return old if still else new
 
 
@@ -27,7 +37,8 @@ def with_answers(args: dict[str, Json], http: bool, holes: Iterable[Hole], scope
     for used in holes:
         with suppress(ReelierError):
             if used.name:
-                known.setdefault(as_text(scope.value(used)), used)
+                bare, *_ = find_holes(re.sub(rf" *\| *(?:{'|'.join(ESCAPES)})\b", "", used.text))
+                known.setdefault(as_text(scope.value(bare)), bare)
     found = [
         *literals(args, http=http),
         *(m.literal for part in stretches(args, http=http) for m in find_moments(part, scope.clock.now)),
@@ -52,9 +63,9 @@ def with_answers(args: dict[str, Json], http: bool, holes: Iterable[Hole], scope
             return [written(item, (*at, index)) for index, item in enumerate(value)]
         for literal in sorted(spans.get(at, ()), key=lambda literal: -literal.start):
             hole = known[literal.text]
-            plain = hole.text.replace("|json", "")
             if literal.number:
                 return hole.text if hole.typed else spell(f"{hole.name}|json", angled=hole.angled)
+            plain = placed(hole.text.replace("|json", ""), args, at, literal.start, literal.end, http=http)
             value = value[: literal.start] + plain + value[literal.end :]
         return value
 

@@ -83,7 +83,9 @@ def compile_literally(
     prompts = tuple(hider.text(task.prompt) for task in selection.tasks)
     description = plain(prompts[recorded[0].task]) or plain(hider.text(recording.title))
     front = _front_matter(hider.text(name), description, recording, selection)
-    skill = parse_skill(f"{front}\n# {plain(hider.text(name))}\n\n## Steps\n\n" + "\n".join(_steps(recorded, hider)))
+    skill = parse_skill(
+        f"{front}\n# {plain(hider.text(name))}\n\n## Steps\n\n" + "\n".join(_steps(recorded, hider, recording.agent))
+    )
     evidence = Evidence(
         recording.path, prompts, recorded, tuple(step_keys(skill)), *_from_outside(selection, recorded, hider)
     )
@@ -107,14 +109,14 @@ def _front_matter(name: str, description: str, recording: Recording, selection: 
     return "---\n" + "".join(f"{key}: {value}\n" for key, value in front.items() if value) + "---\n"
 
 
-def _steps(recorded: Sequence[Recorded], hider: Hider) -> list[str]:
+def _steps(recorded: Sequence[Recorded], hider: Hider, agent: str) -> list[str]:
     arguments = [hider.arguments(n) for n in range(1, len(recorded) + 1)]
     binds: dict[int, list[tuple[str, str]]] = {}
     for n, key, value in hider.binds:
         binds.setdefault(n, []).append((key, value))
     calls = [step.call for step in recorded]
-    texts = []
-    for n, (call, args, (title, intent)) in enumerate(zip(calls, arguments, titles_for(calls), strict=True), 1):
+    texts, titles = [], titles_for(calls, noted=agent == "trace")
+    for n, (call, args, (title, intent)) in enumerate(zip(calls, arguments, titles, strict=True), 1):
         bullets = [
             ("intent", intent),
             *([("server", call.server)] if call.server and call.kind is Kind.MCP else []),

@@ -22,7 +22,7 @@ from reelier_tui.compiler.vocabulary import (
     stems,
 )
 from reelier_tui.safety.secret_names import MASK
-from reelier_tui.skill.paths import argument_path, quoted
+from reelier_tui.skill.paths import argument_path, comparable, quoted
 
 _CURRENT = ("active", "current", "default", "primary", "latest")
 _FIELDS = 60
@@ -97,6 +97,7 @@ class Table:
             values = {index: row[field] for index, row in rows if row.get(field) is not None}
             winners = []
             if len({isinstance(value, str) for value in values.values()}) == 1:
+                values = dict(zip(values, comparable(list(values.values())), strict=True))
                 best = (max if way == "max" else min)(values.values())
                 winners = [index for index, value in values.items() if value == best]
             self._extremes[field, among, way] = winners[0] if len(winners) == 1 else None
@@ -229,6 +230,16 @@ def _by_day(table: Table, field: Location, value: str, hints: Hints) -> Iterator
             matches = table.where(field, str.startswith, day)
             test = f"{_at(field)} == {hole}" if value == day else f'search({_at(field)}, "^{hole}")'
             yield Filter(test, f"whose {label} is {hole}", matches, score)
+
+
+def by_shared_state(table: Table, hints: Hints) -> Iterator[Filter]:
+    """For "every open incident", on a day when all of them were open."""
+    for field, value in table.rows[0].items():
+        every = table.holders[field, repr(value)]
+        shared = _is_state(field) and isinstance(value, str) and len(every) == len(table.items)
+        if shared and hints.asked.say(rf"(?:every|each|all|any)(?: of)?(?: the)? {re.escape(value.lower())} \w+"):
+            meaning = f"whose {argument_path(field)} is {brief(value, 40)}"
+            yield Filter(f"{_at(field)} == {quoted(value)}", meaning, every, 5.5)
 
 
 def by_states(table: Table, taken: frozenset[int], hints: Hints) -> Iterator[Filter]:

@@ -8,11 +8,12 @@ from reelier_tui.base.values import Json, Location, leaves, map_strings, value_a
 from reelier_tui.compiler.literals import key_of
 from reelier_tui.compiler.model import Bullet
 from reelier_tui.compiler.naming import snake
+from reelier_tui.compiler.quoting import placed
 from reelier_tui.compiler.sightings import views
 from reelier_tui.safety.secrets import MASK, Redactor, Secret, find_secrets, secret_numbers
 from reelier_tui.skill.holes import HOLE, escape, spell
 from reelier_tui.skill.paths import path_text
-from reelier_tui.transcripts.recording import Call, Recording
+from reelier_tui.transcripts.recording import Call, Kind, Recording
 
 
 class Hider:
@@ -77,10 +78,12 @@ class Hider:
                 *((start + a, start + b, snake(str(at[-1])).upper()) for a, b in self._learned_in(text[start:end])),
             ]
         risky = bool(HOLE.search(text) or spans)
-        pieces, done = [], 0
+        call, pieces, done = self._steps[n - 1], [], 0
         for start, end, name in [*sorted(spans), (len(text), len(text), "")]:
             pieces.append(escape(text[done:start], angled=self._angled) if risky else text[done:start])
-            pieces.append(self._hole(n, text[start:end], name or "SECRET") if start < end else "")
+            if start < end:
+                hole = self._hole(n, text[start:end], name or "SECRET")
+                pieces.append(placed(hole, call.args, at, start, end, http=call.kind is Kind.HTTP))
             done = end
         return "".join(pieces)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reelier_tui.base.values import MISSING, as_text, brief, value_at
 from reelier_tui.compiler import anchors, entries
-from reelier_tui.compiler.filters import both, by_states, filters
+from reelier_tui.compiler.filters import both, by_shared_state, by_states, filters
 from reelier_tui.compiler.hints import MEANT, NEGATED, RANKED, Choice, Hints
 from reelier_tui.compiler.origins import list_depths, paths_to, ways_to
 from reelier_tui.compiler.sightings import Sighting
@@ -77,6 +77,8 @@ def _ways(survey: Survey, seen: Sequence[Sighting], hints: Hints) -> Iterator[Ch
     table = survey.table(value_at(value, location[: varying[0]]))
     taken = frozenset(int(other.location[varying[0]]) for other in seen)
     if len(taken) == len(table.items):
+        for test in by_shared_state(table, hints):
+            yield Choice(f"all {head}[?{test.test}]{tail}{pattern}", f"every item {test.meaning}", test.score)
         return
     tests = [test for test in filters(table, min(taken), location[varying[0] + 1 :], hints) if taken <= test.matches]
     if len(named := [test for test in tests if test.score >= MEANT]) > 1:

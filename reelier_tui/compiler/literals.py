@@ -83,6 +83,8 @@ def literals(args: dict[str, Json], *, http: bool) -> list[Literal]:
         spans = {(0, len(stretch.text))} if stretch.whole and len(stretch.text) <= _LONGEST_VALUE else set()
         if not stretch.number:
             spans.update(_spans(stretch.text[:_SCANNED]))
+        if http and stretch.location == ("url",):
+            spans.update(_segments(stretch, args["url"]))
         for start, end in sorted(spans, key=lambda span: (span[0] - span[1], span)):
             literal: Literal | None = stretch.literal(start, end)
             if literal and http and stretch.location == ("url",):
@@ -113,6 +115,13 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
                         yield first, first + stem.end(1)
 
 
+def _segments(stretch: Stretch, url: str) -> Iterator[tuple[int, int]]:
+    """Those of a URL's path that hold an escaped slash, as `group%2Fproject` does."""
+    for segment in re.finditer(r"[^/]+", url.partition("?")[0]):
+        if "%2f" in segment[0].lower() and all(edge in stretch.offsets for edge in segment.span()):
+            yield stretch.offsets.index(segment.start()), stretch.offsets.index(segment.end())
+
+
 def _label(before: str) -> str:
     if found := _LABEL.search(before):
         # `/orders/17` names an order as `order_id=17` does.
@@ -138,4 +147,5 @@ def _in_url(literal: Literal, url: str) -> Literal | None:
         return literal._replace(text=written) if host and literal.end >= host.end() else None
     if (host and literal.start < host.end()) or "\ufffd" in literal.text or re.search("[?&#]", written):
         return None
-    return None if "%2f" in written.lower() and "?" not in url[: literal.start] else literal
+    # One hole cannot give both a slash and an escaped slash.
+    return None if "%2f" in written.lower() and "/" in written and "?" not in url[: literal.start] else literal

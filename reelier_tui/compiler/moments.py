@@ -32,6 +32,8 @@ class Moment(NamedTuple):
     """date, time, the filter that writes it (such as unix or slashed), or other: no hole can."""
     value: datetime
     """Without a zone where the text has none."""
+    bare: bool = False
+    """Whether it is only digits, under a key that says nothing of time: it may as well be an account's number."""
 
     @property
     def has_time(self) -> bool:
@@ -57,12 +59,13 @@ def find_moments(stretch: Stretch, recorded: datetime | None) -> Iterator[Moment
                 if literal.number and len(match[0]) > 18:
                     continue
                 if (near and not is_id_key(literal.key)) or (named and 2010 < value.year < 2040):
-                    yield Moment(literal, "unix_ms" if in_ms else "unix", value)
+                    yield Moment(literal, "unix_ms" if in_ms else "unix", value, literal.whole and not named)
             elif other := _other(match[0]):
                 near = abs(other.replace(tzinfo=UTC) - recorded) < NEAR if recorded else named
                 if near and (named or not is_id_key(literal.key)):
                     layouts = (name for name, layout in DATE_LAYOUTS.items() if other.strftime(layout) == match[0])
-                    yield Moment(literal, "other" if literal.number else next(layouts, "other"), other)
+                    spelling = "other" if literal.number else next(layouts, "other")
+                    yield Moment(literal, spelling, other, match[0].isdigit() and literal.whole and not named)
         except ValueError:
             continue
 

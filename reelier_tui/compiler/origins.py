@@ -152,7 +152,8 @@ def list_depths(location: Location) -> list[int]:
 def affinity(survey: Survey, step: Step, literal: Literal, seen: Sighting) -> int:
     """Whether the argument and the field are about the same thing: 0 no, 1 nothing shows, 2 yes, 3 by one name."""
     key = _field_name(seen)
-    if nouns(key) and key_words(key) == key_words(literal.key):
+    # `{"name": "failed", "value": 7}` says which field it passes on.
+    if nouns(key) and (key_words(key) == key_words(literal.key) or key in step.args.values()):
         return 3
     wanted = things(literal.key) or things(subject(step))
     offered = next(filter(None, map(things, (key, *_owners(survey, seen)))), frozenset[str]())

@@ -15,6 +15,10 @@ _USUAL_DAYS = (0, 1, 2, 3, 7, 14, 28, 30, 60, 90, 180, 365)
 _NUMBERS = ("", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _MONTHS = "january|february|march|april|june|july|august|september|october|november|december"
 _UNITS = (("d", "day", 86400), ("h", "hour", 3600), ("m", "minute", 60))
+_PERIODS = (
+    ("quarter", 3, r"quarter(?:ly|'s|s)?|qtd|q[1-4]", 4.8),
+    ("year", 12, r"year(?:ly|'s)?|annual|ytd", 4.7),
+)
 _LAG = 300
 """Seconds that may pass between the agent's look at the clock and its call."""
 
@@ -34,7 +38,7 @@ def forms(moment: Moment, clock: Clock, words: Words, companions: Sequence[date]
     today, local = clock.now.astimezone(clock.zone).date(), wall_time(moment, clock)
     found = list(_day_forms(local.date(), today, words, companions))
     if moment.spelling == "month":
-        return [form for form in found if form.expression.startswith("month_start")]
+        return [form for form in found if form.expression.startswith(("month_", "quarter_", "year_"))]
     if moment.has_time:
         instant = local if local.tzinfo else local.replace(tzinfo=clock.zone)
         rolling = _rolling((instant - clock.now).total_seconds(), words)
@@ -82,9 +86,10 @@ def written(form: Form, moment: Moment, clock: Clock, *, angled: bool, as_writte
         return (
             hole("|date") + separator + hole("|time") + (tail + zone).replace("+", "%2B" if "%" in as_written else "+")
         )
-    # Midnight keeps to the zone's offset when the clocks change.
-    if plain and own_offset and local.utcoffset() and local.time() == time():
-        return hole("|iso")
+    # A time of day keeps to the zone's offset when the clocks change.
+    if plain and own_offset and local.utcoffset():
+        of_day = _offset(local.hour, "h") + _offset(local.minute, "m") + _offset(local.second, "s")
+        return hole(("+1d-1s" if local.time() == time(23, 59, 59) else of_day) + "|iso")
     return hole() + as_written[10:]
 
 
@@ -107,7 +112,10 @@ def _day_forms(day: date, today: date, words: Words, companions: Sequence[date])
     elif closes_week and day.weekday() in (4, 6):
         score = 1.2 if not weekly or days == 0 else 4
         yield Form(f"week_start{_offset(weeks, 'w')}+{day.weekday()}d", f"the {day:%A} of {which}", score)
+    elif weekly and days and today.weekday() != 6 and _bounds_a_sunday_week(day, companions):
+        yield Form(f"week_start{_offset(weeks, 'w')}+{day.weekday()}d", f"the {day:%A} of {which}", 4)
 
+    yield from _long_periods(day, today, words)
     monthly = words.say(rf"month(?:ly|'s|s)?|mtd|{_MONTHS}")
     months = (day.year - today.year) * 12 + day.month - today.month
     which = {-1: "last month", 0: "this month", 1: "next month"}.get(months, _away(months, "month"))
@@ -119,6 +127,22 @@ def _day_forms(day: date, today: date, words: Words, companions: Sequence[date])
         yield Form(f"month_start{_offset(months + 1, 'mo')}-1d", f"the last day of {which}", score)
     elif day.day == today.day and months and monthly:
         yield Form("today" + _offset(months, "mo"), f"this day of {which}", 4)
+
+
+def _bounds_a_sunday_week(day: date, companions: Sequence[date]) -> bool:
+    return any(min(day, other).weekday() == 6 and abs((day - other).days) in (6, 7) for other in companions)
+
+
+def _long_periods(day: date, today: date, words: Words) -> Iterator[Form]:
+    """The first or last day of a quarter or a year that somebody spoke of."""
+    first = day if day.day == 1 else day + timedelta(1)
+    for name, size, cue, score in _PERIODS:
+        if first.day == 1 and (first.month - 1) % size == 0 and (day != today or day == first) and words.say(cue):
+            away = (first.year * 12 + first.month - 1) // size - (today.year * 12 + today.month - 1) // size
+            period = away - (day != first)
+            which = {-1: f"last {name}", 0: f"this {name}", 1: f"next {name}"}.get(period, _away(period, name))
+            expression = f"{name}_start{_offset(away * size, 'mo')}" + "-1d" * (day != first)
+            yield Form(expression, f"the {'first' if day == first else 'last'} day of {which}", score)
 
 
 def _rolling(seconds: float, words: Words) -> Form:

@@ -8,7 +8,7 @@ from reelier_tui.compiler.filters import Filter, Table, both, by_states, filters
 from reelier_tui.compiler.hints import LEAST, MEANT, MOST, NEWEST, OLDEST, RANKED, Choice, Hints
 from reelier_tui.compiler.literals import key_of
 from reelier_tui.compiler.vocabulary import is_id_key, nouns
-from reelier_tui.skill.paths import argument_path
+from reelier_tui.skill.paths import argument_path, as_number
 
 _RANK = re.compile("(?i)priority|severity|urgency|rank")
 
@@ -53,7 +53,7 @@ def _by_extreme(table: Table, index: int, test: Filter | None, hints: Hints) -> 
     sizes = [
         field
         for field, value in plain.items()
-        if type(value) in (int, float) and field not in times and not is_id_key(key_of(field))
+        if type(as_number(value)) in (int, float) and field not in times and not is_id_key(key_of(field))
     ]
     # The highest priority is mostly 1, or P1.
     ranks = [

@@ -26,6 +26,11 @@ from reelier_tui.skill.result import Result
 from reelier_tui.transcripts.recording import Kind
 
 _DAYS = {"today|overdue|past due": "today", "yesterday": "today-1d", "tomorrow": "today+1d"}
+_STRING = r'("(?:[^"\\]|\\.)*")'
+_SELECTING = re.compile(
+    rf"(?<= == ){_STRING}(?=\]| &&)|(?<=, ){_STRING}(?=\))|(?<=\(\?<!\[\\w-\]\))(.+?)(?=\(\?!\[\\w-\]\))"
+)
+"""The value of a filter's `==`, of its `search`, or the words by which a pattern picks a line."""
 
 
 class Survey:
@@ -203,6 +208,7 @@ def select_by_inputs(expression: str, inputs: dict[str, str], *, angled: bool) -
     """A selector's `== "Platform"` as `== {{team}}`, so that one --var changes the call and the choice alike."""
 
     def by_input(match: re.Match[str]) -> str:
-        return f" == {spell(inputs[match[1]], angled=angled)}" if match[1] in inputs else match[0]
+        name = inputs.get(match[1] or match[2] or quoted(re.sub(r"\\(.)", r"\1", match[3])))
+        return spell(name, angled=angled) if name else match[0]
 
-    return re.sub(r' == ("(?:[^"\\]|\\.)*")(?=\]| &&)', by_input, expression) if inputs else expression
+    return _SELECTING.sub(by_input, expression) if inputs else expression

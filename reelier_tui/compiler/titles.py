@@ -35,12 +35,15 @@ def plain(text: str, limit: int = 200) -> str:
     return one_line(re.sub(r"‹([^‹>]*)>", r"‹\1›", line), limit)
 
 
-def titles_for(calls: Sequence[Call]) -> list[tuple[str, str]]:
-    """A title and an intent for each. No two titles are alike, so that a step is known again after an edit."""
+def titles_for(calls: Sequence[Call], *, noted: bool) -> list[tuple[str, str]]:
+    """A title and an intent for each. No two titles are alike, so that a step is known again after an edit.
+
+    With `noted`, what was said is a note written for that very call, and is taken as it is.
+    """
     found, seen, last_said = [], Counter[str](), ""
     for call in calls:
         # Calls made together share one remark, which the first of them keeps.
-        intent = _announcement(call.said) if call.said != last_said else ""
+        intent = (plain if noted else _announcement)(call.said) if call.said != last_said else ""
         last_said = call.said
         title = _shortened(intent) if intent and _stands_alone(intent, call) else _from_call(call)
         seen[title] += 1
@@ -66,7 +69,7 @@ def _announcement(said: str) -> str:
         first, space, rest = text.rstrip(".:!… ").partition(" ")
         verb = _VERBS.get(first.lower(), first)
         orders = verb.lower() in _VERBS.values()
-        if not (announced or orders or text != sentence or len(sentences) == 1) or not rest:
+        if not (announced or orders or text != sentence or len(sentences) == 1) or (not rest and first.isascii()):
             continue
         if not announced and not orders and re.search(r"\b(?:is|are|was|were|has|have|found|got)\b", text.lower()):
             continue
@@ -85,7 +88,7 @@ def _stands_alone(intent: str, call: Call) -> bool:
 def _shortened(intent: str) -> str:
     if len(intent) > _LONGEST:
         intent = intent[:12] + re.split(r",| (?:and|so|to see|because|then|—) ", intent[12:], maxsplit=1)[0]
-    return intent if len(intent) <= _LONGEST else intent[:_LONGEST].rpartition(" ")[0] + "…"
+    return intent if len(intent) <= _LONGEST else intent[:_LONGEST].rsplit(" ", 1)[0] + "…"
 
 
 def _from_call(call: Call) -> str:

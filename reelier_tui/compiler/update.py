@@ -6,12 +6,13 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import MISSING, same
+from reelier_tui.base.values import MISSING, Json, same
 from reelier_tui.compiler.answers import accept_where
 from reelier_tui.compiler.carrying import merged, with_answers
 from reelier_tui.compiler.compile import compile_literally
 from reelier_tui.compiler.evidence import Evidence
 from reelier_tui.compiler.mending import failing_already, mended
+from reelier_tui.compiler.renaming import renamed
 from reelier_tui.compiler.scopes import resting_scope
 from reelier_tui.compiler.selection import select
 from reelier_tui.compiler.vocabulary import things
@@ -29,7 +30,7 @@ class Updated(NamedTuple):
     skill: Skill
     evidence: Evidence
     changes: tuple[str, ...]
-    """Empty where the skill already does what the recording did."""
+    """What changed, and what was left for a person. Empty where the skill already does what the recording did."""
 
 
 def update_skill(
@@ -50,11 +51,14 @@ def update_skill(
     aligned = _with_replacements(skill, align(skill, calls))
     if not any(entry.step and entry.call for entry in aligned):
         raise ReelierError("no call of the transcript matches a step", remedy="Compile it as a skill of its own.")
-    gone = [entry.step for entry in aligned if entry.step and entry.change == "missing"]
+    earlier = old_evidence.calls_for(skill) if old_evidence else {}
+    missing = [entry.step for entry in aligned if entry.step and entry.change == "missing"]
+    gone = [n for n in missing if n in earlier or not earlier]
     lost = {bind.name for n in gone for bind in skill.step(n).binds}
     scope = resting_scope(skill, calls[0].at)
     answered = {hole.text: hole for step in skill.steps for hole in holes_in(step.args) if hole.name not in lost}
     draft, changes = Draft(skill), [f"Step {n} ({skill.step(n).tool}) is dropped: no call does it." for n in gone]
+    changes += [f"Step {n} ({skill.step(n).tool}) stays: it came from no recording." for n in missing if n not in gone]
     first: dict[int, int] = {}
     added: dict[int, list[int]] = {}
     touched: set[int] = set()
@@ -76,8 +80,10 @@ def update_skill(
             continue
         step, after, first[entry.step] = skill.step(entry.step), max(after, entry.step), position
         if entry.change in ("arguments", "replaced") or not lost.isdisjoint(step.reads):
-            changes.append(_rewrite(draft, step, new, call, lost, answered.values(), scope))
-            touched.add(position)
+            was = earlier[step.n].args if step.n in earlier and new.tool == step.tool else None
+            if change := _rewrite(draft, step, new, call, was, lost, answered.values(), scope):
+                changes.append(change)
+                touched.add(position)
         elif entry.change == "reordered":
             changes.append(f"Step {step.n} came in another order this time, and stays where it is.")
         for bind in new.binds:
@@ -94,9 +100,9 @@ def update_skill(
         order += [*([] if step.n in gone else [first.get(step.n)]), *added.get(step.n, ())]
     numbers = {position: n for n, position in enumerate(order, 1) if position is not None}
     failed_before = failing_already(skill, old_evidence)
-    updated = mended(
-        updated, {n: evidence.recorded[at].call.result for at, n in numbers.items()}, failed_before, changes
-    )
+    results = {n: evidence.recorded[at].call.result for at, n in numbers.items()}
+    old_results = {numbers[at]: earlier[n].result for n, at in first.items() if n in earlier}
+    updated = mended(renamed(updated, old_results, results, changes), results, failed_before, changes)
     new_steps = {numbers[position] for position in touched}
     evidence = _keyed(evidence, updated, numbers)
     updated = accept_where(updated, evidence, lambda q: q.certain and q.step in new_steps, angled=angled)
@@ -130,18 +136,20 @@ def _loop_before(skill: Skill, found: Sequence[Aligned], entry: Aligned) -> int 
     """The step with `each` whose renamed tool this call uses for a further item."""
     last = found[-1] if found else entry
     if last.step and last.call and entry.call and skill.step(last.step).each:
-        renamed = skill.step(last.step).tool != last.call.tool == entry.call.tool
-        return last.step if renamed and last.call.args.keys() == entry.call.args.keys() else None
+        new_tool = skill.step(last.step).tool != last.call.tool == entry.call.tool
+        return last.step if new_tool and last.call.args.keys() == entry.call.args.keys() else None
     return None
 
 
 def _rewrite(
-    draft: Draft, step: Step, new: Step, call: Call, lost: set[str], answered: Iterable[Hole], scope: Scope
+    draft: Draft, step: Step, new: Step, call: Call, was: Json, lost: set[str], answered: Iterable[Hole], scope: Scope
 ) -> str:
     fresh = with_answers(new.args, new.is_http, answered, scope)
     if step.each and step.each.items not in lost:
         fresh = with_answers(fresh, new.is_http, holes_in(step.args), _on_first_item(step, scope))
-    args = merged(step.args, fresh, call.args, lost)
+    args = merged(step.args, fresh, call.args, was, lost)
+    if (new.tool, args) == (step.tool, step.args):
+        return ""
     if (new.tool, list(args)) == (step.tool, list(step.args)):
         for key, value in args.items():
             if not same(value, step.args[key]):

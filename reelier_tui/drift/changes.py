@@ -5,9 +5,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from reelier_tui.base.text import one_line
-from reelier_tui.base.values import MISSING, Json
+from reelier_tui.base.values import MISSING, Json, type_name
 from reelier_tui.drift.keys import data_keys
-from reelier_tui.drift.parts import container_in, payload_in
+from reelier_tui.drift.parts import container_in, payload_in, scalar_in
 from reelier_tui.drift.places import ENTRIES, INNER, ITEMS, field_key, field_segment
 from reelier_tui.drift.shape import Shape, json_in_all, types_of
 from reelier_tui.skill.result import Result
@@ -38,12 +38,16 @@ def _in_bodies(shape: Shape, parsed: list[tuple[str, list[Json]]], *, beside_str
         yield from _in_values(expected, [value for _, found in parsed for value in found], "json")
         # A server that sends a block an item sends no text at all for an empty list.
         wrong = [text for text in texts if text.strip() or not (expected.optional or beside_structured)]
+        wrong = [text for text in wrong if scalar_in(text) is not None]
         if wrong and "body" not in shape.parts:
             yield Change("json", f"is gone: the result was JSON and is now {_kind_of_text(wrong[0])}")
     if (text := shape.parts.get("body")) and (expected := text.parts.get(INNER)):
         # Prose with no JSON in it is how such tools say that they found nothing.
-        payloads = [payload for payload in map(payload_in, texts) if payload is not MISSING]
+        find = scalar_in if expected.types.isdisjoint(("object", "array")) else payload_in
+        payloads = [payload for payload in map(find, texts) if payload is not MISSING]
         yield from _in_values(expected, payloads, "body" + INNER)
+        if not payloads and not expected.optional and "HTML" in map(_kind_of_text, texts):
+            yield Change("body", "held JSON and is now HTML")
 
 
 def _in_values(shape: Shape, values: Sequence[Json], path: str) -> Iterator[Change]:
@@ -83,4 +87,6 @@ def _kind_of_text(text: str) -> str:
     start = text[:200].lstrip().lower()
     if start.startswith(("<!doctype html", "<html")):
         return "HTML"
+    if (scalar := scalar_in(text)) is not MISSING:
+        return f"a bare {type_name(scalar)}"
     return "empty" if not start else "broken JSON" if start.startswith(("{", "[{", '["')) else "text"

@@ -26,5 +26,11 @@ def payload_in(text: str) -> Json:
     return value if _ink(text) - size <= max(_PROSE, size // 4) else MISSING
 
 
+def scalar_in(text: str) -> Json:
+    """The number, flag, null or quoted string that a whole short text spells, or MISSING."""
+    value = parse_json(text) if len(text) < 1000 else MISSING
+    return MISSING if isinstance(value, dict | list) else value
+
+
 def _ink(text: str) -> int:
     return len(text) - sum(map(text.count, " \t\r\n"))

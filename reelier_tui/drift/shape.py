@@ -7,7 +7,7 @@ from itertools import chain
 
 from reelier_tui.base.values import MISSING, Json, type_name
 from reelier_tui.drift.keys import data_keys
-from reelier_tui.drift.parts import DEEPEST_OPENED, container_in, payload_in
+from reelier_tui.drift.parts import DEEPEST_OPENED, container_in, payload_in, scalar_in
 from reelier_tui.drift.places import ENTRIES, INNER, ITEMS, field_segment, segments
 from reelier_tui.skill.result import Result
 
@@ -68,6 +68,8 @@ def result_shape(results: Sequence[Result]) -> Shape:
         roots["json"] = replace(shape_of(values), optional=any(len(found) > 1 for _, found in bodies))
     if texts := [body for body, found in bodies if not found]:
         payloads = [payload for payload in map(payload_in, texts) if payload is not MISSING]
+        if MISSING not in (scalars := list(map(scalar_in, texts))):
+            payloads = scalars
         roots["body"] = Shape(frozenset([TEXT]), {INNER: shape_of(payloads)} if payloads else {})
     if structured := [result.structured for result in results if result.structured is not None]:
         roots["structured"] = replace(shape_of(structured), optional=len(structured) < len(bodies))

@@ -53,11 +53,12 @@ class History:
         remedy = f"Its runs are numbered up to {latest.number}." if latest else "It has not run yet."
         raise ReelierError(f"{self.skill.name} has no run {run}", remedy=remedy)
 
-    def last_success(self, now: datetime, *, backfill: bool) -> datetime | None:
+    def last_success(self, now: datetime, *, backfill: bool, wrote: bool = False) -> datetime | None:
         """The clock reading of the last whole passing run before now. A backfill moves no live run's window."""
         for record in self.newest_first():
             reading = record.as_of or record.started
-            if record.passed and not record.partial and reading < now and (backfill or not record.as_of):
+            whole = record.passed and not record.partial and (not wrote or any(step.write for step in record.steps))
+            if whole and reading < now and (backfill or not record.as_of):
                 return reading
         return None
 

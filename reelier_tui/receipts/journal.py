@@ -18,10 +18,12 @@ if TYPE_CHECKING:
 class Journal:
     """Its first line is the record as it stands if the process dies; each later line replaces one step of it."""
 
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History, own: History | None = None) -> None:
+        """`own` is the skill's history in the project that holds its file, which every way to the file shares."""
         self._history = history
-        self._state = history.state
-        self._key = history.skill.key
+        self._own = own or history
+        self._state = self._own.state
+        self._key = self._own.skill.key
         self._file = self._state.folder / "writes" / f"{self._key}.jsonl"
         self._doubt = self._file.with_suffix(".doubt")
         self._lock: BaseFileLock | None = None
@@ -89,9 +91,9 @@ class Journal:
         steps = {step.n: step for step in record.steps}
         steps.update((line["n"], StepRecord.from_json(line)) for line in lines if isinstance(line, dict))
         # The skill may have been given another name since.
-        history = History(self._state, SkillId(record.skill, self._history.skill.path))
+        history = History(self._state, SkillId(record.skill, self._own.skill.path))
         stored = next((known for known in history.newest_first() if known.id == record.id), None)
-        self._settle(stored or history.append(replace(record, steps=tuple(steps.values()))))
+        self._settle(stored or history.append(replace(record, steps=tuple(steps.values()), path=history.skill.path)))
 
     def _settle(self, record: RunRecord) -> None:
         if unsure := [step for step in record.steps if step.write is Write.MAY_HAVE_HAPPENED]:

@@ -75,6 +75,9 @@ class Connection:
                 return await self._session.call(tool, args, on_progress)
         except TimeoutError:
             self._spoiled = True
+            if self._process and (code := self._process.exit_code) is not None:
+                # A child of its own held the pipe open.
+                raise NoAnswer("crash", f"the server exited with code {code}") from None
             if deadline.when() == limit:
                 raise NoAnswer("timeout", f"still working at the hard limit of {seconds * HARD_LIMIT:g} s") from None
             raise NoAnswer("timeout", f"no answer within {seconds:g} s") from None

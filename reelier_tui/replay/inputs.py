@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from functools import partial
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json, map_strings, parse_json, value_at
@@ -11,7 +12,7 @@ from reelier_tui.replay.options import Options, Wanted
 from reelier_tui.safety.secrets import find_secrets
 from reelier_tui.skill.clock import Clock, read_time
 from reelier_tui.skill.holes import HOLE, Scope, read_hole
-from reelier_tui.skill.model import Skill, Step
+from reelier_tui.skill.model import Effect, Skill, Step
 from reelier_tui.skill.urls import fill_arguments
 
 LAST_SUCCESS = "last_success"
@@ -25,8 +26,11 @@ def starting_scope(skill: Skill, options: Options, history: History, given: Mapp
         last_success = read_time(given[LAST_SUCCESS], skill.zone)
     elif any(hole.name == LAST_SUCCESS for hole in holes):
         default = skill.inputs[LAST_SUCCESS].default if LAST_SUCCESS in skill.inputs else None
-        last_success = history.last_success(now, backfill=bool(options.as_of))
-        last_success = last_success or (read_time(default, skill.zone) if isinstance(default, str) else None)
+        first = read_time(default, skill.zone) if isinstance(default, str) else None
+        earlier = partial(history.last_success, now, backfill=bool(options.as_of))
+        # A preview or a drift check wrote nothing, so what it read is still to be written about.
+        writes = options.writes and any(step.effect is Effect.WRITE for step in skill.steps)
+        last_success = (earlier(wrote=True) or first or earlier()) if writes else (earlier() or first)
     values = {name: declared.default for name, declared in skill.inputs.items() if declared.default is not MISSING}
     typed = {hole.name for hole in holes if hole.typed} | {step.each.items for step in skill.steps if step.each}
     for name, text in given.items():
@@ -44,7 +48,7 @@ def missing_inputs(skill: Skill, steps: Iterable[Step], scope: Scope, secrets: f
             if name not in scope.values:
                 wanted[name] = Wanted(name, skill.inputs[name].note, name in secrets)
         if scope.clock.last_success is None and any(hole.name == LAST_SUCCESS for hole in step.holes):
-            wanted[LAST_SUCCESS] = Wanted(LAST_SUCCESS, "no run has passed yet, so give a date or time", False)
+            wanted[LAST_SUCCESS] = Wanted(LAST_SUCCESS, "no earlier run has passed, so give a date or time", False)
     return list(wanted.values())
 
 

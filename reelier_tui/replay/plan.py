@@ -7,6 +7,7 @@ from pathlib import Path
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, as_text
 from reelier_tui.receipts.history import History
+from reelier_tui.receipts.journal import Journal
 from reelier_tui.replay import inputs, needs
 from reelier_tui.replay.connections import Connections
 from reelier_tui.replay.events import Connecting, Event
@@ -27,6 +28,7 @@ class Setting:
 
     root: Path
     history: History
+    journal: Journal
     sources: Sources
     connections: Connections
     person: Person | None = None

@@ -9,7 +9,6 @@ from datetime import UTC, datetime
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json
 from reelier_tui.receipts.bodies import Bodies, StepBodies, save_bodies
-from reelier_tui.receipts.journal import Journal
 from reelier_tui.receipts.record import Outcome, RunRecord, Status, StepRecord, Write
 from reelier_tui.replay.events import Event, Finished, Paused, StepFinished, StepStarted
 from reelier_tui.replay.faults import Aborted
@@ -30,7 +29,7 @@ class Replay:
         self.skill = skill
         self._plan = Plan(skill, options, setting)
         self._stored = stored
-        self._journal = Journal(setting.history)
+        self._journal = setting.journal
         self._queue: asyncio.Queue[Event | None] = asyncio.Queue()
         self._task: asyncio.Task[None] | None = None
         self._turns: int | None = None

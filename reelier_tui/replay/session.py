@@ -120,7 +120,8 @@ class Session:
                 # Over HTTP the SDK also words transport failures as errors of the protocol.
                 if self._process or error.code in _REFUSALS:
                     return Result(500, error.message)
-                raise NoAnswer("protocol error", f"the server failed: {error.message}") from None
+                status = f" (HTTP {self._status})" if self._status >= 400 else ""
+                raise NoAnswer("protocol error", f"the server failed: {error.message}{status}") from None
             raise await self._lost(error) from None
         if not isinstance(answer, types.CallToolResult):
             raise NoAnswer("asks for input", "the server asks for input, which a replay cannot give")
@@ -135,6 +136,8 @@ class Session:
         if self._process is None:
             # The next call has an exchange of its own.
             return NoAnswer("connection lost", f"the connection broke: {explain(error)}")
+        if self.broken is None and isinstance(error, ValueError | RecursionError):
+            return NoAnswer("protocol error", f"its answer cannot be read: {explain(error)}")
         if self.broken is None:
             await self._process.last_words()
             code = self._process.exit_code

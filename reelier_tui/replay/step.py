@@ -6,6 +6,7 @@ import time
 from collections import ChainMap
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from http import HTTPStatus
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import duration, one_line
@@ -140,7 +141,7 @@ class StepRun:
             if not fault.left:
                 self._note(write=None)
             return Judged(None, failures=(redactor.text(str(fault)),), fault=fault.fault)
-        if not read:
+        if not read and result.status != HTTPStatus.GATEWAY_TIMEOUT:
             self._note(write=Write.SENT)
         if is_slow_to_judge(step, result):
             judged = await asyncio.to_thread(judge_result, self._plan, step, result, scope)

@@ -59,7 +59,7 @@ def naming(name: str) -> Naming:
         return Naming.HINT
     if not _NO_CREDENTIAL.isdisjoint(before[-2:]) and not (name.isupper() and last != "key" and "page" not in before):
         return Naming.NOTHING
-    if last.endswith(_PASSWORDS) or (last in ("pass", "pwd") and name.isupper() and before):
+    if last.endswith(_PASSWORDS) or (last in ("pass", "pwd", "pw") and name.isupper() and before):
         return Naming.PASSWORD
     if last in _TOKENS or (last.endswith("token") and not last.startswith(("page", "next", "skip"))):
         return Naming.TOKEN

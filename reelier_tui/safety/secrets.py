@@ -55,7 +55,11 @@ def secret_numbers(value: Json, name: str = "", at: Location = ()) -> Iterator[S
 
 def secrets_among(variables: Mapping[str, str]) -> dict[str, str]:
     """The entries of an environment or of headers that are secrets, or hold one."""
-    return {name: value for name, value in variables.items() if _whole(name, value) or any(secret_spans(value))}
+    return {
+        name: value
+        for name, value in variables.items()
+        if _whole(name, value) or any(secret_spans(value)) or _is_short_key(name, value)
+    }
 
 
 class Redactor:
@@ -92,8 +96,8 @@ class Redactor:
         """JSON stays valid JSON."""
         return self._masked(text, "")
 
-    def value(self, value: Json, *, zeros: bool = True) -> Json:
-        """Keys stay, unless one is itself a secret. With `zeros`, so do types: a secret number becomes 0."""
+    def value(self, value: Json, *, nulls: bool = True) -> Json:
+        """Keys stay, unless one is itself a secret. With `nulls`, a secret number becomes null, which is no drift."""
         names: set[str] = set()
         found: set[str] = set()
         _collect(value, "", names, found)
@@ -106,7 +110,7 @@ class Redactor:
                 marked.update(texts[bisect_right(starts, span.start) - 1 : bisect_right(starts, span.end - 1)])
         if not marked and all(naming(name) is Naming.NOTHING for name in names):
             return value
-        return self._masked_value(value, "", marked, zeros)
+        return self._masked_value(value, "", marked, nulls)
 
     def result(self, result: Result) -> Result:
         return Result(
@@ -117,25 +121,25 @@ class Redactor:
             result.excerpt and self.text(result.excerpt),
         )
 
-    def _masked(self, text: str, under: str, zeros: bool = True) -> str:
+    def _masked(self, text: str, under: str, nulls: bool = True) -> str:
         pieces, end = [], 0
         for span in _merged(self._spans(text, under)):
-            pieces += [text[end : span.start], "0" if zeros and _is_json_number(text, span) else MASK]
+            pieces += [text[end : span.start], "null" if nulls and _is_json_number(text, span) else MASK]
             end = span.end
         return "".join(pieces) + text[end:] if pieces else text
 
-    def _masked_value(self, value: Json, name: str, marked: set[str], zeros: bool) -> Json:
+    def _masked_value(self, value: Json, name: str, marked: set[str], nulls: bool) -> Json:
         if isinstance(value, str):
             if whole := _whole(name, value):
                 return value[: whole[0].start] + MASK
-            return self._masked(value, name, zeros) if value in marked else value
+            return self._masked(value, name, nulls) if value in marked else value
         if isinstance(value, dict | list):
-            items = [self._masked_value(item, under, marked, zeros) for _, under, item in _children(value, name)]
+            items = [self._masked_value(item, under, marked, nulls) for _, under, item in _children(value, name)]
             if isinstance(value, list):
                 return items
             return dict(zip((self.text(key) if key in marked else key for key in value), items, strict=True))
         if _is_secret_number(name, value):
-            return 0 if zeros else MASK
+            return None if nulls else MASK
         return value
 
     def _spans(self, text: str, under: str) -> list[Span]:
@@ -180,6 +184,11 @@ def _children(value: dict[str, Json] | list[Json], name: str) -> Iterator[tuple[
             flag = item if is_flag and "=" not in item else ""
 
 
+def _is_short_key(name: str, value: str) -> bool:
+    """In a config, `LIB_KEY` is likelier a credential than it is in a result, so less is asked of its value."""
+    return naming(name) is Naming.HINT and bool(re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z0-9]{8,}", value))
+
+
 def _is_secret_number(name: str, value: Json) -> bool:
     return isinstance(value, int) and value > 999 and naming(name) is Naming.PASSWORD
 
@@ -199,7 +208,7 @@ def _spellings(value: str) -> set[str]:
     slashed = {text.replace("/", "\\/") for text in escaped}
     data = value.encode(errors="replace")
     encoded = {quote(data), quote(data, safe=""), quote_plus(data), quote(data, safe="/:@!$&'()*+,;=")}
-    return {value, *escaped, *twice, *slashed, *encoded}
+    return {value, value.replace("'", "''"), *escaped, *twice, *slashed, *encoded}
 
 
 def _occurrences(value: str, text: str) -> Iterator[tuple[int, int]]:

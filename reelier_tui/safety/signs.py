@@ -26,7 +26,7 @@ _RUN_TOGETHER = r"(bulk|batch|force|auto|get)(\w{3,})|(\w{3,}?)(all|db|many|one|
 def name_words(name: str) -> list[str]:
     """The words of a name, with verbs freed from what is stuck to them: `flushall`, `bulkdelete`, `hset`."""
     # In `merge_request_diffs` and `drop_off_rate` the verb is half of a noun.
-    named = re.sub(_HALF_A_NOUN, "", " ".join(words.split_words(name)))
+    named = re.sub(_HALF_A_NOUN, "", " ".join(words.split_words(name))).replace("force push", "overwrite")
     return [part for word in named.split() for part in _unstuck(word)]
 
 

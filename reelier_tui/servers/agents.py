@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.files import file_name
+from reelier_tui.base.files import file_name, read_text
 from reelier_tui.base.values import Json
 from reelier_tui.servers import folders, variables
 from reelier_tui.servers.definitions import Definition
-from reelier_tui.servers.documents import parse_document, read_document
+from reelier_tui.servers.documents import LIMIT, parse_document
 
 _STANDARD = "mcpServers"
 _ENTRY_KEYS = frozenset({"command", "url", "httpUrl", "serverUrl", "type", "enabled"})
@@ -23,6 +23,8 @@ class Files:
 
     project: Path
     problems: list[ReelierError] = field(default_factory=list)
+    broken: list[tuple[ReelierError, str]] = field(default_factory=list)
+    """The configs that could not be parsed, each with its text."""
     _documents: dict[Path, dict[str, Json]] = field(default_factory=dict)
 
     def document(self, path: Path, text: str | None = None) -> dict[str, Json]:
@@ -30,9 +32,11 @@ class Files:
             self._documents[path] = {}
             try:
                 if text is not None or os.path.exists(path):
-                    self._documents[path] = read_document(path) if text is None else parse_document(text, path)
+                    text = read_text(path, limit=LIMIT) if text is None else text
+                    self._documents[path] = parse_document(text, path)
             except ReelierError as error:
                 self.problems.append(error)
+                self.broken.append((error, text or ""))
         return self._documents[path]
 
     def table(self, path: Path, *keys: str) -> dict[str, Json]:

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, count, pairwise
 from pathlib import Path, PurePath
@@ -34,7 +35,31 @@ class Catalog:
         if server := self._named(name):
             behind = _behind_proxy(server)
             return replace(behind[0], name=server.name) if len(behind) == 1 else server
-        return next((inner for outer in self.servers for inner in _behind_proxy(outer) if inner.name == name), None)
+        if len(proxied := self._proxied(name)) > 1:
+            names = " and ".join(outer.name for outer, _ in proxied)
+            problem = f"{names} both run a command of that name. Write the one you mean on the steps' server: lines"
+            return replace(proxied[0][1], problem=problem)
+        return proxied[0][1] if proxied else None
+
+    def name_for_trace(self, wrapped: Server, env: Mapping[str, str]) -> str:
+        """The name of its command or, where several entries run one so named, that of the entry that started it."""
+        proxied = self._proxied(wrapped.name)
+        own = [
+            outer.name
+            for outer, inner in proxied
+            if (inner.command, inner.args) == (wrapped.command, wrapped.args)
+            and inner.env.items() <= {**env, **wrapped.env}.items()
+            and len(_behind_proxy(outer)) == 1
+        ]
+        return own[0] if len(proxied) > 1 and len(own) == 1 else wrapped.name
+
+    def _proxied(self, name: str) -> list[tuple[Server, Server]]:
+        """Each entry with the server behind its proxy, once for each way in which that server is started."""
+        found: dict[object, tuple[Server, Server]] = {}
+        for outer in self.servers:
+            for inner in (inner for inner in _behind_proxy(outer) if inner.name == name):
+                found.setdefault((inner.command, inner.args, inner.cwd, frozenset(inner.env.items())), (outer, inner))
+        return list(found.values())
 
     def _named(self, name: str) -> Server | None:
         own = [server for server in self.servers if server.agent == self.first]
@@ -56,7 +81,7 @@ def configured(project: Path, *, first: str | None = None) -> Catalog:
     for agent in sorted(AGENTS, key=lambda agent: agent != first):
         for server in _servers_of(agent, files):
             # Several agents read `.mcp.json`; it is listed once.
-            servers.setdefault((server.source, server.name, server.written), server)
+            servers.setdefault((server.source, server.name, server.written), _unless_hidden(server, files))
     return Catalog(tuple(servers.values()), tuple(files.problems), first)
 
 
@@ -108,8 +133,19 @@ def all_wrapped(commands: Iterable[str]) -> list[Server]:
     return list(servers.values())
 
 
+def _inside_shell(server: Server) -> Server:
+    """`sh -c 'cd FOLDER && exec COMMAND'` as that command in that folder."""
+    with suppress(ReelierError):
+        match split_command("".join(server.args[1:2])):
+            case ["cd", folder, "&&", "exec", command, *args] | ["cd", folder, "&&", command, *args]:
+                return replace(server, command=command, args=tuple(args), cwd=os.path.expanduser(folder))
+    return server
+
+
 def _behind_proxy(server: Server) -> list[Server]:
     """The servers of a definition that runs `reelier mcp --wrap CMD`. They keep its source, and so its grant."""
+    if PurePath(server.command).name in ("sh", "bash", "zsh") and server.args[:1] == ("-c",):
+        server = _inside_shell(server)
     words = [part for word in server.args for part in (word.split("=", 1) if word.startswith("--wrap=") else [word])]
     pairs = list(pairwise([server.command, *words]))
     if not any(word == "mcp" and PurePath(before).name.startswith("reelier") for before, word in pairs):
@@ -123,6 +159,14 @@ def _behind_proxy(server: Server) -> list[Server]:
         for inner in inside
         if inner.command
     ]
+
+
+def _unless_hidden(server: Server, files: Files) -> Server:
+    """A config that cannot be read may define a namesake, such as staging where this one is production."""
+    for error, text in files.broken:
+        if re.search(rf"""(?<![\w-]){re.escape(server.name)}["']?\s*[:\]=]""", text):
+            return replace(server, problem=f"it may not be the one that you mean, because of {error}")
+    return server
 
 
 def _servers_of(name: str, files: Files) -> Iterator[Server]:

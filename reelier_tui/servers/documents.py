@@ -8,13 +8,13 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import read_text
 from reelier_tui.base.values import Json
 
-_LIMIT = 256 << 20
+LIMIT = 256 << 20
 _LENIENT_LIMIT = 256 << 10
 """The lenient parser is hundreds of times slower, and a file this large was written by a program."""
 
 
 def read_document(path: Path) -> dict[str, Json]:
-    return parse_document(read_text(path, limit=_LIMIT), path)
+    return parse_document(read_text(path, limit=LIMIT), path)
 
 
 def parse_document(text: str, path: Path) -> dict[str, Json]:

@@ -5,14 +5,15 @@ from datetime import UTC, datetime, timedelta, tzinfo
 
 from reelier_tui.base.errors import ReelierError
 
-DATE_BASES = ("today", "week_start", "month_start")
+DATE_BASES = ("today", "week_start", "month_start", "quarter_start", "year_start")
 TIME_BASES = ("now", "last_success")
 BASES = DATE_BASES + TIME_BASES
 
 Offset = tuple[int, str]
-"""A signed amount and its unit: m, h, d, w or mo."""
+"""A signed amount and its unit: s, m, h, d, w or mo."""
 
-_MINUTES = {"m": 1, "h": 60, "d": 1440, "w": 10080}
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_MONTHS = {"month_start": 1, "quarter_start": 3, "year_start": 12}
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,10 @@ class Clock:
             for amount, unit in offsets:
                 if unit == "mo":
                     moment = _add_months(moment, amount)
-                elif unit in "mh" and base in TIME_BASES:
-                    moment = (moment.astimezone(UTC) + timedelta(minutes=amount * _MINUTES[unit])).astimezone(self.zone)
+                elif unit in "smh" and base in TIME_BASES:
+                    moment = (moment.astimezone(UTC) + timedelta(seconds=amount * _SECONDS[unit])).astimezone(self.zone)
                 else:
-                    moment += timedelta(minutes=amount * _MINUTES[unit])
+                    moment += timedelta(seconds=amount * _SECONDS[unit])
             return moment.astimezone(UTC).astimezone(self.zone)
         except (OverflowError, ValueError):
             raise ReelierError(f"the offset takes {base} out of the calendar") from None
@@ -50,7 +51,9 @@ class Clock:
         midnight = now.replace(hour=0, minute=0, second=0, microsecond=0, fold=0)
         if base == "week_start":
             return midnight - timedelta(days=midnight.weekday())
-        return midnight.replace(day=1) if base == "month_start" else midnight
+        if base in _MONTHS:
+            return midnight.replace(month=now.month - (now.month - 1) % _MONTHS[base], day=1)
+        return midnight
 
 
 def zone_named(name: str) -> tzinfo:

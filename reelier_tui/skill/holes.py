@@ -1,25 +1,31 @@
 """Holes such as `{{name}}` and `<<today-7d>>`: finding, escaping and filling them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
+from urllib.parse import quote
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import Json, as_text, leaves, map_strings, parse_json
+from reelier_tui.base.values import Json, as_text, dump_json, leaves, map_strings, parse_json
 from reelier_tui.skill.clock import BASES, DATE_BASES, Clock, Offset, iso
 
 NAME = r"[^\W\d]\w*"
 DATE_LAYOUTS = {"slashed": "%Y/%m/%d", "compact": "%Y%m%d", "month": "%Y-%m"}
 TIME_FILTERS = ("unix", "unix_ms", "iso", "date", "time", *DATE_LAYOUTS)
-FILTERS = ("json", "text", "join", *TIME_FILTERS)
+ESCAPES: dict[str, Callable[[str], str]] = {
+    "url": lambda text: quote(text, safe="", errors="replace"),
+    "escape": lambda text: dump_json(text)[1:-1],
+    "sql": lambda text: text.replace("'", "''"),
+}
+FILTERS = ("json", "text", "join", *ESCAPES, *TIME_FILTERS)
 
 # Wider than what is valid, so that a slip such as {{today-7x}} is an error and is not sent as it stands.
 _QUOTED = r'"(?:[^"\\\x00-\x1f]|\\["\\nt]){0,200}"'
 _BRACED = rf"(?:(?:{'|'.join(BASES)})(?: *[+-] *\w+)+|(?:env\.)?{NAME})(?: *\| *\w+)*"
 _ANGLED = _BRACED.replace(" *", "")
 HOLE = re.compile(rf"\{{\{{\s*({_QUOTED}|{_BRACED})\s*\}}\}}|<<({_QUOTED}|{_ANGLED})>>")
-_OFFSET = re.compile(r"([+-]\d{1,6})(mo|m|h|d|w)")
+_OFFSET = re.compile(r"([+-]\d{1,6})(mo|s|m|h|d|w)")
 
 
 class Hole(NamedTuple):
@@ -72,7 +78,9 @@ def read_hole(match: re.Match[str]) -> Hole:
     offsets = []
     for step in steps:
         if not (offset := _OFFSET.fullmatch(step)):
-            raise ReelierError(f"{match[0]} has a bad offset", remedy="Write a number and m, h, d, w or mo, as in -7d.")
+            raise ReelierError(
+                f"{match[0]} has a bad offset", remedy="Write a number and s, m, h, d, w or mo, as in -7d."
+            )
         offsets.append((int(offset[1]), offset[2]))
     for position, word in enumerate(filters):
         if word not in FILTERS:
@@ -103,7 +111,9 @@ class Scope:
     def value(self, hole: Hole) -> Json:
         value = self._unfiltered(hole)
         if "join" in hole.filters and isinstance(value, list):
-            return ",".join(map(as_text, value))
+            value = ",".join(map(as_text, value))
+        for name in hole.filters:
+            value = ESCAPES[name](as_text(value)) if name in ESCAPES else value
         return as_text(value) if "text" in hole.filters else value
 
     def text(self, template: str) -> str:
@@ -135,7 +145,7 @@ class Scope:
 
     def _time(self, hole: Hole) -> Json:
         moment = self.clock.moment(hole.name, hole.offsets)
-        whole_day = hole.name in DATE_BASES and all(unit not in ("m", "h") for _, unit in hole.offsets)
+        whole_day = hole.name in DATE_BASES and all(unit not in ("s", "m", "h") for _, unit in hole.offsets)
         match next((word for word in hole.filters if word in TIME_FILTERS), "date" if whole_day else "iso"):
             case "unix":
                 return int(moment.timestamp())

@@ -3,6 +3,8 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
 from functools import cache, lru_cache, reduce
 from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
@@ -166,10 +168,21 @@ def _one_of(nodes: list[Json], choice: str) -> list[Json]:
     if choice == "|first":
         return nodes[:1]
     keys = choice[5:-1].split(".")
-    ranked = [(value, node) for node in nodes if (value := reduce(_child, keys, node)) not in (None, MISSING)]
-    if {type_name(value) for value, _ in ranked} not in ({"number"}, {"string"}, set()):
+    found = [(value, node) for node in nodes if (value := reduce(_child, keys, node)) not in (None, MISSING)]
+    if {type_name(value) for value, _ in found} not in ({"number"}, {"string"}, set()):
         raise ReelierError(f"{choice} needs that field to be all numbers or all strings")
+    ranked = list(zip(comparable([value for value, _ in found]), (node for _, node in found), strict=True))
     return [(max if choice.startswith("|max") else min)(ranked, key=itemgetter(0))[1]] if ranked else []
+
+
+def comparable(values: list[Json]) -> list[Json]:
+    """Strings that all spell numbers, or all spell times with an offset, are ordered by what they spell."""
+    if all(type_name(number) == "number" for number in map(as_number, values)):
+        return list(map(as_number, values))
+    with suppress(ValueError, TypeError):
+        if all(time.tzinfo for time in map(datetime.fromisoformat, values)):
+            return list(map(datetime.fromisoformat, values))
+    return values
 
 
 def as_number(value: Json) -> Json:
@@ -206,11 +219,12 @@ def _child(node: Json, key: str) -> Json:
 
 def _query(stage: tuple[str, ...], value: Callable[[Hole], Json], text: Callable[[str], str]) -> str:
     def literal(match: re.Match[str]) -> str:
+        is_pattern = re.search(r"\b(?:search|match)\([^,()]*,\s*\Z", match.string[: match.start()][-200:])
         if match[0][0] in "\"'":
-            return fill_literal(match[0], text)
+            return fill_literal(match[0], (lambda hole: re.escape(text(hole))) if is_pattern else text)
         if isinstance(given := value(read_hole(match)), list | dict):
             raise ReelierError(f"{match[0]} is an {type_name(given)}, and a path filter compares single values")
-        return json.dumps(given)
+        return json.dumps(re.escape(given) if is_pattern and isinstance(given, str) else given)
 
     query = "$"
     for segment in stage:

@@ -39,10 +39,11 @@ def fill_url(template: str, scope: Scope) -> str:
     for hole in find_holes(template):
         url, end = url + template[end : hole.start], hole.end
         value = as_text(scope.value(hole))
+        encoded = "%" if "url" in hole.filters else ""
         if hole.start == 0 or not hole.name:
             url += value
         elif "?" in url or "#" in url:
-            url += quote(value, safe="", errors="replace")
+            url += quote(value, safe=encoded, errors="replace")
         elif _IN_HOST.fullmatch(url) and not value.startswith("/"):
             if value and not (hole in choose_host and re.fullmatch(r"[\w.-]+(:\d+)?", value)):
                 raise ReelierError(f"the value of {hole.text} would change the URL's host")
@@ -51,7 +52,7 @@ def fill_url(template: str, scope: Scope) -> str:
             raise ReelierError(f"the value of {hole.text} is not a part of a host name")
         else:
             start = len(url)
-            url += quote(value, safe=_PATH_CHARACTERS, errors="replace")
+            url += quote(value, safe=_PATH_CHARACTERS + encoded, errors="replace")
             in_path.append((hole, start, len(url)))
     url += template[end:]
     for dots in re.finditer(r"(?<=/)\.\.?(?=[/?#]|$)", url):

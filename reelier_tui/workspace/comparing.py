@@ -106,6 +106,7 @@ def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None =
     """`run` is the latest unless given. `against` is a run's number or id, or `recording`; else the baseline."""
     skill = file.skill
     if run is None:
+        file.journal().recover()
         if (run := file.history.latest()) is None:
             raise NoRunYet(f"{file.name} has not run yet", remedy="Replay it first.")
         if run.sha256 != skill.sha256:
@@ -163,8 +164,8 @@ def diff_session(file: SkillFile, recording: "Recording", task: int | None = Non
     return Report(file, "the skill's calls", f"{recording.agent}, {label}", tuple(entries))
 
 
-def freeze(file: SkillFile, *, merge: bool = False, run: RunRecord | None = None) -> RunRecord:
-    """Make a passing run the baseline: the latest, unless one is given."""
+def freeze(file: SkillFile, *, merge: bool = False, run: RunRecord | None = None) -> tuple[RunRecord, list[str]]:
+    """Make a passing run the baseline: the latest, unless one is given. With it comes what a person should know."""
     skill = file.skill
     run = run or next((record for record in file.history.newest_first() if record.passed), None)
     if run is None:
@@ -174,13 +175,16 @@ def freeze(file: SkillFile, *, merge: bool = False, run: RunRecord | None = None
     if load_bodies(file.project.state, file.id, run) is None:
         raise ReelierError(f"the results of run {run.number} are no longer kept", remedy="Replay it first.")
     observed, old, source = _observed(file, run), load_baseline(file), f"run {run.number}"
+    notes = [] if run.sha256 == skill.sha256 else ["The skill has changed since that run: replay it and freeze again."]
+    if old and merge:
+        notes += [f"No longer drift in step {s.n}: {s.why}." for s in compare(skill, old, observed).steps if s.paths]
     if old is None:
         save_baseline(file, Baseline.of(skill, observed, source=source, at=run.started))
     elif merge:
         save_baseline(file, old.merged(skill, observed))
     else:
         save_baseline(file, old.refrozen(skill, observed, source=source, at=run.started))
-    return run
+    return run, notes
 
 
 def ignore(file: SkillFile, n: int, path: str, *, on: bool = True) -> None:

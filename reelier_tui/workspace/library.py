@@ -10,10 +10,11 @@ from pathlib import Path
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import read_text
 from reelier_tui.receipts.history import History
+from reelier_tui.receipts.journal import Journal
 from reelier_tui.receipts.state import SkillId
 from reelier_tui.skill.model import SUFFIX, Skill
 from reelier_tui.skill.parse import MAX_BYTES, parse_skill
-from reelier_tui.workspace.project import Project
+from reelier_tui.workspace.project import Project, marked_root
 
 NOT_SEARCHED = frozenset(
     {
@@ -69,6 +70,12 @@ class SkillFile:
     @cached_property
     def history(self) -> History:
         return History(self.project.state, self.id)
+
+    def journal(self) -> Journal:
+        """The same one through a link, or from a folder of another project."""
+        path = Path(os.path.realpath(self.path))
+        project = Project(path.parent if marked_root(path.parent) else Path(os.path.realpath(self.project.root)))
+        return Journal(self.history, SkillFile(project, path, self.parsed).history)
 
     @cached_property
     def words(self) -> str:

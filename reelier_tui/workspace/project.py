@@ -23,8 +23,7 @@ class Project:
 
     @cached_property
     def root(self) -> Path:
-        marked = (f for f in (self.cwd, *self.cwd.parents) if (f / FOLDER).is_dir() or (f / ".git").exists())
-        return next(marked, self.cwd)
+        return marked_root(self.cwd) or self.cwd
 
     @cached_property
     def state(self) -> State:
@@ -49,6 +48,10 @@ class Project:
         if path.is_relative_to(self.root):
             return _relative(path, self.cwd)
         return with_tilde(path)
+
+
+def marked_root(folder: Path) -> Path | None:
+    return next((f for f in (folder, *folder.parents) if (f / FOLDER).is_dir() or (f / ".git").exists()), None)
 
 
 def with_tilde(path: Path) -> str:

@@ -8,7 +8,6 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
 from reelier_tui.base.values import Json
 from reelier_tui.base.version import VERSION
-from reelier_tui.receipts.journal import Journal
 from reelier_tui.replay import needs
 from reelier_tui.replay.connections import Connections, load_sdk
 from reelier_tui.replay.dry_run import DryRun, dry_run
@@ -56,7 +55,10 @@ class Runner:
 
     def dry_run(self, file: SkillFile, options: Options) -> DryRun:
         """Starts nothing, calls nothing and leaves no record."""
-        return dry_run(Plan(file.skill, self._clocked(options), self._setting(file)))
+        dry = dry_run(plan := Plan(file.skill, self._clocked(options), self._setting(file)))
+        if plan.writes and (unsure := doubt(file)):
+            dry.needs.append(f"--acknowledge, because {unsure}")
+        return dry
 
     async def annotations(self, file: SkillFile, steps: Sequence[Step], *, trust: bool = False) -> dict[int, Json]:
         """What the servers say of these steps' tools. No tool is called."""
@@ -98,7 +100,7 @@ class Runner:
 
     def _setting(self, file: SkillFile) -> Setting:
         found = sources(self.project, file.skill.meta("agent") or None)
-        return Setting(self.project.root, file.history, found, self._connections, self._person)
+        return Setting(self.project.root, file.history, file.journal(), found, self._connections, self._person)
 
     def _router(self, agent: str, trust: bool) -> tuple[Router, Gate]:
         redactor = Redactor()
@@ -149,10 +151,10 @@ def write_targets(skill: Skill) -> list[str]:
 
 def doubt(file: SkillFile) -> str:
     """Why the skill may not write until a person has looked. Empty if it may."""
-    journal = Journal(file.history)
+    journal = file.journal()
     journal.recover()
     return journal.doubt()
 
 
 def acknowledge(file: SkillFile) -> None:
-    Journal(file.history).acknowledge()
+    file.journal().acknowledge()

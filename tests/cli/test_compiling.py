@@ -97,7 +97,7 @@ def test_update_replaces_what_changed_and_keeps_answers_and_prose(world):
     assert path.read_text() == before
     assert "Updated job.skill.md" in world.cli("from-session", newer, "--update", "job").out
     assert path.read_text() == before.replace("get_data {}", 'get_data {"org": 7}')
-    assert "needs no change" in world.cli("from-session", newer, "--update", "job").out
+    assert "No step of job.skill.md changes" in world.cli("from-session", newer, "--update", "job").out
 
 
 @pytest.mark.parametrize("content", [None, b"", b"\xff\xfe\x00", b"# Notes\n"])

@@ -128,3 +128,11 @@ def test_a_flag_that_would_do_nothing_is_refused(world, job, flags):
     world.run()
     ran = world.cli("diff", "job", *flags)
     assert (ran.code, len(world.records())) == (2, 1) and flags[0] in ran.err
+
+
+def test_a_merge_says_what_is_no_longer_drift(world):
+    world.skill(step("get_data"))
+    for total in (3, "3"):
+        world.answers(get_data={"total": total})
+        world.run()
+    assert "No longer drift in step 1: json.total was number, now string." in world.cli("freeze", "job", "--merge").out

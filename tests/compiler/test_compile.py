@@ -153,3 +153,9 @@ def test_a_skill_covers_its_task_on_a_day_with_more_items():
 
 def test_an_http_error_is_left_out():
     assert triage(get("https://x.test/a", Result(404, ""))).reason == "it was answered with status 404"
+
+
+@pytest.mark.parametrize("note", ["Sprint", "获取本周的工单", "Never use the cached list. Fetch it fresh."])
+def test_a_note_given_to_the_proxy_is_the_intent(note):
+    trace = replace(recording("Go", call("get_a", {}, said=note)), agent="trace")
+    assert compile_recording(trace, name="job").skill.step(1).intent == note

@@ -2,6 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from reelier_tui.compiler.questions import open_questions
 from tests.compiler.recordings import FRIDAY, accepted, binds, call, get, questions, sent
 
 MONDAY = datetime(2026, 3, 16, 9, 23, 7, tzinfo=UTC)
@@ -118,3 +119,32 @@ def test_what_only_looks_like_a_date_is_not_asked_about(args):
 def test_a_layout_that_no_hole_writes_stays_an_open_question():
     [question] = questions("", call("search_mail", {"q": "after:06.03.2026"}))
     assert (question.kind, question.suggestion) == ("date", None)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "recorded", "later"),
+    [
+        ("Revenue for Q4", ("2025-10-01", "2025-12-31"), ("2026-04-01", "2026-06-30")),
+        ("This year's revenue so far", ("2026-01-01", "2026-03-13"), ("2026-01-01", "2026-07-15")),
+        ("Last year's revenue", ("2025-01-01", "2025-12-31"), ("2025-01-01", "2025-12-31")),
+        ("Last week's revenue", ("2026-03-01", "2026-03-07"), ("2026-07-05", "2026-07-11")),
+    ],
+)
+def test_quarters_years_and_sunday_weeks_keep_their_bounds(prompt, recorded, later):
+    skill = accepted(prompt, call("get_revenue", dict(zip(("from", "to"), recorded, strict=True))))
+    assert tuple(sent(skill, at=datetime(2026, 7, 15, 12, tzinfo=UTC))[0].values()) == later
+
+
+def test_both_ends_of_a_day_follow_the_clocks_change():
+    day = {"from": "2026-03-13T00:00:00+01:00", "to": "2026-03-13T23:59:59+01:00"}
+    skill = accepted("Today's events in Europe/Berlin", call("list_events", day))
+    assert sent(skill, at=datetime(2026, 3, 29, 12, tzinfo=UTC)) == [
+        {"from": "2026-03-29T00:00:00+01:00", "to": "2026-03-29T23:59:59+02:00"}
+    ]
+
+
+@pytest.mark.parametrize("args", [{"account": 1773382222}, {"phone": "1773381111"}, {"sku": "20260307"}])
+def test_digits_that_only_look_like_a_date_are_left_to_a_person(args):
+    skill = accepted("Look it up", call("get_thing", args))
+    assert skill.step(1).args == args
+    assert [question.kind for question in open_questions(skill, None)] == ["date"]

@@ -168,3 +168,54 @@ def test_a_plain_name_in_the_middle_of_a_list_is_left_to_a_person():
     [question] = questions("How much did we earn?", tables, call("describe_table", {"table_name": "ledger"}))
     assert question.suggestion is None
     assert "may be chance" in question.text
+
+
+def test_a_position_that_nothing_explains_is_not_accepted_for_a_write():
+    pulls = call("list_pulls", {}, {"pulls": [{"number": 4101}, {"number": 4102}, {"number": 4103}]})
+    assert accepted("Approve the harmless one", pulls, call("approve_pull", {"number": 4102})).step(2).holes == ()
+    assert accepted("Show the harmless one", pulls, call("get_pull", {"number": 4102})).step(2).holes
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        lambda people: {"users": [{"id": key, "name": name} for key, name in people]},
+        lambda people: "\n".join(f"{key} | {name} | active" for key, name in people),
+    ],
+)
+def test_an_input_chooses_the_item_too(listing):
+    people = [("u-7710", "Zed Joanne"), ("u-7711", "Ann Lee"), ("u-7712", "Bob (ops)")]
+    calls = call("search_users", {"q": "Ann"}, listing(people)), call("list_tasks", {"user_id": "u-7711"})
+    skill = accepted("List the tasks of Ann", *calls)
+    (name,) = skill.inputs
+    assert sent(skill, listing(people), **{name: "Bob (ops)"})[1] == {"user_id": "u-7712"}
+
+
+@pytest.mark.parametrize(
+    ("prompt", "field", "low", "high"),
+    [
+        ("Open the biggest invoice by amount", "amount", "95.00", "1200.00"),
+        ("Open the latest invoice", "created_at", "2026-03-01T17:00:00+01:00", "2026-03-01T14:00:00-08:00"),
+    ],
+)
+def test_strings_are_ranked_by_what_they_spell(prompt, field, low, high):
+    def invoices(*rows):
+        return {"invoices": [{"id": key, field: value} for key, value in rows]}
+
+    listed = call("list_invoices", {}, invoices(("in_1a11", low), ("in_2b22", high)))
+    skill = accepted(prompt, listed, call("get_invoice", {"id": "in_2b22"}))
+    assert sent(skill, invoices(("in_3c33", high), ("in_4d44", low)))[1] == {"id": "in_3c33"}
+
+
+def test_a_state_that_the_prompt_asks_for_holds_though_every_item_had_it():
+    def incidents(*states):
+        return {"incidents": [{"id": f"INC-{n}", "status": state} for n, state in enumerate(states, 11)]}
+
+    reads = [call("get_incident", {"id": f"INC-{n}"}) for n in (11, 12)]
+    skill = accepted("Read every open incident", call("list_incidents", {}, incidents("open", "open")), *reads)
+    assert sent(skill, incidents("closed", "open"))[1:] == [{"id": "INC-12"}]
+
+
+def test_a_small_number_that_a_sibling_names_is_bound():
+    calls = call("get_stats", {}, {"failed": 7}), call("post_metric", {"name": "failed", "value": 7})
+    assert sent(accepted("Post the stats", *calls), {"failed": 2})[1] == {"name": "failed", "value": 2}

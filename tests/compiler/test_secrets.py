@@ -4,6 +4,7 @@ from dataclasses import replace
 from reelier_tui.compiler.answers import apply_answer
 from reelier_tui.compiler.compile import compile_recording
 from reelier_tui.compiler.questions import about_argument, open_questions
+from reelier_tui.safety.secrets import secrets_among
 from tests.compiler.recordings import binds, call, compiled, hand_written, recording, sent
 
 TOKEN = "ghp_" + "a1B2" * 9
@@ -76,3 +77,8 @@ def test_a_secret_written_by_hand_is_asked_about_and_never_quoted():
         question = next(q for q in open_questions(skill, None) if q.kind == "secret")
         skill = apply_answer(skill, question, question.answers[0])
     assert skill.step(2).args == {"id": "{{env.GITHUB_TOKEN}}", "note": "{{env.PASSWORD}}", "api_key": "{{env.KEY}}"}
+
+
+def test_a_configs_short_key_and_abbreviated_password_are_secrets():
+    env = {"LIB_KEY": "a81kd92mz7qe", "DB_PW": "hunter2", "SORT_KEY": "created", "DEBUG": "1"}
+    assert list(secrets_among(env)) == ["LIB_KEY", "DB_PW"]

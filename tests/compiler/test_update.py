@@ -112,3 +112,29 @@ def test_a_write_does_not_take_the_place_of_a_read(update):
         "Step 3 (get_ticket) is dropped: no call does it.",
         "A step is added after step 2: close_ticket.",
     )
+
+
+def updated_after(edit, old, new):
+    skill, evidence, *_ = compiled("List them", *old)
+    skill = parse_skill(edit(skill.text))
+    return skill, update_skill(skill, evidence, recording("List them", *new))
+
+
+def test_a_step_and_arguments_that_a_person_wrote_survive():
+    own = "\n### Step 2 — Mine\n- intent: Mine\n- server: tools\n- action: get_totals {}\n- effect: read\n"
+    old, new = ([call("list_rows", {"limit": 20, "full": True, "v": version})] for version in (1, 2))
+    _, updated = updated_after(lambda text: text.replace('20, "full": true', '100, "sort": "id"') + own, old, new)
+    assert [step.args for step in updated.skill.steps] == [{"limit": 100, "sort": "id", "v": 2}, {}]
+    assert "Step 2 (get_totals) stays: it came from no recording." in updated.changes
+
+
+def test_filters_and_output_columns_follow_renamed_fields():
+    old = [call("list_rows", {}, {"tickets": [{"id": 1, "title": "A", "is_open": True}]})]
+    new = [call("list_rows", {}, {"items": [{"id": 2, "summary": "B", "isOpen": True}]})]
+    more = "- bind: rows = all json.tickets[?@.is_open == true]\n- effect: read\n\n## Output\n\n- rows: id, title"
+    skill, updated = updated_after(lambda text: text.replace("- effect: read", more), old, new)
+    assert changed_lines(skill, updated.skill) == [
+        "- assert: json.items is array",
+        "- bind: rows = all json.items[?@.isOpen == true]",
+        "- rows: id, summary",
+    ]

@@ -25,6 +25,10 @@ BREAKS = [
     ({"result": '{"n": 1}'}, {"result": "oops"}, "json.result held JSON and now holds text"),
     ('Found it: {"n": 1, "m": 2}', 'Found it: {"m": 2}', "body|json.n is gone"),
     ('{"a": 1}\n{"a": 2}', '{"b": 1, "c": 1}', "json.a is gone"),
+    ("42", '"42"', "body|json was number, now string"),
+    ("true", "<html>Log in</html>", "body held JSON and is now HTML"),
+    ('Found 1: [{"a": 1}]', "<html>Log in</html>", "body held JSON and is now HTML"),
+    ({"a": 1}, "7", "json is gone: the result was JSON and is now a bare number"),
     ({"a": 1}, "Try later", "json is gone: the result was JSON and is now text"),
     ({"a": 1}, "<!DOCTYPE html><p>Sign in", "json is gone: the result was JSON and is now HTML"),
     ({"a": 1}, '{"a": ', "json is gone: the result was JSON and is now broken JSON"),
@@ -141,3 +145,8 @@ def test_ignoring_the_drifted_paths_gives_same(one, other):
     for path in judged(one, other).paths:
         baseline = baseline.ignoring(ONE, 1, path)
     assert not compare(ONE, baseline, run_of(other)).drifted
+
+
+@pytest.mark.parametrize(("before", "after"), [({"a": 1}, "null"), ("null", "3"), ("1.5", "1.5.1"), ("7", "8.5")])
+def test_a_bare_value_that_only_changes_is_data(before, after):
+    assert not compare(ONE, Baseline.of(ONE, run_of(before), source="run 1", at=None), run_of(after)).drifted

@@ -177,3 +177,22 @@ def test_a_closed_pipe_costs_no_receipt(world, web):
     process = world.spawn("run", "job")
     process.stdout.close()
     assert (process.wait(), process.stderr.read(), len(world.records())) == (0, "", 1)
+
+
+def test_a_doubt_holds_for_the_file_however_it_is_reached(world, monkeypatch):
+    path = world.skill(write("add_crash"))
+    assert world.run("--allow-writes").code == 1
+    (world.project / "link.skill.md").symlink_to(path)
+    assert world.cli("run", "link.skill.md", "--allow-writes").code == 2
+    assert "--acknowledge" in world.cli(*WRITING, "--dry-run").out
+    assert "Writes are held" in world.cli("run", "job").out
+    (elsewhere := world.home / "elsewhere").mkdir()
+    monkeypatch.chdir(elsewhere)
+    assert world.cli("run", path, "--allow-writes").code == 2
+    assert world.called == ["add_crash"]
+
+
+def test_a_write_that_a_gateway_timed_out_on_is_in_doubt(world, web):
+    world.skill(write("http.post", {"url": f"{web.url}/notes?status=504"}, "assert: status == 200"))
+    assert world.run("--allow-writes").step(1)["writeState"] == "may have happened"
+    assert (world.run("--allow-writes").code, len(web.seen)) == (2, 1)

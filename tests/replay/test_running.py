@@ -146,3 +146,18 @@ def test_several_skills_go_on_past_a_broken_one_and_report_it(world):
     assert "a.skill.md:1: the file does not start with front matter" in ran.err
     assert (world.project / "report.xml").read_text().count("<testsuite ") == 3
     assert "FAILED" in (world.project / "summary.md").read_text().upper()
+
+
+def test_a_preview_does_not_move_the_window_of_a_run_that_writes(world):
+    world.skill(step("get_echo", {"since": "{{last_success}}"}), write("add_note"))
+    for day, writes in ((2, True), (3, False), (4, True)):
+        first = ["--var", "last_success=2026-03-01"] * (day == 2)
+        assert world.run("--as-of", f"2026-03-0{day}", *first, *["--allow-writes"] * writes).code == 0
+    assert [args["since"][:10] for _, args in world.calls if args] == ["2026-03-01", "2026-03-02", "2026-03-02"]
+
+
+def test_a_number_that_is_masked_is_not_shown_as_another_number(world, monkeypatch):
+    monkeypatch.setenv("ACCOUNT", "48151623")
+    world.answers(get_data={"id": 48151623, "balance": 12})
+    world.skill(step("get_data", {"id": "{{env.ACCOUNT}}"}))
+    assert world.cli("run", "job", "--trust", "--output", "json").json == {"result": {"id": None, "balance": 12}}

@@ -92,9 +92,9 @@ def test_ordinary_data_is_left_alone(value):
     assert find_secrets(value) == []
 
 
-def test_a_number_stays_a_number_and_a_key_can_be_a_secret():
+def test_a_secret_number_becomes_null_and_a_key_can_be_a_secret():
     value = {"password": 20481024, "by_token": {TOKENS[0]: 3}}
-    masked = {"password": 0, "by_token": {MASK: 3}}
+    masked = {"password": None, "by_token": {MASK: 3}}
     assert Redactor().value(value) == json.loads(Redactor().text(json.dumps(value))) == masked
 
 

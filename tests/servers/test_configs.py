@@ -170,3 +170,30 @@ def test_wrap_takes_a_command_line_or_a_url():
     for command, message in (("run 'open", "--wrap: cannot split"), (" A=1 ", "no command")):
         with pytest.raises(ReelierError, match=message):
             wrapped(command)
+
+
+def test_a_broken_config_is_not_passed_over_for_a_weaker_namesake(home, project):
+    save(home / ".claude.json", {"mcpServers": {"wiki": {"command": "production"}, "other": {"command": "fine"}}})
+    save(project / ".mcp.json", json.dumps(standard("staging"))[:-1])
+    catalog = configured(project)
+    assert ".mcp.json:1: this config is not valid JSON" in catalog.find("wiki").problem
+    assert catalog.find("other").problem == ""
+
+
+def proxied(command, **env):
+    return {"command": "reelier", "args": ["mcp", "--wrap", command], "env": env}
+
+
+@pytest.mark.parametrize("staging", [proxied("srv.py b"), proxied("srv.py a", STAGE="b")])
+def test_two_proxied_servers_of_one_command_are_not_mixed_up(home, project, staging):
+    save(home / ".cursor/mcp.json", {"mcpServers": {"prod": proxied("srv.py a", STAGE="a"), "staging": staging}})
+    catalog = configured(project)
+    assert catalog.name_for_trace(wrapped(staging["args"][-1]), {"STAGE": "b"}) == "staging"
+    assert catalog.find("srv.py").problem.startswith("prod and staging both run")
+
+
+def test_a_proxy_inside_a_shell_is_found(home, project):
+    entry = {"command": "sh", "args": ["-c", "cd '/my project' && exec reelier mcp --wrap 'srv.py a'"]}
+    save(home / ".cursor/mcp.json", {"mcpServers": {"wiki": entry}})
+    server = configured(project).find("srv.py")
+    assert (server.command, server.args, server.cwd) == ("srv.py", ("a",), "/my project")

@@ -131,8 +131,8 @@ class DiffView(View):
 
     def do_freeze(self, merge: bool = False) -> None:
         report = self._shown()
-        run = comparing.freeze(report.file, merge=merge, run=report.run)
-        self.workbench.tell(f"Run {run.number} is {'merged into' if merge else 'now'} the baseline.")
+        run, notes = comparing.freeze(report.file, merge=merge, run=report.run)
+        self.workbench.tell(f"Run {run.number} is {'merged into' if merge else 'now'} the baseline. {' '.join(notes)}")
         self.compare(self._run)
 
     def do_merge(self) -> None:

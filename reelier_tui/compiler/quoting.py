@@ -1,0 +1,46 @@
+"""The filter that keeps a value a value where its argument has a syntax of its own: a form, JSON or SQL."""
+
+import re
+
+from reelier_tui.base.values import Json, Location, parse_json, value_at
+from reelier_tui.safety.statements import graphql_signs, sql_signs
+from reelier_tui.skill.holes import ESCAPES, HOLE, read_hole
+
+
+def placed(fill: str, args: dict[str, Json], location: Location, start: int, end: int, *, http: bool) -> str:
+    """`fill` as it must be written in place of that stretch of a string argument. A date needs no filter."""
+    text = value_at(args, location)
+    if (start, end) == (0, len(text)):
+        return fill
+    whole, before = HOLE.sub("0", text), HOLE.sub("0", text[:start])
+
+    def filtered(match: re.Match[str]) -> str:
+        hole = read_hole(match)
+        if not (hole.is_variable or hole.env) or not ESCAPES.keys().isdisjoint(hole.filters):
+            return match[0]
+        # A recorded value with escapes in it was bound as it is written, except a secret, which is given anew.
+        recorded = "" if hole.env else text[start:end]
+        if http and location == ("url",):
+            name = "url" if "%2f" in recorded.lower() and "?" not in before else ""
+        elif http and location == ("body",) and _is_form(args, whole):
+            name = "url" if "=" in before.rpartition("&")[2] and not re.search("[%+&]", recorded) else ""
+        else:
+            name = _inside_quotes(whole, before, recorded)
+        return f"{match[0][:-2].rstrip()}|{name}{match[0][-2:]}" if name else match[0]
+
+    return HOLE.sub(filtered, fill)
+
+
+def _is_form(args: dict[str, Json], body: str) -> bool:
+    kinds = [str(value) for name, value in args.get("headers", {}).items() if name.lower() == "content-type"]
+    return "x-www-form-urlencoded" in kinds[0].lower() if kinds else bool(re.fullmatch(r"[\w.%\[\]-]+=\S*", body))
+
+
+def _inside_quotes(whole: str, before: str, recorded: str) -> str:
+    if re.search(r"""[\\'"]""", recorded):
+        return ""
+    if re.sub(r"\\.", "", before).count('"') % 2 and (
+        isinstance(parse_json(whole), dict | list) or graphql_signs(whole)
+    ):
+        return "escape"
+    return "sql" if before.count("'") % 2 and sql_signs(whole, certain=False) else ""
