@@ -64,6 +64,8 @@ _HARD_ID = re.compile(
 def singular(word: str) -> str:
     if word.endswith("ies") and len(word) > 4:
         return word[:-3] + "y"
+    if word.endswith(("elves", "halves")):
+        return word[:-3] + "f"
     if word.endswith(("sses", "ches", "shes", "xes", "tuses")):
         return word[:-2]
     return word[:-1] if len(word) > 2 and word.endswith("s") and not word.endswith(("ss", "us", "is")) else word
