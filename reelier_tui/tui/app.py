@@ -117,6 +117,8 @@ class Workbench(App[None], inherit_bindings=False):
         return self.keymap.commands([*self.view.contexts(), "app", "moving"])
 
     def perform(self, name: str) -> None:
+        if name not in ("down", "up"):
+            self.view.settle()
         owner = next(owner for owner in (self.view, self.view.actions, self) if hasattr(owner, f"do_{name}"))
         self.attempt(getattr(owner, f"do_{name}"))
 

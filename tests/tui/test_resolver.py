@@ -166,3 +166,14 @@ async def test_a_missing_editor_is_named(world, monkeypatch):
     async with workbench(world.project, skill=world.skill(step("get_data"))) as ui:
         await ui.press("e")
         await ui.sees("cannot run the editor")
+
+
+async def test_a_command_after_a_held_key_acts_on_the_skill_under_the_cursor(world):
+    paths = [world.skill(step("get_data"), step("get_echo"), name=f"job{n}") for n in range(4)]
+    async with workbench(world.project) as ui:
+        await ui.press("2")
+        await ui.sees("job3")
+        for command in ("down", "down", "down", "next_pane", "drop"):
+            ui.app.perform(command)
+        await ui.sees("Removed")
+    assert ["get_data" in path.read_text() for path in paths] == [True, True, True, False]

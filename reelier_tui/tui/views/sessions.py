@@ -14,7 +14,7 @@ from reelier_tui.base.text import age, one_line, plural
 from reelier_tui.transcripts.index import Progress, Session, summarise
 from reelier_tui.tui.bench import in_thread
 from reelier_tui.tui.views.calls import Calls, Opened, open_session
-from reelier_tui.tui.views.view import View
+from reelier_tui.tui.views.view import SETTLE, View
 from reelier_tui.tui.widgets.lines import Line, spread
 from reelier_tui.tui.widgets.rows import Pager, Rows
 from reelier_tui.workspace.sessions import is_here, newest_first, scan
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from reelier_tui.tui.app import Workbench
     from reelier_tui.workspace.watching import SessionChange
 
-_SETTLE = 0.06
-"""How long the cursor must rest before a transcript is read."""
 _QUICK = 0.15
 """A read that ends within this time goes from one transcript to the next with no empty pane between."""
 
@@ -158,7 +156,7 @@ class SessionsView(View):
             self._reading[1].add_done_callback(lambda task: None if task.cancelled() else self._open_current())
 
     async def _read(self, session: Session, grew: bool) -> None:
-        await asyncio.sleep(_SETTLE)
+        await asyncio.sleep(SETTLE)
         slow = asyncio.get_running_loop().call_later(_QUICK, self._show_nothing, [("Reading…", "dim")])
         if grew:
             slow.cancel()

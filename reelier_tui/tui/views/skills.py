@@ -1,5 +1,6 @@
 """Skills: the project's skill files, and the resolver."""
 
+import asyncio
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,7 +22,7 @@ from reelier_tui.tui.views.question import QuestionPane
 from reelier_tui.tui.views.resolving import Resolving
 from reelier_tui.tui.views.results import ROLES
 from reelier_tui.tui.views.tree import ResultTree
-from reelier_tui.tui.views.view import View
+from reelier_tui.tui.views.view import SETTLE, View
 from reelier_tui.tui.widgets.lines import Line, spread
 from reelier_tui.tui.widgets.rows import Rows
 from reelier_tui.workspace.review import Review
@@ -44,6 +45,9 @@ class SkillsView(View):
         self._review: Review | None = None
         self._shown = ""
         self._latest = False
+        self._behind = False
+        """Whether the panes still show a skill that the cursor has left. They wait while a key is held down."""
+        self._resting: asyncio.TimerHandle | None = None
 
     def compose(self) -> ComposeResult:
         yield self.list
@@ -71,6 +75,11 @@ class SkillsView(View):
         if self._pane is None and self._review and self.workbench.opened_on_skill:
             self.review_current()
         super().entered()
+
+    def settle(self) -> None:
+        if self._behind:
+            self._behind = False
+            self.workbench.attempt(self.open_current)
 
     def review_current(self) -> None:
         self.set_filter("")
@@ -183,7 +192,17 @@ class SkillsView(View):
     def _follow_list(self) -> None:
         if self.list.current:
             self.bench.current = self.list.current.file.path
-            self.workbench.attempt(self.open_current)
+            held, self._behind = self._resting is not None, True
+            if self._resting:
+                self._resting.cancel()
+            self._resting = asyncio.get_running_loop().call_later(SETTLE, self._rested)
+            if not held:
+                self.settle()
+
+    def _rested(self) -> None:
+        self._resting = None
+        if not self.bench.closing.is_set():
+            self.settle()
 
     def _follow_steps(self) -> None:
         place = self.steps.current

@@ -19,6 +19,8 @@ from reelier_tui.tui.widgets.rows import Rows
 if TYPE_CHECKING:
     from reelier_tui.tui.app import Workbench
 
+SETTLE = 0.06
+"""How long the cursor must rest before costly panes follow it."""
 _FAR = 10**9
 
 
@@ -48,6 +50,9 @@ class View(Horizontal):
 
     def copied(self) -> str:
         raise NotImplementedError
+
+    def settle(self) -> None:
+        """Let the panes catch up with the cursor, so that a command acts on what it points at."""
 
     def skills_changed(self, paths: set[Path]) -> None:
         """These skills, their runs or their baselines changed."""
