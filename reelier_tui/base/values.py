@@ -31,13 +31,13 @@ def finite_number(text: str) -> float:
     return number
 
 
-_DECODER = json.JSONDecoder(parse_constant=finite_number, parse_float=finite_number)
+DECODER = json.JSONDecoder(parse_constant=finite_number, parse_float=finite_number)
 
 
 def read_json_at(text: str, start: int) -> tuple[Json, int]:
     """The value that starts at an offset, and the offset where it ends. Raises ValueError."""
     try:
-        value, end = _DECODER.raw_decode(text, start)
+        value, end = DECODER.raw_decode(text, start)
         if end - start <= 2 * MAX_DEPTH or not too_deep(value):
             return value, end
     except RecursionError:

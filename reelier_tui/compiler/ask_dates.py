@@ -62,7 +62,7 @@ def _question(survey: Survey, ways: list[tuple[Place, list[tuple[Form, str]]]], 
     if _asks_since_last_run(survey, place):
         answers.insert(min(1, len(answers)), _last_success(survey, group))
     ranked = [replace(answer, rank=rank) for rank, answer in enumerate(answers, 1)]
-    if own and not binds and place.moment and place.moment.bare and own[0][0].score % 10 <= 1:
+    if own and not binds and place.moment and place.moment.bare and own[0][0].is_arbitrary:
         ranked = [replace(answer, rank=1) for answer in ranked]
         said += " It may as well be no date at all."
     if not own and not binds and place.moment and place.moment.spelling == "other":

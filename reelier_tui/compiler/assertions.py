@@ -17,6 +17,7 @@ from reelier_tui.transcripts.recording import Call, Kind
 
 _NO_ERROR = r"matches /^(?!\W*(?:error|fatal|failed to|traceback)\b)/i"
 
+_ALL_IS_WELL = ("success", "SUCCESS", "ok", "OK", "healthy", "Healthy", "UP")
 _WRAPPERS = word_set("data result response payload")
 _ASIDES = ERROR_NOTES | word_set("warnings meta metadata links _links extensions columns fields ok success")
 _MORE = set(map(key_words, ("has_more", "has_next", "has_next_page", "incomplete_results", "truncated", "more")))
@@ -71,9 +72,7 @@ def _in_text(path: str, text: str, call: Call) -> Iterator[str]:
 def _flags(root: str, value: dict[str, Json], call: Call) -> Iterator[str]:
     """That it worked, and that there was no further page for the agent to fetch."""
     yield from (f"{path_text(root, (key,))} == true" for key in SUCCESS_KEYS if value.get(key) is True)
-    if value.get("status") in ("success", "SUCCESS", "ok", "OK", "healthy", "Healthy", "UP") and _is_envelope(
-        value, call
-    ):
+    if value.get("status") in _ALL_IS_WELL and _is_envelope(value, call):
         yield f'{root}.status == "{value["status"]}"'
     nested = [
         ((key, name), item)

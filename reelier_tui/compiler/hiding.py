@@ -11,7 +11,7 @@ from reelier_tui.compiler.naming import snake
 from reelier_tui.compiler.quoting import placed
 from reelier_tui.compiler.sightings import views
 from reelier_tui.safety.secrets import MASK, Redactor, Secret, find_secrets, secret_numbers
-from reelier_tui.skill.holes import HOLE, escape, spell
+from reelier_tui.skill.holes import HOLE, escape, spell, with_filter
 from reelier_tui.skill.paths import path_text
 from reelier_tui.transcripts.recording import Call, Kind, Recording
 
@@ -59,8 +59,7 @@ class Hider:
 
         def written(value: Json, at: Location) -> Json:
             if at in numbers:
-                hole = self._hole(n, str(value), numbers[at])
-                return f"{hole[:-2]}|json{hole[-2:]}"
+                return with_filter(self._hole(n, str(value), numbers[at]), "json")
             if isinstance(value, dict):
                 return {self.text(key): written(item, (*at, key)) for key, item in value.items()}
             if isinstance(value, list):

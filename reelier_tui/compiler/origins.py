@@ -72,7 +72,7 @@ def told_by_user(survey: Survey, step: Step, literal: Literal) -> bool:
     text, prompt = literal.text, survey.words(survey.prompt(step.n))
     if not is_small_number(text):
         return text.lower() in prompt.text and prompt.names(text)
-    # "Issue 12" and "#12" name one. "The top 12" does not.
+    # A number after a noun or a hash sign names one thing. After "the top" it is a count.
     leads = "|".join(["#", "id ", "number ", *(f"{noun} " for noun in nouns(literal.key) or nouns(subject(step)))])
     return bool(re.search(rf"(?:{leads}){re.escape(text)}\b", prompt.text))
 

@@ -4,7 +4,7 @@ import re
 
 from reelier_tui.base.values import Json, Location, parse_json, value_at
 from reelier_tui.safety.statements import graphql_signs, sql_signs
-from reelier_tui.skill.holes import ESCAPES, HOLE, read_hole
+from reelier_tui.skill.holes import ESCAPES, HOLE, read_hole, with_filter
 
 
 def placed(fill: str, args: dict[str, Json], location: Location, start: int, end: int, *, http: bool) -> str:
@@ -26,7 +26,7 @@ def placed(fill: str, args: dict[str, Json], location: Location, start: int, end
             name = "url" if "=" in before.rpartition("&")[2] and not re.search("[%+&]", recorded) else ""
         else:
             name = _inside_quotes(whole, before, recorded)
-        return f"{match[0][:-2].rstrip()}|{name}{match[0][-2:]}" if name else match[0]
+        return with_filter(match[0], name) if name else match[0]
 
     return HOLE.sub(filtered, fill)
 

@@ -19,6 +19,8 @@ _PERIODS = (
     ("quarter", 3, r"quarter(?:ly|'s|s)?|qtd|q[1-4]", 4.8),
     ("year", 12, r"year(?:ly|'s)?|annual|ytd", 4.7),
 )
+_ONLY_WAY = 10
+"""Added to the score of a form that has no real rival."""
 _LAG = 300
 """Seconds that may pass between the agent's look at the clock and its call."""
 
@@ -29,6 +31,11 @@ class Form(NamedTuple):
     score: float
     """From 4 up, somebody's words call for it."""
     from_now: bool = False
+
+    @property
+    def is_arbitrary(self) -> bool:
+        """Whether it is neither a round distance nor one that was spoken of."""
+        return self.score % _ONLY_WAY <= 1
 
 
 def forms(moment: Moment, clock: Clock, words: Words, companions: Sequence[date]) -> list[Form]:
@@ -48,7 +55,7 @@ def forms(moment: Moment, clock: Clock, words: Words, companions: Sequence[date]
         elif local.second == 0 and local.minute % 15 == 0 and (rolling.score < 3 or instant > clock.now):
             found.append(rolling._replace(score=0.1))
         else:
-            found = [rolling._replace(score=10 + rolling.score), *(form._replace(score=0) for form in found[:1])]
+            found = [rolling._replace(score=_ONLY_WAY + rolling.score), *(form._replace(score=0) for form in found[:1])]
     return sorted(found, key=lambda form: -form.score)
 
 
@@ -105,7 +112,7 @@ def _day_forms(day: date, today: date, words: Words, companions: Sequence[date])
 
     weekly = words.say(r"week(?:ly|'s|s)?|monday|wtd")
     weeks = (day - timedelta(day.weekday()) - (today - timedelta(today.weekday()))).days // 7
-    which = {-1: "last week", 0: "this week", 1: "next week"}.get(weeks, _away(weeks, "week"))
+    which = _which(weeks, "week")
     closes_week = any(other.weekday() == 0 and 0 < (day - other).days < 7 for other in companions)
     if day.weekday() == 0 and (weekly or abs(weeks) <= 2):
         yield Form("week_start" + _offset(weeks, "w"), f"the Monday of {which}", 4 if weekly else 1.5)
@@ -118,7 +125,7 @@ def _day_forms(day: date, today: date, words: Words, companions: Sequence[date])
     yield from _long_periods(day, today, words)
     monthly = words.say(rf"month(?:ly|'s|s)?|mtd|{_MONTHS}")
     months = (day.year - today.year) * 12 + day.month - today.month
-    which = {-1: "last month", 0: "this month", 1: "next month"}.get(months, _away(months, "month"))
+    which = _which(months, "month")
     opened = day.replace(day=1) in companions
     if day.day == 1:
         yield Form("month_start" + _offset(months, "mo"), f"the first of {which}", 4.5 if monthly else 1.6)
@@ -139,8 +146,7 @@ def _long_periods(day: date, today: date, words: Words) -> Iterator[Form]:
     for name, size, cue, score in _PERIODS:
         if first.day == 1 and (first.month - 1) % size == 0 and (day != today or day == first) and words.say(cue):
             away = (first.year * 12 + first.month - 1) // size - (today.year * 12 + today.month - 1) // size
-            period = away - (day != first)
-            which = {-1: f"last {name}", 0: f"this {name}", 1: f"next {name}"}.get(period, _away(period, name))
+            which = _which(away - (day != first), name)
             expression = f"{name}_start{_offset(away * size, 'mo')}" + "-1d" * (day != first)
             yield Form(expression, f"the {'first' if day == first else 'last'} day of {which}", score)
 
@@ -173,5 +179,7 @@ def _offset(amount: int, unit: str) -> str:
     return f"{amount:+d}{unit}" if amount else ""
 
 
-def _away(amount: int, unit: str) -> str:
+def _which(amount: int, unit: str) -> str:
+    if near := {-1: "last", 0: "this", 1: "next"}.get(amount):
+        return f"{near} {unit}"
     return f"the {unit} {plural(abs(amount), unit)} {'ago' if amount < 0 else 'from now'}"

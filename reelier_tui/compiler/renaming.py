@@ -7,11 +7,11 @@ from reelier_tui.base.values import Json, leaves, type_name
 from reelier_tui.compiler.sightings import main_view
 from reelier_tui.compiler.vocabulary import key_words
 from reelier_tui.skill.edit import Draft
+from reelier_tui.skill.holes import NAME
 from reelier_tui.skill.model import Skill
 from reelier_tui.skill.result import Result
 
-_NAME = r"[^\W\d]\w*"
-_FIELD = re.compile(rf'"(?:[^"\\]|\\.)*"|(?:(?<=\.)|(?<=\|max\()|(?<=\|min\())({_NAME})')
+_FIELD = re.compile(rf'"(?:[^"\\]|\\.)*"|(?:(?<=\.)|(?<=\|max\()|(?<=\|min\())({NAME})')
 
 
 def renamed(skill: Skill, old: Mapping[int, Result], new: Mapping[int, Result], changes: list[str]) -> Skill:
@@ -27,9 +27,10 @@ def renamed(skill: Skill, old: Mapping[int, Result], new: Mapping[int, Result], 
                 at = entry.value.index(path, entry.value.index("=") if entry.key == "bind" else 0)
                 draft.replace(entry, entry.value[:at] + followed + entry.value[at + len(path) :])
         for output in skill.outputs:
-            fields = tuple(_followed(f".{field}", names, [])[1:] for field in output.fields)
-            if fields != output.fields and any(bind.name == output.name for bind in step.binds):
-                draft.add_output(output.name, [_followed(f".{field}", names, used)[1:] for field in output.fields])
+            if any(bind.name == output.name for bind in step.binds):
+                fields = tuple(_followed(f".{field}", names, used)[1:] for field in output.fields)
+                if fields != output.fields:
+                    draft.add_output(output.name, fields)
         changes += [f"Step {n}: the field {name} is now {names[name]}." for name in dict.fromkeys(used)]
     return draft.done()
 
@@ -46,7 +47,7 @@ def _renames(old: Result, new: Result) -> dict[str, str]:
         return {}
     kept = {part for at, _ in leaves(after.value) for part in at}
     pairs = _pairs(before.value, after.value)
-    return {was: now for was, now in pairs if was not in kept and re.fullmatch(_NAME, now)}
+    return {was: now for was, now in pairs if was not in kept and re.fullmatch(NAME, now)}
 
 
 def _pairs(old: Json, new: Json) -> Iterator[tuple[str, str]]:

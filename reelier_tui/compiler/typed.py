@@ -11,7 +11,7 @@ from reelier_tui.safety.secrets import find_secrets
 from reelier_tui.skill.checks import read_bind
 from reelier_tui.skill.clock import BASES
 from reelier_tui.skill.edit import check_name
-from reelier_tui.skill.holes import FILTERS, HOLE, NAME, TIME_FILTERS, Hole, find_holes, spell
+from reelier_tui.skill.holes import FILTERS, HOLE, NAME, TIME_FILTERS, Hole, find_holes, spell, with_filter
 from reelier_tui.skill.model import Skill
 
 _TIMES = (
@@ -88,7 +88,7 @@ def _names_before(skill: Skill, question: Question) -> list[str]:
 def _keeping_type(whole: Hole | None) -> str:
     if whole is None:
         raise ReelierError("this argument is not text, so it takes one hole and nothing else")
-    return whole.text if whole.filters else f"{whole.text[:-2].rstrip()}|json{whole.text[-2:]}"
+    return whole.text if whole.filters else with_filter(whole.text, "json")
 
 
 def _bind(skill: Skill, evidence: Evidence | None, question: Question, text: str) -> Bullet:

@@ -44,13 +44,11 @@ def find_secrets(args: Json, known: Mapping[str, str] = {}) -> list[Secret]:
     return secrets
 
 
-def secret_numbers(value: Json, name: str = "", at: Location = ()) -> Iterator[Secret]:
+def secret_numbers(args: Json) -> Iterator[Secret]:
     """Passwords that were sent as JSON numbers."""
-    if isinstance(value, dict | list):
-        for part, under, item in _children(value, name):
-            yield from secret_numbers(item, under, (*at, part))
-    elif _is_secret_number(name, value):
-        yield Secret(at, 0, len(str(value)), _variable(Span(0, 0, name)))
+    for location, name, value in _named_leaves(args):
+        if _is_secret_number(name, value):
+            yield Secret(location, 0, len(str(value)), _variable(Span(0, 0, name)))
 
 
 def secrets_among(variables: Mapping[str, str]) -> dict[str, str]:
@@ -156,12 +154,16 @@ def _collect(value: Json, name: str, names: set[str], texts: set[str]) -> None:
             _collect(item, under, names, texts)
 
 
-def _strings(value: Json, name: str = "", at: Location = ()) -> Iterator[tuple[Location, str, str]]:
-    if isinstance(value, str):
-        yield at, name, value
-    elif isinstance(value, dict | list):
+def _strings(value: Json) -> Iterator[tuple[Location, str, str]]:
+    return (leaf for leaf in _named_leaves(value) if isinstance(leaf[2], str))
+
+
+def _named_leaves(value: Json, name: str = "", at: Location = ()) -> Iterator[tuple[Location, str, Json]]:
+    if isinstance(value, dict | list):
         for part, under, item in _children(value, name):
-            yield from _strings(item, under, (*at, part))
+            yield from _named_leaves(item, under, (*at, part))
+    else:
+        yield at, name, value
 
 
 def _children(value: dict[str, Json] | list[Json], name: str) -> Iterator[tuple[str | int, str, Json]]:

@@ -95,6 +95,10 @@ def spell(expression: str, *, angled: bool = False) -> str:
     return f"<<{expression}>>" if angled else f"{{{{{expression}}}}}"
 
 
+def with_filter(hole: str, name: str) -> str:
+    return f"{hole[:-2].rstrip()}|{name}{hole[-2:]}"
+
+
 def escape(text: str, *, angled: bool = False) -> str:
     """Text that fills back to itself."""
     return re.sub(r"\{\{|<<", lambda match: spell(f'"{match[0]}"', angled=angled), text)

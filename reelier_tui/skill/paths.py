@@ -177,11 +177,13 @@ def _one_of(nodes: list[Json], choice: str) -> list[Json]:
 
 def comparable(values: list[Json]) -> list[Json]:
     """Strings that all spell numbers, or all spell times with an offset, are ordered by what they spell."""
-    if all(type_name(number) == "number" for number in map(as_number, values)):
-        return list(map(as_number, values))
+    numbers = list(map(as_number, values))
+    if all(type_name(number) == "number" for number in numbers):
+        return numbers
     with suppress(ValueError, TypeError):
-        if all(time.tzinfo for time in map(datetime.fromisoformat, values)):
-            return list(map(datetime.fromisoformat, values))
+        times = list(map(datetime.fromisoformat, values))
+        if all(time.tzinfo for time in times):
+            return times
     return values
 
 

@@ -14,7 +14,7 @@ from typing import BinaryIO, NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import read_text
-from reelier_tui.base.values import MAX_DEPTH, Json, finite_number
+from reelier_tui.base.values import DECODER, MAX_DEPTH, Json, finite_number
 
 LINE_LIMIT = 64 << 20
 DOCUMENT_LIMIT = 256 << 20
@@ -31,7 +31,6 @@ Record = dict[str, Json]
 _BUFFER = 1 << 20
 """Large, because a thread that lets go of the GIL for many short reads keeps the others from ever forcing a turn."""
 _ZSTD = b"\x28\xb5\x2f\xfd"
-_LINE = json.JSONDecoder(parse_constant=finite_number, parse_float=finite_number)
 # The hook is Python code, so other threads get their turn in the middle of a large document.
 _DOCUMENT = json.JSONDecoder(parse_constant=finite_number, parse_float=finite_number, object_hook=lambda found: found)
 
@@ -114,7 +113,7 @@ def opened(path: Path, buffer: int = 4096) -> Iterator[BinaryIO]:
 def parse_line(line: bytes | str) -> Json:
     try:
         text = (line if isinstance(line, str) else line.decode()).lstrip("\ufeff \t")
-        record, end = (_LINE if len(text) < _BUFFER else _DOCUMENT).raw_decode(text)
+        record, end = (DECODER if len(text) < _BUFFER else _DOCUMENT).raw_decode(text)
     except (ValueError, RecursionError):
         return None
     return None if text[end:].strip() else record
