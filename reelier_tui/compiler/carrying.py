@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import MISSING, Json, Location, as_text
+from reelier_tui.base.values import MISSING, Json, Location, as_text, same
 from reelier_tui.compiler.literals import Literal, literals, stretches
 from reelier_tui.compiler.moments import find_moments
 from reelier_tui.compiler.quoting import placed
@@ -27,7 +27,7 @@ def merged(old: Json, new: Json, recorded: Json, earlier: Json, lost: set[str]) 
             was = earlier.get(key, MISSING) if isinstance(earlier, dict) else _UNKNOWN
             found[key] = merged(old.get(key, MISSING), new.get(key, MISSING), recorded.get(key, MISSING), was, lost)
         return {key: value for key, value in found.items() if value is not MISSING}
-    still = (earlier == recorded or fits(old, recorded)) and lost.isdisjoint(hole.name for hole in holes_in(old))
+    still = (same(earlier, recorded) or fits(old, recorded)) and lost.isdisjoint(hole.name for hole in holes_in(old))
     return old if still else new
 
 

@@ -148,7 +148,7 @@ def _rewrite(
     if step.each and step.each.items not in lost:
         fresh = with_answers(fresh, new.is_http, holes_in(step.args), _on_first_item(step, scope))
     args = merged(step.args, fresh, call.args, was, lost)
-    if (new.tool, args) == (step.tool, step.args):
+    if new.tool == step.tool and same(args, step.args):
         return ""
     if (new.tool, list(args)) == (step.tool, list(step.args)):
         for key, value in args.items():
@@ -169,7 +169,7 @@ def _rewrite(
             draft.remove(bullet)
     if new.tool != step.tool:
         return f"Step {step.n} now calls {new.tool}, not {step.tool}."
-    keys = [key for key in {**step.args, **args} if step.args.get(key, MISSING) != args.get(key, MISSING)]
+    keys = [key for key in {**step.args, **args} if not same(step.args.get(key, MISSING), args.get(key, MISSING))]
     return f"Step {step.n} has other arguments: {', '.join(keys)}."
 
 

@@ -138,3 +138,10 @@ def test_filters_and_output_columns_follow_renamed_fields():
         "- bind: rows = all json.items[?@.isOpen == true]",
         "- rows: id, summary",
     ]
+
+
+def test_an_argument_that_went_from_one_to_true_is_a_change():
+    old, new = ([call("list_rows", {"full": value})] for value in (1, True))
+    _, updated = updated_after(str, old, new)
+    assert updated.skill.step(1).args["full"] is True
+    assert updated.changes == ("Step 1 has other arguments: full.",)
