@@ -79,3 +79,17 @@ async def test_the_verdict_of_a_deleted_skill_does_not_pass_to_the_next(world, r
         await ui.sees("2 of 2 steps compared")
         path.unlink()
         await ui.sees("CANNOT TELL", "other has not run yet")
+
+
+async def test_an_opened_fold_stays_open_when_the_files_are_read_again(world, ran):
+    path = await ran(BEFORE, BEFORE | {"total": "4"})
+    async with workbench(world.project, skill=path) as ui:
+        await ui.press("4")
+        await ui.sees("DRIFTED", "30 fields")
+        await ui.press("n")
+        await ui.move_to("30 fields")
+        await ui.press("enter")
+        await ui.sees('"k15"')
+        ui.app.view.skills_changed({path})
+        await ui.until(lambda: ui.app.view._loading.done())
+        assert any('"k15"' in (row.left or "") for row in ui.app.view.sides.items)

@@ -43,6 +43,8 @@ class DiffView(View):
         self._against: str | None = None
         self._pinned = False
         self._loading: asyncio.Task[None] | None = None
+        self._drawn_from: object = None
+        """What the rows were laid out from. Laying them out again would close the folds that were opened."""
 
     def compose(self) -> ComposeResult:
         yield Vertical(self.banner, Horizontal(self.steps, Vertical(self.labels, self.sides, classes="rest")))
@@ -190,7 +192,7 @@ class DiffView(View):
         await self._present(report, keep_place=keep_place and old is not None and old.run == report.run)
 
     def _show_problem(self, error: ReelierError) -> None:
-        self.report = None
+        self.report = self._drawn_from = None
         why = one_line(Redactor().text(error.message), 400).removeprefix("cannot tell, because ")
         self.banner.show([[(" CANNOT TELL ", "warn bold reverse"), f" {why}"]])
         self.steps.titled("Steps")
@@ -225,11 +227,15 @@ class DiffView(View):
             counts += f". Step {entry.n} is not: {one_line(entry.why, 200)}."
         self.banner.show([[verdict, why, (f" {counts}" if fits or not told else "", "dim")]])
         self._show_labels()
+        source = (entry, report.baseline, report.file.skill.text)
+        if keep_place and source == self._drawn_from:
+            return
         rows = (
             await in_thread(lambda: report.rows(entry))
             if (entry and entry.verdict != "not compared") or (entry and entry.after)
             else []
         )
+        self._drawn_from = source
         drift = next((index for index, row in enumerate(rows) if row.kind == "drift"), 0)
         self.sides.show(
             rows, None if keep_place else drift, empty=[[(f"Nothing to show: {entry.why}.", "dim")]] if entry else []
