@@ -18,15 +18,6 @@ def one_line(text: str, limit: int = 200) -> str:
     return line if len(line) <= limit and len(head) == len(text) else line[: limit - 1].rstrip() + "…"
 
 
-def cells(text: str) -> int:
-    """Its width on a terminal. Plain text needs no rich, which the quick commands would rather not load."""
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
-
-
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 

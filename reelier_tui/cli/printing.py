@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal, TextIO
 import click
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.text import cells, one_line, printable
+from reelier_tui.base.text import one_line, printable
 from reelier_tui.base.values import Json, dump_json
 
 if TYPE_CHECKING:
@@ -97,6 +97,14 @@ class Printer:
             # If the reader has gone, a run must still end in good order and leave its receipt.
             if error.errno not in (errno.EPIPE, errno.EIO, errno.EINVAL):
                 raise ReelierError(f"cannot write the output: {error.strerror}") from None
+
+
+def cells(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def fitted(text: str, width: int) -> str:

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from reelier_tui.base.text import cells, duration, one_line, plural
+from reelier_tui.base.text import duration, one_line, plural
 from reelier_tui.base.values import dump_json
-from reelier_tui.cli.printing import STYLES, Printer, fitted, indented, place_of
+from reelier_tui.cli.printing import STYLES, Printer, cells, fitted, indented, place_of
 from reelier_tui.receipts.record import Outcome, RunRecord, StepRecord
 from reelier_tui.receipts.wording import GLYPHS, counts, remarks, step_remarks
 from reelier_tui.replay.events import Connecting, Event, Finished, Progress, StepFinished, StepStarted

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.text import cells, one_line, plural
+from reelier_tui.base.text import one_line, plural
 from reelier_tui.compiler.answers import apply_answer
 from reelier_tui.compiler.questions import Answer, Question
 from reelier_tui.skill.holes import HOLE
@@ -12,7 +12,7 @@ from reelier_tui.skill.paths import argument_path
 from reelier_tui.skill.result import Result
 from reelier_tui.tui.views.edits import edit_lines
 from reelier_tui.tui.views.results import heading
-from reelier_tui.tui.widgets.lines import Line, marked, plain, spread, wrap
+from reelier_tui.tui.widgets.lines import Line, cells, marked, plain, spread, wrap
 from reelier_tui.tui.widgets.rows import Rows
 from reelier_tui.workspace.review import Review
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from reelier_tui.base.text import cells, duration, one_line, plural, size
+from reelier_tui.base.text import duration, one_line, plural, size
 from reelier_tui.base.values import Json
 from reelier_tui.receipts.bodies import Bodies, Exchange, StepBodies
 from reelier_tui.receipts.record import Outcome, RunRecord, StepRecord
@@ -11,7 +11,7 @@ from reelier_tui.replay import events
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.tui.views import results
 from reelier_tui.tui.views.results import ROLES, heading, result_lines, value_lines
-from reelier_tui.tui.widgets.lines import Line, fit, spread
+from reelier_tui.tui.widgets.lines import Line, cells, fit, spread
 from reelier_tui.tui.widgets.rows import code
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.outputs import LAST_RESULT, Table, cell_text, outputs_of, tables

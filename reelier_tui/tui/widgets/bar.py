@@ -8,9 +8,8 @@ from textual.geometry import Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from reelier_tui.base.text import cells
 from reelier_tui.tui.widgets.ink import Ink
-from reelier_tui.tui.widgets.lines import Line, plain, spans, spread, wrap
+from reelier_tui.tui.widgets.lines import Line, cells, plain, spans, spread, wrap
 
 
 class Chip(NamedTuple):

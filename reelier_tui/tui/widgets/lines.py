@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from rich.cells import set_cell_size
+from rich.cells import cell_len, set_cell_size
 
-from reelier_tui.base.text import cells, printable
+from reelier_tui.base.text import printable
 
 Span = tuple[str, str]
 """Text, and its roles, such as `bad bold`."""
@@ -26,6 +26,10 @@ def spans(line: Line) -> list[Span]:
 
 def plain(line: Line) -> str:
     return "".join(part if isinstance(part, str) else part[0] for part in line)
+
+
+def cells(text: str) -> int:
+    return len(text) if text.isascii() else cell_len(text)
 
 
 def fit(line: Line, width: int, fill: str = "") -> list[Span]:
