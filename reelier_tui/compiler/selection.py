@@ -5,8 +5,6 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
-from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.text import plural
 from reelier_tui.base.values import as_text, leaves
 from reelier_tui.compiler.evidence import Recorded
 from reelier_tui.compiler.triage import triage
@@ -33,11 +31,7 @@ class Selection(NamedTuple):
 
 
 def select(recording: Recording, task: int | None, picked: Collection[str] | None) -> Selection:
-    tasks = list(recording.tasks)
-    if task is not None:
-        if not 1 <= task <= len(tasks):
-            raise ReelierError(f"there is no task {task}", remedy=f"The transcript has {plural(len(tasks), 'task')}.")
-        tasks = [tasks[task - 1]]
+    tasks = list(recording.tasks) if task is None else [recording.task(task)]
     chosen = None if picked is None else set(picked)
     if chosen is not None:
         tasks = [task for task in tasks if any(call.id in chosen for call in task.calls)]

@@ -31,7 +31,7 @@ def starting_scope(skill: Skill, options: Options, history: History, given: Mapp
         # A preview or a drift check wrote nothing, so what it read is still to be written about.
         writes = options.writes and any(step.effect is Effect.WRITE for step in skill.steps)
         last_success = (earlier(wrote=True) or first or earlier()) if writes else (earlier() or first)
-    values = {name: declared.default for name, declared in skill.inputs.items() if declared.default is not MISSING}
+    values = skill.defaults
     typed = {hole.name for hole in holes if hole.typed} | {step.each.items for step in skill.steps if step.each}
     for name, text in given.items():
         is_text = isinstance(values[name], str) if name in values else name not in typed

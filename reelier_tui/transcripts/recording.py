@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import plural
 from reelier_tui.base.values import Json
 from reelier_tui.skill.result import Result
 
@@ -79,3 +81,9 @@ class Recording:
     @property
     def calls(self) -> list[Call]:
         return [call for task in self.tasks for call in task.calls]
+
+    def task(self, n: int) -> Task:
+        """Counting from 1, as `--task` does."""
+        if not 1 <= n <= len(self.tasks):
+            raise ReelierError(f"there is no task {n}: it has {plural(len(self.tasks), 'task')}", path=self.path)
+        return self.tasks[n - 1]

@@ -140,12 +140,13 @@ def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None =
 def diff_session(file: SkillFile, recording: "Recording", task: int | None = None) -> Report:
     """Without `task`, the task that is most like the skill is taken, or the whole transcript if that is."""
     from reelier_tui.drift.align import align
-    from reelier_tui.workspace.sessions import check_task, redactor_for
+    from reelier_tui.workspace.sessions import redactor_for
 
     skill = file.skill
-    check_task(recording, task)
     choices: list[tuple[str, Sequence[Call]]] = [(f"task {n}", t.calls) for n, t in enumerate(recording.tasks, 1)]
-    choices = [choices[task - 1]] if task else [*reversed(choices), ("transcript", recording.calls)]
+    choices = [*reversed(choices), ("transcript", recording.calls)]
+    if task is not None:
+        choices = [(f"task {task}", recording.task(task).calls)]
     label, aligned = min(
         ((label, align(skill, calls)) for label, calls in choices),
         key=lambda choice: sum(one.change != "same" for one in choice[1]),

@@ -18,7 +18,7 @@ from reelier_tui.transcripts.recording import Recording
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.review import Review
-from reelier_tui.workspace.sessions import check_task, redactor_for, secrets_for
+from reelier_tui.workspace.sessions import redactor_for, secrets_for
 from reelier_tui.workspace.settings import load_settings
 from reelier_tui.workspace.sidecars import RECORDING, load_baseline, recorded_in, save_baseline, save_evidence
 
@@ -30,8 +30,7 @@ class Written(NamedTuple):
 
 
 def default_name(project: Project, recording: Recording, task: int | None = None) -> str:
-    check_task(recording, task)
-    words = recording.tasks[task - 1].prompt if task else ""
+    words = "" if task is None else recording.task(task).prompt
     return suggest_name(redactor_for(project, recording).text(words or recording.title))
 
 
@@ -55,7 +54,6 @@ def compile_session(
     force: bool = False,
 ) -> Written:
     """An `out` with no extension is a folder."""
-    check_task(recording, task)
     is_file = out and out.suffix and not project.absolute(out).is_dir()
     stem = out.name.removesuffix(SUFFIX).removesuffix(".md") if out and is_file else ""
     name = one_line(name or stem) or default_name(project, recording, task)
@@ -97,7 +95,6 @@ def propose_update(
     review: Review, recording: Recording, *, task: int | None = None, picked: Collection[str] | None = None
 ) -> Updated:
     """Changes nothing on disk."""
-    check_task(recording, task)
     secrets = secrets_for(review.file.project, recording)
     return update_skill(review.skill, review.evidence, recording, task=task, picked=picked, known_secrets=secrets)
 

@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.text import plural
 from reelier_tui.base.values import Json
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.transcripts import index
@@ -52,13 +50,6 @@ def read_session(project: Project, path: str, agent: str | None = None) -> "Reco
     from reelier_tui.transcripts.read import read_transcript
 
     return read_transcript(str(project.absolute(path)), agent)
-
-
-def check_task(recording: "Recording", task: int | None) -> None:
-    if task is not None and not 1 <= task <= len(recording.tasks):
-        raise ReelierError(
-            f"there is no task {task}: it has {plural(len(recording.tasks), 'task')}", path=recording.path
-        )
 
 
 def secrets_for(project: Project, recording: "Recording") -> dict[str, str]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import file_name, write_atomic
 from reelier_tui.base.text import one_line
-from reelier_tui.base.values import MISSING, as_text
+from reelier_tui.base.values import as_text
 from reelier_tui.replay.inputs import secret_variables
 from reelier_tui.safety.secrets import MASK, Redactor
 from reelier_tui.tui.views.run import Run
@@ -49,7 +49,7 @@ class Aftermath:
         if not (inputs := list(file.skill.inputs.values())):
             raise ReelierError("this skill has no inputs")
         given, secrets = self._view.bench.variables.setdefault(file.path, {}), secret_variables(file.skill)
-        values = {i.name: as_text(i.default) for i in inputs if i.default is not MISSING}
+        values = {name: as_text(default) for name, default in file.skill.defaults.items()}
         values |= self._view.bench.options_for(file).variables
         shown = {name: MASK if name in secrets else text for name, text in Redactor().value(values).items()}
         options: list[Line] = [
