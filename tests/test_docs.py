@@ -33,9 +33,7 @@ def test_the_commands_run(page, home):
         shutil.copytree(demo.transcripts, home / ".claude/projects/atlas")
         shutil.copy(demo.mcp_config, home / ".claude.json")
         for args in commands(page, "console"):
-            # A receipt is named after what it holds.
-            receipts = [str(path) for path in demo.root.glob("receipts/*.html")]
-            args = [receipts[0] if "/receipt-" in arg else os.path.expanduser(arg) for arg in args]
+            args = [os.path.expanduser(arg) for arg in args]
             done = subprocess.run([*REELIER, *args], cwd=demo.root, capture_output=True, text=True)
             assert done.returncode == 0, f"{args}\n{done.stdout}{done.stderr}"
 

@@ -60,7 +60,7 @@ def test_a_skill_that_is_there_is_replaced_only_by_force(world):
 def test_where_a_skill_is_written(world, flags, written):
     (world.project / "skills").mkdir()
     assert world.cli("compile", world.transcript(TEAMS), *flags).code == 0
-    assert list(world.home.parent.joinpath(world.home.name).rglob("*.skill.md")) == [world.project / written]
+    assert list(world.home.rglob("*.skill.md")) == [world.project / written]
     assert (world.project / written.replace(".skill.md", ".baseline.json")).exists()
 
 

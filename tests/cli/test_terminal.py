@@ -3,61 +3,25 @@
 import json
 import os
 import re
-import select
-import subprocess
 import sys
 
 import pytest
 
-from tests.support.world import step, wait_for, write
+from tests.support.terminal import Terminal
+from tests.support.world import REELIER, step, wait_for, write
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="uses a POSIX terminal")
 
 
-class Terminal:
-    def __init__(self, world, *args, columns=80, piped=False, **env):
-        import fcntl
-        import termios
-
-        self.ours, theirs = os.openpty()
-        termios.tcsetwinsize(theirs, (24, columns))
-        self.process = world.spawn(
-            *args,
-            stdin=theirs,
-            stdout=subprocess.PIPE if piped else theirs,
-            stderr=theirs,
-            env=os.environ | {"TERM": "xterm"} | env,
-            start_new_session=True,
-            preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
-        )
-        os.close(theirs)
-        self.data = b""
-
-    @property
-    def text(self):
-        try:
-            while select.select([self.ours], [], [], 0)[0] and (chunk := os.read(self.ours, 65536)):
-                self.data += chunk
-        except OSError:
-            pass
-        return self.data.decode(errors="replace")
-
-    def answer(self, prompt, keys):
-        wait_for(lambda: prompt in self.text)
-        os.write(self.ours, keys.encode())
-
-    def end(self):
-        wait_for(lambda: self.text is None or self.process.poll() is not None)
-        text = self.text
-        os.close(self.ours)
-        return self.process.returncode, text
+def started(*args, columns=80, piped=False, **env):
+    return Terminal([*REELIER, *args], os.environ | {"TERM": "xterm"} | env, size=(24, columns), piped=piped)
 
 
 def test_inputs_and_grants_are_asked_for_beside_a_clean_pipe(world, web, monkeypatch):
     monkeypatch.setenv("MY_VALUE", "from-the-environment")
     headers = {"Authorization": "Bearer {{token}}", "X-Thing": "{{env.MY_VALUE}}"}
     world.skill(step("http.get", {"url": web.url + "/{{team}}", "headers": headers}))
-    terminal = Terminal(world, "run", "job", "--json", piped=True)
+    terminal = started("run", "job", "--json", piped=True)
     terminal.answer("Value of team: ", "Web é\n")
     terminal.answer("Value of token: ", "typed-unseen\n")
     terminal.answer("[y/N]: ", "y\n")
@@ -72,7 +36,7 @@ def test_inputs_and_grants_are_asked_for_beside_a_clean_pipe(world, web, monkeyp
 @pytest.mark.parametrize(("keys", "said"), [("\n", "no value for who"), ("\x03", "cancelled"), ("\x04", "cancelled")])
 def test_no_answer_at_a_prompt_sends_nothing(world, web, keys, said):
     world.skill(step("http.get", {"url": web.url + "/{{who}}"}))
-    terminal = Terminal(world, "run", "job")
+    terminal = started("run", "job")
     terminal.answer("Value of who: ", keys)
     code, text = terminal.end()
     assert (code, web.seen) == (2, []) and said in text and "Traceback" not in text
@@ -81,7 +45,7 @@ def test_no_answer_at_a_prompt_sends_nothing(world, web, keys, said):
 @pytest.mark.parametrize(("keys", "sent"), [("http.delete\n", 1), ("y\n", 0), ("\x03", 0)])
 def test_a_destructive_step_shows_its_call_and_wants_its_name(world, web, keys, sent):
     world.skill(step("http.delete", {"url": web.url + "/{{id}}"}, effect="destructive"))
-    terminal = Terminal(world, "run", "job", "--allow-writes", "--var", "id=77")
+    terminal = started("run", "job", "--allow-writes", "--var", "id=77")
     terminal.answer("Type http.delete to send it", keys)
     code, text = terminal.end()
     assert (len(web.seen), code) == (sent, 0 if sent else 2) and f"{web.url}/77" in text
@@ -91,9 +55,9 @@ def test_a_destructive_step_shows_its_call_and_wants_its_name(world, web, keys, 
 def test_a_closed_terminal_leaves_a_receipt_and_no_child(world, at_prompt):
     world.configure("stubborn")
     world.skill(step("delete_note", effect="destructive") if at_prompt else write("add_hang"))
-    terminal = Terminal(world, "run", "job", "--allow-writes")
-    wait_for(lambda: "Enter to skip it: " in terminal.text or world.calls)
-    os.close(terminal.ours)
+    terminal = started("run", "job", "--allow-writes")
+    wait_for(lambda: b"Enter to skip it: " in terminal.output or world.calls)
+    terminal.close()
     assert (terminal.process.wait(30), world.alive, len(world.calls)) == (2, [], int(not at_prompt))
     assert [record["reason"] for record in world.records()] == ["cancelled"]
 
@@ -101,7 +65,7 @@ def test_a_closed_terminal_leaves_a_receipt_and_no_child(world, at_prompt):
 def test_ctrl_c_ends_the_run_and_starts_no_further_skill(world, web):
     world.skill(step("http.get", {"url": web.url + "/drip"}), name="a")
     world.skill(step("http.get", {"url": web.url}), name="b")
-    terminal = Terminal(world, "run", ".")
+    terminal = started("run", ".")
     wait_for(lambda: web.seen)
     terminal.answer("… 1 http.get", "\x03")
     code, text = terminal.end()
@@ -112,7 +76,7 @@ def test_ctrl_c_ends_the_run_and_starts_no_further_skill(world, web):
 @pytest.mark.parametrize(("env", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False), ({"TERM": "dumb"}, False)])
 def test_colour_is_for_terminals_that_want_it(world, web, env, coloured):
     world.skill(step("http.get", {"url": web.url}, "bind: row = json"), after="\n## Output\n\n- row\n")
-    _, text = Terminal(world, "run", "job", **env).end()
+    _, text = started("run", "job", **env).end()
     assert bool(re.search(r"\x1b\[[\d;]*m", text)) == coloured
 
 
@@ -122,5 +86,5 @@ def test_a_diff_is_side_by_side_on_a_wide_terminal(world, web, columns):
     for total in (3, "3"):
         web.answers["/"] = {"name": "日本語" * 20, "total": total}
         world.run()
-    _, text = Terminal(world, "diff", "job", columns=columns, NO_COLOR="1").end()
+    _, text = started("diff", "job", columns=columns, NO_COLOR="1").end()
     assert bool(re.search(r'- +"total": 3 +│ \+ +"total": "3"', text)) == (columns == 160)

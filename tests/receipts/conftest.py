@@ -1,12 +1,12 @@
 """A ledger on loopback."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
 from tests.receipts.examples import KEY
+from tests.support.web import Web
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -30,10 +30,7 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def ledger(monkeypatch):
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.seen, server.answers, server.url = [], {}, f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with Web(Handler) as server:
         monkeypatch.setenv("REELIER_CLOUD_URL", server.url + "/")
         monkeypatch.setenv("REELIER_CLOUD_KEY", KEY)
         yield server
-        server.shutdown()

@@ -13,24 +13,27 @@ _TAKE_IT = "import fcntl, os, sys, termios; fcntl.ioctl(0, termios.TIOCSCTTY); o
 
 
 class Terminal:
-    def __init__(self, command, env, cwd=None):
+    def __init__(self, command, env, cwd=None, *, size=(45, 160), piped=False):
         import pty
         import termios
 
         self._master, slave = pty.openpty()
-        termios.tcsetwinsize(slave, (45, 160))
+        termios.tcsetwinsize(slave, size)
         self.process = subprocess.Popen(
             [sys.executable, "-S", "-c", _TAKE_IT, *command],
-            **dict.fromkeys(("stdin", "stdout", "stderr"), slave),
+            stdin=slave,
+            stdout=subprocess.PIPE if piped else slave,
+            stderr=slave,
+            text=True,
             env={"TERM": "xterm-256color", "COLORTERM": "truecolor", **env},
             cwd=cwd,
             start_new_session=True,
         )
         os.close(slave)
         self.output = bytearray()
-        """All that was drawn since the last key."""
+        """All that was drawn since the last call of `type`."""
         self._closed, self._grew = threading.Event(), threading.Condition()
-        self._reader = threading.Thread(target=self._read)
+        self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 
     def __enter__(self):
@@ -43,13 +46,24 @@ class Terminal:
         self.process.kill()
         self.process.wait()
 
-    def sees(self, text):
+    def sees(self, text, seconds=120):
         with self._grew:
-            assert self._grew.wait_for(lambda: text.encode() in self.output, 120), f"never saw {text!r}"
+            assert self._grew.wait_for(lambda: text.encode() in self.output, seconds), f"never saw {text!r}"
 
     def type(self, keys):
         self.output.clear()
         os.write(self._master, keys.encode())
+
+    def answer(self, prompt, keys):
+        self.sees(prompt, 30)
+        os.write(self._master, keys.encode())
+
+    def end(self):
+        """Its exit code and its output, once it has ended by itself."""
+        self.process.wait(30)
+        self._reader.join(30)
+        self.close()
+        return self.process.returncode, self.output.decode(errors="replace")
 
     def close(self):
         if not self._closed.is_set():
