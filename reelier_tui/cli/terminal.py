@@ -1,15 +1,12 @@
 """A command's time with live servers: the person at the terminal, and the signals that end it."""
 
 import asyncio
-import signal
 import sys
-import threading
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import TypeVar
 
-import click
-
 from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.signals import on_ending
 from reelier_tui.base.text import one_line
 from reelier_tui.base.values import Json, dump_json
 from reelier_tui.cli.printing import Printer
@@ -21,8 +18,6 @@ from reelier_tui.workspace.running import Runner
 
 T = TypeVar("T")
 
-_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
-
 
 class Terminal:
     def __init__(self, printer: Printer | None = None) -> None:
@@ -30,34 +25,25 @@ class Terminal:
         self.on_stop: Callable[[], object] | None = None
         """What a signal does in place of cancelling the work."""
         self._printer = printer or Printer()
-        self._asking = False
         self._err = Printer(sys.stderr)
 
     def run(self, project: Project, work: Callable[[Runner], Awaitable[T]]) -> T:
         attended = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
 
         async def main() -> T:
-            loop = asyncio.get_running_loop()
-
-            def stop(*_: object) -> None:
+            def stop() -> None:
                 self.stopped = True
-                loop.call_soon_threadsafe(self.on_stop or task.cancel)
-                if self._asking:
-                    raise KeyboardInterrupt
+                (self.on_stop or task.cancel)()
 
             runner = Runner(project, self if attended else None)
             task = asyncio.ensure_future(work(runner))
-            own = threading.current_thread() is threading.main_thread()
-            # A signal that the caller ignores, as under nohup, stays ignored.
-            before = {s: signal.signal(s, stop) for s in _SIGNALS if own and signal.getsignal(s) != signal.SIG_IGN}
-            try:
-                return await task
-            except asyncio.CancelledError:
-                raise ReelierError("cancelled") from None
-            finally:
-                await runner.close()
-                for number, handler in before.items():
-                    signal.signal(number, handler)
+            with on_ending(stop):
+                try:
+                    return await task
+                except asyncio.CancelledError:
+                    raise ReelierError("cancelled") from None
+                finally:
+                    await runner.close()
 
         return asyncio.run(main())
 
@@ -92,13 +78,20 @@ class Terminal:
         self._printer.erase()
 
     async def _ask(self, prompt: str, *, hidden: bool = False) -> str:
+        """It does not block, as `input` would, so signals and servers are still heard."""
+        from prompt_toolkit import PromptSession
+        from prompt_toolkit.output import create_output
+        from prompt_toolkit.output.plain_text import PlainTextOutput
+
         await self._make_room()
+        # Left to choose its own output, the library echoes a hidden value on a dumb terminal.
+        output = create_output(sys.stderr) if self._err.draws else PlainTextOutput(sys.stderr)
+        session = PromptSession[str](f"{prompt}: ", is_password=hidden, interrupt_exception=EOFError, output=output)
         try:
-            self._asking = True
-            return str(click.prompt(prompt, default="", show_default=False, hide_input=hidden, err=True))
-        except (click.Abort, KeyboardInterrupt, OSError):
-            self._err.line()
+            return (await session.prompt_async(handle_sigint=False, set_exception_handler=False)).strip("\n")
+        except (EOFError, OSError):
             self.stopped = True
             raise asyncio.CancelledError from None
         finally:
-            self._asking = False
+            # What a closed terminal did not take is dropped now, or Python would exit 120 over it.
+            self._err.write("")

@@ -2,12 +2,11 @@
 
 import asyncio
 import os
-import signal
 import threading
 
+from reelier_tui.base.signals import on_ending
 from reelier_tui.tui.app import Workbench
 
-_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _LAST_SECONDS = 3
 
 
@@ -21,12 +20,10 @@ def launch(app: Workbench) -> None:
         watchdog.start()
 
     async def main() -> None:
-        loop = asyncio.get_running_loop()
-        for number in _SIGNALS:
-            signal.signal(number, lambda *_: loop.call_soon_threadsafe(lambda: app.bench.start(leave())))
-        try:
-            await app.run_async()
-        finally:
-            await app.bench.close()
+        with on_ending(lambda: app.bench.start(leave())):
+            try:
+                await app.run_async()
+            finally:
+                await app.bench.close()
 
     asyncio.run(main())

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import sys
 
 import pytest
@@ -17,27 +18,37 @@ def started(*args, columns=80, piped=False, **env):
     return Terminal([*REELIER, *args], os.environ | {"TERM": "xterm"} | env, size=(24, columns), piped=piped)
 
 
-def test_inputs_and_grants_are_asked_for_beside_a_clean_pipe(world, web, monkeypatch):
+@pytest.mark.parametrize("term", ["xterm", "dumb"])
+def test_inputs_and_grants_are_asked_for_beside_a_clean_pipe(world, web, monkeypatch, term):
     monkeypatch.setenv("MY_VALUE", "from-the-environment")
     headers = {"Authorization": "Bearer {{token}}", "X-Thing": "{{env.MY_VALUE}}"}
     world.skill(step("http.get", {"url": web.url + "/{{team}}", "headers": headers}))
-    terminal = started("run", "job", "--json", piped=True)
-    terminal.answer("Value of team: ", "Web é\n")
-    terminal.answer("Value of token: ", "typed-unseen\n")
-    terminal.answer("[y/N]: ", "y\n")
+    terminal = started("run", "job", "--json", piped=True, TERM=term)
+    terminal.answer("Value of team:", "Web é\n")
+    terminal.answer("Value of token:", "typed-unseen\n")
+    terminal.answer("[y/N]:", "y\n")
     code, text = terminal.end()
     out = terminal.process.stdout.read()
     assert (code, out[0], json.loads(out)["passed"]) == (0, "{", True)
     assert f"Send the environment variable MY_VALUE to {web.url}" in text and "typed-unseen" not in text
+    assert ("\x1b" in text) == (term != "dumb")
     assert (web.seen[0].path, web.seen[0].headers["authorization"]) == ("/Web%20%C3%A9", "Bearer typed-unseen")
     assert world.run("--var", "team=a", "--var", "token=b").code == 0
+
+
+@pytest.mark.parametrize("keys", ["ac\x1b[Db\r", "abx\x7fc\r", "\x1b[200~abc\r\n\x1b[201~\r"])
+def test_a_value_can_be_edited_or_pasted_with_its_line_end(world, web, keys):
+    world.skill(step("http.get", {"url": web.url + "/{{who}}"}))
+    terminal = started("run", "job")
+    terminal.answer("Value of who:", keys)
+    assert (terminal.end()[0], web.seen[0].path) == (0, "/abc")
 
 
 @pytest.mark.parametrize(("keys", "said"), [("\n", "no value for who"), ("\x03", "cancelled"), ("\x04", "cancelled")])
 def test_no_answer_at_a_prompt_sends_nothing(world, web, keys, said):
     world.skill(step("http.get", {"url": web.url + "/{{who}}"}))
     terminal = started("run", "job")
-    terminal.answer("Value of who: ", keys)
+    terminal.answer("Value of who:", keys)
     code, text = terminal.end()
     assert (code, web.seen) == (2, []) and said in text and "Traceback" not in text
 
@@ -56,9 +67,21 @@ def test_a_closed_terminal_leaves_a_receipt_and_no_child(world, at_prompt):
     world.configure("stubborn")
     world.skill(step("delete_note", effect="destructive") if at_prompt else write("add_hang"))
     terminal = started("run", "job", "--allow-writes")
-    wait_for(lambda: b"Enter to skip it: " in terminal.output or world.calls)
+    wait_for(lambda: b"Enter to skip it:" in terminal.output or world.calls)
     terminal.close()
     assert (terminal.process.wait(30), world.alive, len(world.calls)) == (2, [], int(not at_prompt))
+    assert [record["reason"] for record in world.records()] == ["cancelled"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="signals one thread")
+@pytest.mark.parametrize("at_prompt", [False, True])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_that_interrupts_no_call_still_ends_the_run(world, at_prompt, number):
+    world.skill(step("delete_note", effect="destructive") if at_prompt else write("add_hang"))
+    with started("run", "job", "--allow-writes") as terminal:
+        wait_for(lambda: b"Enter to skip it:" in terminal.output or world.calls)
+        terminal.signal_a_worker(number)
+        assert (terminal.end()[0], world.alive, len(world.calls)) == (2, [], int(not at_prompt))
     assert [record["reason"] for record in world.records()] == ["cancelled"]
 
 

@@ -7,6 +7,8 @@ import sys
 import threading
 from contextlib import suppress
 
+import psutil
+
 from tests.support.world import REELIER
 
 _TAKE_IT = "import fcntl, os, sys, termios; fcntl.ioctl(0, termios.TIOCSCTTY); os.execv(sys.argv[1], sys.argv[1:])"
@@ -57,6 +59,13 @@ class Terminal:
     def answer(self, prompt, keys):
         self.sees(prompt, 30)
         os.write(self._master, keys.encode())
+
+    def signal_a_worker(self, number):
+        """Linux hands the signal to that thread, so whatever call the main one sleeps in is not interrupted."""
+        worker, *_ = (
+            thread.id for thread in psutil.Process(self.process.pid).threads() if thread.id != self.process.pid
+        )
+        os.kill(worker, number)
 
     def end(self):
         """Its exit code and its output, once it has ended by itself."""

@@ -21,6 +21,8 @@ ENDINGS = {
     "sigterm": lambda screen: screen.process.send_signal(signal.SIGTERM),
     "closed": Terminal.close,
 }
+if sys.platform == "linux":
+    ENDINGS["sigterm on a worker"] = lambda screen: screen.signal_a_worker(signal.SIGTERM)
 
 
 @pytest.mark.parametrize("ending", ENDINGS)
