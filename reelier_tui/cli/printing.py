@@ -37,8 +37,8 @@ class Printer:
     def __init__(self, stream: TextIO | None = None) -> None:
         self._stream = stream or sys.stdout
         self.is_terminal = self._stream.isatty()
-        self.draws = self.is_terminal and os.environ.get("TERM") != "dumb"
-        self._colours = self.draws and not os.environ.get("NO_COLOR")
+        self._draws = self.is_terminal and os.environ.get("TERM") != "dumb"
+        self._colours = self._draws and not os.environ.get("NO_COLOR")
         self._passing = False
 
     @cached_property
@@ -66,7 +66,7 @@ class Printer:
 
     def passing(self, text: str) -> None:
         """A line on a terminal that the next one replaces."""
-        if self.draws:
+        if self._draws:
             self.erase()
             self.write(fitted(text, self.width - 1).rstrip())
             self._passing = True

@@ -80,15 +80,18 @@ class Terminal:
     async def _ask(self, prompt: str, *, hidden: bool = False) -> str:
         """It does not block, as `input` would, so signals and servers are still heard."""
         from prompt_toolkit import PromptSession
+        from prompt_toolkit.application import create_app_session
         from prompt_toolkit.output import create_output
-        from prompt_toolkit.output.plain_text import PlainTextOutput
 
         await self._make_room()
-        # Left to choose its own output, the library echoes a hidden value on a dumb terminal.
-        output = create_output(sys.stderr) if self._err.draws else PlainTextOutput(sys.stderr)
-        session = PromptSession[str](f"{prompt}: ", is_password=hidden, interrupt_exception=EOFError, output=output)
         try:
-            return (await session.prompt_async(handle_sigint=False, set_exception_handler=False)).strip("\n")
+            with create_app_session(output=create_output(sys.stderr)) as drawn:
+                # A prompt with no output of its own is plain on a dumb terminal, where it echoes even a password.
+                own = drawn.output if hidden else None
+                session = PromptSession[str](
+                    prompt + ": ", is_password=hidden, interrupt_exception=EOFError, output=own
+                )
+                return (await session.prompt_async(handle_sigint=False, set_exception_handler=False)).strip("\n")
         except (EOFError, OSError):
             self.stopped = True
             raise asyncio.CancelledError from None

@@ -31,7 +31,7 @@ def test_inputs_and_grants_are_asked_for_beside_a_clean_pipe(world, web, monkeyp
     out = terminal.process.stdout.read()
     assert (code, out[0], json.loads(out)["passed"]) == (0, "{", True)
     assert f"Send the environment variable MY_VALUE to {web.url}" in text and "typed-unseen" not in text
-    assert ("\x1b" in text) == (term != "dumb")
+    assert ("\x1b[J" in text.split("Value of team:")[0]) == (term != "dumb")
     assert (web.seen[0].path, web.seen[0].headers["authorization"]) == ("/Web%20%C3%A9", "Bearer typed-unseen")
     assert world.run("--var", "team=a", "--var", "token=b").code == 0
 
