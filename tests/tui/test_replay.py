@@ -156,3 +156,15 @@ async def test_nothing_ticked_allows_nothing_and_a_write_is_asked_for_its_words_
             await ui.press(f"{word} enter")
             await ui.sees(f"job, run {number}")
     assert world.calls == [("add_note", {"text": "a"}), ("add_note", {"text": "b"})]
+
+
+async def test_a_backfill_is_listed_by_its_day_in_the_skills_zone(world):
+    path = world.skill(step("get_echo", {"day": "{{today}}"}), front="timezone: Asia/Tokyo\n")
+    assert (await asyncio.to_thread(world.run, "--as-of", "2026-03-09")).code == 0
+    async with workbench(world.project, skill=path) as ui:
+        await ui.press("3")
+        await ui.sees("History", "  as of 09 Mar")
+        await ui.press("4")
+        await ui.sees("run 1, as of 09 Mar")
+        await ui.press("c")
+        await ui.sees("Which run", "  as of 09 Mar")

@@ -163,9 +163,10 @@ class DiffView(View):
         self.edit(file.path, entry.failed[0].line if entry and entry.failed else step.line if step else None)
 
     async def do_sides(self) -> None:
-        if not (runs := list(islice(self.bench.file().history.newest_first(), KEPT_RUNS))):
+        file = self.bench.file()
+        if not (runs := list(islice(file.history.newest_first(), KEPT_RUNS))):
             raise ReelierError("this skill has not run yet")
-        options = [run_line(run) for run in runs]
+        options = [run_line(run, file.skill.zone) for run in runs]
         if not (right := await self.workbench.ask(Choose("Which run, on the right?", options))):
             return
         if left := await self.workbench.ask(Choose("Beside what?", [["the baseline"], ["the recording"], *options])):

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import replace
+from datetime import UTC, tzinfo
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -44,13 +45,14 @@ class ReplayView(View):
         self.steps = Rows[tuple[int, str, str]](
             "steps", lambda name, width: self.run.row(name, width) if self.run else []
         )
-        self.history = Rows[RunRecord]("history", _past)
+        self.history = Rows[RunRecord]("history", self._past)
         self.tabs, self.detail, self.receipt = Bar("tabs"), Pager("detail"), Note("receipt")
         self.steps.moved, self.history.moved = self._follow_steps, self._follow_history
         self.actions = Aftermath(self)
         self.run: Run | None = None
         self.tab = TABS[0]
         self._replay: Replay | None = None
+        self._zone: tzinfo = UTC
         self._following = False
         self._on_save: Path | None = None
         self._last_text = self._doubt = ""
@@ -254,6 +256,7 @@ class ReplayView(View):
             self.refill()
 
     def _list_runs(self, file: SkillFile, keep_place: bool) -> None:
+        self._zone = file.skill.zone
         current = self.history.current if keep_place else None
         wanted, known = (self.history.index if keep_place else 0) + _RUNS_AT_A_TIME, list(self.history.items)
         records: list[RunRecord] = []
@@ -292,6 +295,5 @@ class ReplayView(View):
         if lines != self.detail.items:
             self.detail.show(lines, 0)
 
-
-def _past(record: RunRecord, width: int) -> list[Line]:
-    return [spread(run_line(record, width), [(duration(record.ms), "dim")], width)]
+    def _past(self, record: RunRecord, width: int) -> list[Line]:
+        return [spread(run_line(record, self._zone, width), [(duration(record.ms), "dim")], width)]

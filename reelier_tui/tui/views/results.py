@@ -1,5 +1,7 @@
 """Arguments and results as lines of a pager. They are redacted before they come here."""
 
+from datetime import tzinfo
+
 from reelier_tui.base.values import MISSING, Json, dump_json, parse_json
 from reelier_tui.receipts.record import RunRecord
 from reelier_tui.receipts.wording import GLYPHS
@@ -27,9 +29,9 @@ def field(name: str, text: str) -> Line:
     return [(f"{name}: ", "key"), text]
 
 
-def run_line(record: RunRecord, width: int = 80) -> Line:
+def run_line(record: RunRecord, zone: tzinfo, width: int = 80) -> Line:
     when = f"{record.started.astimezone():{'%a %d %b %H:%M' if width > 30 else '%d %b %H:%M'}}"
-    as_of = f"  as of {record.as_of:%d %b}" if record.as_of and width > 42 else ""
+    as_of = f"  as of {record.as_of.astimezone(zone):%d %b}" if record.as_of and width > 42 else ""
     return [(GLYPHS[record.status], ROLES[record.status]), (f" {record.number:>2} ", "dim"), when, (as_of, "dim")]
 
 
