@@ -31,7 +31,8 @@ def main(argv: Sequence[str] | None = None) -> None:
                 port = API_PORT if options.port is None else options.port
                 print(stack.enter_context(serving_api(world, port)), flush=True)
                 while True:
-                    time.sleep(3600)
+                    # Short, since a signal that lands on another thread does not end a sleep.
+                    time.sleep(1)
             if options.api_port is not None:
                 print("API on", stack.enter_context(serving_api(world, options.api_port)), file=sys.stderr, flush=True)
             _serve_tracker(world, options.transport, options.port or 0)
