@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from reelier_tui.base.values import Json, leaves, type_name
 from reelier_tui.compiler.sightings import main_view
 from reelier_tui.compiler.vocabulary import key_words
+from reelier_tui.skill.checks import Bind, Check, around_path
 from reelier_tui.skill.edit import Draft
 from reelier_tui.skill.holes import NAME
 from reelier_tui.skill.model import Skill
@@ -21,11 +22,12 @@ def renamed(skill: Skill, old: Mapping[int, Result], new: Mapping[int, Result], 
         step, names, used = skill.step(n), _renames(old[n], new[n]), list[str]()
         if not names:
             continue
-        paths = {check.line: check.path.text for check in step.checks} | {b.line: b.path.text for b in step.binds}
+        checks: dict[int, Check | Bind] = {c.line: c for c in step.checks} | {b.line: b for b in step.binds}
         for entry in step.section.bullets:
-            if (path := paths.get(entry.line)) and (followed := _followed(path, names, used)) != path:
-                at = entry.value.index(path, entry.value.index("=") if entry.key == "bind" else 0)
-                draft.replace(entry, entry.value[:at] + followed + entry.value[at + len(path) :])
+            check = checks.get(entry.line)
+            if check and (path := _followed(check.path.text, names, used)) != check.path.text:
+                head, tail = around_path(check)
+                draft.replace(entry, head + path + tail)
         for output in skill.outputs:
             if any(bind.name == output.name for bind in step.binds):
                 fields = tuple(_followed(f".{field}", names, used)[1:] for field in output.fields)

@@ -12,7 +12,7 @@ from reelier_tui.compiler.sightings import View, inner_json, main_view
 from reelier_tui.compiler.triage import admitted_failure
 from reelier_tui.compiler.vocabulary import key_words
 from reelier_tui.safety.secret_names import MASK
-from reelier_tui.skill.checks import Bind, Check, read_bind, read_check
+from reelier_tui.skill.checks import Bind, Check, around_path, read_bind, read_check
 from reelier_tui.skill.edit import Draft
 from reelier_tui.skill.holes import Scope
 from reelier_tui.skill.model import Skill
@@ -60,8 +60,7 @@ def _holds(text: str, binds: bool, result: Result, scope: Scope) -> bool:
 
 def _rewritings(old: Check | Bind, call: Call, scope: Scope) -> Iterator[str]:
     path, result = old.path.text, call.result
-    start = old.text.index(path, old.text.index("=") if isinstance(old, Bind) else 0)
-    head, tail = old.text[:start], old.text[start + len(path) :]
+    head, tail = around_path(old)
     yield old.text
     try:
         found = old.path.select(result, scope)

@@ -109,6 +109,12 @@ def read_bind(text: str, line: int = 0) -> Bind:
     return Bind(text, line, parts[1], path, pattern, bool(parts[2]), rest.endswith("|number"))
 
 
+def around_path(check: Check | Bind) -> tuple[str, str]:
+    """Its text before and after its path. A bind's name may spell the path too, as in `json = json`."""
+    start = check.text.index(check.path.text, check.text.index("=") if isinstance(check, Bind) else 0)
+    return check.text[:start], check.text[start + len(check.path.text) :]
+
+
 def _nothing(path: ResultPath, result: Result) -> str:
     if path.root == "json" and result.json is MISSING:
         return _not_json(result.body or "")
