@@ -12,6 +12,7 @@ from reelier_tui.base.values import Json, Location
 from reelier_tui.safety.secret_names import MASK, Naming, is_paging, is_placeholder, naming, secret_start
 from reelier_tui.safety.secret_spans import Span, secret_spans
 from reelier_tui.safety.words import split_words
+from reelier_tui.skill.holes import ESCAPES
 from reelier_tui.skill.result import Result
 
 __all__ = ["MASK", "Redactor", "Secret", "find_secrets", "secret_numbers", "secrets_among"]
@@ -210,7 +211,8 @@ def _spellings(value: str) -> set[str]:
     slashed = {text.replace("/", "\\/") for text in escaped}
     data = value.encode(errors="replace")
     encoded = {quote(data), quote(data, safe=""), quote_plus(data), quote(data, safe="/:@!$&'()*+,;=")}
-    return {value, value.replace("'", "''"), *escaped, *twice, *slashed, *encoded}
+    filtered = {escape(value) for escape in ESCAPES.values()}
+    return {value, *filtered, *escaped, *twice, *slashed, *encoded}
 
 
 def _occurrences(value: str, text: str) -> Iterator[tuple[int, int]]:
