@@ -17,9 +17,9 @@ from reelier_tui.agent.recorder import NOTE, START, STOP, TOOLS, Recorder
 from reelier_tui.agent.trace import Trace
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json
-from reelier_tui.replay.faults import NoAnswer
-from reelier_tui.replay.process import Log, Process
+from reelier_tui.replay.errors import NoAnswer
 from reelier_tui.replay.routes import learn_secrets
+from reelier_tui.replay.transport.process import Log, Process
 from reelier_tui.safety.secrets import Redactor, secrets_among
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.servers import sources

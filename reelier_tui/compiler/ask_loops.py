@@ -38,7 +38,7 @@ def each_questions(survey: Survey) -> Iterator[Question]:
         if step.effect is Effect.READ and not step.each and not step.until and "(each)" not in step.keep:
             for key, member in _memberships(survey, step):
                 families.setdefault(key, {}).setdefault(member.text, member)
-    needed = {n for step in survey.skill.steps for n in survey.skill.needed_by(step)} if families else set()
+    needed = {n for step in survey.skill.steps for n in survey.skill.dependencies(step)} if families else set()
     spoken: set[int] = set()
     for family in sorted(families.values(), key=len, reverse=True):
         members = list(family.values())

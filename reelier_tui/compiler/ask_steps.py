@@ -99,7 +99,7 @@ def needs_questions(survey: Survey) -> Iterator[Question]:
     for step in skill.steps:
         # The latest write that it already waits for, directly or through others.
         behind[step.n] = max(
-            (behind[n] if skill.step(n).effect is Effect.READ else n for n in skill.needed_by(step)), default=0
+            (behind[n] if skill.step(n).effect is Effect.READ else n for n in skill.dependencies(step)), default=0
         )
         subjects = _subjects(survey, step)
         words = key_words(step.tool)

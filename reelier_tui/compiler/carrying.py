@@ -10,8 +10,8 @@ from reelier_tui.compiler.literals import Literal, literals, stretches
 from reelier_tui.compiler.moments import find_moments
 from reelier_tui.compiler.quoting import placed
 from reelier_tui.compiler.vocabulary import is_id_key, is_small_number, key_words
-from reelier_tui.skill.fitting import fits
 from reelier_tui.skill.holes import ESCAPES, Hole, Scope, find_holes, holes_in, spell
+from reelier_tui.skill.matching import fits
 
 _UNKNOWN = object()
 

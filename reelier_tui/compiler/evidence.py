@@ -11,8 +11,8 @@ from reelier_tui.base.values import Json, leaves
 from reelier_tui.compiler.literals import literals, stretches
 from reelier_tui.compiler.moments import find_moments
 from reelier_tui.compiler.sightings import Finder, Sightings, main_view
-from reelier_tui.skill.fitting import fits
 from reelier_tui.skill.identity import StepKey, match_keys, step_keys
+from reelier_tui.skill.matching import fits
 from reelier_tui.skill.model import Skill
 from reelier_tui.skill.result import Result
 from reelier_tui.transcripts.recording import Call, Kind, Outcome

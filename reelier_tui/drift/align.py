@@ -12,8 +12,8 @@ from reelier_tui.base.values import MISSING, Location, brief, same, value_at
 from reelier_tui.drift.pairing import longest_rising
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.clock import Clock
-from reelier_tui.skill.fitting import differences, fits
 from reelier_tui.skill.holes import Scope, holes_in
+from reelier_tui.skill.matching import differences, fits
 from reelier_tui.skill.model import Effect, Skill, Step
 from reelier_tui.skill.paths import argument_path
 from reelier_tui.transcripts.recording import Call

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from reelier_tui.base.values import Json
-from reelier_tui.replay import inputs, needs
+from reelier_tui.replay import inputs, required_grants
 from reelier_tui.replay.plan import Plan
 from reelier_tui.replay.routes import learn_secrets
 from reelier_tui.skill.model import Effect
@@ -37,7 +37,9 @@ def dry_run(plan: Plan) -> DryRun:
         wanted += [f"a server named {name}" for name, server in servers.items() if server is None]
     if not given and any(not (step.server or step.is_http) for step in plan.running):
         wanted.append("--wrap or --mcp-config, for the steps that name no server")
-    to_use = [grant for server in servers.values() if server for grant in needs.to_use(server, plan.setting.root)]
+    to_use = [
+        grant for server in servers.values() if server for grant in required_grants.to_use(server, plan.setting.root)
+    ]
     # A server may still vouch for an MCP tool.
     as_read = [grant for step in plan.running if step.is_http and (grant := plan.verdicts[step.n].wants)]
     grants = plan.gate.missing([*to_use, *plan.sending_grants(), *as_read])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json
-from reelier_tui.replay import needs
+from reelier_tui.replay import required_grants
 from reelier_tui.replay.options import Options, Person
 from reelier_tui.replay.routes import Route
 from reelier_tui.replay.stopwatch import Stopwatch
@@ -93,7 +93,7 @@ class Gate:
             return Verdict(effect)
         wants = None
         if step.effect is Effect.READ and judgement.overrule is not Overrule.NOBODY:
-            wants = needs.to_read(step, judgement)
+            wants = required_grants.to_read(step, judgement)
             if self._holds(wants):
                 return Verdict(Effect.READ)
         kind = "a write" if effect is Effect.WRITE else "destructive"

@@ -8,13 +8,13 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, as_text
 from reelier_tui.receipts.history import History
 from reelier_tui.receipts.journal import Journal
-from reelier_tui.replay import inputs, needs
-from reelier_tui.replay.connections import Connections
+from reelier_tui.replay import inputs, required_grants
 from reelier_tui.replay.events import Connecting, Event
 from reelier_tui.replay.gate import Gate, Verdict
 from reelier_tui.replay.options import TIMEOUT, Options, Person, Wanted
 from reelier_tui.replay.routes import Breach, Route, Router, Sources, breach_of
 from reelier_tui.replay.stopwatch import Stopwatch
+from reelier_tui.replay.transport.connections import Connections
 from reelier_tui.safety.grants import Grant, Grants
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.digest import digest
@@ -23,7 +23,7 @@ from reelier_tui.skill.urls import fill_arguments, origin
 
 
 @dataclass(frozen=True)
-class Setting:
+class RunContext:
     """Where a run takes place."""
 
     root: Path
@@ -35,7 +35,7 @@ class Setting:
 
 
 class Plan:
-    def __init__(self, skill: Skill, options: Options, setting: Setting) -> None:
+    def __init__(self, skill: Skill, options: Options, setting: RunContext) -> None:
         self.skill = skill
         self.options = options
         self.setting = setting
@@ -44,7 +44,7 @@ class Plan:
         self.gate = Gate(options, Grants(setting.root), setting.person, self.redactor, self.watch)
         self.router = Router(setting.sources, setting.connections, self.redactor, max(options.timeout, TIMEOUT))
         self.secrets = inputs.secret_variables(skill)
-        self.mcp_sources = needs.mcp_sources(skill)
+        self.mcp_sources = required_grants.mcp_sources(skill)
         self.verdicts: dict[int, Verdict] = {}
         self.routes: dict[int, Route] = {}
         self.breaches: dict[int, Breach] = {}
@@ -70,7 +70,7 @@ class Plan:
     def server_of(self, step: Step, args: dict[str, Json]) -> str | None:
         """The name by which write permission knows it. None while that is open."""
         if step.is_http:
-            destination = needs.foreseen_origin(args)
+            destination = required_grants.foreseen_origin(args)
             return destination and destination.partition("://")[2]
         return step.server or (self.routes[step.n].connection.server.name if step.n in self.routes else None)
 
@@ -83,20 +83,20 @@ class Plan:
         for step in self.running:
             if not step.holes:
                 continue
-            where = needs.foreseen_origin(self.foreseen(step)) if step.is_http else self.server_of(step, {})
+            where = required_grants.foreseen_origin(self.foreseen(step)) if step.is_http else self.server_of(step, {})
             grants += self.to_send(step, where) if where else []
         return grants
 
     def to_send(self, step: Step, destination: str) -> list[Grant]:
-        where = needs.as_asked(step, destination, self.scope.env) if step.is_http else destination
-        return needs.to_send(step, where, self.mcp_sources[step.n])
+        where = required_grants.as_asked(step, destination, self.scope.env) if step.is_http else destination
+        return required_grants.to_send(step, where, self.mcp_sources[step.n])
 
     async def prepare(self, emit: Callable[[Event], None]) -> None:
         await self._complete_inputs()
         self.check_values()
         calls = [step for step in self.running if not step.is_http]
         servers = await self.router.choose(calls) if calls else []
-        to_use = [grant for server in servers for grant in needs.to_use(server, self.setting.root)]
+        to_use = [grant for server in servers for grant in required_grants.to_use(server, self.setting.root)]
         await self.gate.require([*to_use, *self.sending_grants()])
         if cold := [server.name for server in servers if not self.setting.connections.is_warm(server)]:
             emit(Connecting(tuple(dict.fromkeys(cold))))
@@ -125,7 +125,7 @@ class Plan:
             self.verdicts[step.n] = verdict if verdict.skip else self._skip_with_others(step) or verdict
 
     def _skip_with_others(self, step: Step) -> Verdict | None:
-        skipped = [n for n in self.skill.needed_by(step) if self.verdicts[n].skip]
+        skipped = [n for n in self.skill.dependencies(step) if self.verdicts[n].skip]
         return Verdict(step.effect, f"needs step {min(skipped)}, which is skipped") if skipped else None
 
     async def _complete_inputs(self) -> None:

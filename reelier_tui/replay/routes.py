@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json
-from reelier_tui.replay.connections import Connection, Connections
-from reelier_tui.replay.faults import Aborted
+from reelier_tui.replay.errors import Aborted
+from reelier_tui.replay.transport.connections import Connection, Connections
 from reelier_tui.safety.secrets import Redactor, secrets_among
 from reelier_tui.servers.configs import Catalog
 from reelier_tui.servers.model import Server

@@ -13,11 +13,11 @@ from reelier_tui.base.text import duration, one_line
 from reelier_tui.base.values import Json, brief, type_name
 from reelier_tui.receipts.bodies import Exchange, StepBodies
 from reelier_tui.receipts.record import Outcome, StepRecord, Write
-from reelier_tui.replay import needs
+from reelier_tui.replay import required_grants
+from reelier_tui.replay.checks import Judged, is_slow_to_judge, judge_result
+from reelier_tui.replay.errors import Aborted, NoAnswer
 from reelier_tui.replay.events import Event, Progress, Sending
-from reelier_tui.replay.faults import Aborted, NoAnswer
 from reelier_tui.replay.gate import NotGranted
-from reelier_tui.replay.judging import Judged, is_slow_to_judge, judge_result
 from reelier_tui.replay.options import MAX_ITEMS
 from reelier_tui.replay.plan import Plan
 from reelier_tui.skill.holes import Scope
@@ -159,8 +159,14 @@ class StepRun:
                 server = destination.partition("://")[2] or plan.server_of(step, args)
                 verdict = await plan.gate.decide(step, server, args, self._route)
             if destination and step.holes and not verdict.skip:
-                strange = needs.host_is_from_result(plan.skill, step) and destination not in self._stage.origins
-                following = [needs.to_follow(needs.as_asked(step, destination, plan.scope.env))] if strange else []
+                strange = (
+                    required_grants.host_is_from_result(plan.skill, step) and destination not in self._stage.origins
+                )
+                following = (
+                    [required_grants.to_follow(required_grants.as_asked(step, destination, plan.scope.env))]
+                    if strange
+                    else []
+                )
                 await plan.gate.require([*following, *plan.to_send(step, destination)])
         except NotGranted as error:
             raise Aborted(f"step {step.n}: {error.message}") from None

@@ -8,7 +8,7 @@ from reelier_tui.base.text import one_line
 from reelier_tui.base.values import MISSING, Json, Location, dump_json, leaves, read_json_at, value_at
 from reelier_tui.skill.clock import BASES
 from reelier_tui.skill.holes import HOLE, NAME, read_hole
-from reelier_tui.skill.model import Entry, Skill
+from reelier_tui.skill.model import Element, Skill
 from reelier_tui.skill.parse import KEYS, parse_skill
 
 Bullets = Iterable[tuple[str, str]]
@@ -86,12 +86,12 @@ class Draft:
         else:
             self.add(n, key, value)
 
-    def replace(self, entry: Entry, value: str) -> None:
+    def replace(self, entry: Element, value: str) -> None:
         """Give a bullet, an input, an output or a note another value."""
         gap = " " if self.skill.text[entry.value_start - 1] in ":—–-0123456789" and not entry.value else ""
         self._spans[entry.value_start, entry.value_end] = gap + _single(value)
 
-    def remove(self, entry: Entry) -> None:
+    def remove(self, entry: Element) -> None:
         self._spans[entry.start, entry.end] = ""
 
     def retitle(self, n: int, title: str) -> None:
@@ -171,11 +171,11 @@ class Draft:
     def _insert(self, at: int, text: str, rank: int = 0) -> None:
         self._inserts[at, rank, text.replace("\n", self._newline)] = None
 
-    def _marker(self, entry: Entry) -> str:
+    def _marker(self, entry: Element) -> str:
         marker = re.match(r"\s*\S\s+", self.skill.text[entry.start : entry.end])
         return marker[0] if marker else "- "
 
-    def _declare(self, title: str, entry: Entry | None, value: str) -> None:
+    def _declare(self, title: str, entry: Element | None, value: str) -> None:
         singular = title.lower().removesuffix("s")
         section = self.skill.sections.get(singular + "s") or self.skill.sections.get(singular)
         if entry:

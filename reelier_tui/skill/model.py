@@ -30,7 +30,7 @@ def stricter(*effects: Effect) -> Effect:
     return max(effects, key=list(Effect).index)
 
 
-class Entry(NamedTuple):
+class Element(NamedTuple):
     """A bullet, a heading or a line of front matter. Offsets are into the skill's text."""
 
     key: str
@@ -44,8 +44,8 @@ class Entry(NamedTuple):
 
 
 class Section(NamedTuple):
-    heading: Entry
-    bullets: list[Entry]
+    heading: Element
+    bullets: list[Element]
     end: int
 
 
@@ -63,14 +63,14 @@ class Input(NamedTuple):
     name: str
     default: Json = MISSING
     note: str = ""
-    entry: Entry | None = None
+    entry: Element | None = None
     """None for a hole that nothing binds or declares."""
 
 
 class Output(NamedTuple):
     name: str
     fields: tuple[str, ...]
-    entry: Entry
+    entry: Element
 
 
 class ManifestTool(NamedTuple):
@@ -105,7 +105,7 @@ class Step:
     def is_http(self) -> bool:
         return self.tool in HTTP_TOOLS and self.server is None
 
-    def bullet(self, key: str) -> Entry | None:
+    def bullet(self, key: str) -> Element | None:
         return next((bullet for bullet in self.section.bullets if bullet.key == key), None)
 
     @cached_property
@@ -133,7 +133,7 @@ class Step:
 class Skill:
     text: str
     """The file, byte for byte once encoded."""
-    front: Mapping[str, Entry]
+    front: Mapping[str, Element]
     front_end: int
     """Where the line that closes the front matter starts."""
     steps: tuple[Step, ...]
@@ -141,7 +141,7 @@ class Skill:
     """By lower-case `##` heading."""
     declared_inputs: tuple[Input, ...]
     outputs: tuple[Output, ...]
-    notes: tuple[Entry, ...]
+    notes: tuple[Element, ...]
     """What another compiler wrote under Open questions."""
     zone: tzinfo
     manifest: tuple[ManifestTool, ...]
@@ -174,14 +174,14 @@ class Skill:
             latest.update((bind.name, step.n) for bind in step.binds)
         return sources
 
-    def needed_by(self, step: Step) -> set[int]:
+    def dependencies(self, step: Step) -> set[int]:
         return {*step.needs, *self.sources[step.n].values()}
 
     def dependents(self, n: int) -> list[int]:
         """The steps that cannot run without step `n`, directly or through others."""
         lost = {n}
         for step in self.steps[n:]:
-            if self.needed_by(step) & lost:
+            if self.dependencies(step) & lost:
                 lost.add(step.n)
         return sorted(lost - {n})
 

@@ -9,8 +9,8 @@ from reelier_tui.base.values import MISSING, Json, parse_json, read_json_at, sam
 from reelier_tui.skill.checks import read_bind, read_check
 from reelier_tui.skill.clock import zone_named
 from reelier_tui.skill.holes import NAME, holes_in
-from reelier_tui.skill.model import Each, Effect, Entry, Input, ManifestTool, Output, Section, Skill, Step, Until
-from reelier_tui.skill.outline import read_outline
+from reelier_tui.skill.markdown import read_outline
+from reelier_tui.skill.model import Each, Effect, Element, Input, ManifestTool, Output, Section, Skill, Step, Until
 from reelier_tui.skill.urls import HTTP_TOOLS
 
 MAX_BYTES = 16 << 20
@@ -46,7 +46,7 @@ def parse_skill(text: str) -> Skill:
         raise ReelierError("the skill has no steps", line=1, remedy="Start the first with ### Step 1 — Title.")
     sections = {section.heading.value.lower().strip(" #:"): section for section in reversed(outline.sections)}
 
-    def bullets(*headings: str) -> list[Entry]:
+    def bullets(*headings: str) -> list[Element]:
         return [bullet for heading in headings if heading in sections for bullet in sections[heading].bullets]
 
     bound = {bind.name for step in steps for bind in step.binds}
@@ -65,7 +65,7 @@ def parse_skill(text: str) -> Skill:
     )
 
 
-def _located(entry: Entry, read: Callable[[str], T]) -> T:
+def _located(entry: Element, read: Callable[[str], T]) -> T:
     try:
         return read(entry.value)
     except ReelierError as error:
@@ -79,7 +79,7 @@ def _read_step(n: int, section: Section, text: str) -> Step:
             f"step {heading.key} stands where step {n} should", line=heading.line, remedy="Count steps up from 1."
         )
     bullets = [_keyed(bullet, text) for bullet in section.bullets]
-    by_key: dict[str, list[Entry]] = {}
+    by_key: dict[str, list[Element]] = {}
     for bullet in bullets:
         if bullet.key in by_key and bullet.key not in _REPEATED:
             remedy = "Remove one, or start the next step with ### Step N — Title."
@@ -119,7 +119,7 @@ def _read_step(n: int, section: Section, text: str) -> Step:
     )
 
 
-def _keyed(bullet: Entry, text: str) -> Entry:
+def _keyed(bullet: Element, text: str) -> Element:
     keyed = _KEYED.match(text, bullet.value_start, bullet.value_end)
     key = (keyed[1] if keyed else bullet.value.split()[0]).lower()
     if not keyed or key not in KEYS:
@@ -160,7 +160,7 @@ def _reads_as_one(key: str, joined: str) -> bool:
     return True
 
 
-def _read_action(entry: Entry, text: str, *, is_mcp: bool) -> tuple[str, dict[str, Json]]:
+def _read_action(entry: Element, text: str, *, is_mcp: bool) -> tuple[str, dict[str, Json]]:
     written = text[entry.value_start : entry.value_end]
     head = re.match(r"([^\s{\\`]+)\s*(?=\{|\Z)", written)
     try:
@@ -225,7 +225,7 @@ def _read_until(value: str) -> Until:
     return Until(_read_seconds(limit.strip()), _read_seconds(pause.strip()))
 
 
-def _read_inputs(entries: list[Entry]) -> tuple[Input, ...]:
+def _read_inputs(entries: list[Element]) -> tuple[Input, ...]:
     inputs = []
     defaults: dict[str, Json] = {}
     for entry in entries:
@@ -236,7 +236,7 @@ def _read_inputs(entries: list[Entry]) -> tuple[Input, ...]:
     return tuple(inputs)
 
 
-def _read_input(entry: Entry) -> Input | None:
+def _read_input(entry: Element) -> Input | None:
     if not (head := _DECLARED.match(entry.value)):
         return None
     rest, default = entry.value[head.end() :], MISSING
@@ -255,7 +255,7 @@ def _read_input(entry: Entry) -> Input | None:
     return Input(head[1], default, rest.lstrip("—–-: "), entry)
 
 
-def _read_output(entry: Entry, bound: set[str]) -> Output | None:
+def _read_output(entry: Element, bound: set[str]) -> Output | None:
     if not (parts := re.fullmatch(rf"{_DECLARED.pattern}(?::(.*))?", entry.value)):
         return None
     if parts[1] not in bound:

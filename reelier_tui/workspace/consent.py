@@ -1,7 +1,7 @@
 """What a user answers in the resolver is granted, and their own edits lose no grant."""
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.replay import needs
+from reelier_tui.replay import required_grants
 from reelier_tui.safety.effects import Overrule, judge
 from reelier_tui.safety.grants import Grant, Grants, Kind
 from reelier_tui.skill.identity import match_keys, step_keys
@@ -18,7 +18,7 @@ def check_effect(step: Step, effect: Effect) -> None:
 def follow_edit(project: Project, old: Skill, new: Skill, *, vouched: bool) -> None:
     """A need that the step had before keeps its state, so editing a cloned skill grants nothing that came with it."""
     grants = Grants(project.root)
-    sources_then, sources_now = needs.mcp_sources(old), needs.mcp_sources(new)
+    sources_then, sources_now = required_grants.mcp_sources(old), required_grants.mcp_sources(new)
     for now, then in match_keys(step_keys(old), step_keys(new)).items():
         step, was = new.steps[now], old.steps[then]
         if (step.args, step.effect, sources_now[step.n]) == (was.args, was.effect, sources_then[was.n]):
@@ -32,9 +32,9 @@ def follow_edit(project: Project, old: Skill, new: Skill, *, vouched: bool) -> N
 
 
 def _needs(step: Step, results_of: frozenset[str]) -> list[Grant]:
-    destination = needs.foreseen_origin(step.args) if step.is_http else step.server
-    grants = needs.to_send(step, destination, results_of) if destination else []
+    destination = required_grants.foreseen_origin(step.args) if step.is_http else step.server
+    grants = required_grants.to_send(step, destination, results_of) if destination else []
     judgement = judge(step.tool, step.args)
     if step.effect is Effect.READ and judgement.overrule is not Overrule.NOBODY:
-        grants.append(needs.to_read(step, judgement))
+        grants.append(required_grants.to_read(step, judgement))
     return grants

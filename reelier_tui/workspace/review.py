@@ -16,7 +16,7 @@ from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.clock import read_time
 from reelier_tui.skill.edit import Draft
 from reelier_tui.skill.identity import step_keys
-from reelier_tui.skill.model import Effect, Entry, Skill, Step
+from reelier_tui.skill.model import Effect, Element, Skill, Step
 from reelier_tui.skill.parse import MAX_BYTES
 from reelier_tui.skill.result import Result
 from reelier_tui.workspace.comparing import latest_results
@@ -111,7 +111,7 @@ class Review:
         draft.drop(n)
         self.save(draft.done(), f"drop step {n}")
 
-    def remove(self, entry: Entry) -> None:
+    def remove(self, entry: Element) -> None:
         """Take out one bullet, such as an assertion or an output."""
         draft = Draft(self.skill)
         draft.remove(entry)

@@ -8,16 +8,16 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
 from reelier_tui.base.values import Json
 from reelier_tui.base.version import VERSION
-from reelier_tui.replay import needs
-from reelier_tui.replay.connections import Connections, load_sdk
+from reelier_tui.replay import required_grants
 from reelier_tui.replay.dry_run import DryRun, dry_run
 from reelier_tui.replay.events import Finished
 from reelier_tui.replay.gate import Gate
 from reelier_tui.replay.options import TIMEOUT, Options, Person
-from reelier_tui.replay.plan import Plan, Setting
+from reelier_tui.replay.plan import Plan, RunContext
+from reelier_tui.replay.replay import Replay
 from reelier_tui.replay.routes import Router
-from reelier_tui.replay.runner import Replay
 from reelier_tui.replay.stopwatch import Stopwatch
+from reelier_tui.replay.transport.connections import Connections, load_sdk
 from reelier_tui.safety.grants import Grants
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.servers.model import Server
@@ -65,13 +65,13 @@ class Runner:
         steps = [step for step in steps if not step.is_http]
         router, gate = self._router(file.skill.meta("agent"), trust)
         servers = await router.choose(steps) if steps else []
-        await gate.require(grant for server in servers for grant in needs.to_use(server, self.project.root))
+        await gate.require(grant for server in servers for grant in required_grants.to_use(server, self.project.root))
         await router.connect(servers)
         return {step.n: route.hints for step in steps if (route := router.route(step))}
 
     async def ping(self, server: Server, *, trust: bool = False) -> str:
         router, gate = self._router("", trust)
-        await gate.require(needs.to_use(server, self.project.root))
+        await gate.require(required_grants.to_use(server, self.project.root))
         (connection,) = await router.connect([server])
         return f"answers, with {plural(len(connection.tools), 'tool')}"
 
@@ -85,9 +85,9 @@ class Runner:
             raise ReelierError(f"no config defines the server {name}", remedy="reelier servers lists those found.")
         if server.transport == "stdio" or server.problem:
             raise ReelierError(f"{name} cannot log in: {server.problem or 'it is a local server'}", path=server.source)
-        await gate.require(needs.to_use(server, self.project.root))
+        await gate.require(required_grants.to_use(server, self.project.root))
         await load_sdk()
-        from reelier_tui.replay.login import log_in
+        from reelier_tui.replay.transport.login import log_in
 
         await log_in(server, open_url)
         return await self.ping(server, trust=trust)
@@ -98,9 +98,9 @@ class Runner:
     def _clocked(self, options: Options) -> Options:
         return replace(options, as_of=options.as_of or self.project.clock())
 
-    def _setting(self, file: SkillFile) -> Setting:
+    def _setting(self, file: SkillFile) -> RunContext:
         found = sources(self.project, file.skill.meta("agent") or None)
-        return Setting(self.project.root, file.history, file.journal(), found, self._connections, self._person)
+        return RunContext(self.project.root, file.history, file.journal(), found, self._connections, self._person)
 
     def _router(self, agent: str, trust: bool) -> tuple[Router, Gate]:
         redactor = Redactor()
@@ -143,7 +143,7 @@ def write_targets(skill: Skill) -> list[str]:
     """The permissions that would let this skill's writes through: each tool, and each server that has several."""
     tools: dict[str, dict[str, None]] = {}
     for step in skill.steps:
-        server = (needs.foreseen_origin(step.args) or "").partition("://")[2] if step.is_http else step.server
+        server = (required_grants.foreseen_origin(step.args) or "").partition("://")[2] if step.is_http else step.server
         if server and step.effect is not Effect.READ:
             tools.setdefault(server, {})[f"{server}:{step.tool}"] = None
     return [target for server, own in tools.items() for target in (*own, *([server] if len(own) > 1 else []))]

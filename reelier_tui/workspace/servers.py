@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.replay import needs
+from reelier_tui.replay import required_grants
 from reelier_tui.replay.routes import Sources, learn_secrets, server_secrets
 from reelier_tui.safety.grants import Grants
 from reelier_tui.safety.secrets import Redactor
@@ -45,7 +45,7 @@ def list_servers(project: Project) -> tuple[list[Listed], list[ReelierError]]:
     for server in (*found.given, *catalog.servers):
         redactor = Redactor()
         learn_secrets(server, redactor)
-        granted = all(map(grants.holds, needs.to_use(server, project.root)))
+        granted = all(map(grants.holds, required_grants.to_use(server, project.root)))
         target = server.url or " ".join(redactor.value([server.command, *server.args]))
         state = redactor.text(server.problem) or ("" if granted else "needs a grant")
         source = server.source if server.source == "--wrap" else project.shown(server.source)

@@ -7,7 +7,7 @@ from reelier_tui.base.values import Json, Location, as_text, dump_json, leaves, 
 from reelier_tui.compiler.questions import Question
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.holes import HOLE, holes_in
-from reelier_tui.skill.model import Entry, Skill, Step
+from reelier_tui.skill.model import Element, Skill, Step
 from reelier_tui.skill.paths import argument_path
 from reelier_tui.tui.views.results import ROLES
 from reelier_tui.tui.widgets.lines import Line, Span, marked, spread
@@ -22,7 +22,7 @@ class Place(NamedTuple):
 
     step: Step | None
     location: Location | None = None
-    entry: Entry | None = None
+    entry: Element | None = None
     label: str = ""
 
     @property

@@ -18,7 +18,7 @@ from reelier_tui.base.text import duration
 from reelier_tui.receipts.bodies import load_bodies
 from reelier_tui.receipts.record import Outcome, RunRecord
 from reelier_tui.replay.options import Writes
-from reelier_tui.replay.runner import Replay
+from reelier_tui.replay.replay import Replay
 from reelier_tui.tui.bench import in_thread
 from reelier_tui.tui.views.aftermath import Aftermath
 from reelier_tui.tui.views.results import run_line

@@ -11,7 +11,7 @@ from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from reelier_tui.replay.faults import Aborted, too_large
+from reelier_tui.replay.errors import Aborted, too_large
 from reelier_tui.replay.options import MAX_RESULT_BYTES
 from reelier_tui.servers.model import Server
 

@@ -10,7 +10,7 @@ import httpx
 
 from reelier_tui.base.values import Json, as_text, dump_json
 from reelier_tui.base.version import VERSION
-from reelier_tui.replay.faults import Aborted, NoAnswer, explain, too_large
+from reelier_tui.replay.errors import Aborted, NoAnswer, explain, too_large
 from reelier_tui.replay.options import MAX_RESULT_BYTES
 from reelier_tui.skill.result import Result
 

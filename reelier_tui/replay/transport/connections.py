@@ -10,18 +10,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reelier_tui.base.values import Json
-from reelier_tui.replay.faults import Aborted, NoAnswer, explain
+from reelier_tui.replay.errors import Aborted, NoAnswer, explain
 from reelier_tui.replay.options import HARD_LIMIT
-from reelier_tui.replay.process import Log, Process
+from reelier_tui.replay.transport.process import Log, Process
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.servers.model import Server
 from reelier_tui.skill.result import Result
 
 if TYPE_CHECKING:
-    from reelier_tui.replay.http import HttpCaller
-    from reelier_tui.replay.session import Session
+    from reelier_tui.replay.transport.http import HttpCaller
+    from reelier_tui.replay.transport.mcp import Session
 
-_SESSION = "reelier_tui.replay.session"
+_SESSION = "reelier_tui.replay.transport.mcp"
 _CLOSING = 1.0
 
 
@@ -101,7 +101,7 @@ class Connection:
             if self.server.transport == "stdio":
                 self._process = await Process.start(self.server, root, self.log)
             await load_sdk()
-            from reelier_tui.replay.session import Session
+            from reelier_tui.replay.transport.mcp import Session
 
             self._session = Session(self.server, self._process, self.log)
             async with self._session.opened():
@@ -136,7 +136,7 @@ class Connections:
     @property
     def http(self) -> "HttpCaller":
         if self._http is None:
-            from reelier_tui.replay.http import HttpCaller
+            from reelier_tui.replay.transport.http import HttpCaller
 
             self._http = HttpCaller()
         return self._http

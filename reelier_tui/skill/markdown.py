@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import parse_json
-from reelier_tui.skill.model import Entry, Section
+from reelier_tui.skill.model import Element, Section
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
 _STEP = re.compile(r"\s*###\s+step\s+([0-9]{1,6})\s*(?:[—–:.-]+|$)\s*", re.IGNORECASE)
@@ -28,7 +28,7 @@ class Line(NamedTuple):
 
 
 class Outline(NamedTuple):
-    front: dict[str, Entry]
+    front: dict[str, Element]
     front_end: int
     steps: list[Section]
     """A step's heading has its number as the key and its title as the value."""
@@ -41,8 +41,8 @@ def read_outline(text: str) -> Outline:
     front, front_end = _read_front(lines)
     front = {key: _unquoted(_joined(entry, text)) for key, entry in front.items()}
     outline = Outline(front, front_end, [], [])
-    heading, target = Entry("", "", 0, front_end, front_end, front_end, front_end), outline.sections
-    bullets: list[Entry] = []
+    heading, target = Element("", "", 0, front_end, front_end, front_end, front_end), outline.sections
+    bullets: list[Element] = []
     indent = 0
     for line in _outside_asides(lines):
         if opener := _STEP.match(line.text) or _HEADING.match(line.text):
@@ -62,15 +62,15 @@ def read_outline(text: str) -> Outline:
     return outline
 
 
-def _entry(key: str, line: Line, at: int) -> Entry:
-    return Entry(key, line.text[at:], line.number, line.start, line.end, line.start + at, line.start + len(line.text))
+def _entry(key: str, line: Line, at: int) -> Element:
+    return Element(key, line.text[at:], line.number, line.start, line.end, line.start + at, line.start + len(line.text))
 
 
-def _continued(entry: Entry, line: Line) -> Entry:
+def _continued(entry: Element, line: Line) -> Element:
     return entry._replace(end=line.end, value_end=line.start + len(line.text))
 
 
-def _joined(entry: Entry, text: str) -> Entry:
+def _joined(entry: Element, text: str) -> Element:
     """An entry with the lines that continue it in its value."""
     if entry.value_end - entry.value_start == len(entry.value):
         return entry
@@ -82,7 +82,7 @@ def _indent(line: Line) -> int:
     return len(line.text.expandtabs(4)) - len(line.text.expandtabs(4).lstrip())
 
 
-def _read_front(lines: Iterator[Line]) -> tuple[dict[str, Entry], int]:
+def _read_front(lines: Iterator[Line]) -> tuple[dict[str, Element], int]:
     opening = next((line for line in lines if line.text), None)
     if opening is None or opening.text.strip() != "---":
         raise ReelierError(
@@ -90,7 +90,7 @@ def _read_front(lines: Iterator[Line]) -> tuple[dict[str, Entry], int]:
             line=opening.number if opening else 1,
             remedy="Start with ---, a name: line, a description: line and ---.",
         )
-    front: dict[str, Entry] = {}
+    front: dict[str, Element] = {}
     key = ""
     for line in lines:
         if line.text.strip() == "---":
@@ -112,7 +112,7 @@ def _read_front(lines: Iterator[Line]) -> tuple[dict[str, Entry], int]:
     raise ReelierError("the front matter is never closed", line=opening.number, remedy="End it with a --- line.")
 
 
-def _unquoted(entry: Entry) -> Entry:
+def _unquoted(entry: Element) -> Element:
     """People and formatters who take front matter for YAML quote its values, or fold them."""
     if folded := re.match(r"[>|][-+]? ", entry.value):
         return entry._replace(value=entry.value[folded.end() :])

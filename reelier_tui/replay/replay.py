@@ -10,10 +10,10 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json
 from reelier_tui.receipts.bodies import Bodies, StepBodies, save_bodies
 from reelier_tui.receipts.record import Outcome, RunRecord, Status, StepRecord, Write
+from reelier_tui.replay.errors import Aborted
 from reelier_tui.replay.events import Event, Finished, Paused, StepFinished, StepStarted
-from reelier_tui.replay.faults import Aborted
 from reelier_tui.replay.options import Options
-from reelier_tui.replay.plan import Plan, Setting
+from reelier_tui.replay.plan import Plan, RunContext
 from reelier_tui.replay.step import Stage, StepRun
 from reelier_tui.skill.identity import step_keys
 from reelier_tui.skill.model import Effect, Skill, Step
@@ -24,7 +24,7 @@ _HELD = (Outcome.PASSED, Outcome.UNCHECKED)
 
 class Replay:
     def __init__(
-        self, skill: Skill, options: Options, setting: Setting, stored: Callable[[Finished], None] = lambda _: None
+        self, skill: Skill, options: Options, setting: RunContext, stored: Callable[[Finished], None] = lambda _: None
     ) -> None:
         self.skill = skill
         self._plan = Plan(skill, options, setting)
@@ -133,7 +133,7 @@ class Replay:
     def _unmet(self, step: Step) -> str:
         if self._in_doubt and self._plan.verdicts[step.n].effect is not Effect.READ:
             return _IN_DOUBT
-        for n in sorted(self.skill.needed_by(step)):
+        for n in sorted(self.skill.dependencies(step)):
             if (outcome := self._steps[n - 1].outcome) in (Outcome.FAILED, Outcome.SKIPPED):
                 return f"needs step {n}, which {'failed' if outcome is Outcome.FAILED else 'is skipped'}"
         return ""

@@ -16,7 +16,7 @@ from mcp.client.oauth import (
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import config_dir
-from reelier_tui.replay.faults import Aborted, explain, root_cause
+from reelier_tui.replay.errors import Aborted, explain, root_cause
 from reelier_tui.servers.model import Server
 
 _CLIENT = "Reelier"

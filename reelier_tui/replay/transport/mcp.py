@@ -19,9 +19,9 @@ from pydantic import ValidationError
 from reelier_tui.base.text import plural
 from reelier_tui.base.values import MAX_DEPTH, Json, as_text, too_deep
 from reelier_tui.base.version import VERSION
-from reelier_tui.replay.faults import Aborted, NoAnswer, explain, root_cause, too_large
+from reelier_tui.replay.errors import Aborted, NoAnswer, explain, root_cause, too_large
 from reelier_tui.replay.options import MAX_RESULT_BYTES
-from reelier_tui.replay.process import Log, Process
+from reelier_tui.replay.transport.process import Log, Process
 from reelier_tui.servers.model import Server
 from reelier_tui.skill.result import Result
 
@@ -78,7 +78,7 @@ class Session:
     def refusal(self, error: BaseException) -> Aborted | None:
         """The error as a login problem, if it is one."""
         if self._process is None:
-            from reelier_tui.replay.login import login_problem
+            from reelier_tui.replay.transport.login import login_problem
 
             if problem := login_problem(self._server, error):
                 return problem
@@ -166,7 +166,7 @@ class Session:
 
     @asynccontextmanager
     async def _remote(self) -> AsyncIterator[Json]:
-        from reelier_tui.replay.login import stored_login
+        from reelier_tui.replay.transport.login import stored_login
 
         url, headers = self._server.url, dict(self._server.headers)
         auth = None if "authorization" in map(str.lower, headers) else stored_login(url)
