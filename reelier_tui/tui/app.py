@@ -18,10 +18,10 @@ from reelier_tui.base.text import one_line
 from reelier_tui.replay.options import Options
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.tui import chrome
-from reelier_tui.tui.bench import Bench
 from reelier_tui.tui.keys import Command, Keymap
-from reelier_tui.tui.person import AtTheWorkbench
-from reelier_tui.tui.shelf import Shelf
+from reelier_tui.tui.prompts import AtTheWorkbench
+from reelier_tui.tui.skill_watcher import Shelf
+from reelier_tui.tui.state import Bench
 from reelier_tui.tui.typeahead import Typeahead
 from reelier_tui.tui.views.view import View, make_view
 from reelier_tui.tui.widgets.bar import Bar, Chip, Note

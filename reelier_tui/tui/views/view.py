@@ -26,7 +26,7 @@ _FAR = 10**9
 
 def make_view(name: str, workbench: "Workbench") -> "View":
     """A view's module is loaded when it is first shown."""
-    module = importlib.import_module(f"reelier_tui.tui.views.{name}")
+    module = importlib.import_module(f"reelier_tui.tui.views.{name}.view")
     view: View = getattr(module, f"{name.capitalize()}View")(workbench)
     return view
 
@@ -174,23 +174,23 @@ class View(Horizontal):
         (await self.workbench.go("replay")).begin(file, up_to=up_to)
 
     async def do_writes(self) -> None:
-        from reelier_tui.tui.switches import choose_writes
+        from reelier_tui.tui.dialogs import choose_writes
 
         await choose_writes(self.workbench)
 
     async def do_clock(self) -> None:
-        from reelier_tui.tui.switches import set_clock
+        from reelier_tui.tui.dialogs import set_clock
 
         await set_clock(self.workbench)
         self.entered()
 
     async def do_servers(self) -> None:
-        from reelier_tui.tui.switches import show_servers
+        from reelier_tui.tui.dialogs import show_servers
 
         await show_servers(self.workbench)
 
     async def do_help(self) -> None:
-        from reelier_tui.tui.switches import show_keys
+        from reelier_tui.tui.dialogs import show_keys
 
         await show_keys(self.workbench, str(self.id))
 

@@ -8,8 +8,8 @@ from textual.geometry import Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from reelier_tui.tui.widgets.ink import Ink
 from reelier_tui.tui.widgets.lines import Line, cells, plain, spans, spread, wrap
+from reelier_tui.tui.widgets.palette import Palette
 
 
 class Chip(NamedTuple):
@@ -34,7 +34,7 @@ class Bar(Widget):
 
     def render_line(self, y: int) -> Strip:
         left, right = ([part for _, chip in side for part in chip.line] for side in self._placed())
-        return Ink(self).strip(spread(left, right, self.size.width))
+        return Palette(self).strip(spread(left, right, self.size.width))
 
     def on_click(self, event: events.Click) -> None:
         for start, chip in (placed for side in self._placed() for placed in side):
@@ -72,7 +72,7 @@ class Note(Widget):
 
     def render_line(self, y: int) -> Strip:
         lines = self._wrapped(self.size.width)
-        return Ink(self).strip(lines[y] if y < len(lines) else [])
+        return Palette(self).strip(lines[y] if y < len(lines) else [])
 
     def _wrapped(self, width: int) -> list[Line]:
         return [part for line in self._lines for part in wrap(line, width)] if width else []

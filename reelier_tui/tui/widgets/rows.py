@@ -12,8 +12,8 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from reelier_tui.base.text import one_line
-from reelier_tui.tui.widgets.ink import Ink
 from reelier_tui.tui.widgets.lines import Line, Span, breaks, clean, fit, hanging, json_line, plain, spans, wrap
+from reelier_tui.tui.widgets.palette import Palette
 
 T = TypeVar("T")
 
@@ -117,12 +117,12 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
             self._scroll(self.scroll_offset.y + lines)
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._ink, self._wanted = Ink(self), self._frame()
+        self._palette, self._wanted = Palette(self), self._frame()
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
         self._painted[y] = self._wanted[y] if y < len(self._wanted) else _BLANK
-        return self._ink.strip(*self._painted[y])
+        return self._palette.strip(*self._painted[y])
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         """Painting the scrollbar is a fifth of a move's cost, and in a long list its thumb seldom moves."""

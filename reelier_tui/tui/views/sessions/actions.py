@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
-from reelier_tui.tui.bench import in_thread
-from reelier_tui.tui.views.calls import CallRow, Opened
-from reelier_tui.tui.views.edits import edit_lines
+from reelier_tui.tui.formatting.edits import edit_lines
+from reelier_tui.tui.state import in_thread
+from reelier_tui.tui.views.sessions.calls import CallRow, Opened
 from reelier_tui.tui.widgets.dialogs import Ask, Choose, Confirm
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.workspace import compiling

@@ -15,10 +15,10 @@ from reelier_tui.compiler.repair import repair_check
 from reelier_tui.receipts.bodies import KEPT_RUNS
 from reelier_tui.receipts.record import RunRecord
 from reelier_tui.safety.secrets import Redactor
-from reelier_tui.tui.bench import in_thread
-from reelier_tui.tui.views.edits import edit_lines
-from reelier_tui.tui.views.results import ROLES, run_line
-from reelier_tui.tui.views.sides import Sides
+from reelier_tui.tui.formatting.edits import edit_lines
+from reelier_tui.tui.formatting.results import ROLES, run_line
+from reelier_tui.tui.state import in_thread
+from reelier_tui.tui.views.diff.sides import Sides
 from reelier_tui.tui.views.view import View
 from reelier_tui.tui.widgets.bar import Bar, Chip, Note
 from reelier_tui.tui.widgets.dialogs import Choose, Confirm

@@ -9,7 +9,7 @@ from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.holes import HOLE, holes_in
 from reelier_tui.skill.model import Element, Skill, Step
 from reelier_tui.skill.paths import argument_path
-from reelier_tui.tui.views.results import ROLES
+from reelier_tui.tui.formatting.results import ROLES
 from reelier_tui.tui.widgets.lines import Line, Span, marked, spread
 from reelier_tui.tui.widgets.rows import Rows
 

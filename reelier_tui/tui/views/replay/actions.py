@@ -8,14 +8,14 @@ from reelier_tui.base.text import one_line
 from reelier_tui.base.values import as_text
 from reelier_tui.replay.inputs import secret_variables
 from reelier_tui.safety.secrets import MASK, Redactor
-from reelier_tui.tui.views.run import Run
+from reelier_tui.tui.views.replay.run import Run
 from reelier_tui.tui.widgets.dialogs import Ask, Choose, Confirm
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.workspace.outputs import FORMATS, formatted
 from reelier_tui.workspace.running import acknowledge, doubt
 
 if TYPE_CHECKING:
-    from reelier_tui.tui.views.replay import ReplayView
+    from reelier_tui.tui.views.replay.view import ReplayView
 
 
 class Aftermath:

@@ -32,7 +32,7 @@ _GROUND = {
 }
 
 
-class Ink:
+class Palette:
     """Reading a widget's colours costs more than drawing a line, so one of these serves a whole paint."""
 
     def __init__(self, widget: Widget) -> None:

@@ -12,8 +12,8 @@ from textual.containers import Vertical
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import age, one_line, plural
 from reelier_tui.transcripts.index import Progress, Session, summarise
-from reelier_tui.tui.bench import in_thread
-from reelier_tui.tui.views.calls import Calls, Opened, open_session
+from reelier_tui.tui.state import in_thread
+from reelier_tui.tui.views.sessions.calls import Calls, Opened, open_session
 from reelier_tui.tui.views.view import SETTLE, View
 from reelier_tui.tui.widgets.lines import Line, spread
 from reelier_tui.tui.widgets.rows import Pager, Rows
@@ -96,17 +96,17 @@ class SessionsView(View):
         self.refill()
 
     async def do_compile(self) -> None:
-        from reelier_tui.tui.views.compiling import compile_picked
+        from reelier_tui.tui.views.sessions.actions import compile_picked
 
         await compile_picked(self.workbench, await self._opened(), self.calls.picked)
 
     async def do_update(self) -> None:
-        from reelier_tui.tui.views.compiling import update_from_picked
+        from reelier_tui.tui.views.sessions.actions import update_from_picked
 
         await update_from_picked(self.workbench, await self._opened(), self.calls.picked)
 
     async def do_compare(self) -> None:
-        from reelier_tui.tui.views.compiling import compare_with_skill
+        from reelier_tui.tui.views.sessions.actions import compare_with_skill
 
         await compare_with_skill(self.workbench, await self._opened(), self.calls.picked)
 

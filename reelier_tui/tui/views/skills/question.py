@@ -10,8 +10,8 @@ from reelier_tui.compiler.questions import Answer, Question
 from reelier_tui.skill.holes import HOLE
 from reelier_tui.skill.paths import argument_path
 from reelier_tui.skill.result import Result
-from reelier_tui.tui.views.edits import edit_lines
-from reelier_tui.tui.views.results import heading
+from reelier_tui.tui.formatting.edits import edit_lines
+from reelier_tui.tui.formatting.results import heading
 from reelier_tui.tui.widgets.lines import Line, cells, marked, plain, spread, wrap
 from reelier_tui.tui.widgets.rows import Rows
 from reelier_tui.workspace.review import Review

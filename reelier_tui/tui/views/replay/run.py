@@ -9,8 +9,8 @@ from reelier_tui.receipts.record import Outcome, RunRecord, StepRecord
 from reelier_tui.receipts.wording import GLYPHS, counts, remarks, step_remarks
 from reelier_tui.replay import events
 from reelier_tui.safety.secrets import Redactor
-from reelier_tui.tui.views import results
-from reelier_tui.tui.views.results import ROLES, heading, result_lines, value_lines
+from reelier_tui.tui.formatting import results
+from reelier_tui.tui.formatting.results import ROLES, heading, result_lines, value_lines
 from reelier_tui.tui.widgets.lines import Line, cells, fit, spread
 from reelier_tui.tui.widgets.rows import code
 from reelier_tui.workspace.library import SkillFile

@@ -17,11 +17,11 @@ from reelier_tui.receipts.wording import GLYPHS
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.model import SUFFIX, Step
 from reelier_tui.skill.result import Result
-from reelier_tui.tui.views.outline import Outline
-from reelier_tui.tui.views.question import QuestionPane
-from reelier_tui.tui.views.resolving import Resolving
-from reelier_tui.tui.views.results import ROLES
-from reelier_tui.tui.views.tree import ResultTree
+from reelier_tui.tui.formatting.results import ROLES
+from reelier_tui.tui.views.skills.actions import Resolving
+from reelier_tui.tui.views.skills.outline import Outline
+from reelier_tui.tui.views.skills.question import QuestionPane
+from reelier_tui.tui.views.skills.tree import ResultTree
 from reelier_tui.tui.views.view import SETTLE, View
 from reelier_tui.tui.widgets.lines import Line, spread
 from reelier_tui.tui.widgets.rows import Rows

@@ -11,14 +11,14 @@ from reelier_tui.compiler.questions import Answer, Question
 from reelier_tui.compiler.typed import completions, typed_answer
 from reelier_tui.skill.edit import check_name
 from reelier_tui.skill.model import Effect, Skill
-from reelier_tui.tui.views.edits import edit_lines
-from reelier_tui.tui.views.results import ROLES
+from reelier_tui.tui.formatting.edits import edit_lines
+from reelier_tui.tui.formatting.results import ROLES
 from reelier_tui.tui.widgets.dialogs import Ask, Choose, Confirm
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.workspace.review import Review
 
 if TYPE_CHECKING:
-    from reelier_tui.tui.views.skills import SkillsView
+    from reelier_tui.tui.views.skills.view import SkillsView
 
 _EFFECTS = {
     Effect.READ: "changes nothing, and always runs",

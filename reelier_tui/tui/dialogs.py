@@ -9,8 +9,8 @@ from textual.widget import Widget
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.replay.options import Writes
 from reelier_tui.skill.clock import read_time
-from reelier_tui.tui.bench import in_thread
 from reelier_tui.tui.keys import CONTEXTS
+from reelier_tui.tui.state import in_thread
 from reelier_tui.tui.widgets.dialogs import Ask, Choose, Confirm, Dialog
 from reelier_tui.tui.widgets.lines import Line, fit, spread, wrap
 from reelier_tui.tui.widgets.rows import Rows

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from reelier_tui.base.text import duration, one_line, plural, size
 from reelier_tui.base.values import as_text
 from reelier_tui.safety.secrets import Redactor
-from reelier_tui.tui.views.results import ROLES, heading, result_lines, value_lines
+from reelier_tui.tui.formatting.results import ROLES, heading, result_lines, value_lines
 from reelier_tui.tui.widgets.lines import Line, spread
 from reelier_tui.tui.widgets.rows import Rows, code
 from reelier_tui.workspace.project import Project

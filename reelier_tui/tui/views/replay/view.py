@@ -19,10 +19,10 @@ from reelier_tui.receipts.bodies import load_bodies
 from reelier_tui.receipts.record import Outcome, RunRecord
 from reelier_tui.replay.options import Writes
 from reelier_tui.replay.replay import Replay
-from reelier_tui.tui.bench import in_thread
-from reelier_tui.tui.views.aftermath import Aftermath
-from reelier_tui.tui.views.results import run_line
-from reelier_tui.tui.views.run import TABS, Run
+from reelier_tui.tui.formatting.results import run_line
+from reelier_tui.tui.state import in_thread
+from reelier_tui.tui.views.replay.actions import Aftermath
+from reelier_tui.tui.views.replay.run import TABS, Run
 from reelier_tui.tui.views.view import View
 from reelier_tui.tui.widgets.bar import Bar, Chip, Note
 from reelier_tui.tui.widgets.lines import Line, spread

@@ -1,0 +1,1 @@
+"""Skills, results and edits as styled lines, for any view to show."""

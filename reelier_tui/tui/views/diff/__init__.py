@@ -1,0 +1,1 @@
+"""The Diff view: a run beside its baseline or another run, or a skill beside a transcript."""

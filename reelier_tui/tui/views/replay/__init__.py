@@ -1,0 +1,1 @@
+"""The Replay view: a run as it happens, and past receipts."""

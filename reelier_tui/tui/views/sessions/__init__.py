@@ -1,0 +1,1 @@
+"""The Sessions view: transcripts, their calls, and compiling the picked ones."""
