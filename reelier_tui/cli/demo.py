@@ -65,7 +65,7 @@ async def _tour(demo: Demo, runner: Runner) -> None:
     chapter("Scan", "The transcripts are scripted: their calls were real, and no model took part.")
     out.columns([s.agent, plural(s.replayable, "call"), s.title] for s in all_sessions(demo.project))
     review = compile_job(demo, "morning-triage")
-    chapter("Compile", f"{plural(len(review.skill.steps), 'step')}, and what the compiler refused to guess.")
+    chapter("Compile", f"{plural(len(review.skill.steps), 'step')}, and the compiler's questions.")
     for question in review.questions:
         out.line(("? ", "yellow"), question.text)
         out.line((f"  → {question.answers[0].label}", "green"))
