@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from reelier_tui.compiler import picks
-from reelier_tui.compiler.questions import about_argument
-from reelier_tui.compiler.typed import typed_answer
+from reelier_tui.compiler.questions.collect import about_argument
+from reelier_tui.compiler.questions.typed_answer import typed_answer
 from reelier_tui.demo.project import Demo
 from reelier_tui.workspace.compiling import compile_session
 from reelier_tui.workspace.review import Review

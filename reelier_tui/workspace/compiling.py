@@ -8,10 +8,10 @@ from typing import NamedTuple
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import file_name, write_atomic
 from reelier_tui.base.text import one_line
-from reelier_tui.compiler.compile import Compiled, compile_recording, suggest_name
-from reelier_tui.compiler.cover import calls_signature, skill_signature
-from reelier_tui.compiler.evidence import Evidence
-from reelier_tui.compiler.update import Updated, update_skill
+from reelier_tui.compiler.analysis.evidence import Evidence
+from reelier_tui.compiler.generate.compile import Compiled, compile_recording, suggest_name
+from reelier_tui.compiler.generate.coverage import calls_signature, skill_signature
+from reelier_tui.compiler.update.merge import Updated, update_skill
 from reelier_tui.drift.baseline import Baseline
 from reelier_tui.skill.model import SUFFIX
 from reelier_tui.transcripts.recording import Recording

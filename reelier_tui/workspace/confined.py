@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.compiler.answers import accept_all
+from reelier_tui.compiler.questions.answers import accept_all
 from reelier_tui.transcripts.index import Session
 from reelier_tui.transcripts.recording import Recording
 from reelier_tui.workspace.compiling import Written, compile_session

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import read_text, write_atomic
 from reelier_tui.base.values import Json
-from reelier_tui.compiler.answers import accept_all, apply_answer, gives, settle_effects
-from reelier_tui.compiler.evidence import Evidence
-from reelier_tui.compiler.questions import Answer, Question, open_questions
+from reelier_tui.compiler.analysis.evidence import Evidence
+from reelier_tui.compiler.questions.answers import accept_all, apply_answer, gives, settle_effects
+from reelier_tui.compiler.questions.collect import open_questions
+from reelier_tui.compiler.questions.model import Answer, Question
 from reelier_tui.drift.baseline import Baseline
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.clock import read_time

@@ -12,7 +12,7 @@ from reelier_tui.receipts.record import RunRecord
 from reelier_tui.workspace.library import SkillFile
 
 if TYPE_CHECKING:
-    from reelier_tui.compiler.evidence import Evidence
+    from reelier_tui.compiler.analysis.evidence import Evidence
 
 RECORDING = "recording"
 
@@ -70,7 +70,7 @@ def recorded_in(file: SkillFile, evidence: "Evidence") -> Mapping[int, Observed]
 def load_evidence(file: SkillFile) -> "Evidence | None":
     if (data := file.project.state.load("recordings", f"{file.id.key}.json")) is None:
         return None
-    from reelier_tui.compiler.evidence import Evidence
+    from reelier_tui.compiler.analysis.evidence import Evidence
 
     return Evidence.from_json(data)
 

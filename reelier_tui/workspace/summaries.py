@@ -10,8 +10,8 @@ from reelier_tui.safety.secrets import Redactor
 from reelier_tui.workspace.library import SkillFile
 
 if TYPE_CHECKING:
-    from reelier_tui.compiler.compile import LeftOut
-    from reelier_tui.compiler.questions import Question
+    from reelier_tui.compiler.generate.compile import LeftOut
+    from reelier_tui.compiler.questions.model import Question
 
 
 class Standing(NamedTuple):
@@ -22,7 +22,7 @@ class Standing(NamedTuple):
 
 
 def questions_of(file: SkillFile) -> "list[Question]":
-    from reelier_tui.compiler.questions import open_questions
+    from reelier_tui.compiler.questions.collect import open_questions
     from reelier_tui.workspace.sidecars import load_evidence
 
     return open_questions(file.skill, load_evidence(file))

@@ -4,9 +4,9 @@ import gc
 import time
 
 import reelier_tui.cli  # noqa: F401  (it tunes the garbage collector, as in every real run)
-from reelier_tui.compiler.answers import accept_all
-from reelier_tui.compiler.compile import compile_recording
-from reelier_tui.compiler.questions import open_questions
+from reelier_tui.compiler.generate.compile import compile_recording
+from reelier_tui.compiler.questions.answers import accept_all
+from reelier_tui.compiler.questions.collect import open_questions
 from reelier_tui.skill.parse import parse_skill
 from tests.compiler.recordings import call, recording
 

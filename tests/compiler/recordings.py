@@ -4,10 +4,10 @@ import json
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from reelier_tui.compiler.answers import accept_all
-from reelier_tui.compiler.compile import compile_recording
-from reelier_tui.compiler.questions import open_questions
-from reelier_tui.compiler.scopes import resting_scope
+from reelier_tui.compiler.analysis.scopes import resting_scope
+from reelier_tui.compiler.generate.compile import compile_recording
+from reelier_tui.compiler.questions.answers import accept_all
+from reelier_tui.compiler.questions.collect import open_questions
 from reelier_tui.skill.parse import parse_skill
 from reelier_tui.skill.result import Result
 from reelier_tui.skill.urls import fill_arguments

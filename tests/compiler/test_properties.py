@@ -5,8 +5,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from reelier_tui.base.values import same
-from reelier_tui.compiler.answers import accept_all, apply_answer
-from reelier_tui.compiler.questions import open_questions
+from reelier_tui.compiler.questions.answers import accept_all, apply_answer
+from reelier_tui.compiler.questions.collect import open_questions
 from reelier_tui.safety.secrets import find_secrets
 from reelier_tui.skill.parse import parse_skill
 from tests.compiler.recordings import FRIDAY, call, compiled, sent

@@ -6,9 +6,9 @@ from itertools import groupby
 from urllib.parse import unquote
 
 from reelier_tui.base.values import MISSING, as_text, leaves, value_at
-from reelier_tui.compiler.answers import apply_answer
-from reelier_tui.compiler.compile import compile_recording
-from reelier_tui.compiler.questions import open_questions
+from reelier_tui.compiler.generate.compile import compile_recording
+from reelier_tui.compiler.questions.answers import apply_answer
+from reelier_tui.compiler.questions.collect import open_questions
 from reelier_tui.skill.parse import parse_skill
 from reelier_tui.transcripts.read import read_transcript
 from tests.benchmarks.tomorrow.server import WORKFLOWS

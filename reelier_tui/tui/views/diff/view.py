@@ -11,7 +11,7 @@ from textual.containers import Horizontal, Vertical
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line, plural
-from reelier_tui.compiler.repair import repair_check
+from reelier_tui.compiler.update.checks import repair_check
 from reelier_tui.receipts.bodies import KEPT_RUNS
 from reelier_tui.receipts.record import RunRecord
 from reelier_tui.safety.secrets import Redactor

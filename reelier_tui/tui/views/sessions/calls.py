@@ -13,7 +13,7 @@ from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.sessions import read_session, redactor_for
 
 if TYPE_CHECKING:
-    from reelier_tui.compiler.triage import Triage
+    from reelier_tui.compiler.generate.select_calls import Triage
     from reelier_tui.transcripts.recording import Call, Recording
 
 
@@ -36,8 +36,8 @@ class Opened(NamedTuple):
 
 def open_session(project: Project, path: str) -> Opened:
     """Slow for a long transcript."""
-    from reelier_tui.compiler.cover import calls_signature
-    from reelier_tui.compiler.triage import triage
+    from reelier_tui.compiler.generate.coverage import calls_signature
+    from reelier_tui.compiler.generate.select_calls import triage
 
     recording = read_session(project, path)
     rows: list[TaskRow | CallRow] = []

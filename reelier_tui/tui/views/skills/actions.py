@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
-from reelier_tui.compiler import picks
-from reelier_tui.compiler.questions import Answer, Question
-from reelier_tui.compiler.typed import completions, typed_answer
+from reelier_tui.compiler.questions.model import Answer, Question
+from reelier_tui.compiler.questions.typed_answer import completions, typed_answer
 from reelier_tui.skill.edit import check_name
 from reelier_tui.skill.model import Effect, Skill
 from reelier_tui.tui.formatting.edits import edit_lines

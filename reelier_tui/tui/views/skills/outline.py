@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from reelier_tui.base.values import Json, Location, as_text, dump_json, leaves, value_at
-from reelier_tui.compiler.questions import Question
+from reelier_tui.compiler.questions.model import Question
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.holes import HOLE, holes_in
 from reelier_tui.skill.model import Element, Skill, Step

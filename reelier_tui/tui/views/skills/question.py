@@ -5,8 +5,8 @@ from functools import cache
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line, plural
-from reelier_tui.compiler.answers import apply_answer
-from reelier_tui.compiler.questions import Answer, Question
+from reelier_tui.compiler.questions.answers import apply_answer
+from reelier_tui.compiler.questions.model import Answer, Question
 from reelier_tui.skill.holes import HOLE
 from reelier_tui.skill.paths import argument_path
 from reelier_tui.skill.result import Result

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from reelier_tui.base.text import plural
 from reelier_tui.base.values import brief
-from reelier_tui.compiler.picks import Node, result_tree
+from reelier_tui.compiler.update.result_tree import Node, result_tree
 from reelier_tui.skill.result import Result
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.tui.widgets.rows import Rows

@@ -12,7 +12,8 @@ from textual.containers import Container
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line, plural
 from reelier_tui.base.values import as_text
-from reelier_tui.compiler.questions import Question, about_argument
+from reelier_tui.compiler.questions.collect import about_argument
+from reelier_tui.compiler.questions.model import Question
 from reelier_tui.receipts.wording import GLYPHS
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.model import SUFFIX, Step

@@ -1,0 +1,167 @@
+"""The redacted recording behind a skill: what its questions are answered from."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import NamedTuple
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import Json, leaves
+from reelier_tui.compiler.analysis.dates import find_moments
+from reelier_tui.compiler.analysis.literals import literals, stretches
+from reelier_tui.compiler.analysis.value_index import Finder, Sightings, main_view
+from reelier_tui.skill.identity import StepKey, match_keys, step_keys
+from reelier_tui.skill.matching import fits
+from reelier_tui.skill.model import Skill
+from reelier_tui.skill.result import Result
+from reelier_tui.transcripts.recording import Call, Kind, Outcome
+
+FORMAT = 1
+
+
+class Recorded(NamedTuple):
+    """A call that became a step."""
+
+    call: Call
+    task: int
+    """Which of the evidence's prompts it answers."""
+    attempts: tuple[Call, ...] = ()
+    """The same read made before it, with another answer: the agent was waiting."""
+
+
+class Index(NamedTuple):
+    sightings: Sightings
+    first_had: Mapping[str, int]
+    """For each value, the first call before whose result the agent already knew it."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    source: str = ""
+    """The transcript, as `from-session` takes it."""
+    prompts: tuple[str, ...] = ()
+    recorded: tuple[Recorded, ...] = ()
+    keys: tuple[StepKey, ...] = ()
+    """The step of each recorded call."""
+    outside: Mapping[str, str] = field(default_factory=dict)
+    """Values that a call which was left out gave, with a word on that call."""
+    tried: Mapping[str, int] = field(default_factory=dict)
+    """Values that a call which was left out used, with how many recorded calls came before it."""
+    _cache: dict[str, Index] = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def index(self) -> Index:
+        """Made once, and shared with every rekeyed copy: questions are asked again after each answer."""
+        if not self._cache:
+            self._cache["index"] = self._indexed()
+        return self._cache["index"]
+
+    def positions_for(self, skill: Skill) -> dict[int, list[int]]:
+        """For each step, the recorded calls that it stands for: several if it has `each`."""
+        matched = match_keys(self.keys, step_keys(skill))
+        found = {new + 1: [old] for new, old in matched.items()}
+        spare: defaultdict[tuple[str | None, str], list[int]] = defaultdict(list)
+        for position in sorted(set(range(len(self.keys))) - set(matched.values())):
+            spare[self.keys[position].server, self.keys[position].tool].append(position)
+        for step in skill.steps:
+            if (step.each or step.n not in found) and (others := spare[step.server, step.tool]):
+                own, taken = found.get(step.n, []), list[int]()
+                for position in others:
+                    task = self.recorded[(own or taken or [position])[0]].task
+                    if self.recorded[position].task > task or (taken and not step.each):
+                        break
+                    if fits(step.args, self.recorded[position].call.args):
+                        taken.append(position)
+                if taken:
+                    found[step.n] = [*own, *taken]
+                    spare[step.server, step.tool] = sorted(set(others) - set(taken))
+        return dict(sorted(found.items()))
+
+    def calls_for(self, skill: Skill) -> dict[int, Call]:
+        return {n: self.recorded[positions[0]].call for n, positions in self.positions_for(skill).items()}
+
+    def rekeyed(self, skill: Skill) -> "Evidence":
+        """Brought up to date with an edited skill. Calls of dropped steps stay, for undo and for `each`."""
+        keys, current = list(self.keys), step_keys(skill)
+        for n, positions in self.positions_for(skill).items():
+            keys[positions[0]] = current[n - 1]
+        return replace(self, keys=tuple(keys))
+
+    def to_json(self) -> dict[str, Json]:
+        calls = [
+            {"step": key.to_json(), "task": task, **_call_json(call), "attempts": list(map(_call_json, attempts))}
+            for key, (call, task, attempts) in zip(self.keys, self.recorded, strict=True)
+        ]
+        known = {"outside": dict(self.outside), "tried": dict(self.tried)}
+        return {"format": FORMAT, "source": self.source, "prompts": list(self.prompts), "calls": calls, **known}
+
+    @classmethod
+    def from_json(cls, data: Json) -> "Evidence":
+        try:
+            if data["format"] > FORMAT:
+                raise ReelierError("this recording was stored by a newer Reelier", remedy="Upgrade reelier-tui.")
+            prompts = tuple(map(str, data["prompts"]))
+            recorded = tuple(
+                Recorded(_read_call(call), range(len(prompts))[call["task"]], tuple(map(_read_call, call["attempts"])))
+                for call in data["calls"]
+            )
+            keys = tuple(StepKey.from_json(call["step"]) for call in data["calls"])
+            return cls(str(data["source"]), prompts, recorded, keys, dict(data["outside"]), dict(data["tried"]))
+        except (LookupError, TypeError, ValueError, AttributeError):
+            raise ReelierError("the stored recording is damaged", remedy="Compile the session again.") from None
+
+    def _indexed(self) -> Index:
+        finder = Finder(text for recorded in self.recorded for text in wanted_by(recorded))
+        first_had = dict(self.tried)
+        told = 0
+        for position, (call, task, _) in enumerate(self.recorded):
+            own = (literal.text for literal in literals(call.args, http=call.kind is Kind.HTTP))
+            for text in (*own, *finder.among([call.args, call.said, *self.prompts[told : task + 1]])):
+                first_had[text] = min(position, first_had.get(text, position))
+            told = task + 1
+        return Index(Sightings(finder, [recorded.call for recorded in self.recorded]), first_had)
+
+
+def wanted_by(recorded: Recorded) -> set[str]:
+    """The values whose origin could be asked for: those of its arguments, and those that it waited for."""
+    call, http = recorded.call, recorded.call.kind is Kind.HTTP
+    wanted = {literal.text for literal in literals(call.args, http=http)}
+    wanted.update(
+        found.literal.text for part in stretches(call.args, http=http) for found in find_moments(part, call.at)
+    )
+    if recorded.attempts and (view := main_view(call.result)):
+        wanted.update(leaf for _, leaf in leaves(view.value) if isinstance(leaf, str) and 0 < len(leaf) <= 80)
+    return wanted
+
+
+def _call_json(call: Call) -> dict[str, Json]:
+    return {
+        "id": call.id,
+        "kind": call.kind.value,
+        "server": call.server,
+        "tool": call.tool,
+        "args": call.args,
+        "outcome": call.outcome.value,
+        "result": call.result.to_json(),
+        "at": call.at and call.at.isoformat(),
+        "ms": call.ms,
+        "said": call.said,
+        "annotations": call.annotations,
+    }
+
+
+def _read_call(data: Json) -> Call:
+    return Call(
+        id=str(data["id"]),
+        kind=Kind(data["kind"]),
+        tool=str(data["tool"]),
+        args=dict(data["args"]),
+        outcome=Outcome(data["outcome"]),
+        result=Result.from_json(data["result"]),
+        server=data["server"],
+        at=data["at"] and datetime.fromisoformat(data["at"]),
+        ms=data["ms"],
+        said=str(data["said"]),
+        annotations=dict(data["annotations"]),
+    )

@@ -1,0 +1,159 @@
+"""The stretches of a step's arguments that could be a value of their own: whole, or inside a URL or a query."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+from urllib.parse import unquote_plus
+
+from reelier_tui.base.values import Json, Location, as_text, leaves
+from reelier_tui.skill.holes import HOLE
+
+_LONGEST_VALUE = 2000
+_SCANNED = 20_000
+"""How much of a long argument, such as a file's content, is searched for values."""
+
+_RUN = re.compile(r"[\w/~][\w./@~+-]*(?<![.-])")
+_ENCLOSED = re.compile(r"""(?<!\w)"([^"\n]{1,200})"|(?<!\w)'([^'\n]{1,200})'|[?&][\w.\[\]-]+=([^&#\n]{1,500})""")
+_URL = re.compile(r"""https?://[^\s"'<>)]+(?<![.,])""")
+_PART = re.compile(r"[A-Z][A-Z0-9]+-\d+|(?<![^\W_])(?:[0-9a-f]{7,}|\d{3,})(?![^\W_])")
+_LABEL = re.compile(r"""([A-Za-z_]\w*)\]?["']?(?: ?(?:[<>!=]?=|[:<>~]=?|:[<>]=?) ?| (?i:in) ?\(|/)["'#@]?\Z""")
+_HOST = re.compile(r"https?://[^/?#]*")
+
+
+class Use(NamedTuple):
+    """A stretch of an argument as the skill writes it. One that is not a string is always used whole."""
+
+    step: int
+    location: Location
+    start: int
+    end: int
+
+
+class Literal(NamedTuple):
+    location: Location
+    start: int
+    end: int
+    text: str
+    """The value: in an HTTP step's URL, with its escapes undone."""
+    key: str
+    """What it is called where it stands: its key, or the `name=` or `/names/` before it. Empty in running text."""
+    whole: bool
+    number: bool = False
+
+    def use(self, n: int) -> Use:
+        return Use(n, self.location, self.start, self.end)
+
+    def overlaps(self, other: "Literal") -> bool:
+        return self.location == other.location and self.start < other.end and other.start < self.end
+
+
+class Stretch(NamedTuple):
+    """Literal text between an argument's holes, as it reads once a URL's escapes are undone."""
+
+    location: Location
+    text: str
+    offsets: Sequence[int]
+    """Where each character, and the end, stands in the argument."""
+    whole: bool
+    number: bool
+
+    def literal(self, start: int, end: int) -> Literal:
+        whole = self.whole and (start, end) == (0, len(self.text))
+        key = key_of(self.location) if whole else _label(self.text[max(0, start - 48) : start])
+        span = self.offsets[start], self.offsets[end]
+        return Literal(self.location, *span, self.text[start:end], key, whole, self.number)
+
+
+def key_of(location: Location) -> str:
+    return next((part for part in reversed(location) if isinstance(part, str)), "")
+
+
+def stretches(args: dict[str, Json], *, http: bool) -> Iterator[Stretch]:
+    for location, leaf in leaves(args):
+        if isinstance(leaf, str):
+            # Only their places: recorded arguments come here too, and may hold what is no valid hole.
+            holes = [hole.span() for hole in HOLE.finditer(leaf)]
+            edges = [0, *(edge for span in holes for edge in span), len(leaf)]
+            for start, end in zip(edges[::2], edges[1::2], strict=True):
+                if start < end and http and location == ("url",):
+                    yield Stretch(location, *_decoded(leaf, start, end), not holes, False)
+                elif start < end:
+                    yield Stretch(location, leaf[start:end], range(start, end + 1), not holes, False)
+        elif leaf is not None and not isinstance(leaf, bool):
+            text = as_text(leaf)
+            yield Stretch(location, text, range(len(text) + 1), True, True)
+
+
+def literals(args: dict[str, Json], *, http: bool) -> list[Literal]:
+    """In each argument the longest come first. They overlap."""
+    found = []
+    for stretch in stretches(args, http=http):
+        spans = {(0, len(stretch.text))} if stretch.whole and len(stretch.text) <= _LONGEST_VALUE else set()
+        if not stretch.number:
+            spans.update(_spans(stretch.text[:_SCANNED]))
+        if http and stretch.location == ("url",):
+            spans.update(_segments(stretch, args["url"]))
+        for start, end in sorted(spans, key=lambda span: (span[0] - span[1], span)):
+            literal: Literal | None = stretch.literal(start, end)
+            if literal and http and stretch.location == ("url",):
+                literal = _in_url(literal, args["url"])
+            if literal and literal.text.strip():
+                found.append(literal)
+    return found
+
+
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    for match in _ENCLOSED.finditer(text):
+        yield match.span(match.lastindex or 0)
+    for match in _URL.finditer(text):
+        yield match.span()
+        cuts = [cut.start() for cut in re.finditer(r"(?<![:/])[/?]", match[0])]
+        yield from ((match.start(), match.start() + cut) for cut in cuts[1:12])
+    for match in _RUN.finditer(text):
+        start, end = match.span()
+        yield start, end
+        if not match[0].isalpha():
+            yield from (part.span() for part in _PART.finditer(text, start, end))
+            gaps = [gap.span() for gap in re.finditer(r"/|\.{2,3}", match[0])][:16]
+            starts, ends = [start, *(start + gap[1] for gap in gaps)], [*(start + gap[0] for gap in gaps), end]
+            for first, last in zip(starts, ends, strict=True):
+                if first < last:
+                    yield from ((first, last), (start, last), (first, end))
+                    if stem := re.fullmatch(r"([\w-]+)\.[a-z]{2,5}", text[first:last]):
+                        yield first, first + stem.end(1)
+
+
+def _segments(stretch: Stretch, url: str) -> Iterator[tuple[int, int]]:
+    """Those of a URL's path that hold an escaped slash, as `group%2Fproject` does."""
+    for segment in re.finditer(r"[^/]+", url.partition("?")[0]):
+        if "%2f" in segment[0].lower() and all(edge in stretch.offsets for edge in segment.span()):
+            yield stretch.offsets.index(segment.start()), stretch.offsets.index(segment.end())
+
+
+def _label(before: str) -> str:
+    if found := _LABEL.search(before):
+        # `/orders/17` names an order as `order_id=17` does.
+        return found[1] + "_id" if before.endswith("/") and found[1].endswith("s") else found[1]
+    return "number" if before.endswith("#") else ""
+
+
+def _decoded(url: str, start: int, end: int) -> tuple[str, Sequence[int]]:
+    query = url.find("?") % (len(url) + 1)
+    text, offsets = "", list[int]()
+    for piece in re.compile(r"%[0-7][0-9A-Fa-f]|(?:%[89A-Fa-f][0-9A-Fa-f])+|\+|[^%+]+|%").finditer(url, start, end):
+        plain = piece[0] if piece[0] == "+" and piece.start() < query else unquote_plus(piece[0])
+        text += plain
+        offsets += range(*piece.span()) if len(plain) == len(piece[0]) else [piece.start()] * len(plain)
+    return text, [*offsets, end]
+
+
+def _in_url(literal: Literal, url: str) -> Literal | None:
+    """Only what a hole can give back: at the start it goes in as it is, and later it cannot be URL syntax."""
+    written = url[literal.start : literal.end]
+    host = _HOST.match(url)
+    if literal.start == 0:
+        return literal._replace(text=written) if host and literal.end >= host.end() else None
+    if (host and literal.start < host.end()) or "\ufffd" in literal.text or re.search("[?&#]", written):
+        return None
+    # One hole cannot give both a slash and an escaped slash.
+    return None if "%2f" in written.lower() and "/" in written and "?" not in url[: literal.start] else literal

@@ -1,0 +1,199 @@
+"""Where a recording shows the values that its calls use. One pass over it finds them all."""
+
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from reelier_tui.base.values import MISSING, Json, Location, as_text, leaves
+from reelier_tui.compiler.analysis.heuristics import (
+    is_distinctive,
+    is_id_key,
+    is_option_key,
+    is_small_number,
+    key_words,
+)
+from reelier_tui.compiler.analysis.literals import key_of
+from reelier_tui.skill.paths import embedded_json, path_text
+from reelier_tui.skill.result import Result
+from reelier_tui.transcripts.recording import Call, Kind
+
+SERIES = "body|jsonl"
+
+_WORD = re.compile(r"[^\W_]+")
+_PLACES_A_RESULT = 8
+_RESULTS_A_VALUE = 6
+TEXT_WRAPPERS = (("content",), ("result",), ("text",), ("output",))
+_HEADERS = ("location", "link", "etag", "content-location", "operation-location")
+
+
+class View(NamedTuple):
+    """A part of a result that paths can start from."""
+
+    root: str
+    value: Json
+
+
+class Sighting(NamedTuple):
+    position: int
+    """Which call's result, counting the calls of the evidence from 0."""
+    view: View
+    location: Location
+    leaf: Json
+    span: tuple[int, int] | None
+    """Where the value stands in a longer text. None if the leaf is the value."""
+
+    @property
+    def path(self) -> str:
+        return path_text(self.view.root, self.location)
+
+    @property
+    def key(self) -> str:
+        return key_of(self.location)
+
+    @property
+    def in_list(self) -> bool:
+        return any(isinstance(part, int) for part in self.location)
+
+
+def inner_json(text: str) -> Json:
+    """The object or list that a text is, or holds as its substance. A `[1]` in a sentence is not one."""
+    if '{"' not in text and "{\n" not in text and '["' not in text and "{ " not in text and text[:1] != "[":
+        return MISSING
+    # Of one object after another, none is the substance.
+    if text.startswith("{") and "}\n{" in text:
+        return MISSING
+    value = embedded_json(text)
+    return value if isinstance(value, dict | list) and (value or text.strip() in ("[]", "{}")) else MISSING
+
+
+def _is_series(result: Result) -> bool:
+    return len(result.documents) > 1 and all(isinstance(item, dict) for item in result.documents)
+
+
+def main_view(result: Result) -> View | None:
+    return next(views(result), None)
+
+
+def views_of(call: Call) -> list[View]:
+    """As `views`, knowing that one item alone from a tool that lists is a list of one."""
+    found = list(views(call.result))
+    lists = call.kind is Kind.MCP and not {"list", "search"}.isdisjoint(key_words(call.tool)[:2])
+    if lists and found and found[0].root == "json" and isinstance(item := found[0].value, dict) and "id" in item:
+        wraps = any(isinstance(part, list) and part and isinstance(part[0], dict) for part in item.values())
+        found[0] = found[0] if wraps or call.result.structured == item else View(SERIES, [item])
+    return found
+
+
+def views(result: Result) -> Iterator[View]:
+    """The most direct first. Only what the recording holds exactly."""
+    parsed = result.json is not MISSING and result.json is not result.structured
+    # A list of one, sent as a block an item, parses today and will not tomorrow.
+    parsed = parsed and result.structured != {"result": [result.json]}
+    if parsed:
+        yield View("json", result.json)
+    if result.structured is not None and not (parsed and result.structured == result.json):
+        yield View("structured", result.structured)
+    if result.body and not parsed:
+        yield View(SERIES, result.documents) if _is_series(result) else View("body", result.body)
+    for name, value in result.headers.items():
+        if name in _HEADERS or (name.startswith("x-") and re.search(r"next|cursor|(?<!request)-id$", name)):
+            yield View(f"header.{name}", value)
+
+
+class Finder:
+    """Looks for many values in a text at once, by the rarest word of each."""
+
+    def __init__(self, wanted: Iterable[str]) -> None:
+        words = {text: frozenset(_WORD.findall(text)) for text in sorted(set(wanted))}
+        counts = Counter(word for own in words.values() for word in own)
+        self.wanted = words
+        self._by_word: defaultdict[str, list[str]] = defaultdict(list)
+        self._abbreviations: defaultdict[str, list[str]] = defaultdict(list)
+        for text, own in words.items():
+            if own:
+                self._by_word[min(own, key=lambda word: (counts[word], -len(word), word))].append(text)
+            if re.fullmatch(r"[0-9a-f]{7,16}", text):
+                self._abbreviations[text[:7]].append(text)
+
+    def within(self, text: str) -> Iterator[tuple[str, int]]:
+        """Each wanted value that stands by itself in the text, with where it starts."""
+        words = dict.fromkeys(_WORD.findall(text))
+        for word in words:
+            for value in self._by_word.get(word, ()):
+                if all(own in words for own in self.wanted[value]):
+                    yield from ((value, start) for start in _standing_alone(value, text))
+            if len(word) == 40:
+                short = self._abbreviations.get(word[:7], ())
+                yield from ((value, text.index(word)) for value in short if word.startswith(value))
+
+    def among(self, value: Json) -> set[str]:
+        texts = [as_text(leaf) for _, leaf in leaves(value)]
+        return {found for found, _ in self.within("\n".join(texts))}
+
+
+def _standing_alone(value: str, text: str) -> Iterator[int]:
+    # An id may be a segment of a URL or a file's stem. A word or a path that goes on is another word or path.
+    atom = is_distinctive(value) and "/" not in value
+    goes_on = r"\w|[-.:,]\d" if atom or value.isdigit() else r"\w|[-./@]\w"
+    came_before = r"(?:[^\W_]|\d[-.:,])\Z" if atom else r"(?:\w|\w[-.@]|\d[:,])\Z"
+    # A comma goes on only in a number such as 12,500, and never in a CSV.
+    if not value.isdigit() or ("," in text[: text.find("\n")] and "\n" in text):
+        goes_on, came_before = goes_on.replace(":,", ":"), came_before.replace(":,", ":")
+    start, found = text.find(value), 0
+    while start >= 0 and found < _PLACES_A_RESULT:
+        end = start + len(value)
+        if not re.match(goes_on, text[end : end + 2]) and not re.search(came_before, text[max(0, start - 2) : start]):
+            found += 1
+            yield start
+        start = text.find(value, end)
+
+
+class Sightings:
+    def __init__(self, finder: Finder, calls: Sequence[Call]) -> None:
+        self._finder = finder
+        self._places: defaultdict[str, list[list[Sighting]]] = defaultdict(list)
+        for position, call in enumerate(calls):
+            here: dict[str, list[Sighting]] = {}
+            for view in views_of(call):
+                # Text and structured content mostly say the same, and once is enough.
+                known = set(here)
+                for text, sighting in self._scan(position, view):
+                    if text not in known:
+                        here.setdefault(text, []).append(sighting)
+            for text, found in here.items():
+                found.sort(key=lambda seen: (seen.span is not None, seen.in_list, not is_id_key(seen.key)))
+                self._places[text].append(found[:_PLACES_A_RESULT])
+
+    def before(self, text: str, position: int) -> list[Sighting]:
+        """Those in the last few results before a call and in the very first ones, the latest first."""
+        places = self._places.get(text, [])
+        end = bisect_left(places, position, key=lambda found: found[0].position)
+        recent = max(0, end - _RESULTS_A_VALUE)
+        return [seen for found in reversed(places[: min(2, recent)] + places[recent:end]) for seen in found]
+
+    def _scan(self, position: int, view: View) -> Iterator[tuple[str, Sighting]]:
+        for location, leaf in leaves(view.value):
+            if leaf is None or isinstance(leaf, bool):
+                continue
+            text = leaf if isinstance(leaf, str) else str(leaf)
+            if text in self._finder.wanted and not _is_measure(text, location):
+                # A text that is only the value is a list of one: tomorrow it may have more lines.
+                is_text = leaf is text and "\n" not in text and (view.root == "body" or location in TEXT_WRAPPERS)
+                yield text, Sighting(position, view, location, leaf, (0, len(text)) if is_text else None)
+            if not isinstance(leaf, str):
+                continue
+            inner: list[tuple[str, Sighting]] = []
+            if not any(isinstance(part, int) for part in location[1:-2]) and (value := inner_json(leaf)) is not MISSING:
+                inner = list(self._scan(position, View(path_text(view.root, location) + "|json", value)))
+            yield from inner
+            as_json = {found for found, _ in inner}
+            for found, start in self._finder.within(leaf):
+                if found != leaf and found not in as_json:
+                    yield found, Sighting(position, view, location, leaf, (start, start + len(found)))
+
+
+def _is_measure(text: str, location: Location) -> bool:
+    key = key_of(location)
+    return is_small_number(text) and is_option_key(key) and "next" not in key.lower() and location[-1:] == (key,)

@@ -1,0 +1,293 @@
+"""The tests that set some items of a list apart from the others, as JSONPath filters."""
+
+import operator
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from reelier_tui.base.values import Json, Location, brief, dump_json, leaves, parse_json, type_name
+from reelier_tui.compiler.analysis.heuristics import (
+    FILLER,
+    GOOD_STATES,
+    STATE_WORDS,
+    is_id_key,
+    is_name_key,
+    is_small_number,
+    key_words,
+    nouns,
+    stems,
+)
+from reelier_tui.compiler.analysis.literals import key_of
+from reelier_tui.compiler.extractors.scoring import MEANT, NEGATED, RANKED, Hints
+from reelier_tui.safety.secret_names import MASK
+from reelier_tui.skill.paths import argument_path, comparable, quoted
+
+_CURRENT = ("active", "current", "default", "primary", "latest")
+_FIELDS = 60
+_TROUBLE = re.compile("(?i)fail|error|crash|critical|firing|blocked|degraded|unhealthy|overdue")
+_FILE = re.compile(r"[/\\][^/\\]+\.[A-Za-z]\w{0,4}\Z")
+"""A file's path names its item, whatever the field is called."""
+_COLOURS = {"green|passing": "(?i)succe|passed", "red|broken": "(?i)fail|error"}
+_BOUNDS: tuple[tuple[str, str, str, Callable[[Json, Json], bool]], ...] = (
+    ("<=", "at most", "at most|no more than|<=", operator.le),
+    (">=", "at least", "at least|>=", operator.ge),
+    ("<", "under", r"(?:fewer|less|lower|smaller|shorter|cheaper) than|below|under|<", operator.lt),
+    (
+        ">",
+        "over",
+        r"(?<!no )(?:more|greater|higher|larger|bigger|longer|slower) than|above|over|exceed\w*|>",
+        operator.gt,
+    ),
+)
+_SEARCHED = 500
+"""Tests that take a pass over the whole list are tried only on lists of up to this many items."""
+
+
+class Filter(NamedTuple):
+    test: str
+    meaning: str
+    matches: frozenset[int]
+    score: float
+    naming: bool = False
+    """Whether it tests what the item is called, which no other item should share."""
+
+
+class Table:
+    """A list's items by the value of each field, so that many choices from one list cost one pass over it."""
+
+    def __init__(self, items: list[Json]) -> None:
+        self.items = items
+        self._extremes: dict[tuple[Location, frozenset[int] | None, str], int | None] = {}
+
+    @cached_property
+    def rows(self) -> list[dict[Location, Json]]:
+        return [dict(_fields(item)) for item in self.items]
+
+    @cached_property
+    def holders(self) -> dict[tuple[Location, str], frozenset[int]]:
+        holders = defaultdict(set)
+        for index, row in enumerate(self.rows):
+            for field, value in row.items():
+                holders[field, repr(value)].add(index)
+        return {key: frozenset(found) for key, found in holders.items()}
+
+    @cached_property
+    def members(self) -> list[dict[tuple[Location, Location, str], frozenset[int]]]:
+        """For each item, the words in its own lists: where the list is, where in a member, and which items have it."""
+        own = [dict.fromkeys(_members(item)) for item in self.items]
+        holders = defaultdict(set)
+        for index, members in enumerate(own):
+            for member in members:
+                holders[member].add(index)
+        frozen = {member: frozenset(found) for member, found in holders.items()}
+        return [{member: frozen[member] for member in members} for members in own]
+
+    def where(self, field: Location, passes: Callable[[Json, Json], bool], other: Json) -> frozenset[int]:
+        values = ((index, row.get(field)) for index, row in enumerate(self.rows))
+        return frozenset(
+            index for index, value in values if type_name(value) == type_name(other) and passes(value, other)
+        )
+
+    def extreme(self, field: Location, among: frozenset[int] | None, way: str) -> int | None:
+        """The one item with the greatest or least value."""
+        if (field, among, way) not in self._extremes:
+            rows = ((index, self.rows[index]) for index in among or range(len(self.rows)))
+            values = {index: row[field] for index, row in rows if row.get(field) is not None}
+            winners = []
+            if len({isinstance(value, str) for value in values.values()}) == 1:
+                values = dict(zip(values, comparable(list(values.values())), strict=True))
+                best = (max if way == "max" else min)(values.values())
+                winners = [index for index, value in values.items() if value == best]
+            self._extremes[field, among, way] = winners[0] if len(winners) == 1 else None
+        return self._extremes[field, among, way]
+
+
+def both(tests: Collection[Filter]) -> Filter:
+    matches = frozenset.intersection(*(test.matches for test in tests))
+    meaning = " and ".join(test.meaning for test in tests)
+    parts = (f"({test.test})" if " || " in test.test else test.test for test in tests)
+    return Filter(" && ".join(parts), meaning, matches, max(t.score for t in tests) + 0.5)
+
+
+def filters(table: Table, index: int, taken: Location, hints: Hints) -> Iterator[Filter]:
+    """The tests that the item passes, scored by who mentioned them. Those that nobody did score 0."""
+    yield from (test for test in _by_member(table, index, hints) if not any(isinstance(part, int) for part in taken))
+    for field, value in table.rows[index].items():
+        if isinstance(value, str) and (len(value) > 120 or MASK in value):
+            continue
+        key, matches = key_of(field), table.holders[field, repr(value)]
+        state = _is_state(field)
+        if key and not is_id_key(key) and field != taken and len(table.items) <= _SEARCHED:
+            if type(value) in (int, float):
+                yield from _by_bound(table, field, value, hints)
+            elif isinstance(value, str) and re.match(r"\d{4}-\d\d-\d\d", value):
+                yield from (one for one in _by_day(table, field, value, hints) if len(one.matches) < len(table.items))
+        naming = not state and (is_name_key(key) or not key) and len(field) < 3 and len(matches) == 1
+        if isinstance(value, str) and (naming or _FILE.search(value)) and not hints.asked.names(value):
+            yield from _by_part_of_name(table, field, value, hints)
+        # The only hit of a search is taken for being that, unless its name is the very thing searched for.
+        only_hit = len(table.items) == 1 and hints.searched and value not in hints.searched
+        if field == taken or only_hit or (len(matches) == len(table.items) and not naming):
+            continue
+        label = (
+            argument_path(field)
+            if key
+            else f"column {field[-1] + 1}"
+            if field and isinstance(field[-1], int)
+            else "text"
+        )
+        written = quoted(value) if isinstance(value, str) else dump_json(value)
+        score = _mention(key, value, hints, state=state, naming=naming)
+        if score or state or isinstance(value, bool):
+            yield Filter(f"{_at(field)} == {written}", f"whose {label} is {brief(value, 40)}", matches, score, naming)
+
+
+def _mention(key: str, value: Json, hints: Hints, *, state: bool, naming: bool) -> float:
+    flag = [word for word in key_words(key) if word not in ("is", "has", "at", "id")]
+    if value is True:
+        return 5 if hints.asked.names(" ".join(flag)) else 4.5 if set(flag) & set(_CURRENT) else 0
+    if value is False or value is None:
+        return 5 if flag and hints.say(rf"(?:un|non-?|not |no |without (?:an? )?){re.escape(flag[-1][:5])}\w*") else 0
+    if not isinstance(value, str) or is_small_number(value):
+        number = re.escape(str(value))
+        if state and flag and hints.say(spoken := rf"{re.escape(flag[-1])} {number}"):
+            return 5 if hints.asked.say(spoken) else MEANT
+        return 6 if is_id_key(key) and hints.asked.say(rf"(?<=#){number}|(?=\d{{3}}){number}") else 0
+    # "failing" and "failed" both name a "failure".
+    akin = (
+        rf"{value[:4].lower()}(?:ed|ing|ure|s|ess(?:ful)?|eeded)"
+        if state and re.fullmatch("[A-Za-z]{6,}", value)
+        else ""
+    )
+    if state and (colour := next((word for word, means in _COLOURS.items() if re.match(means, value)), "")):
+        akin = "|".join(filter(None, (akin, colour)))
+    if hints.asked.names(value) or (akin and hints.asked.say(akin)):
+        return 6 if naming else 5
+    if (naming or key_words(key)[-1:] in (("type",), ("kind",))) and hints.tool.names(value):
+        return 4.8
+    if state and value.lower() in _CURRENT:
+        return 4.5
+    if (hints.said.names(value) or (akin and hints.said.say(akin))) and not is_id_key(key):
+        # A title, or a name with a number, is what the agent found today and not what it looked for.
+        return 1.5 if re.search(r"\d", value) or len(stems(value)) > 3 else MEANT
+    return 2.2 if state and _TROUBLE.match(value) else 0
+
+
+def _by_part_of_name(table: Table, field: Location, name: str, hints: Hints) -> Iterator[Filter]:
+    """`Alice` for "Alice Chen", `weekly report` for "Weekly report 51"."""
+    if not 1 < len(table.items) <= _SEARCHED:
+        return
+    words = list(re.finditer(r"[A-Za-z]+", name))
+    words = words[-12:] if _FILE.search(name) else words[:12]
+    runs = [(first, last) for at, first in enumerate(words) for last in words[at : at + 4]]
+    for first, last in sorted(runs, key=lambda run: run[0].start() - run[1].end()):
+        part = name[first.start() : last.end()]
+        if len(part) < 3 or {first[0].lower(), last[0].lower()} & FILLER or not re.fullmatch(r"[\w -]+", part):
+            continue
+        if hints.asked.names(part):
+            matches = frozenset(at for at, row in enumerate(table.rows) if part in str(row.get(field, "")))
+            if len(matches) < len(table.items):
+                # One word shared with a long title is likelier chance than meaning.
+                score = 4.2 if first is not last or len(words) <= 2 else 1.8 if hints.say(RANKED) else MEANT
+                meaning = f"whose {argument_path(field) or 'text'} contains {brief(part)}"
+                yield Filter(f"search({_at(field)}, {quoted(part)})", meaning, matches, score)
+                return
+
+
+def _by_member(table: Table, index: int, hints: Hints) -> Iterator[Filter]:
+    """A label or a tag, wherever in the item's own list it stands."""
+    for (field, inner, value), matches in table.members[index].items():
+        if len(matches) < len(table.items) and hints.asked.names(value):
+            test = f"{_at(field)}[?{_at(inner)} == {quoted(value)}]"
+            yield Filter(test, f"with {brief(value, 40)} in its {argument_path(field)}", matches, 5)
+
+
+def _by_bound(table: Table, field: Location, value: float, hints: Hints) -> Iterator[Filter]:
+    """`stock < 10` for "fewer than 10 in stock"."""
+    for sign, word, cue, passes in _BOUNDS:
+        for said in list(dict.fromkeys(re.findall(rf"(?:{cue}) ?[$€£]?(\d[\d,]{{0,12}}(?:\.\d+)?)", hints.asked.text)))[
+            :3
+        ]:
+            bound = parse_json(said.replace(",", ""))
+            if type(bound) in (int, float) and passes(value, bound):
+                matches = table.where(field, passes, bound)
+                score = 5 if any(noun in hints.asked.stems for noun in nouns(key_of(field))) else 1.8
+                yield Filter(
+                    f"{_at(field)} {sign} {bound}", f"whose {argument_path(field)} is {word} {bound}", matches, score
+                )
+
+
+def _by_day(table: Table, field: Location, value: str, hints: Hints) -> Iterator[Filter]:
+    """`due == {{today}}` for "due today", and `due < {{today}}` for "overdue"."""
+    label, score = argument_path(field), 5.2 if hints.asked.names(" ".join(key_words(str(field[0]))[:1])) else 4.4
+    for day, hole in hints.days.items():
+        if hints.asked.say("overdue|past due") and hole[2:-2] == "today" and "due" in label.lower() and value < day:
+            matches = table.where(field, operator.lt, day)
+            yield Filter(f"{_at(field)} < {hole}", f"whose {label} is before {hole}", matches, 5.2)
+        elif value[:10] == day and not hints.asked.say("overdue|past due"):
+            matches = table.where(field, str.startswith, day)
+            test = f"{_at(field)} == {hole}" if value == day else f'search({_at(field)}, "^{hole}")'
+            yield Filter(test, f"whose {label} is {hole}", matches, score)
+
+
+def by_shared_state(table: Table, hints: Hints) -> Iterator[Filter]:
+    """For "every open incident", on a day when all of them were open."""
+    for field, value in table.rows[0].items():
+        every = table.holders[field, repr(value)]
+        shared = _is_state(field) and isinstance(value, str) and len(every) == len(table.items)
+        if shared and hints.asked.say(rf"(?:every|each|all|any)(?: of)?(?: the)? {re.escape(value.lower())} \w+"):
+            meaning = f"whose {argument_path(field)} is {brief(value, 40)}"
+            yield Filter(f"{_at(field)} == {quoted(value)}", meaning, every, 5.5)
+
+
+def by_states(table: Table, taken: frozenset[int], hints: Hints) -> Iterator[Filter]:
+    """Tests that exactly these items pass, though they need not share a state: "urgent or high", "not green"."""
+    for field in filter(_is_state, table.rows[min(taken)] if len(table.items) <= _SEARCHED else ()):
+        values: list[Json] = [row.get(field) for row in table.rows]
+        own = list(dict.fromkeys(values[at] for at in sorted(taken)))
+        others = {value for at, value in enumerate(values) if at not in taken}
+        words = [value for value in (*own, *others) if isinstance(value, str) and MASK not in value]
+        if len(words) < len(own) + len(others) or not others or not others.isdisjoint(own):
+            continue
+        label = argument_path(field)
+        if 1 < len(own) <= 4 and all(map(hints.asked.names, own)):
+            test = " || ".join(f"{_at(field)} == {quoted(value)}" for value in own)
+            yield Filter(test, f"whose {label} is {' or '.join(brief(value, 20) for value in own)}", taken, 5)
+        negated = hints.asked.say(NEGATED) and (hints.asked.names(words[-1]) or words[-1].lower() in GOOD_STATES)
+        if len(others) == 1 and (negated or len(own) > 1):
+            meaning = f"whose {label} is not {brief(words[-1], 40)}"
+            yield Filter(f"{_at(field)} != {quoted(words[-1])}", meaning, taken, 4.9 if negated else 2.4)
+
+
+def _is_state(field: Location) -> bool:
+    return not STATE_WORDS.isdisjoint(word for part in field[-2:] for word in key_words(str(part))[-1:])
+
+
+def _fields(item: Json) -> Iterator[tuple[Location, Json]]:
+    """An item's own values. A list inside it has no fixed places, unless the item is itself a row of columns."""
+    count = 0
+    for field, value in leaves(item):
+        if len(field) <= 3 and not any(isinstance(part, int) for part in field[1:]):
+            yield field, value
+            if (count := count + 1) == _FIELDS:
+                return
+
+
+def _members(item: Json) -> Iterator[tuple[Location, Location, str]]:
+    for at, value in leaves(item) if isinstance(item, dict) else ():
+        depths = [depth for depth, part in enumerate(at) if isinstance(part, int)]
+        if len(depths) == 1 and len(at) <= 4 and isinstance(value, str) and len(value) <= 60 and MASK not in value:
+            yield at[: depths[0]], at[depths[0] + 1 :], value
+
+
+def _at(field: Location) -> str:
+    return "@" + "".join(
+        f"[{part}]"
+        if isinstance(part, int)
+        else f".{part}"
+        if re.fullmatch(r"[A-Za-z_]\w*", part, re.ASCII)
+        else f"[{quoted(part)}]"
+        for part in field
+    )

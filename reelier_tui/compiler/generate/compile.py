@@ -1,0 +1,168 @@
+"""From a recording to a skill. Nothing is written that the recording does not show."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC
+from typing import NamedTuple
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import one_line
+from reelier_tui.base.values import dump_json
+from reelier_tui.compiler.analysis.evidence import Evidence, Recorded, wanted_by
+from reelier_tui.compiler.analysis.heuristics import is_distinctive
+from reelier_tui.compiler.analysis.value_index import Finder
+from reelier_tui.compiler.generate.assertions import assertions_for
+from reelier_tui.compiler.generate.redact import Hider
+from reelier_tui.compiler.generate.select_calls import Selection, select
+from reelier_tui.compiler.generate.titles import plain, suggest_name, titles_for
+from reelier_tui.compiler.questions.answers import accept_where
+from reelier_tui.safety.effects import judge
+from reelier_tui.servers.names import lives_in_agent
+from reelier_tui.skill.clock import iso
+from reelier_tui.skill.edit import action_text, step_text
+from reelier_tui.skill.identity import step_keys
+from reelier_tui.skill.model import Skill
+from reelier_tui.skill.parse import parse_skill
+from reelier_tui.transcripts.recording import Kind, Outcome, Recording
+
+__all__ = ["Compiled", "LeftOut", "compile_recording", "suggest_name"]
+
+
+class LeftOut(NamedTuple):
+    tool: str
+    reason: str
+
+
+class Compiled(NamedTuple):
+    skill: Skill | None
+    """None where nothing can be replayed."""
+    evidence: Evidence
+    left_out: tuple[LeftOut, ...]
+    notes: tuple[str, ...]
+
+
+def compile_recording(
+    recording: Recording,
+    *,
+    name: str,
+    task: int | None = None,
+    picked: Collection[str] | None = None,
+    known_secrets: Mapping[str, str] = {},
+    angled: bool = False,
+) -> Compiled:
+    """`task` counts from 1 and `picked` holds call ids. With neither, every task is compiled."""
+    compiled = compile_literally(recording, name, task, picked, known_secrets, angled=angled)
+    if compiled.skill is None:
+        return compiled
+    skill = accept_where(compiled.skill, compiled.evidence, lambda question: question.certain, angled=angled)
+    return compiled._replace(skill=skill, evidence=replace(compiled.evidence, keys=tuple(step_keys(skill))))
+
+
+def compile_literally(
+    recording: Recording,
+    name: str,
+    task: int | None,
+    picked: Collection[str] | None,
+    known_secrets: Mapping[str, str],
+    *,
+    angled: bool,
+) -> Compiled:
+    """The skill with every argument as it was recorded, secrets aside."""
+    selection = select(recording, task, picked)
+    hider = Hider(recording, [step.call for step in selection.steps], known_secrets, angled=angled)
+    left_out = tuple(
+        LeftOut(one_line(hider.text(omitted.call.tool), 80), omitted.reason) for omitted in selection.omitted
+    )
+    if not selection.steps:
+        return Compiled(None, Evidence(recording.path), left_out, recording.notes)
+    if not one_line(name):
+        raise ReelierError("the skill needs a name")
+    recorded = tuple(
+        Recorded(hider.call(call), task, tuple(map(hider.call, attempts))) for call, task, attempts in selection.steps
+    )
+    prompts = tuple(hider.text(task.prompt) for task in selection.tasks)
+    description = plain(prompts[recorded[0].task]) or plain(hider.text(recording.title))
+    front = _front_matter(hider.text(name), description, recording, selection)
+    skill = parse_skill(
+        f"{front}\n# {plain(hider.text(name))}\n\n## Steps\n\n" + "\n".join(_steps(recorded, hider, recording.agent))
+    )
+    evidence = Evidence(
+        recording.path, prompts, recorded, tuple(step_keys(skill)), *_from_outside(selection, recorded, hider)
+    )
+    return Compiled(skill, evidence, left_out, (*recording.notes, *_notes(skill, hider)))
+
+
+def _front_matter(name: str, description: str, recording: Recording, selection: Selection) -> str:
+    tasks = [selection.tasks[index] for index in sorted({step.task for step in selection.steps})]
+    at = selection.steps[0].call.at or tasks[0].at
+    front = {
+        "name": one_line(name),
+        "description": description or "Recorded calls",
+        "agent": one_line(recording.agent),
+        "recorded": iso(at.astimezone(UTC)) if at else "",
+    }
+    for key, amounts in (("ms", [task.ms for task in tasks]), ("tokens", [task.tokens for task in tasks])):
+        if None not in amounts:
+            front[f"recorded_{key}"] = str(round(sum(amount or 0 for amount in amounts)))
+    # A value that starts with a quote would lose it when read.
+    front = {key: dump_json(value) if value.startswith(("'", '"')) else value for key, value in front.items()}
+    return "---\n" + "".join(f"{key}: {value}\n" for key, value in front.items() if value) + "---\n"
+
+
+def _steps(recorded: Sequence[Recorded], hider: Hider, agent: str) -> list[str]:
+    arguments = [hider.arguments(n) for n in range(1, len(recorded) + 1)]
+    binds: dict[int, list[tuple[str, str]]] = {}
+    for n, key, value in hider.binds:
+        binds.setdefault(n, []).append((key, value))
+    calls = [step.call for step in recorded]
+    texts, titles = [], titles_for(calls, noted=agent == "trace")
+    for n, (call, args, (title, intent)) in enumerate(zip(calls, arguments, titles, strict=True), 1):
+        bullets = [
+            ("intent", intent),
+            *([("server", call.server)] if call.server and call.kind is Kind.MCP else []),
+            ("action", action_text(call.tool, args)),
+            *(("assert", check) for check in assertions_for(call)),
+            *binds.get(n, ()),
+            ("effect", judge(call.tool, call.args, call.annotations).effect.value),
+        ]
+        texts.append(step_text(n, title, bullets))
+    return texts
+
+
+def _from_outside(
+    selection: Selection, recorded: Sequence[Recorded], hider: Hider
+) -> tuple[dict[str, str], dict[str, int]]:
+    """All that the evidence keeps of the calls left out: which of the steps' values they gave, and which they used."""
+    first_use: dict[str, int] = {}
+    for position, step in enumerate(recorded):
+        for text in filter(is_distinctive, wanted_by(step)):
+            first_use.setdefault(text, position)
+    finder = Finder(first_use)
+    gave: dict[str, str] = {}
+    tried: dict[str, int] = {}
+    for call, reason, after, repeat in selection.omitted:
+        if repeat or not first_use:
+            continue
+        for text in finder.among(call.args):
+            tried.setdefault(text, after)
+        result = call.result
+        for text in (
+            finder.among([result.body or result.excerpt, result.structured]) if call.outcome is Outcome.OK else ()
+        ):
+            if after <= first_use[text] and text not in tried:
+                tool = one_line(hider.text(call.tool), 60)
+                gave.setdefault(text, f"{tool}, which was left out" if call.replayable else f"{reason} ({tool})")
+    return gave, tried
+
+
+def _notes(skill: Skill, hider: Hider) -> list[str]:
+    notes = [
+        f"The server {server} lives inside the agent, so no config reaches it."
+        " To replay its steps, configure a server of that name, or pass one with --mcp-config."
+        for server in dict.fromkeys(step.server for step in skill.steps)
+        if server and lives_in_agent(server)
+    ]
+    if names := list(hider.variables):
+        held = "a secret, which is" if len(names) == 1 else "secrets, which are"
+        notes.append(f"The calls held {held} not in the skill. Before a replay, set {', '.join(names)}.")
+    return notes

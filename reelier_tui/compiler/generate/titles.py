@@ -1,0 +1,119 @@
+"""Step titles and intents, from the agent's own words where it spoke and from the call where it did not."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from reelier_tui.base.text import one_line
+from reelier_tui.base.values import as_text, leaves
+from reelier_tui.compiler.analysis.heuristics import FILLER, is_distinctive, table_queried
+from reelier_tui.safety.words import split_words, word_set
+from reelier_tui.transcripts.recording import Call, Kind
+
+_ANNOUNCES = re.compile(
+    r"(?i)\b(?:let me|let['’]s|i['’]ll|i will|i['’]m going to|i am going to|i need to|i should|i want to"
+    r"|i can|i['’]m|i am)"
+    r"(?: (?:now|first|also|just|then|next|quickly|go ahead and|try to|start by))* "
+)
+_OPENERS = re.compile(r"(?i)^(?:(?:ok(?:ay)?|good|great|perfect|now|next|first|then|finally|so|and)\b[,!:]? +)+")
+_PLAIN_VERBS = """
+    read open check record remove fetch get list search look find query create add post update delete load pull run
+    verify write save send take grab compare count close confirm inspect review wait poll use retrieve navigate click
+"""
+_VERBS = {form + "ing": verb for verb in _PLAIN_VERBS.split() for form in (verb.removesuffix("e"), verb + verb[-1])}
+_ACRONYMS = word_set("sql jql url id api pr csv json html pdf dns ip")
+_LONGEST = 64
+
+
+def plain(text: str, limit: int = 200) -> str:
+    """Outside text as one line in which nothing is markup, a link, a comment or a hole."""
+    line = one_line(text, limit * 2)
+    line = re.sub(r"!?\[([^\]]*)\]\([^)]*\)", r"\1", line)
+    line = re.sub(r"\*\*|`|^[#>*+\-\s]+|\s#+$", "", line)
+    line = re.sub(r"\{(?=\{)", "{ ", line).replace("<", "‹").replace("](", "] (")
+    return one_line(re.sub(r"‹([^‹>]*)>", r"‹\1›", line), limit)
+
+
+def titles_for(calls: Sequence[Call], *, noted: bool) -> list[tuple[str, str]]:
+    """A title and an intent for each. No two titles are alike, so that a step is known again after an edit.
+
+    With `noted`, what was said is a note written for that very call, and is taken as it is.
+    """
+    found, seen, last_said = [], Counter[str](), ""
+    for call in calls:
+        # Calls made together share one remark, which the first of them keeps.
+        intent = (plain if noted else _announcement)(call.said) if call.said != last_said else ""
+        last_said = call.said
+        title = _shortened(intent) if intent and _stands_alone(intent, call) else _from_call(call)
+        seen[title] += 1
+        found.append((title if seen[title] == 1 else f"{title} ({seen[title]})", intent or _described(call)))
+    return found
+
+
+def suggest_name(text: str) -> str:
+    """A short name for a skill and its file, from a prompt or a title."""
+    words = re.findall(r"[^\W_]+", re.sub(r"https?://\S+|\[redacted\]|['’]\w*", " ", text[:400].lower()))
+    telling = [word for word in words if word not in FILLER - {"check", "list", "new"} and word not in ("can", "could")]
+    return "-".join((telling or words)[:4])[:48].strip("-") or "skill"
+
+
+def _announcement(said: str) -> str:
+    """The sentence that says what comes next, as an order. A remark on the last result says nothing of this call."""
+    sentences = [
+        part for part in re.split(r"(?<=[.!?:])\s+|\n+", re.sub(r"(?s)```.*?```", "", said[-2000:])) if part.strip()
+    ]
+    for sentence in map(plain, reversed(sentences[-3:])):
+        announced = _ANNOUNCES.search(sentence)
+        text = sentence[announced.end() :] if announced else _OPENERS.sub("", sentence)
+        first, space, rest = text.rstrip(".:!… ").partition(" ")
+        verb = _VERBS.get(first.lower(), first)
+        orders = verb.lower() in _VERBS.values()
+        if not (announced or orders or text != sentence or len(sentences) == 1) or (not rest and first.isascii()):
+            continue
+        if not announced and not orders and re.search(r"\b(?:is|are|was|were|has|have|found|got)\b", text.lower()):
+            continue
+        return verb[:1].upper() + verb[1:] + space + rest
+    return ""
+
+
+def _stands_alone(intent: str, call: Call) -> bool:
+    """A title such as "Read both" needs the sentence before it, and "Open PLAT-12" will be wrong tomorrow."""
+    if re.fullmatch(r"\w+(?: \w+)? (?:it|them|both|that|this|those|these|each)(?: \w{2,4})?", intent):
+        return False
+    values = {as_text(leaf) for _, leaf in leaves(call.args)}
+    return values.isdisjoint(re.findall(r"[\w-]*\d[\w-]*\w", _shortened(intent)))
+
+
+def _shortened(intent: str) -> str:
+    if len(intent) > _LONGEST:
+        intent = intent[:12] + re.split(r",| (?:and|so|to see|because|then|—) ", intent[12:], maxsplit=1)[0]
+    return intent if len(intent) <= _LONGEST else intent[:_LONGEST].rsplit(" ", 1)[0] + "…"
+
+
+def _from_call(call: Call) -> str:
+    if call.kind is not Kind.HTTP:
+        name = " ".join(word.upper() if word in _ACRONYMS else word for word in split_words(call.tool)) or call.tool
+        return plain(name[:1].upper() + name[1:] + _variety(call), _LONGEST) or "Call the tool"
+    try:
+        url = urlsplit(call.args["url"])
+    except ValueError:
+        return "Make the request"
+    steady = [
+        part
+        for part in url.path.split("/")
+        if part and not part.isdigit() and not (is_distinctive(part) and re.search(r"\d", part))
+    ]
+    return plain(f"{call.tool[5:].upper()} {'/'.join(steady[-2:]) or url.hostname or ''}", _LONGEST)
+
+
+def _variety(call: Call) -> str:
+    """What a tool that does many things did this time: its method, or the table that it queried."""
+    way = call.args.get("method") or call.args.get("action") or table_queried(call.args)
+    return f": {way}" if isinstance(way, str) and re.fullmatch(r"[A-Za-z_]{1,30}", way) else ""
+
+
+def _described(call: Call) -> str:
+    if call.kind is Kind.HTTP:
+        return _from_call(call)
+    return plain(f"Call {call.tool}" + (f" on {call.server}" if call.server else ""))

@@ -1,0 +1,1 @@
+"""A skill's open questions, and the edits that answer them."""

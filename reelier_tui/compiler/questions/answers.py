@@ -1,0 +1,141 @@
+"""Answering: each answer is an edit to the skill's text and nothing else."""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from datetime import datetime
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import one_line, plural
+from reelier_tui.base.values import MISSING, Json, as_text, brief, value_at
+from reelier_tui.compiler.analysis.evidence import Evidence
+from reelier_tui.compiler.analysis.quoting import placed
+from reelier_tui.compiler.questions.collect import open_questions
+from reelier_tui.compiler.questions.context import keep_mark, select_by_inputs
+from reelier_tui.compiler.questions.kinds.steps import has_unknown_effect
+from reelier_tui.compiler.questions.model import Answer, Question
+from reelier_tui.safety.effects import judge
+from reelier_tui.safety.secrets import MASK, Redactor
+from reelier_tui.skill.checks import read_bind
+from reelier_tui.skill.clock import Clock, zone_named
+from reelier_tui.skill.edit import Draft
+from reelier_tui.skill.holes import Scope, find_holes
+from reelier_tui.skill.model import Effect, Skill
+from reelier_tui.skill.paths import quoted
+from reelier_tui.skill.result import Result
+
+_ROUNDS = 8
+"""One loop can open the way to the next, and a bind can reveal a `needs`. Nothing real goes deeper than this."""
+
+
+def apply_answer(skill: Skill, question: Question, answer: Answer, *, everywhere: bool = True) -> Skill:
+    """`question` must have been asked of this very text. A probe edits nothing: see `settle_effects`."""
+    return _edited(skill, [(question, answer)], everywhere=everywhere or answer.kind == "each")
+
+
+def accept_all(skill: Skill, evidence: Evidence | None, *, angled: bool = False) -> Skill:
+    """Take every suggestion that gives back the recorded value and has no rival. No effect is loosened."""
+    for _ in range(_ROUNDS):
+        evidence = evidence and evidence.rekeyed(skill)
+        chosen = [(q, q.suggestion) for q in open_questions(skill, evidence, angled=angled) if q.suggestion]
+        # Loops drop steps, and binds can make a `needs` needless, so each kind waits for the one before.
+        stages = [{"each": 0, "needs": 2}.get(answer.kind, 1) for _, answer in chosen]
+        if not chosen:
+            break
+        skill = _edited(skill, [pair for pair, stage in zip(chosen, stages, strict=True) if stage == min(stages)])
+    return skill
+
+
+def accept_where(skill: Skill, evidence: Evidence, wanted: Callable[[Question], bool], *, angled: bool) -> Skill:
+    chosen = [(q, q.answers[0]) for q in open_questions(skill, evidence, angled=angled) if wanted(q)]
+    return _edited(skill, chosen) if chosen else skill
+
+
+def settle_effects(skill: Skill, annotations: Mapping[int, Mapping[str, Json]]) -> Skill:
+    """Give each step of unknown effect the one that its server declares. Where it declares none, the question stays."""
+    draft = Draft(skill)
+    for step in skill.steps:
+        if step.n in annotations and has_unknown_effect(step):
+            judgement = judge(step.tool, step.args, annotations[step.n])
+            if judgement.effect is not Effect.DESTRUCTIVE:
+                draft.set(step.n, "effect", judgement.effect)
+            elif not judgement.unknown:
+                draft.add(step.n, "keep", "(effect)")
+    return draft.done()
+
+
+def gives(skill: Skill, question: Question, answer: Answer, *, now: datetime, results: Mapping[int, Result]) -> str:
+    """What the answer would put in place today, or why it gives nothing. Empty for one that fills no argument."""
+    if not answer.fills:
+        return ""
+    defaults = {name: given.default for name, given in skill.inputs.items()} | dict(answer.inputs)
+    values = {name: value for name, value in defaults.items() if value is not MISSING}
+    holes = find_holes(answer.fills[0])
+    if any(hole.name == "last_success" for hole in holes):
+        return "the start of the last passing run"
+    if any(hole.name in defaults and hole.name not in values for hole in holes):
+        return "asked for at each run"
+    clock = Clock(now, zone_named(answer.zone) if answer.zone else skill.zone)
+    scope = Scope(clock, values, {hole.env: MASK for hole in holes if hole.env})
+    wanted = {hole.name for hole in holes}
+    binds = [(step.n, bind) for step in skill.steps[: question.step - 1] for bind in step.binds]
+    binds += [(n, read_bind(text)) for n, key, text in answer.bullets if key == "bind"]
+    loop = next((text.split(" in ") for _, key, text in answer.bullets if key == "each"), None)
+    wanted.update(loop or ())
+    for n, bind in binds:
+        if bind.name in wanted and n not in results:
+            return f"not known until step {n} has run"
+        try:
+            if n in results and (bind.name in wanted or find_holes(bind.text) == []):
+                values[bind.name] = bind.value(results[n], scope)
+        except ReelierError as error:
+            if bind.name in wanted:
+                return one_line(f"nothing: {error.message}")
+    if loop:
+        items = values[loop[1]]
+        return f"{plural(len(items), 'call')}: {brief(items)}" if isinstance(items, list) else brief(items)
+    with suppress(ReelierError):
+        return one_line(Redactor().text(as_text(scope.fill(answer.fills[0]))))
+    return "not known until the skill runs"
+
+
+def _edited(skill: Skill, chosen: Iterable[tuple[Question, Answer]], *, everywhere: bool = True) -> Skill:
+    chosen = list(chosen)
+    draft = Draft(skill)
+    angled = any("<<" in fill for _, answer in chosen for fill in answer.fills[:1] if answer.inputs)
+    inputs = {name: default for _, answer in chosen for name, default in answer.inputs}
+    selecting = {quoted(default): name for name, default in inputs.items() if isinstance(default, str) and everywhere}
+    bullets = dict.fromkeys(bullet for _, answer in chosen for bullet in answer.bullets)
+    for question, answer in chosen:
+        uses = question.uses if everywhere else question.uses[:1]
+        for (n, location, start, end), fill in zip(uses, answer.fills, strict=False):
+            value = value_at(skill.step(n).args, location)
+            if isinstance(value, str):
+                fill = placed(fill, skill.step(n).args, location, start, end, http=skill.step(n).is_http)
+                draft.substitute(n, location, start, end, fill)
+            else:
+                draft.set_argument(n, location, fill)
+            text = as_text(value)
+            spent = {keep_mark(location, text[start:end], alone=alone) for alone in (False, end - start == len(text))}
+            for entry in skill.step(n).section.bullets:
+                if entry.key == "keep" and entry.value in spent:
+                    draft.remove(entry)
+        for use, mark in zip(uses, answer.marks, strict=False):
+            draft.add(use.step, "keep", mark)
+        for n in answer.drops:
+            draft.drop(n)
+        if answer.zone:
+            draft.set_meta("timezone", answer.zone)
+        for note in skill.notes:
+            if note.line == answer.dismisses:
+                draft.remove(note)
+    for n, key, value in bullets:
+        if key in ("effect", "each", "until"):
+            draft.set(n, key, value)
+        else:
+            draft.add(n, key, select_by_inputs(value, selecting, angled=angled) if key == "bind" else value)
+    for name, default in inputs.items():
+        draft.add_input(name, default)
+    for entry in (entry for step in skill.steps for entry in step.section.bullets if selecting and entry.key == "bind"):
+        if (value := select_by_inputs(entry.value, selecting, angled=angled)) != entry.value:
+            draft.replace(entry, value)
+    return draft.done()

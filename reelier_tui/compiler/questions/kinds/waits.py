@@ -1,0 +1,83 @@
+"""The question about a read that the agent repeated until its answer changed."""
+
+import math
+import re
+from collections.abc import Iterator
+from datetime import timedelta
+
+from reelier_tui.base.values import Json, brief, dump_json, leaves
+from reelier_tui.compiler.analysis.evidence import Recorded
+from reelier_tui.compiler.analysis.heuristics import GOOD_STATES, STATE_WORDS, key_words
+from reelier_tui.compiler.analysis.literals import Literal, key_of
+from reelier_tui.compiler.analysis.value_index import main_view
+from reelier_tui.compiler.extractors.regex_anchors import literally
+from reelier_tui.compiler.questions.context import Survey
+from reelier_tui.compiler.questions.model import Answer, Bullet, Question, keep_step
+from reelier_tui.compiler.questions.origins import bind_answer, sources
+from reelier_tui.skill.model import Effect, Step
+from reelier_tui.skill.paths import path_text, quoted
+from reelier_tui.transcripts.recording import Outcome
+
+
+def wait_questions(survey: Survey) -> Iterator[Question]:
+    for step in survey.skill.steps:
+        recorded = survey.recorded(step.n)
+        if not recorded or not recorded.attempts or step.until or step.each or "(until)" in step.keep:
+            continue
+        if step.effect is not Effect.READ or not (found := _awaited(survey, step, recorded)):
+            continue
+        what, bullets = found
+        wait = _wait(recorded)
+        limit, _, pause = wait.partition(" every ")
+        label = f"Repeat it every {pause}, for up to {limit}, until {what}"
+        answers = (
+            Answer(label, "until", 1, bullets=(Bullet(step.n, "until", wait), *bullets)),
+            keep_step(step.n, "until", "Call it once"),
+        )
+        text = f"The agent repeated step {step.n}, waiting until {what}."
+        yield Question(f"{step.title}/(until)", step.n, "until", text, answers=answers)
+
+
+def _awaited(survey: Survey, step: Step, recorded: Recorded) -> tuple[str, list[Bullet]] | None:
+    """What held of the last answer and of no earlier one."""
+    if all(
+        attempt.outcome is not Outcome.OK or attempt.result.status not in (None, recorded.call.result.status)
+        for attempt in recorded.attempts
+    ):
+        # One failure is a retry, and no wait.
+        return ("it succeeds", []) if len(recorded.attempts) > 1 else None
+    if not (view := main_view(recorded.call.result)):
+        return None
+    earlier = [dict(leaves(seen.value)) for attempt in recorded.attempts if (seen := main_view(attempt.result))]
+    changed = [(at, leaf) for at, leaf in leaves(view.value) if all(old.get(at) != leaf for old in earlier)][:50]
+    changed.sort(key=lambda found: (STATE_WORDS.isdisjoint(key_words(key_of(found[0]))), len(found[0])))
+    conditions: list[tuple[str, list[Bullet]]] = []
+    for at, leaf in changed:
+        path = path_text(view.root, at)
+        if isinstance(leaf, bool) or (isinstance(leaf, str) and re.fullmatch(r"[A-Za-z_ -]{2,24}", leaf) and at):
+            if sum(isinstance(part, int) for part in at) == 0 or 0 in at:
+                value = quoted(leaf) if isinstance(leaf, str) else dump_json(leaf)
+                conditions.append((f"{key_of(at)} is {brief(leaf)}", [Bullet(step.n, "assert", f"{path} == {value}")]))
+        elif isinstance(leaf, str) and (
+            found := sources(survey, step, literal := Literal(at, 0, len(leaf), leaf, key_of(at), True))
+        ):
+            answer = bind_answer(survey, found[0], literal, [False], 1)
+            check = Bullet(step.n, "assert", f"{path} == {answer.fills[0]}")
+            conditions.insert(0, (f"{key_of(at)} is the one that step {found[0].step} gave", [*answer.bullets, check]))
+        elif isinstance(leaf, str) and (word := _new_word(leaf, [old.get(at) for old in earlier])):
+            check = Bullet(step.n, "assert", f"{path} matches /\\b{literally(word)}\\b/")
+            conditions.append((f"its text says {brief(word)}", [check]))
+    return conditions[0] if conditions else None
+
+
+def _new_word(text: str, earlier: list[Json]) -> str | None:
+    old = {word for before in earlier if isinstance(before, str) for word in re.findall(r"\w+", before)}
+    return next((word for word in re.findall(r"\w+", text) if word.lower() in GOOD_STATES and word not in old), None)
+
+
+def _wait(recorded: Recorded) -> str:
+    """At the agent's own pace, and for a few times as long as it had to wait."""
+    first, last = recorded.attempts[0].at, recorded.call.at
+    took = (last - first if first and last else timedelta()).total_seconds()
+    pause = min(30, max(1, round(took / len(recorded.attempts))))
+    return f"{min(60, max(2, math.ceil(took * 4 / 60)))}m every {pause}s"

@@ -1,0 +1,1 @@
+"""Edits an existing skill to fit a new recording or a new result."""

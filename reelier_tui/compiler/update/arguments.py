@@ -1,0 +1,73 @@
+"""Carrying a skill's answers over to the arguments of a new recording."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import MISSING, Json, Location, as_text, same
+from reelier_tui.compiler.analysis.dates import find_moments
+from reelier_tui.compiler.analysis.heuristics import is_id_key, is_small_number, key_words
+from reelier_tui.compiler.analysis.literals import Literal, literals, stretches
+from reelier_tui.compiler.analysis.quoting import placed
+from reelier_tui.skill.holes import ESCAPES, Hole, Scope, find_holes, holes_in, spell
+from reelier_tui.skill.matching import fits
+
+_UNKNOWN = object()
+
+
+def merged(old: Json, new: Json, recorded: Json, earlier: Json, lost: set[str]) -> Json:
+    """The old text wherever it still gives what was sent, or the agent sent what it did in the `earlier` recording.
+
+    There the skill can differ from both only by a person's edit. MISSING stands for an argument that is not there.
+    """
+    if isinstance(old, dict) and isinstance(new, dict) and isinstance(recorded, dict):
+        found = {}
+        for key in {**old, **new}:
+            was = earlier.get(key, MISSING) if isinstance(earlier, dict) else _UNKNOWN
+            found[key] = merged(old.get(key, MISSING), new.get(key, MISSING), recorded.get(key, MISSING), was, lost)
+        return {key: value for key, value in found.items() if value is not MISSING}
+    still = (same(earlier, recorded) or fits(old, recorded)) and lost.isdisjoint(hole.name for hole in holes_in(old))
+    return old if still else new
+
+
+def with_answers(args: dict[str, Json], http: bool, holes: Iterable[Hole], scope: Scope) -> dict[str, Json]:
+    """New arguments, with each hole that the skill already uses put where its value stands."""
+    known: dict[str, Hole] = {}
+    for used in holes:
+        with suppress(ReelierError):
+            if used.name:
+                bare, *_ = find_holes(re.sub(rf" *\| *(?:{'|'.join(ESCAPES)})\b", "", used.text))
+                known.setdefault(as_text(scope.value(bare)), bare)
+    found = [
+        *literals(args, http=http),
+        *(m.literal for part in stretches(args, http=http) for m in find_moments(part, scope.clock.now)),
+    ]
+    spans: dict[object, list[Literal]] = {}
+    for literal in found:
+        hole = known.get(literal.text) or (known.get(literal.text[:10]) if literal.text[10:11] == "T" else None)
+        if hole and literal.text not in known:
+            literal = literal._replace(end=literal.start + 10, text=literal.text[:10])
+        meant = hole and (
+            not is_small_number(literal.text)
+            or is_id_key(literal.key)
+            or key_words(literal.key) == key_words(hole.name)
+        )
+        if meant and not any(map(literal.overlaps, spans.get(literal.location, ()))):
+            spans.setdefault(literal.location, []).append(literal)
+
+    def written(value: Json, at: Location) -> Json:
+        if isinstance(value, dict):
+            return {key: written(item, (*at, key)) for key, item in value.items()}
+        if isinstance(value, list):
+            return [written(item, (*at, index)) for index, item in enumerate(value)]
+        for literal in sorted(spans.get(at, ()), key=lambda literal: -literal.start):
+            hole = known[literal.text]
+            if literal.number:
+                return hole.text if hole.typed else spell(f"{hole.name}|json", angled=hole.angled)
+            plain = placed(hole.text.replace("|json", ""), args, at, literal.start, literal.end, http=http)
+            value = value[: literal.start] + plain + value[literal.end :]
+        return value
+
+    rewritten: dict[str, Json] = written(args, ())
+    return rewritten

@@ -1,0 +1,164 @@
+"""Rewrites the assertions and binds that fail on a new result."""
+
+import re
+from collections.abc import Iterator, Mapping
+from difflib import SequenceMatcher
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import MISSING, Json, Location, dump_json, type_name
+from reelier_tui.compiler.analysis.evidence import Evidence
+from reelier_tui.compiler.analysis.heuristics import key_words
+from reelier_tui.compiler.analysis.scopes import resting_scope
+from reelier_tui.compiler.analysis.value_index import View, inner_json, main_view
+from reelier_tui.compiler.generate.assertions import assertions_for
+from reelier_tui.compiler.generate.select_calls import admitted_failure
+from reelier_tui.safety.secret_names import MASK
+from reelier_tui.skill.checks import Bind, Check, around_path, read_bind, read_check
+from reelier_tui.skill.edit import Draft
+from reelier_tui.skill.holes import Scope, holes_in
+from reelier_tui.skill.model import Skill, Step
+from reelier_tui.skill.paths import path_text, quoted
+from reelier_tui.skill.result import Result
+from reelier_tui.transcripts.recording import Call, Kind, Outcome
+
+_KEY = re.compile(r'"(?:[^"\\]|\\.)*"|(?<=\.)([^\W\d][\w-]*)')
+_LOOKED_AT = 2000
+
+
+def repair_check(skill: Skill, n: int, line: int, result: Result) -> Skill:
+    """The nearest check that holds of the new result. An error is never made the thing to expect."""
+    step = skill.step(n)
+    checks: list[Check | Bind] = [*step.checks, *step.binds]
+    old = next((check for check in checks if check.line == line), None)
+    if old is None:
+        raise ReelierError(f"step {n} has no assertion or bind on that line", line=line)
+    if (result.status or 200) >= 400 or admitted_failure(result):
+        raise ReelierError("the call itself failed, so there is no good result to learn from", line=line)
+    scope = resting_scope(skill)
+    call = Call("", Kind.MCP, step.tool, step.args, Outcome.OK, result)
+    for text in _rewritings(old, call, scope):
+        if MASK not in text and _holds(text, isinstance(old, Bind), result, scope):
+            draft = Draft(skill)
+            entry = next(bullet for bullet in step.section.bullets if bullet.line == line)
+            if text != old.text and any(text == other.text for other in checks):
+                draft.remove(entry)
+            else:
+                draft.replace(entry, text)
+            return draft.done()
+    raise ReelierError(
+        "nothing in the new result takes its place", line=line, remedy="Pick the value in the result's tree."
+    )
+
+
+def _holds(text: str, binds: bool, result: Result, scope: Scope) -> bool:
+    try:
+        if binds:
+            return read_bind(text).value(result, scope) not in (None, [])
+        return read_check(text).evaluate(result, scope).ok
+    except ReelierError:
+        return False
+
+
+def _rewritings(old: Check | Bind, call: Call, scope: Scope) -> Iterator[str]:
+    path, result = old.path.text, call.result
+    head, tail = around_path(old)
+    yield old.text
+    try:
+        found = old.path.select(result, scope)
+    except ReelierError:
+        found = []
+    if found and isinstance(old, Check):
+        yield f"{path}|number{tail}"
+        if tail.lstrip().startswith("==") and not isinstance(found[0], dict | list):
+            yield f"{path} == {quoted(found[0]) if isinstance(found[0], str) else dump_json(found[0])}"
+        if old.path.root != "body":
+            yield f"{path} is {type_name(found[0])}"
+    elif len(found) > 1:
+        yield f"{head}{path}|first{tail}"
+    elif view := main_view(result):
+        yield from (head + moved + tail for moved in _moved(path.removeprefix(old.path.root), view))
+    if isinstance(old, Check) and old.path.root == "body":
+        yield from assertions_for(call)[1:]
+
+
+def _moved(rest: str, view: View) -> Iterator[str]:
+    """The path under another parent, without a parent that it had, or with one key renamed."""
+    if isinstance(view.value, str) and (inner := inner_json(view.value)) is not MISSING:
+        view = View(f"{view.root}|json", inner)
+    places = _places(view.value)
+    keys = {str(at[-1]) for at in places if at and isinstance(at[-1], str)}
+    rest = rest.removeprefix("|json")
+    parents = [path_text(view.root, at) for at in places if len(at) <= 2 and 0 not in at]
+    yield from (parent + rest for parent in parents)
+    for unwrapped in re.finditer(r"(?=[.\[])", rest[1:]):
+        if "[" not in rest[: unwrapped.start() + 1]:
+            yield view.root + rest[unwrapped.start() + 1 :]
+    written = [match for match in _KEY.finditer(rest) if match[1]]
+    for match in (match for match in written if match[1] not in keys):
+        for key in sorted(keys, key=lambda key: (-_likeness(match[1], key), key))[:8]:
+            if _likeness(match[1], key) >= 0.6 or (match is written[0] and match is not written[-1]):
+                yield view.root + rest[: match.start() - 1] + path_text("", (key,)) + rest[match.end() :]
+
+
+def _likeness(old: str, new: str) -> float:
+    before, after = set(key_words(old)), set(key_words(new))
+    return (
+        1
+        if before == after
+        else 0.9
+        if before < after or (after and after < before)
+        else SequenceMatcher(None, old, new).ratio()
+    )
+
+
+def _places(value: Json) -> list[Location]:
+    """The shallowest first, entering only the first item of a list."""
+    queue: list[tuple[Location, Json]] = [((), value)]
+    for at, node in queue:
+        if len(queue) < _LOOKED_AT and isinstance(node, dict | list):
+            queue += [
+                ((*at, key), item) for key, item in (node.items() if isinstance(node, dict) else enumerate(node[:1]))
+            ]
+    return [at for at, _ in queue]
+
+
+def _broken(step: Step, result: Result, scope: Scope) -> list[Check | Bind]:
+    """Those that fail on a part of the result that the recording holds. One with holes cannot be judged here."""
+    stored = {"body": result.body, "json": result.body, "structured": result.structured, "status": result.status}
+    broken: list[Check | Bind] = []
+    checks: list[Check | Bind] = [*step.checks, *step.binds]
+    for check in checks:
+        if stored.get(check.path.root) is None or any(hole.name not in scope.values for hole in holes_in(check.text)):
+            continue
+        try:
+            ok = (
+                check.evaluate(result, scope).ok
+                if isinstance(check, Check)
+                else check.value(result, scope) is not MISSING
+            )
+        except ReelierError:
+            ok = False
+        broken += [] if ok else [check]
+    return broken
+
+
+def failing_already(skill: Skill, evidence: Evidence | None) -> set[str]:
+    scope = resting_scope(skill)
+    calls = evidence.calls_for(skill) if evidence else {}
+    return {check.text for n, call in calls.items() for check in _broken(skill.step(n), call.result, scope)}
+
+
+def mended(skill: Skill, results: Mapping[int, Result], failed_before: set[str], changes: list[str]) -> Skill:
+    """Checks follow a field that moved. What a person expects of a value is theirs to change."""
+    scope = resting_scope(skill)
+    for n, result in sorted(results.items()):
+        for text in [check.text for check in _broken(skill.step(n), result, scope) if check.text not in failed_before]:
+            check = next(one for one in _broken(skill.step(n), result, scope) if one.text == text)
+            try:
+                if isinstance(check, Check) and check.path.select(result, scope) and " is " not in text:
+                    raise ReelierError("the value is another")
+                skill = repair_check(skill, n, check.line, result)
+                changes.append(f"Step {n}: {text} is rewritten for the new result.")
+            except ReelierError:
+                changes.append(f"Step {n}: {text} does not hold of the new result, and is left for you to look at.")
+    return skill
