@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from reelier_tui.compiler.questions.collect import about_argument
 from reelier_tui.compiler.questions.typed_answer import typed_answer
+from reelier_tui.compiler.update import result_tree
 from reelier_tui.demo.project import Demo
 from reelier_tui.workspace.compiling import compile_session
 from reelier_tui.workspace.review import Review
@@ -28,7 +29,7 @@ def _morning_triage(review: Review) -> None:
     review.answer(prose, prose.answers[0])
     url = about_argument(review.skill, review.evidence, 5, ("url",))
     review.answer(url, typed_answer(review.skill, review.evidence, url, "{{build_url}}"))
-    review.save(picks.assert_node(review.skill, 3, _node(review, 3, "total")), "assert on the total")
+    review.save(result_tree.assert_node(review.skill, 3, _node(review, 3, "total")), "assert on the total")
     _output(review, 3, "tickets", "tickets", ("id", "priority", "status", "assignee", "title"))
 
 
@@ -49,10 +50,10 @@ JOBS: dict[str, Callable[[Review], None]] = {
 }
 
 
-def _node(review: Review, n: int, label: str) -> picks.Node:
-    roots = picks.result_tree(review.recorded_results()[n])
+def _node(review: Review, n: int, label: str) -> result_tree.Node:
+    roots = result_tree.result_tree(review.recorded_results()[n])
     return next(node for root in roots for node in (root, *root.children()) if node.label == label)
 
 
 def _output(review: Review, n: int, label: str, name: str, fields: Sequence[str] = ()) -> None:
-    review.save(picks.output_node(review.skill, n, _node(review, n, label), name, fields), f"output {name}")
+    review.save(result_tree.output_node(review.skill, n, _node(review, n, label), name, fields), f"output {name}")

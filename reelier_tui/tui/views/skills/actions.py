@@ -8,6 +8,7 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
 from reelier_tui.compiler.questions.model import Answer, Question
 from reelier_tui.compiler.questions.typed_answer import completions, typed_answer
+from reelier_tui.compiler.update import result_tree
 from reelier_tui.skill.edit import check_name
 from reelier_tui.skill.model import Effect, Skill
 from reelier_tui.tui.formatting.edits import edit_lines
@@ -166,13 +167,13 @@ class Resolving:
 
     async def do_bind(self) -> None:
         skill, n, node = self._picked()
-        if name := await self._name("Bind it as", lambda name: picks.bind_node(skill, n, node, name)):
-            self._review.save(picks.bind_node(skill, n, node, name), f"bind {name}")
+        if name := await self._name("Bind it as", lambda name: result_tree.bind_node(skill, n, node, name)):
+            self._review.save(result_tree.bind_node(skill, n, node, name), f"bind {name}")
             self._saved()
 
     async def do_assertion(self) -> None:
         skill, n, node = self._picked()
-        if (edited := picks.assert_node(skill, n, node)).text == skill.text:
+        if (edited := result_tree.assert_node(skill, n, node)).text == skill.text:
             typed = partial(self._review.with_assertion, n)
             lines = [["The step asserts its kind already. Type more, such as length > 0, == 3 or matches /…/."]]
             ask = Ask(
@@ -192,24 +193,24 @@ class Resolving:
 
     async def do_output(self) -> None:
         skill, n, node = self._picked()
-        if not (name := await self._name("Output it as", lambda name: picks.output_node(skill, n, node, name))):
+        if not (name := await self._name("Output it as", lambda name: result_tree.output_node(skill, n, node, name))):
             return
-        columns = picks.columns(node.value)
+        columns = result_tree.columns(node.value)
         dialog = Choose("Its columns", [[column] for column in columns], ticked=range(len(columns)))
         if (ticked := await self._app.ask(dialog) if len(columns) > 1 else []) is not None and self._unchanged(skill):
             fields = [columns[index] for index in ticked]
-            self._review.save(picks.output_node(skill, n, node, name, fields), f"output {name}")
+            self._review.save(result_tree.output_node(skill, n, node, name, fields), f"output {name}")
             self._saved()
             self._app.tell(f"{name} is an output. Replays show it under Output.")
 
-    def _picked(self) -> tuple[Skill, int, picks.Node]:
+    def _picked(self) -> tuple[Skill, int, result_tree.Node]:
         if (branch := self._view.result.current) is None:
             raise ReelierError("there is no result to pick from")
         return self._review.skill, self._view.step.n, branch.node
 
     async def _name(self, heading: str, edit: Callable[[str], Skill]) -> str:
         skill, n, node = self._picked()
-        suggested = picks.bound_as(skill, n, node) or picks.suggested_name(skill, node)
+        suggested = result_tree.bound_as(skill, n, node) or result_tree.suggested_name(skill, node)
         name = await self._app.ask(
             Ask(heading, value=suggested, check=lambda name: edit_lines(skill, edit(name.strip())))
         )
