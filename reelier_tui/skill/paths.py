@@ -5,25 +5,21 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
-from functools import cache, lru_cache, reduce
+from functools import reduce
 from operator import itemgetter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json, Location, dump_json, parse_json, read_json_at, type_name
 from reelier_tui.skill.holes import HOLE, Hole, Scope, read_hole
-from reelier_tui.skill.patterns import occurs
+from reelier_tui.skill.jsonpath import STRING, compile_query
 from reelier_tui.skill.result import Result, json_series
-
-if TYPE_CHECKING:
-    from jsonpath_rfc9535 import JSONPathEnvironment
 
 _ROOT = re.compile(r"(?:status|body|json|structured)\b|header\.[\w-]+")
 _KEY = re.compile(r"\.\.?[^\s.\[\]|=<>!]+|\.\.(?=\[)")
 _FILTER = re.compile(r"\|(?:(?:jsonl?|number|first)\b|(?:max|min)\([\w.]+\))")
-_STRING = r""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?"""
-_BRACKET_PART = re.compile(rf"{_STRING}|[\[\]]")
-_HOLE_OR_STRING = re.compile(rf"{HOLE.pattern}|{_STRING}")
+_BRACKET_PART = re.compile(rf"{STRING}|[\[\]]")
+_HOLE_OR_STRING = re.compile(rf"{HOLE.pattern}|{STRING}")
 _PLAIN_KEY = re.compile(r"[^\W\d][\w-]*")
 _MAX_JSON_STARTS = 200
 
@@ -89,7 +85,7 @@ def read_path(text: str) -> tuple[ResultPath, str]:
             break
     for stage in stages:
         if _needs_jsonpath(tuple(stage)):
-            _compile(_query(tuple(stage), lambda hole: 0, lambda template: ""))
+            compile_query(_query(tuple(stage), lambda hole: 0, lambda template: ""))
     return ResultPath(text[:at], root[0], tuple(tuple(stage) for stage in stages if stage)), text[at:].strip()
 
 
@@ -206,7 +202,7 @@ def _advance(stage: tuple[str, ...], node: Json, scope: Scope) -> list[Json]:
         return [node]
     if stage[-1] == ".length":
         return [_child(found, "length") for found in _advance(stage[:-1], node, scope)]
-    return _compile(_query(stage, scope.value, scope.text))(node)
+    return compile_query(_query(stage, scope.value, scope.text))(node)
 
 
 def _child(node: Json, key: str) -> Json:
@@ -239,39 +235,3 @@ def _query(stage: tuple[str, ...], value: Callable[[Hole], Json], text: Callable
             index = f"{key}," if re.fullmatch(r"0|[1-9][0-9]{0,8}", key) else ""
             query += f"{'..' if segment.startswith('..') else ''}[{index}{json.dumps(key)}]"
     return query
-
-
-@cache
-def _environment() -> "JSONPathEnvironment":
-    """JSONPath whose `match` and `search` have the time limit of every other pattern."""
-    from jsonpath_rfc9535 import JSONPathEnvironment
-    from jsonpath_rfc9535.function_extensions import Search
-
-    class Limited(Search):
-        def __init__(self, form: str) -> None:
-            self.form = form
-
-        def __call__(self, string: object, pattern: object) -> bool:
-            return isinstance(string, str) and isinstance(pattern, str) and occurs(self.form.format(pattern), string)
-
-    environment = JSONPathEnvironment()
-    environment.function_extensions.update(match=Limited("^(?:{})$"), search=Limited("{}"))
-    return environment
-
-
-@lru_cache(maxsize=1024)
-def _compile(query: str) -> Callable[[Json], list[Json]]:
-    import jsonpath_rfc9535 as jsonpath
-
-    try:
-        compiled = _environment().compile(query)
-    except (jsonpath.JSONPathError, RecursionError, ValueError, OverflowError) as error:
-        raise ReelierError(f"the path is not valid JSONPath: {error}") from None
-
-    def find(node: Json) -> list[Json]:
-        try:
-            return compiled.find(node).values()
-        except jsonpath.JSONPathError as error:
-            raise ReelierError(f"the path cannot be followed: {error}") from None
-
-    return find

@@ -1,0 +1,96 @@
+"""JSONPath queries (RFC 9535), with the same results from both major versions of jsonpath-rfc9535.
+
+Python 3.11 can only install 1.x, and later Pythons get 2.x. No other module imports the library.
+"""
+
+import re
+from collections.abc import Callable
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import Json
+from reelier_tui.skill.patterns import occurs
+
+if TYPE_CHECKING:
+    from jsonpath_rfc9535 import JSONPathEnvironment
+
+STRING = r""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?"""
+"""A regular expression for a string literal, closed or not."""
+
+_VERSION_DEPENDENT = re.compile(
+    rf"""{STRING}
+    | (?<![\w.+-]) (?P<integer>-?[1-9][0-9]{{15,}}+) (?![\w.])
+    | \b (?P<function>count|value) \( \s*@\s* \)
+    | (?P<before>[?!&|] [\s(]*+) @ (?=\s*[\]),&|])
+    """,
+    re.VERBOSE,
+)
+
+
+@lru_cache(maxsize=1024)
+def compile_query(query: str) -> Callable[[Json], list[Json]]:
+    """A function that lists the values which the query selects in a document. They are not copies."""
+    from jsonpath_rfc9535 import JSONPathError
+
+    try:
+        compiled = _environment().compile(_VERSION_DEPENDENT.sub(_portable, query))
+    except (JSONPathError, RecursionError, ValueError, OverflowError) as error:
+        raise ReelierError(f"the path is not valid JSONPath: {_reason(error)}") from None
+
+    def find(document: Json) -> list[Json]:
+        try:
+            return list(compiled.find(document).values())
+        except JSONPathError as error:
+            raise ReelierError(f"the path cannot be followed: {_reason(error)}") from None
+
+    return find
+
+
+def _portable(match: re.Match[str]) -> str:
+    """Another spelling for a piece of a query that 1.x and 2.x would read differently."""
+    if match["integer"] and abs(int(match["integer"])) > 2**53:
+        # 1.x reads an integer through a float, and so would match a long id's neighbour.
+        return f'exact_integer("{match["integer"]}")'
+    if match["function"]:
+        # 1.x gives these functions a bare value, where they need a list of nodes.
+        return "1" if match["function"] == "count" else "@"
+    if match["before"]:
+        # `[?@]` has always left these out in a skill, as 1.x does. 2.x would keep them.
+        return f'{match["before"]}(@ != false && @ != 0 && @ != "")'
+    return match[0]
+
+
+def _reason(error: Exception) -> object:
+    # The full message of 2.x has several lines, and quotes the query with the values of its holes.
+    return error.args[0]
+
+
+@cache
+def _environment() -> "JSONPathEnvironment":
+    """JSONPath whose `match` and `search` have the time limit of every other pattern."""
+    from jsonpath_rfc9535 import JSONPathEnvironment
+
+    environment = JSONPathEnvironment()
+    name_of_table = "functions" if hasattr(environment, "functions") else "function_extensions"
+    functions: dict[str, Any] = getattr(environment, name_of_table)
+
+    def define(name: str, call: Callable[..., object], *, typed_as: str) -> None:
+        # The versions share no name for a function's base class or types, so it inherits a standard function's.
+        functions[name] = type(name, (type(functions[typed_as]),), {"__call__": staticmethod(call)})()
+
+    define("match", _matcher("^(?:{})$"), typed_as="match")
+    define("search", _matcher("{}"), typed_as="search")
+    define("exact_integer", _integer, typed_as="length")
+    return environment
+
+
+def _matcher(form: str) -> Callable[[object, object], bool]:
+    def matches(string: object, pattern: object) -> bool:
+        return isinstance(string, str) and isinstance(pattern, str) and occurs(form.format(pattern), string)
+
+    return matches
+
+
+def _integer(digits: object) -> int | None:
+    return int(digits) if isinstance(digits, str) and re.fullmatch(r"-?[0-9]{1,4000}", digits) else None
