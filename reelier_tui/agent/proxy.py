@@ -21,6 +21,7 @@ from reelier_tui.replay.errors import NoAnswer
 from reelier_tui.replay.routes import learn_secrets
 from reelier_tui.replay.transport.process import Log, Process
 from reelier_tui.safety.secrets import Redactor, secrets_among
+from reelier_tui.servers.model import Transport
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.servers import sources
 
@@ -53,7 +54,7 @@ class Proxy:
         self._project = project
         found = sources(project)
         self._servers = [replace(one, name=found.configured().name_for_trace(one, os.environ)) for one in found.given]
-        if remote := next((server for server in self._servers if server.transport != "stdio"), None):
+        if remote := next((server for server in self._servers if server.transport != Transport.STDIO), None):
             raise ReelierError(f"{remote.name} is a remote server, and the proxy wraps commands only")
         redactor = Redactor(secrets_among(os.environ).values())
         for server in self._servers:

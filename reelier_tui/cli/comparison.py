@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING
 
 from reelier_tui.base.text import one_line, plural, printable
 from reelier_tui.cli.printing import STYLES, Printer, fitted
+from reelier_tui.drift.kinds import RowKind
+from reelier_tui.drift.verdict import Verdict
+from reelier_tui.skill.outcome import Outcome
 from reelier_tui.workspace.comparing import GLYPHS, Report
 
 if TYPE_CHECKING:
@@ -12,14 +15,20 @@ if TYPE_CHECKING:
 
 _WIDE = 110
 _MOST_ROWS = 40
-_TITLE_STYLES = {"same": "", "drifted": "red", "not compared": "dim"}
-_ROW_STYLES = {"drift": "red", "data": "cyan", "same": "", "ignored": "dim", "fold": "dim"}
+_TITLE_STYLES = {Verdict.SAME: "", Verdict.DRIFTED: "red", Verdict.NOT_COMPARED: "dim"}
+_ROW_STYLES = {
+    RowKind.DRIFT: "red",
+    RowKind.DATA: "cyan",
+    RowKind.SAME: "",
+    RowKind.IGNORED: "dim",
+    RowKind.FOLD: "dim",
+}
 
 
 def print_report(out: Printer, report: Report, *, full: bool, after_run: bool = False) -> None:
     """After a run's own lines, only the steps of which there is more to say are listed."""
-    ran = {step.n for step in report.run.steps if step.outcome != "skipped"} if report.run else set()
-    listed = [e for e in report.entries if not after_run or (e.n in ran and e.why and e.verdict != "drifted")]
+    ran = {step.n for step in report.run.steps if step.outcome is not Outcome.SKIPPED} if report.run else set()
+    listed = [e for e in report.entries if not after_run or (e.n in ran and e.why and e.verdict is not Verdict.DRIFTED)]
     digits = len(str(len(report.entries)))
     if listed and after_run:
         out.line()
@@ -49,12 +58,12 @@ def print_report(out: Printer, report: Report, *, full: bool, after_run: bool = 
 def _around_drift(rows: "list[Row]") -> "list[Row]":
     from reelier_tui.drift.rows import Row
 
-    first = next((index for index, row in enumerate(rows) if row.kind == "drift"), 0)
+    first = next((index for index, row in enumerate(rows) if row.kind == RowKind.DRIFT), 0)
     start = max(0, min(first - 8, len(rows) - _MOST_ROWS))
 
     def more(count: int) -> list[Row]:
         text = f"… {plural(count, 'more row')}: --full shows all"
-        return [Row(text, text, "fold", "")] if count > 0 else []
+        return [Row(text, text, RowKind.FOLD, "")] if count > 0 else []
 
     return [*more(start), *rows[start : start + _MOST_ROWS], *more(len(rows) - start - _MOST_ROWS)]
 
@@ -69,7 +78,7 @@ def _print_rows(out: Printer, report: Report, rows: "list[Row]") -> None:
     else:
         out.line((f"- {report.before}\n+ {report.after}", "dim"))
     for row in rows:
-        style, changed = _ROW_STYLES[row.kind], row.kind not in ("same", "fold")
+        style, changed = _ROW_STYLES[row.kind], row.kind not in (RowKind.SAME, RowKind.FOLD)
         note = (f"  {one_line(row.note)}" if row.note else "", f"bold {style}")
         if wide:
             left, right = (chop_cells(_cut(text or "", half * 6), half) for text in (row.left, row.right))

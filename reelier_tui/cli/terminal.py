@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import TypeVar
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.signals import on_ending
+from reelier_tui.base.signals import on_termination
 from reelier_tui.base.text import one_line
 from reelier_tui.base.values import Json, dump_json
 from reelier_tui.cli.printing import Printer
@@ -37,7 +37,7 @@ class Terminal:
 
             runner = Runner(project, self if attended else None)
             task = asyncio.ensure_future(work(runner))
-            with on_ending(stop):
+            with on_termination(stop):
                 try:
                     return await task
                 except asyncio.CancelledError:

@@ -9,6 +9,7 @@ from itertools import chain
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Location, brief, same, value_at
+from reelier_tui.drift.kinds import CallChange
 from reelier_tui.drift.pairing import longest_rising
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.clock import Clock
@@ -26,8 +27,7 @@ _NEAREST = 50
 class Aligned:
     step: int | None
     call: Call | None
-    change: str
-    """`same`, `added`, `missing`, `reordered` or `arguments`."""
+    change: CallChange
     why: str = ""
 
 
@@ -37,26 +37,30 @@ def align(skill: Skill, calls: Sequence[Call]) -> list[Aligned]:
     first, more = _match(skill, calls)
     order = sorted(first)
     in_order = {order[index] for index in longest_rising([first[n] for n in order])}
-    entries = {index: Aligned(None, call, "added", "no step makes this call") for index, call in enumerate(calls)}
+    entries = {
+        index: Aligned(None, call, CallChange.ADDED, "no step makes this call") for index, call in enumerate(calls)
+    }
     for n, index in first.items():
         if why := _other_arguments(skill.step(n), calls[index]):
-            entries[index] = Aligned(n, calls[index], "arguments", why)
+            entries[index] = Aligned(n, calls[index], CallChange.ARGUMENTS, why)
         elif n in in_order:
-            entries[index] = Aligned(n, calls[index], "same")
+            entries[index] = Aligned(n, calls[index], CallChange.SAME)
         else:
-            entries[index] = Aligned(n, calls[index], "reordered", f"it is call {index + 1} here")
+            entries[index] = Aligned(n, calls[index], CallChange.REORDERED, f"it is call {index + 1} here")
     for index, n in more.items():
         step = skill.step(n)
         why = "another item" if step.each else "another attempt" if step.until else "the same read again"
-        entries[index] = Aligned(n, calls[index], "same", why)
+        entries[index] = Aligned(n, calls[index], CallChange.SAME, why)
     placed = [((index, 0), entry) for index, entry in entries.items()]
     after = -1
     for step in skill.steps:
         if step.n in in_order:
             after = first[step.n]
         elif step.n not in first:
-            idle = _had_no_items(skill, step, first, calls)
-            entry = Aligned(step.n, None, *(("same", "it had no items") if idle else ("missing", "no call does this")))
+            if _had_no_items(skill, step, first, calls):
+                entry = Aligned(step.n, None, CallChange.SAME, "it had no items")
+            else:
+                entry = Aligned(step.n, None, CallChange.MISSING, "no call does this")
             placed.append(((after, step.n), entry))
     return [entry for _, entry in sorted(placed, key=lambda pair: pair[0])]
 

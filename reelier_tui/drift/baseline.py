@@ -14,6 +14,7 @@ from reelier_tui.skill import identity
 from reelier_tui.skill.clock import iso
 from reelier_tui.skill.identity import StepKey, match_keys, step_keys
 from reelier_tui.skill.model import Skill
+from reelier_tui.skill.outcome import Outcome
 from reelier_tui.skill.result import Result
 
 FORMAT = 1
@@ -23,8 +24,7 @@ FORMAT = 1
 class Observed:
     """What one step did, in a run or in a recording."""
 
-    outcome: str
-    """`passed`, `unchecked`, `failed` or `skipped`."""
+    outcome: Outcome
     result: Result | None
     why: str = ""
     """The failure, or the reason for the skip."""
@@ -33,7 +33,7 @@ class Observed:
 
     @property
     def held(self) -> bool:
-        return self.outcome in ("passed", "unchecked")
+        return self.outcome in (Outcome.PASSED, Outcome.UNCHECKED)
 
     @property
     def results(self) -> tuple[Result, ...]:
@@ -45,7 +45,7 @@ class Expected:
     """What the baseline knows of one step."""
 
     key: StepKey
-    outcome: str = "skipped"
+    outcome: str = Outcome.SKIPPED
     status: int | None = None
     shape: Shape = field(default_factory=Shape)
     ignored: frozenset[str] = frozenset()
@@ -144,7 +144,7 @@ class Baseline:
 
 def _expected(key: StepKey, seen: Observed | None) -> Expected:
     if seen is None or not seen.held:
-        return Expected(key, seen.outcome if seen else "skipped")
+        return Expected(key, seen.outcome if seen else Outcome.SKIPPED)
     status = max((result.status for result in seen.results if result.status), default=None)
     return Expected(key, seen.outcome, status, result_shape(seen.results))
 

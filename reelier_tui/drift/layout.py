@@ -6,6 +6,7 @@ from itertools import compress, count, zip_longest
 
 from reelier_tui.base.text import plural, printable
 from reelier_tui.base.values import MISSING, Json, dump_json, type_name
+from reelier_tui.drift.kinds import RowKind
 from reelier_tui.drift.nodes import Inside, Line, Node, differs, is_text, look_inside
 from reelier_tui.drift.parts import container_in
 from reelier_tui.drift.places import ENTRIES, INNER, ITEMS, field_key, is_covered, is_inside, segments
@@ -22,8 +23,7 @@ class Row:
     left: str | None
     right: str | None
     """Printable and indented. None where that side has no line."""
-    kind: str
-    """`same`, `data`, `drift`, `ignored` or `fold`."""
+    kind: RowKind
     path: str = ""
     """The shape path, as `Baseline.ignoring` takes it."""
     note: str = ""
@@ -93,13 +93,13 @@ class Page:
             while start < end and not self._is_full(inside, start):
                 self.draw(inside.child(start))
                 start += 1
-            self._fold(node, inside, start, end, "unchanged")
+            self._fold(node, inside, start, end, unchanged=True)
             return
         short = end - start <= 2 * _CONTEXT + 2
         for index in range(start, end if short else start + _CONTEXT):
             self._collapsed(inside.child(index))
         if not short:
-            self._fold(node, inside, start + _CONTEXT, end - _CONTEXT, "unchanged")
+            self._fold(node, inside, start + _CONTEXT, end - _CONTEXT, unchanged=True)
             for index in range(end - _CONTEXT, end):
                 self._collapsed(inside.child(index))
 
@@ -118,7 +118,7 @@ class Page:
             return page.rows
 
         text = _INDENT * node.depth + node.label + _summary(value)
-        self.rows.append(Row(text, text, "fold", node.path, "", hidden))
+        self.rows.append(Row(text, text, RowKind.FOLD, node.path, "", hidden))
 
     def _rest(self, node: Node, inside: Inside, start: int) -> None:
         """Fold what does not fit, but for the first sight of each drifted path."""
@@ -131,46 +131,47 @@ class Page:
                 break
             child = inside.child(index)
             if any(_reaches(child, path, ways[path]) for path in unseen):
-                self._fold(node, inside, start, index, "more")
+                self._fold(node, inside, start, index, unchanged=False)
                 self.draw(inside.child(index))
                 start, unseen = index + 1, unseen - self.shown
-        self._fold(node, inside, start, end, "more")
+        self._fold(node, inside, start, end, unchanged=False)
 
-    def _fold(self, node: Node, inside: Inside, start: int, end: int, word: str) -> None:
+    def _fold(self, node: Node, inside: Inside, start: int, end: int, *, unchanged: bool) -> None:
         if start == end:
             return
 
         def hidden() -> list[Row]:
-            page = Page(self.drifted, self.ignored, unfolded=word == "unchanged", shown=set(self.shown))
+            page = Page(self.drifted, self.ignored, unfolded=unchanged, shown=set(self.shown))
             page.draw_children(node, inside._replace(left=inside.left[:end], right=inside.right[:end]), start)
             return page.rows
 
+        word = "unchanged" if unchanged else "more"
         text = f"{_INDENT * inside.child(start).depth}⋯ {plural(end - start, f'{word} {inside.noun}')}"
-        self.rows.append(Row(*_on_sides(node, text, text), "fold", node.path, "", hidden))
+        self.rows.append(Row(*_on_sides(node, text, text), RowKind.FOLD, node.path, "", hidden))
 
     def _add(self, node: Node, left: str, right: str, *, changed: bool, note: str = "", judged: bool = True) -> None:
-        kind, reason = self._judge(node, judged=judged) if changed else ("same", "")
+        kind, reason = self._judge(node, judged=judged) if changed else (RowKind.SAME, "")
         lead = _INDENT * node.depth + node.label
         self.rows.append(Row(*_on_sides(node, lead + left, lead + right), kind, node.path, reason or note))
 
-    def _judge(self, node: Node, *, judged: bool = True) -> tuple[str, str]:
+    def _judge(self, node: Node, *, judged: bool = True) -> tuple[RowKind, str]:
         if self.ignored and is_covered(node.path, self.ignored):
-            return "ignored", "ignored" if judged else ""
+            return RowKind.IGNORED, "ignored" if judged else ""
         if judged and node.path in self.drifted and (note := _drift_note(node)):
             self.shown.add(node.path)
-            return "drift", note
-        return "data", ""
+            return RowKind.DRIFT, note
+        return RowKind.DATA, ""
 
 
-def abreast(lefts: list[Row], rights: list[Row], kind: str, path: str, note: str) -> list[Row]:
+def abreast(lefts: list[Row], rights: list[Row], kind: RowKind, path: str, note: str) -> list[Row]:
     """Values of two types have nothing to pair, so each runs down its own side. The first row says what changed."""
     rows: list[Row] = []
     for left, right in zip_longest(lefts, rights):
-        if any(row and row.kind == "fold" for row in (left, right)):
+        if any(row and row.kind == RowKind.FOLD for row in (left, right)):
             rows += [row for row in (left, right) if row]
         else:
             rows.append(Row(left.left if left else None, right.right if right else None, kind, path, note))
-            kind, note = "data" if kind == "drift" else kind, ""
+            kind, note = RowKind.DATA if kind == RowKind.DRIFT else kind, ""
     return rows
 
 

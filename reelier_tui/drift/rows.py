@@ -8,6 +8,7 @@ from itertools import accumulate
 from reelier_tui.base.text import one_line, printable
 from reelier_tui.base.values import MISSING, Json
 from reelier_tui.drift.baseline import Baseline
+from reelier_tui.drift.kinds import RowKind
 from reelier_tui.drift.layout import Page, Row, abreast
 from reelier_tui.drift.nodes import Documents, Node, differs, text_inside
 from reelier_tui.drift.pairing import common_start
@@ -39,12 +40,12 @@ def diff_rows(
     for part in parts:
         name = "text" if part is body else "structured content"
         if any(part is one for one in shown):
-            rows += [Row(f"── {name}", f"── {name}", "same", part.path)] if len(shown) > 1 else []
+            rows += [Row(f"── {name}", f"── {name}", RowKind.SAME, part.path)] if len(shown) > 1 else []
             rows += _part(part, drifted, ignored)
         elif not _is_copy(structured, body):
             rows.append(_folded_part(part, name))
     notes = [one_line(side.excerpt) if side.body is None and side.excerpt else None for side in (old, new)]
-    return [Row(notes[0], notes[1], "same", "body", "not kept whole"), *rows] if any(notes) else rows
+    return [Row(notes[0], notes[1], RowKind.SAME, "body", "not kept whole"), *rows] if any(notes) else rows
 
 
 def shape_rows(
@@ -59,8 +60,8 @@ def shape_rows(
     for at in sorted(old.keys() | new.keys()):
         path = "".join(at)
         left, right = _shape_line(at, old.get(at)), _shape_line(at, new.get(at))
-        kind = "same" if left == right else _kind(path, drifted, ignored)
-        note = {"drift": "type" if right else "gone", "ignored": "ignored"}.get(kind, "")
+        kind = RowKind.SAME if left == right else _kind(path, drifted, ignored)
+        note = {RowKind.DRIFT: "type" if right else "gone", RowKind.IGNORED: "ignored"}.get(kind, "")
         rows.append(Row(left, right, kind, path, note))
     return rows
 
@@ -122,7 +123,7 @@ def _part(node: Node, drifted: Collection[str], ignored: Collection[str]) -> lis
     elif any(texts):
         lefts, rights = (_part(side, (), ()) for side in node.sides())
         kind = _kind(node.path, drifted, ignored)
-        return abreast(lefts, rights, kind, node.path, "not JSON" if kind == "drift" else "")
+        return abreast(lefts, rights, kind, node.path, "not JSON" if kind == RowKind.DRIFT else "")
     elif any(isinstance(side, Documents) for side in node[:2]):
         left, right = (Documents([side]) if isinstance(side, dict) else side for side in node[:2])
         page.draw(Node(left, right, node.path))
@@ -153,7 +154,7 @@ def _prose(text: str, payload: Json) -> tuple[str, str]:
 
 def _folded_part(part: Node, name: str) -> Row:
     left, right = (None if side is MISSING else f"⋯ {name}" for side in part[:2])
-    return Row(left, right, "fold", part.path, "on this side only", lambda: _part(part, (), ()))
+    return Row(left, right, RowKind.FOLD, part.path, "on this side only", lambda: _part(part, (), ()))
 
 
 def _status(old: int | None, new: int | None, drifted: Collection[str], ignored: Collection[str]) -> list[Row]:
@@ -162,8 +163,8 @@ def _status(old: int | None, new: int | None, drifted: Collection[str], ignored:
     return [Row(f"status {old}", f"status {new}", _kind("status", drifted, ignored), "status")]
 
 
-def _kind(path: str, drifted: Collection[str], ignored: Collection[str]) -> str:
-    return "ignored" if is_covered(path, ignored) else "drift" if path in drifted else "data"
+def _kind(path: str, drifted: Collection[str], ignored: Collection[str]) -> RowKind:
+    return RowKind.IGNORED if is_covered(path, ignored) else RowKind.DRIFT if path in drifted else RowKind.DATA
 
 
 def _shape_line(at: tuple[str, ...], shape: Shape | None) -> str | None:

@@ -1,26 +1,31 @@
-"""SAME or DRIFTED, for each step of a run, and why."""
+"""Compares a run with a baseline, and gives each step a verdict and its reason."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 
 from reelier_tui.base.text import plural
 from reelier_tui.drift.baseline import Baseline, Expected, Observed
 from reelier_tui.drift.changes import Change, changes
 from reelier_tui.drift.places import is_covered, twin
 from reelier_tui.skill.model import Skill, Step
-
-SAME = "same"
-DRIFTED = "drifted"
-NOT_COMPARED = "not compared"
+from reelier_tui.skill.outcome import Outcome
 
 _NAMED = 3
+"""How many changes a verdict names before it counts the rest."""
+
+
+class Verdict(StrEnum):
+    SAME = "same"
+    DRIFTED = "drifted"
+    NOT_COMPARED = "not compared"
 
 
 @dataclass(frozen=True)
 class StepVerdict:
     n: int
     title: str
-    verdict: str
+    verdict: Verdict
     why: str = ""
     paths: tuple[str, ...] = ()
     """The shape paths that drifted."""
@@ -39,23 +44,25 @@ def compare(skill: Skill, baseline: Baseline | None, observed: Mapping[int, Obse
     unknown = "it is not in the baseline" if baseline else "there is no baseline yet"
     steps = tuple(_judge(step, expected.get(step.n), observed.get(step.n), unknown) for step in skill.steps)
     verdicts = [step.verdict for step in steps]
-    return Comparison(DRIFTED in verdicts, len(steps) - verdicts.count(NOT_COMPARED), steps)
+    return Comparison(Verdict.DRIFTED in verdicts, len(steps) - verdicts.count(Verdict.NOT_COMPARED), steps)
 
 
 def _judge(step: Step, expected: Expected | None, seen: Observed | None, unknown: str) -> StepVerdict:
-    if seen is None or seen.outcome == "skipped":
+    if seen is None or seen.outcome == Outcome.SKIPPED:
         why = "it did not run" if seen is None else f"skipped: {seen.why}" if seen.why else "skipped"
-        return StepVerdict(step.n, step.title, NOT_COMPARED, why)
+        return StepVerdict(step.n, step.title, Verdict.NOT_COMPARED, why)
     every = _changes(expected, seen) if expected else []
     found = [change for change in every if expected and not is_covered(change.path, expected.ignored)]
     paths = tuple(dict.fromkeys(change.path for change in found))
     if not seen.held:
-        return StepVerdict(step.n, step.title, DRIFTED, seen.why or _sentence(found) or "it failed", paths)
+        return StepVerdict(step.n, step.title, Verdict.DRIFTED, seen.why or _sentence(found) or "it failed", paths)
     if found:
-        return StepVerdict(step.n, step.title, DRIFTED, _sentence(found), paths)
+        return StepVerdict(step.n, step.title, Verdict.DRIFTED, _sentence(found), paths)
     if gap := _gap(step, expected, seen) if expected else unknown:
-        return StepVerdict(step.n, step.title, NOT_COMPARED, gap)
-    return StepVerdict(step.n, step.title, SAME, f"{plural(len(_once(every)), 'change')} ignored" if every else "")
+        return StepVerdict(step.n, step.title, Verdict.NOT_COMPARED, gap)
+    return StepVerdict(
+        step.n, step.title, Verdict.SAME, f"{plural(len(_once(every)), 'change')} ignored" if every else ""
+    )
 
 
 def _changes(expected: Expected, seen: Observed) -> list[Change]:

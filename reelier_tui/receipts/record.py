@@ -10,15 +10,9 @@ from reelier_tui.base.text import duration
 from reelier_tui.base.values import Json
 from reelier_tui.skill.checks import Checked
 from reelier_tui.skill.clock import iso, read_time
+from reelier_tui.skill.outcome import Outcome as Outcome
 
 FORMAT = 1
-
-
-class Outcome(StrEnum):
-    PASSED = "passed"
-    FAILED = "failed"
-    UNCHECKED = "unchecked"
-    SKIPPED = "skipped"
 
 
 class Status(StrEnum):

@@ -17,11 +17,11 @@ _URL_KEYS = ("httpUrl", "url", "serverUrl")
 _COMMAND_KEYS = ("headersHelper", "http_headers_helper")
 _UNSENDABLE = re.compile(r"[\0\ud800-\udfff]")
 _TRANSPORTS: dict[str, Transport] = {
-    "stdio": "stdio",
-    "local": "stdio",
-    "http": "http",
-    "streamablehttp": "http",
-    "sse": "sse",
+    "stdio": Transport.STDIO,
+    "local": Transport.STDIO,
+    "http": Transport.HTTP,
+    "streamablehttp": Transport.HTTP,
+    "sse": Transport.SSE,
 }
 
 
@@ -77,7 +77,7 @@ def split_command(command: str) -> list[str]:
 
 
 def transport_of(url: str) -> Transport:
-    return "sse" if url.partition("?")[0].rstrip("/").endswith("/sse") else "http"
+    return Transport.SSE if url.partition("?")[0].rstrip("/").endswith("/sse") else Transport.HTTP
 
 
 def _declared(entry: dict[str, Json]) -> Transport | None:
@@ -91,7 +91,7 @@ def _declared(entry: dict[str, Json]) -> Transport | None:
 
 def _is_remote(entry: dict[str, Json]) -> bool:
     declared = _declared(entry)
-    return declared != "stdio" if declared else any(entry.get(key) for key in _URL_KEYS)
+    return declared != Transport.STDIO if declared else any(entry.get(key) for key in _URL_KEYS)
 
 
 def _local(server: Server, entry: dict[str, Json], expansion: Expansion, project: Path) -> Server:

@@ -2,9 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from enum import StrEnum
 
-Transport = Literal["stdio", "http", "sse"]
+
+class Transport(StrEnum):
+    STDIO = "stdio"
+    HTTP = "http"
+    SSE = "sse"
 
 
 @dataclass(frozen=True)
@@ -12,7 +16,7 @@ class Server:
     """Variables are already expanded, so any field may hold a secret."""
 
     name: str
-    transport: Transport = "stdio"
+    transport: Transport = Transport.STDIO
     command: str = ""
     args: tuple[str, ...] = ()
     env: Mapping[str, str] = field(default_factory=dict)

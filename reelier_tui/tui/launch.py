@@ -4,7 +4,7 @@ import asyncio
 import os
 import threading
 
-from reelier_tui.base.signals import on_ending
+from reelier_tui.base.signals import on_termination
 from reelier_tui.tui.app import Workbench
 
 _LAST_SECONDS = 3
@@ -20,7 +20,7 @@ def launch(app: Workbench) -> None:
         watchdog.start()
 
     async def main() -> None:
-        with on_ending(lambda: app.bench.start(leave())):
+        with on_termination(lambda: app.bench.start(leave())):
             try:
                 await app.run_async()
             finally:

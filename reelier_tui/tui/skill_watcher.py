@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from reelier_tui.workspace.library import SkillFile, open_skill, skill_paths
-from reelier_tui.workspace.summaries import Standing, standing
+from reelier_tui.workspace.summaries import SkillStatus, skill_status
 
 if TYPE_CHECKING:
     from reelier_tui.tui.app import Workbench
@@ -15,7 +15,7 @@ _BATCH_SECONDS = 0.15
 
 
 class _News(NamedTuple):
-    skills: dict[Path, Standing | None]
+    skills: dict[Path, SkillStatus | None]
     """None for one that is gone."""
     last: bool = True
 
@@ -31,7 +31,7 @@ class Shelf:
 
     def put(self, file: SkillFile) -> None:
         """For our own saves, which need not wait for the watcher."""
-        self._app.bench.skills[file.path] = standing(file)
+        self._app.bench.skills[file.path] = skill_status(file)
         self._tell({file.path})
 
     def _news(self) -> Iterator[_News]:
@@ -50,7 +50,7 @@ class Shelf:
                 yield from self._read([bench.current])
 
     def _read(self, paths: Iterable[Path]) -> Iterator[_News]:
-        batch: dict[Path, Standing | None] = {}
+        batch: dict[Path, SkillStatus | None] = {}
         since = time.monotonic()
         for path in dict.fromkeys(paths):
             stamp = _stamp(path)
@@ -59,7 +59,7 @@ class Shelf:
             file = open_skill(self._app.bench.project, path)
             self._histories[path] = file.history.file
             self._stamps[path] = (stamp, _stamp(file.history.file))
-            batch[path] = standing(file) if stamp else None
+            batch[path] = skill_status(file) if stamp else None
             if time.monotonic() - since > _BATCH_SECONDS:
                 yield _News(batch, last=False)
                 batch, since = {}, time.monotonic()

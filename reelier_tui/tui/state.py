@@ -16,7 +16,7 @@ from reelier_tui.replay.options import Options, Person
 from reelier_tui.skill.parse import MAX_BYTES
 from reelier_tui.workspace.library import SkillFile, open_skill
 from reelier_tui.workspace.project import Project
-from reelier_tui.workspace.summaries import Standing
+from reelier_tui.workspace.summaries import SkillStatus
 
 if TYPE_CHECKING:
     from reelier_tui.workspace.review import Review
@@ -29,7 +29,7 @@ class Bench:
     def __init__(self, project: Project, options: Options, person: Person, report: Callable[[Exception], None]) -> None:
         self.project = project
         self.options = options
-        self.skills: dict[Path, Standing] = {}
+        self.skills: dict[Path, SkillStatus] = {}
         self.loaded = False
         self.current: Path | None = None
         self.variables: dict[Path, dict[str, str]] = {}

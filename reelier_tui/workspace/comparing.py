@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, dump_json
 from reelier_tui.drift.baseline import Baseline, Observed
-from reelier_tui.drift.verdict import DRIFTED, NOT_COMPARED, SAME, compare
+from reelier_tui.drift.kinds import CallChange, RowKind
+from reelier_tui.drift.verdict import Verdict, compare
 from reelier_tui.receipts.bodies import KEPT_RUNS, load_bodies
 from reelier_tui.receipts.record import Outcome, RunRecord, Status
 from reelier_tui.skill.checks import Checked
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
     from reelier_tui.transcripts.recording import Call, Recording
 
 
-GLYPHS = {SAME: "=", DRIFTED: "≠", NOT_COMPARED: "○"}
+GLYPHS = {Verdict.SAME: "=", Verdict.DRIFTED: "≠", Verdict.NOT_COMPARED: "○"}
 
 
 class CannotTell(ReelierError):
@@ -41,17 +42,17 @@ class NoRunYet(CannotTell):
     """A replay would give something."""
 
 
-class Entry(NamedTuple):
+class StepDiff(NamedTuple):
     n: int | None
     """None for a call that no step makes."""
     title: str
-    verdict: str
+    verdict: Verdict
     why: str
     before: tuple[Result, ...] = ()
     after: tuple[Result, ...] = ()
     paths: tuple[str, ...] = ()
     failed: tuple[Checked, ...] = ()
-    change: str = ""
+    change: CallChange | None = None
     """Against a transcript: `added`, `missing`, `reordered` or `arguments`."""
 
 
@@ -60,23 +61,23 @@ class Report:
     file: SkillFile
     before: str
     after: str
-    entries: tuple[Entry, ...]
+    entries: tuple[StepDiff, ...]
     baseline: Baseline | None = None
     run: RunRecord | None = None
 
     @property
-    def drifted(self) -> list[Entry]:
-        return [entry for entry in self.entries if entry.verdict == DRIFTED]
+    def drifted(self) -> list[StepDiff]:
+        return [entry for entry in self.entries if entry.verdict == Verdict.DRIFTED]
 
     @property
     def compared(self) -> int:
-        return sum(entry.verdict != NOT_COMPARED for entry in self.entries)
+        return sum(entry.verdict != Verdict.NOT_COMPARED for entry in self.entries)
 
     @property
     def is_own_baseline(self) -> bool:
         return self.run is not None and _is_made_from(self.baseline, self.run)
 
-    def rows(self, entry: Entry) -> "list[Row]":
+    def rows(self, entry: StepDiff) -> "list[Row]":
         from reelier_tui.drift.rows import Row, diff_rows, shape_rows
 
         skill = self.file.skill
@@ -88,7 +89,7 @@ class Report:
         for index, (before, after) in enumerate(pairs, 1):
             if len(pairs) > 1:
                 label = f"── item {index}"
-                rows.append(Row(label if before else None, label if after else None, "same", ""))
+                rows.append(Row(label if before else None, label if after else None, RowKind.SAME, ""))
             rows += diff_rows(before, after, drifted=entry.paths if before and after else (), ignored=ignored)
         return rows
 
@@ -98,7 +99,7 @@ class Report:
             | ({"change": e.change} if e.change else {})
             for e in self.entries
         ]
-        verdict = DRIFTED if self.drifted else SAME
+        verdict = Verdict.DRIFTED if self.drifted else Verdict.SAME
         return {"skill": self.file.name, "verdict": verdict, "compared": self.compared, "steps": steps}
 
 
@@ -132,7 +133,7 @@ def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None =
     for step in compare(skill, baseline, after).steps:
         n, sides = step.n, (_results(before, step.n), _results(after, step.n))
         entries.append(
-            Entry(n, titles.get(n, step.title), step.verdict, step.why, *sides, step.paths, failed.get(n, ()))
+            StepDiff(n, titles.get(n, step.title), step.verdict, step.why, *sides, step.paths, failed.get(n, ()))
         )
     return Report(file, label, _named(file, run), tuple(entries), baseline, run)
 
@@ -149,7 +150,7 @@ def diff_session(file: SkillFile, recording: "Recording", task: int | None = Non
         choices = [(f"task {task}", recording.task(task).calls)]
     label, aligned = min(
         ((label, align(skill, calls)) for label, calls in choices),
-        key=lambda choice: sum(one.change != "same" for one in choice[1]),
+        key=lambda choice: sum(one.change is not CallChange.SAME for one in choice[1]),
     )
     redactor = redactor_for(file.project, recording)
     entries = []
@@ -158,9 +159,9 @@ def diff_session(file: SkillFile, recording: "Recording", task: int | None = Non
         title = redactor.text(step.title if step else one.call.tool if one.call else "")
         before = (Result(body=dump_json(redactor.value(step.args))),) if step else ()
         after = (Result(body=dump_json(redactor.value(one.call.args))),) if one.call else ()
-        same = one.change == "same"
+        same = one.change is CallChange.SAME
         why = one.why if same else f"{one.change}: {redactor.text(one.why)}"
-        entry = Entry(one.step, title, SAME if same else DRIFTED, why, before, after)
+        entry = StepDiff(one.step, title, Verdict.SAME if same else Verdict.DRIFTED, why, before, after)
         entries.append(entry if same else entry._replace(change=one.change))
     return Report(file, "the skill's calls", f"{recording.agent}, {label}", tuple(entries))
 

@@ -9,6 +9,7 @@ from reelier_tui.base.files import read_text, write_atomic
 from reelier_tui.drift.baseline import Baseline, Observed
 from reelier_tui.receipts.bodies import Bodies, StepBodies
 from reelier_tui.receipts.record import RunRecord
+from reelier_tui.skill.outcome import Outcome
 from reelier_tui.workspace.library import SkillFile
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ def observed_in(record: RunRecord, bodies: Bodies | None) -> dict[int, Observed]
 
 
 def recorded_in(file: SkillFile, evidence: "Evidence") -> Mapping[int, Observed]:
-    return {n: Observed("passed", call.result) for n, call in evidence.calls_for(file.skill).items()}
+    return {n: Observed(Outcome.PASSED, call.result) for n, call in evidence.calls_for(file.skill).items()}
 
 
 def load_evidence(file: SkillFile) -> "Evidence | None":

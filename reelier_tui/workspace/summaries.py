@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from reelier_tui.compiler.questions.model import Question
 
 
-class Standing(NamedTuple):
+class SkillStatus(NamedTuple):
     file: SkillFile
     questions: int
     recent: tuple[str, ...]
@@ -28,12 +28,12 @@ def questions_of(file: SkillFile) -> "list[Question]":
     return open_questions(file.skill, load_evidence(file))
 
 
-def standing(file: SkillFile) -> Standing:
+def skill_status(file: SkillFile) -> SkillStatus:
     try:
         recent = tuple(record.status for record in islice(file.history.newest_first(), 3))[::-1]
-        return Standing(file, len(questions_of(file)), recent)
+        return SkillStatus(file, len(questions_of(file)), recent)
     except ReelierError:
-        return Standing(file, 0, ())
+        return SkillStatus(file, 0, ())
 
 
 def skill_summary(file: SkillFile) -> dict[str, Json]:

@@ -17,6 +17,7 @@ from reelier_tui.compiler.update.arguments import merged, with_answers
 from reelier_tui.compiler.update.checks import failing_already, mended
 from reelier_tui.compiler.update.fields import renamed
 from reelier_tui.drift.align import Aligned, align
+from reelier_tui.drift.kinds import CallChange
 from reelier_tui.safety.effects import judge
 from reelier_tui.skill.edit import Draft, action_text
 from reelier_tui.skill.holes import Hole, Scope, holes_in
@@ -52,7 +53,7 @@ def update_skill(
     if not any(entry.step and entry.call for entry in aligned):
         raise ReelierError("no call of the transcript matches a step", remedy="Compile it as a skill of its own.")
     earlier = old_evidence.calls_for(skill) if old_evidence else {}
-    missing = [entry.step for entry in aligned if entry.step and entry.change == "missing"]
+    missing = [entry.step for entry in aligned if entry.step and entry.change == CallChange.MISSING]
     gone = [n for n in missing if n in earlier or not earlier]
     lost = {bind.name for n in gone for bind in skill.step(n).binds}
     scope = resting_scope(skill, calls[0].at)
@@ -79,12 +80,12 @@ def update_skill(
             changes.append(f"A step is added {f'after step {after}' if after else 'first'}: {new.tool}.")
             continue
         step, after, first[entry.step] = skill.step(entry.step), max(after, entry.step), position
-        if entry.change in ("arguments", "replaced") or not lost.isdisjoint(step.reads):
+        if entry.change in (CallChange.ARGUMENTS, CallChange.REPLACED) or not lost.isdisjoint(step.reads):
             was = earlier[step.n].args if step.n in earlier and new.tool == step.tool else None
             if change := _rewrite(draft, step, new, call, was, lost, answered.values(), scope):
                 changes.append(change)
                 touched.add(position)
-        elif entry.change == "reordered":
+        elif entry.change == CallChange.REORDERED:
             changes.append(f"Step {step.n} came in another order this time, and stays where it is.")
         for bind in new.binds:
             if bind.name not in skill.names:
@@ -114,11 +115,15 @@ def _with_replacements(skill: Skill, aligned: Sequence[Aligned]) -> list[Aligned
     found: list[Aligned] = []
     for entry in aligned:
         pair = {other.change: other for other in (*found[-1:], entry)}
-        n, call = (pair["missing"].step, pair["added"].call) if pair.keys() == {"missing", "added"} else (None, None)
+        n, call = (
+            (pair[CallChange.MISSING].step, pair[CallChange.ADDED].call)
+            if pair.keys() == {CallChange.MISSING, CallChange.ADDED}
+            else (None, None)
+        )
         if n and call and _is_like(skill.step(n), call):
-            found[-1] = Aligned(n, call, "replaced")
-        elif entry.change == "added" and (loop := _loop_before(skill, found, entry)):
-            found.append(Aligned(loop, entry.call, "same"))
+            found[-1] = Aligned(n, call, CallChange.REPLACED)
+        elif entry.change == CallChange.ADDED and (loop := _loop_before(skill, found, entry)):
+            found.append(Aligned(loop, entry.call, CallChange.SAME))
         else:
             found.append(entry)
     return found

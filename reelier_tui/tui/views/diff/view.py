@@ -25,7 +25,7 @@ from reelier_tui.tui.widgets.dialogs import Choose, Confirm
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.tui.widgets.rows import Rows
 from reelier_tui.workspace import comparing
-from reelier_tui.workspace.comparing import GLYPHS, CannotTell, Entry, Report
+from reelier_tui.workspace.comparing import GLYPHS, CannotTell, Report, StepDiff
 from reelier_tui.workspace.sidecars import RECORDING
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 class DiffView(View):
     def __init__(self, workbench: "Workbench") -> None:
         super().__init__(workbench, "diff")
-        self.steps = Rows[Entry]("steps", _row)
+        self.steps = Rows[StepDiff]("steps", _row)
         self.sides, self.banner, self.labels = Sides(), Note("banner"), Bar("labels")
         self.steps.moved, self.sides.moved = self._follow_steps, self._show_path
         self.report: Report | None = None
@@ -251,7 +251,7 @@ class DiffView(View):
         self.sides.titled(Redactor().text(entry.title) if entry else "", row.path if row else "")
 
 
-def _row(entry: Entry, width: int) -> list[Line]:
+def _row(entry: StepDiff, width: int) -> list[Line]:
     role = ROLES[entry.verdict]
     title = (Redactor().text(one_line(entry.title)), "" if entry.verdict == "same" else role)
     return [[(GLYPHS[entry.verdict], f"{role} bold"), (f" {entry.n or '+':>2} ", "dim"), title]]

@@ -27,7 +27,7 @@ from reelier_tui.tui.views.view import SETTLE, View
 from reelier_tui.tui.widgets.lines import Line, spread
 from reelier_tui.tui.widgets.rows import Rows
 from reelier_tui.workspace.review import Review
-from reelier_tui.workspace.summaries import Standing
+from reelier_tui.workspace.summaries import SkillStatus
 
 if TYPE_CHECKING:
     from reelier_tui.tui.app import Workbench
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 class SkillsView(View):
     def __init__(self, workbench: "Workbench") -> None:
         super().__init__(workbench, "skills")
-        self.list = Rows[Standing]("list", _row)
+        self.list = Rows[SkillStatus]("list", _row)
         self.steps = Outline()
         self.asking = QuestionPane(lambda: self.bench.options.as_of)
         self.result = ResultTree()
@@ -248,7 +248,7 @@ def _is_known(result: Result) -> bool:
     return result.body is not None or result.structured is not None
 
 
-def _row(found: Standing, width: int) -> list[Line]:
+def _row(found: SkillStatus, width: int) -> list[Line]:
     file = found.file
     if file.error:
         return [
