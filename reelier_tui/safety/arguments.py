@@ -1,4 +1,4 @@
-"""What a call's arguments show of its effect."""
+"""Signs of a call's effect in its arguments: actions, switches, URLs, forms and query languages."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -8,14 +8,9 @@ from urllib.parse import parse_qsl, unquote
 
 from reelier_tui.base.values import Json, parse_json
 from reelier_tui.safety import words
-from reelier_tui.safety.signs import Sign, name_signs, name_words
+from reelier_tui.safety.signs import Found, Sign, Source, name_signs, name_words
 from reelier_tui.safety.statements import graphql_signs, sql_signs
 from reelier_tui.skill.model import Effect
-
-Found = tuple[str, Sign]
-"""Where a sign was found, as the start of a clause that its keyword ends."""
-
-SQL, GRAPHQL = "its SQL has", "its GraphQL has"
 
 _ACTIONS = words.word_set("action actions method operation operations op verb command cmd subcommand argv mode do")
 _STATEMENTS = words.word_set("query queries q statement statements stmt sql ddl cypher graphql gql mutation script")
@@ -30,6 +25,7 @@ _STAGES = {"$out": Effect.DESTRUCTIVE, "$merge": Effect.WRITE}
 
 
 def argument_signs(tool: str, args: Mapping[str, Json]) -> Iterator[Found]:
+    """Every sign in a call's arguments, at any depth."""
     return _signs(dict(args), (), _takes_sql(tool))
 
 
@@ -40,6 +36,7 @@ def _key_words(key: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1024)
 def _takes_sql(tool: str) -> bool:
+    """Whether the tool's name says that it runs database queries."""
     named = set(words.split_words(tool))
     if not named.isdisjoint(("search", "docs", "documentation")):
         return False
@@ -51,19 +48,19 @@ def _signs(value: Json, key: tuple[str, ...], takes_sql: bool) -> Iterator[Found
     if isinstance(value, dict):
         for name, item in value.items():
             if name in _STAGES:
-                yield "its pipeline has", Sign(_STAGES[name], name)
+                yield Source.PIPELINE, Sign(_STAGES[name], name)
             yield from _signs(item, _key_words(name[:200]), takes_sql)
     elif isinstance(value, list):
         for item in value:
             yield from _signs(item, key, takes_sql)
     elif key and (value is True or value == "true"):
-        yield from (("a switch says", sign) for sign in _switch_signs(key))
+        yield from ((Source.SWITCH, sign) for sign in _switch_signs(key))
     elif key and isinstance(value, str):
         yield from _text_signs(value, key, takes_sql)
 
 
 def _switch_signs(key: tuple[str, ...]) -> Iterator[Sign]:
-    """`delete_after: true` acts on the world, where `remove_duplicates: true` only shapes the answer."""
+    """The sign of a boolean that is on. `delete_after` has one; `remove_duplicates` only shapes the answer."""
     named = name_words(" ".join(key))
     key = tuple(dropwhile(_ADVERBS.__contains__, named)) or key
     if key[0] in ("delete", "purge", "destroy") or key in (("remove",), ("drop",)):
@@ -75,9 +72,9 @@ def _switch_signs(key: tuple[str, ...]) -> Iterator[Sign]:
 def _text_signs(text: str, key: tuple[str, ...], takes_sql: bool) -> Iterator[Found]:
     last = key[-2] if len(key) > 1 and key[-1] in ("name", "type", "text", "string", "override") else key[-1]
     if last in _ACTIONS:
-        yield from (("an argument says", sign) for sign in _action_signs(text, last))
+        yield from ((Source.ARGUMENT, sign) for sign in _action_signs(text, last))
     if text and key[0] in ("save", "output", "out") and key[-1] in ("path", "file", "filename", "dir", "to", "as"):
-        yield "an argument says", Sign(Effect.WRITE, "where to save")
+        yield Source.ARGUMENT, Sign(Effect.WRITE, "where to save")
     if last in _ADDRESSES:
         yield from _url_signs(text)
     if last in _CONTAINERS:
@@ -87,19 +84,19 @@ def _text_signs(text: str, key: tuple[str, ...], takes_sql: bool) -> Iterator[Fo
         if re.match(r"[\w.%-]+=\S*\Z", text):
             yield from _form_signs(text)
         for stage in re.findall(r"(\$out|\$merge)['\"]?\s*:", text):
-            yield "its pipeline has", Sign(_STAGES[stage], stage)
+            yield Source.PIPELINE, Sign(_STAGES[stage], stage)
     if last in _STATEMENTS or last in _CONTAINERS or last in ("command", "document") or takes_sql:
         for method in re.findall(r"\bdb\.\w{1,100}+\.(\w{1,40}+)\(", text):
-            yield from (("its query calls", sign) for sign in name_signs(method) if sign.effect is not Effect.READ)
+            yield from ((Source.QUERY_CALL, sign) for sign in name_signs(method) if sign.effect is not Effect.READ)
         if graphql := graphql_signs(text):
-            yield from ((GRAPHQL, sign) for sign in graphql)
+            yield from ((Source.GRAPHQL, sign) for sign in graphql)
         else:
             certain = last in ("sql", "ddl") or (takes_sql and last in _STATEMENTS and not _is_question(text))
-            yield from ((SQL, sign) for sign in sql_signs(text, certain=certain))
+            yield from ((Source.SQL, sign) for sign in sql_signs(text, certain=certain))
 
 
 def _is_question(text: str) -> bool:
-    """A tool called `query` takes plain English as often as SQL."""
+    """Whether a text is a question in English, which a tool called `query` takes as often as SQL."""
     return ";" not in text and text[:20].lower().partition(" ")[0] in words.QUESTIONS
 
 
@@ -124,12 +121,15 @@ def _url_signs(url: str) -> Iterator[Found]:
         for position, segment in enumerate(segments, 1):
             for sign in name_signs(segment) if len(words.split_words(segment)) <= 3 else ():
                 if sign.keyword in _ROUTES or (position == len(segments) and _ends_a_route(sign.keyword, segment)):
-                    yield "its URL says", sign
+                    yield Source.URL, sign
     yield from _form_signs(query)
 
 
 def _ends_a_route(verb: str, segment: str) -> bool:
-    """Paths hold the names of projects too, such as `click`, so a verb that is also a thing must look like a method."""
+    """Whether the verb in a path's last segment names an action.
+
+    Paths hold the names of projects too, such as `click`, so a verb that is also a noun must look like a method.
+    """
     if verb in words.DESTROYS or (verb in words.WRITES and verb not in words.NAME_A_KIND):
         return True
     return (verb == "post" or verb in words.CLOSING_VERBS) and bool(re.search(rf"{verb}[A-Z]|\.{verb}$", segment))
@@ -139,6 +139,6 @@ def _form_signs(form: str) -> Iterator[Found]:
     for name, value in parse_qsl(form, keep_blank_values=True):
         key = _key_words(name[:200])
         if key == ("delete",) and value not in ("0", "false"):
-            yield "its URL says", Sign(Effect.DESTRUCTIVE, "delete")
+            yield Source.URL, Sign(Effect.DESTRUCTIVE, "delete")
         elif key and key[-1] not in _ADDRESSES and key[-1] not in _CONTAINERS:
             yield from _signs(True if value in ("1", "true") else value, key, False)

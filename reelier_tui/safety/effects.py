@@ -6,19 +6,18 @@ from typing import NamedTuple
 
 from reelier_tui.base.values import Json
 from reelier_tui.safety import words
-from reelier_tui.safety.arguments import GRAPHQL, SQL, Found, argument_signs
-from reelier_tui.safety.signs import Sign, name_signs
+from reelier_tui.safety.arguments import argument_signs
+from reelier_tui.safety.signs import Found, Sign, Source, name_signs
 from reelier_tui.skill.model import Effect, stricter
 from reelier_tui.skill.urls import HTTP_TOOLS
 
 _METHODS = {"GET": Effect.READ, "HEAD": Effect.READ, "DELETE": Effect.DESTRUCTIVE}
-_POST = ("its method is", Sign(Effect.WRITE, "POST"))
-_SERVER = "its server says"
+_POST = (Source.METHOD, Sign(Effect.WRITE, "POST"))
 _QUERIES = words.word_set("sql query graphql gql cypher statement select")
 
 
 class Overrule(Enum):
-    """Who may still have a call treated as a read."""
+    """Who may have a call treated as a read despite its judgement: any grant, only a person, or nobody."""
 
     GRANT = "grant"
     PERSON = "person"
@@ -26,22 +25,25 @@ class Overrule(Enum):
 
 
 class Judgement(NamedTuple):
+    """A call's effect, with the evidence for it."""
+
     effect: Effect
     why: str
-    """Every sign found, quoting nothing but keywords. Grants are tied to it."""
+    """The signs in words. It quotes keywords and never a value. A grant to read holds only for this exact text."""
     unknown: bool
+    """Whether there was no sign at all, in which case the effect is destructive."""
     overrule: Overrule
 
 
 def judge(tool: str, args: Mapping[str, Json], annotations: Mapping[str, Json] = {}) -> Judgement:
-    """`annotations` have MCP's wire names. Absent ones show nothing."""
+    """Judge a call's effect. `annotations` are the server's hints under MCP's wire names; an absent one is no sign."""
     own, given = _tool_signs(tool), list(argument_signs(tool, args))
     declared = _declared_signs(annotations)
     found = [*own, *given, *declared]
-    if writes := [(place, sign) for place, sign in found if sign.effect is not Effect.READ]:
+    if writes := [(source, sign) for source, sign in found if sign.effect is not Effect.READ]:
         return Judgement(stricter(*(sign.effect for _, sign in writes)), _why(writes), False, _overrule(writes))
     # A harmless argument vouches only for a tool that does nothing but run it.
-    queries = [(place, sign) for place, sign in given if place in (SQL, GRAPHQL)]
+    queries = [(source, sign) for source, sign in given if source in (Source.SQL, Source.GRAPHQL)]
     if reads := [*own, *(queries if queries and _runs_queries(tool) else ()), *declared]:
         return Judgement(Effect.READ, _why(reads), False, Overrule.GRANT)
     return Judgement(Effect.DESTRUCTIVE, "nothing shows what it does", True, Overrule.GRANT)
@@ -50,31 +52,32 @@ def judge(tool: str, args: Mapping[str, Json], annotations: Mapping[str, Json] =
 def _tool_signs(tool: str) -> list[Found]:
     if tool in HTTP_TOOLS:
         method = tool.removeprefix("http.").upper()
-        return [("its method is", Sign(_METHODS.get(method, Effect.WRITE), method))]
-    return [("its name says", sign) for sign in name_signs(tool)]
+        return [(Source.METHOD, Sign(_METHODS.get(method, Effect.WRITE), method))]
+    return [(Source.NAME, sign) for sign in name_signs(tool)]
 
 
 def _declared_signs(annotations: Mapping[str, Json]) -> list[Found]:
     if annotations.get("destructiveHint") is True:
-        return [(_SERVER, Sign(Effect.DESTRUCTIVE, "it may destroy"))]
+        return [(Source.SERVER, Sign(Effect.DESTRUCTIVE, "it may destroy"))]
     if annotations.get("readOnlyHint") is False:
-        return [(_SERVER, Sign(Effect.WRITE, "it writes"))]
-    return [(_SERVER, Sign(Effect.READ, "it only reads"))] if annotations.get("readOnlyHint") is True else []
+        return [(Source.SERVER, Sign(Effect.WRITE, "it writes"))]
+    return [(Source.SERVER, Sign(Effect.READ, "it only reads"))] if annotations.get("readOnlyHint") is True else []
 
 
 def _runs_queries(tool: str) -> bool:
+    """Whether the tool's name says that it only runs the query it is given: `sql`, `execute_query`."""
     named = words.split_words(tool)
     return bool(named) and named[-1] in _QUERIES and (len(named) == 1 or not words.CARRIES.isdisjoint(named))
 
 
 def _overrule(writes: list[Found]) -> Overrule:
-    if any(sign.effect is Effect.DESTRUCTIVE and place != _SERVER for place, sign in writes):
+    if any(sign.effect is Effect.DESTRUCTIVE and source is not Source.SERVER for source, sign in writes):
         return Overrule.NOBODY
     return Overrule.GRANT if writes == [_POST] else Overrule.PERSON
 
 
 def _why(found: list[Found]) -> str:
-    places: dict[str, set[str]] = {}
-    for place, sign in found:
-        places.setdefault(place, set()).add(sign.keyword)
-    return "; ".join(f"{place} {' and '.join(sorted(keywords))}" for place, keywords in places.items())
+    sources: dict[Source, set[str]] = {}
+    for source, sign in found:
+        sources.setdefault(source, set()).add(sign.keyword)
+    return "; ".join(f"{source} {' and '.join(sorted(keywords))}" for source, keywords in sources.items())

@@ -32,20 +32,22 @@ _STATES = word_set("""
 
 
 class Naming(Enum):
-    """How much a name says."""
+    """How strongly a name says that its value is a secret."""
 
     NOTHING = 0
     HINT = 1
-    """`key` or `signature`: only a value that looks random is a secret."""
+    """A name such as `client_key`: only a value that looks random is a secret."""
     TOKEN = 2
-    """Any value but a short word or number."""
+    """Any value but a short word or number is a secret."""
     PASSWORD = 3
+    """Any value but a placeholder is a secret."""
     HEADER = 4
     """`Authorization` or `Cookie`, whose value may have spaces."""
 
 
 @lru_cache(maxsize=8192)
 def naming(name: str) -> Naming:
+    """Classify the name of an argument, a field, a header or a variable."""
     parts = split_words(name[-100:])
     if len(parts) > 1 and parts[-1] in QUALIFIERS:
         parts.pop()
@@ -94,7 +96,7 @@ def secret_start(kind: Naming, value: str) -> int | None:
 
 
 def is_placeholder(value: str) -> bool:
-    """Whether it only stands for a secret, as a hole, `$TOKEN`, `<your key>` and `****` do."""
+    """Whether a value only stands for a secret, as a hole, `$TOKEN`, `<your key>` and `****` do."""
     if value.lower() in _NO_VALUE or not value.strip("*•.…") or value.startswith(MASK[:-1]):
         return True
     if HOLE.search(value):
@@ -106,11 +108,12 @@ def is_placeholder(value: str) -> bool:
 
 
 def looks_random(value: str) -> bool:
+    """Whether a value is long and has a run that mixes letters and digits."""
     return len(value) >= 16 and any(not run.isalpha() and not run.isdigit() for run in _long_runs(value))
 
 
 def _is_ordinary(value: str) -> bool:
-    """A state, a phrase or a blockchain token's public address."""
+    """Whether a value is a state, a phrase or a blockchain token's public address."""
     pattern = r"[A-Za-z]{1,14}(?:,? (?:[a-z]{1,14}|\d{1,4})){1,30}\.?|0x[0-9a-fA-F]{40}"
     return value.lower() in _STATES or bool(re.fullmatch(pattern, value))
 
@@ -120,7 +123,7 @@ def _long_runs(value: str) -> list[str]:
 
 
 def _is_path(value: str) -> bool:
-    """Base64 can start with a slash too, but has no dot and is not made of words."""
+    """Whether a value is a file's path. Base64 can start with a slash too, but has no dot and looks random."""
     if re.match(r"~[/\\]|\.\.?[/\\]|[A-Za-z]:[/\\]", value):
         return True
     return value.startswith("/") and ("." in value or not looks_random(value))

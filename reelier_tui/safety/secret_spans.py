@@ -21,10 +21,12 @@ from reelier_tui.safety.secret_names import (
 
 
 class Span(NamedTuple):
+    """The offsets of one secret in a text."""
+
     start: int
     end: int
     name: str
-    """What the secret is called, where it stands or by who issues it."""
+    """The name that the secret stands under, or the usual variable for its issuer's tokens."""
 
 
 _WITH_DIGIT = r"(?=[\w-]*\d)"
@@ -115,7 +117,7 @@ _NAME_BACKWARDS = r"(?:(?![nrt]\\)[\w.-])*"
 
 
 def secret_spans(text: str, under: str = "") -> Iterator[Span]:
-    """In no order, and they may overlap. `under` is the name that the whole text stands under."""
+    """The secrets in a text, unordered and maybe overlapping. `under` is the name that the whole text stands under."""
     for cue, rest, name in _TOKENS:
         for match in _token(cue, rest).finditer(text) if cue in text else ():
             # Some servers sign their cursors.
@@ -142,7 +144,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 @cache
 def _token(cue: str, rest: str) -> re.Pattern[str]:
-    """A token starts a word, though it may follow an escape or a terminal's colour code."""
+    """The pattern of a token with this prefix. It must start a word, or follow an escape or a colour code."""
     cue = re.escape(cue)
     escapes = (r"\\[nrt]", r"%[0-9A-Fa-f]{2}", r"\\u[0-9A-Fa-f]{4}", r"[\[;]\dm", r"[\[;]\d\dm")
     starts = "|".join((rf"(?<![\w-]{cue})", *(f"(?<={escape}{cue})" for escape in escapes)))
@@ -164,6 +166,7 @@ def _named(text: str, match: re.Match[str]) -> Span | None:
 
 
 def _name_at(text: str, match: re.Match[str]) -> tuple[str, Naming]:
+    """The whole name that ends at the match, and what it says of its value in this place."""
     before = text[max(0, match.end() - 80) : match.end()]
     name = _run(_NAME_BACKWARDS, before[::-1], 0, 80)[::-1]
     before = before.removesuffix(name)
@@ -182,6 +185,7 @@ def _name_at(text: str, match: re.Match[str]) -> tuple[str, Naming]:
 
 
 def _value(text: str, match: re.Match[str], name: str, kind: Naming, start: int, end: int) -> str:
+    """The value after a name, read from `start` and no further than `end`. Empty if there is none."""
     if match["quote"]:
         value = _quoted(text, start, end, match["quote"])
         # In `"Enter password:", "b"` the quote closes a string.
@@ -195,7 +199,7 @@ def _value(text: str, match: re.Match[str], name: str, kind: Naming, start: int,
 
 
 def _quoted(text: str, start: int, end: int, quote: str) -> str:
-    """Up to the quote that closes it, at the depth of escaping that opened it."""
+    """A quoted value, up to the quote that closes it at the depth of escaping that opened it."""
     if quote[-1] == "'":
         return _run(r"""(?:[^'"\\\n]|\\[^'"\n])*+""", text, start, end)
     depth = len(quote)
@@ -204,6 +208,7 @@ def _quoted(text: str, start: int, end: int, quote: str) -> str:
 
 
 def _bare(text: str, start: int, end: int, name: str, kind: Naming, *, spaced: bool) -> str:
+    """An unquoted value. `spaced` says that it follows `name: ` or the like, and not `name=` or a flag."""
     if kind is Naming.HEADER:
         return _run(r"""[^\r\n\0"'\\&`]*""", text, start, end).rstrip()
     value = _run(_UNQUOTED, text, start, end).rstrip(",;")

@@ -20,13 +20,15 @@ __all__ = ["MASK", "Redactor", "Secret", "find_secrets", "secret_numbers", "secr
 _LABELS = ("name", "key", "Name", "Key")
 
 _SHORTEST = 4
-"""A shorter value is masked only where its name or place gives it away."""
+"""The shortest value that is learned. A shorter one is masked only where its name or place gives it away."""
 
 _MOST_LEARNED = 64
-"""From one value. Each costs a pass over every later text, and the rest are still masked where they stand."""
+"""The most secrets learned from one value, as each slows every later text. The rest are still masked in place."""
 
 
 class Secret(NamedTuple):
+    """A secret in a JSON value: the leaf that holds it, and its offsets in that leaf."""
+
     location: Location
     start: int
     end: int
@@ -35,7 +37,7 @@ class Secret(NamedTuple):
 
 
 def find_secrets(args: Json, known: Mapping[str, str] = {}) -> list[Secret]:
-    """In order and without overlap. `known` gives secret values by the name of their variable."""
+    """The secrets in arguments, in order and without overlap. `known` maps variables' names to secret values."""
     secrets = []
     for location, name, text in _strings(args):
         spans = [Span(*at, variable) for variable, value in known.items() for at in _occurrences(value, text)]
@@ -92,11 +94,14 @@ class Redactor:
             self.learn(secret)
 
     def text(self, text: str) -> str:
-        """JSON stays valid JSON."""
+        """The text with its secrets masked. JSON stays valid JSON."""
         return self._masked(text, "")
 
     def value(self, value: Json, *, nulls: bool = True) -> Json:
-        """Keys stay, unless one is itself a secret. With `nulls`, a secret number becomes null, which is no drift."""
+        """A JSON value with its secrets masked. Keys stay, unless one is itself a secret.
+
+        With `nulls`, a secret number becomes null, which is no drift; without, it becomes the mask.
+        """
         names: set[str] = set()
         found: set[str] = set()
         _collect(value, "", names, found)
@@ -168,7 +173,10 @@ def _named_leaves(value: Json, name: str = "", at: Location = ()) -> Iterator[tu
 
 
 def _children(value: dict[str, Json] | list[Json], name: str) -> Iterator[tuple[str | int, str, Json]]:
-    """Each with its name: its key, the `name` beside or the key above a `value`, or the flag or header before it."""
+    """A container's items as (key or index, the name that the item stands under, item).
+
+    That name is its key, the `name` beside or the key above a `value`, or the flag or header before it.
+    """
     if isinstance(value, dict):
         for key, item in value.items():
             label = key
@@ -188,7 +196,7 @@ def _children(value: dict[str, Json] | list[Json], name: str) -> Iterator[tuple[
 
 
 def _is_short_key(name: str, value: str) -> bool:
-    """In a config, `LIB_KEY` is likelier a credential than it is in a result, so less is asked of its value."""
+    """Whether a config's entry such as `LIB_KEY` is a credential, which needs less evidence than in a result."""
     return naming(name) is Naming.HINT and bool(re.fullmatch(r"(?=.*\d)(?=.*[A-Za-z])[A-Za-z0-9]{8,}", value))
 
 
@@ -201,6 +209,7 @@ def _is_header(text: str) -> bool:
 
 
 def _whole(name: str, text: str) -> list[Span]:
+    """The span of a text that is a secret by the name it stands under, if it is one."""
     start = secret_start(naming(name), text)
     return [] if start is None else [Span(start, len(text), name)]
 
@@ -216,7 +225,7 @@ def _spellings(value: str) -> set[str]:
 
 
 def _occurrences(value: str, text: str) -> Iterator[tuple[int, int]]:
-    """A value that could be part of an innocent word or number counts only where it stands alone."""
+    """The offsets of a value in a text. One that could be part of a word or number counts only where it is alone."""
     alone = len(value) < 8 or (len(value) < 16 and (value.isalpha() or value.isdigit()))
     start = text.find(value) if len(value) >= _SHORTEST else -1
     while start >= 0:
@@ -231,7 +240,7 @@ def _occurrences(value: str, text: str) -> Iterator[tuple[int, int]]:
 
 
 def _merged(spans: list[Span]) -> list[Span]:
-    """Of spans that start together, the longest gives the name, and of equals the first."""
+    """The spans in order, with overlaps joined. A joined span keeps the name of its earliest, longest part."""
     merged: list[Span] = []
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):
         if merged and span.start < merged[-1].end:
@@ -251,6 +260,7 @@ def _is_json_number(text: str, span: Span) -> bool:
 
 
 def _variable(span: Span) -> str:
+    """The environment variable to suggest for a secret."""
     name = "_".join(word for word in split_words(span.name) if word.isascii()).upper().removeprefix("X_")
     # PWD is the shell's.
     return {"AUTHORIZATION": "API_TOKEN", "PWD": "PASSWORD", "KEY": "API_KEY", "": "SECRET"}.get(name, name)

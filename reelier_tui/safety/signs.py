@@ -1,6 +1,7 @@
-"""Signs of a write, and what a name shows."""
+"""Signs of a call's effect, and how they are read from the name of a tool, a field or a function."""
 
 import re
+from enum import StrEnum
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -9,28 +10,52 @@ from reelier_tui.safety import words
 from reelier_tui.skill.model import Effect
 
 
+class Source(StrEnum):
+    """The part of a call in which a sign was found. Its value starts a clause that the sign's keyword ends.
+
+    Stored grants hold these clauses, so a changed value revokes them.
+    """
+
+    NAME = "its name says"
+    METHOD = "its method is"
+    SERVER = "its server says"
+    ARGUMENT = "an argument says"
+    SWITCH = "a switch says"
+    URL = "its URL says"
+    SQL = "its SQL has"
+    GRAPHQL = "its GraphQL has"
+    PIPELINE = "its pipeline has"
+    QUERY_CALL = "its query calls"
+
+
 class Sign(NamedTuple):
+    """One piece of evidence that a call reads, writes or destroys."""
+
     effect: Effect
     keyword: str
-    """From our own vocabulary, so that it can be shown and stored."""
+    """The word that gave the sign. It comes from a fixed vocabulary, so it is safe to show and to store."""
 
+
+Found = tuple[Source, Sign]
+"""A sign, and where in the call it was found."""
 
 _VERBS = words.DESTROYS | words.DESTROYS_OR_THING | words.WRITES | words.WRITES_OR_THING
 _THINGS = words.MOSTLY_THINGS | words.REPORTED_ON
 _MOST_WORDS = 64
-"""A longer name is never a read. Working out its grammar would take quadratic time."""
+"""The most words in a name that is parsed, which takes quadratic time. A longer name is never a read."""
 _HALF_A_NOUN = r"\b(?:merge|pull) (?=request)(?!requests?$)|\bdrop (?=off\b|down\b)"
 _RUN_TOGETHER = r"(bulk|batch|force|auto|get)(\w{3,})|(\w{3,}?)(all|db|many|one|file)"
 
 
 def name_words(name: str) -> list[str]:
-    """The words of a name, with verbs freed from what is stuck to them: `flushall`, `bulkdelete`, `hset`."""
+    """The words of a name, with run-together verbs split off: `flushall`, `bulkdelete`, `hset`."""
     # In `merge_request_diffs` and `drop_off_rate` the verb is half of a noun.
     named = re.sub(_HALF_A_NOUN, "", " ".join(words.split_words(name))).replace("force push", "overwrite")
     return [part for word in named.split() for part in _unstuck(word)]
 
 
 def _unstuck(word: str) -> list[str]:
+    """A run-together word split into its verb and the rest. Any other word comes back whole."""
     if word in _VERBS:
         return [word]
     if short := re.fullmatch(r"[hlmrsxz](del|rem|set|add|push|pop)", word):
@@ -46,7 +71,7 @@ def _unstuck(word: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def name_signs(name: str) -> tuple[Sign, ...]:
-    """What the verbs in a name say. Empty if it has none that we know, or if one of its parts could do anything."""
+    """The signs that a name's verbs give. Empty if it has no known verb, or a clause whose effect is unknown."""
     if len(named := name_words(name)) > _MOST_WORDS:
         return tuple(dict.fromkeys(_plain_signs(named)))
     parts = [list(part) for joins, part in groupby(named, words.JOINS.__contains__) if not joins]
@@ -63,6 +88,7 @@ def name_signs(name: str) -> tuple[Sign, ...]:
 
 
 def _clause_signs(clause: list[str]) -> list[Sign]:
+    """The signs of one clause of a name, decided by the first word that acts as its verb."""
     plain = _plain_signs(clause)
     for position, word in enumerate(clause):
         before, rest = clause[:position], clause[position + 1 :]
@@ -88,6 +114,7 @@ def _clause_signs(clause: list[str]) -> list[Sign]:
 
 
 def _plain_signs(named: list[str]) -> list[Sign]:
+    """A sign for each word that writes or destroys wherever it stands."""
     destroys = [Sign(Effect.DESTRUCTIVE, word) for word in named if word in words.DESTROYS]
     return destroys + [Sign(Effect.WRITE, word) for word in named if word in words.WRITES]
 
@@ -143,11 +170,12 @@ def _without_verb(clause: list[str]) -> list[Sign]:
 
 
 def _asks_about(word: str, report: str) -> bool:
-    """`order_status` and `commit_history` ask about a thing, though their first words can be verbs."""
+    """Whether a possible verb is only the subject of a report, as in `order_status` and `commit_history`."""
     return word in words.REPORTED_ON and report in words.REPORTS and report not in ("log", "docs", "documentation")
 
 
 def _closing_write(rest: list[str]) -> list[Sign]:
+    """The sign of a writing verb that ends a name, as in `cache_clear`."""
     if rest and rest[-1] in words.DESTROYS_OR_THING:
         return [Sign(Effect.DESTRUCTIVE, rest[-1])]
     return [Sign(Effect.WRITE, rest[-1])] if rest and rest[-1] in words.CLOSING_VERBS else []

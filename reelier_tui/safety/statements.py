@@ -1,4 +1,4 @@
-"""What a text in a query language does: SQL, Cypher and GraphQL."""
+"""Signs of a call's effect in the text of a query: SQL, Cypher and GraphQL."""
 
 import re
 from collections.abc import Iterator
@@ -102,7 +102,7 @@ def _without(text: str, pattern: str) -> str:
 
 
 def _readings(text: str) -> Iterator[str]:
-    """The text in lower case and single spaces, without comments, and with `_` for whatever was quoted."""
+    """The text as each SQL dialect reads it: lower case, single spaces, no comments, `_` for what was quoted."""
     for dialect in _DIALECTS if re.search(r"[\\#`\[]|--|/\*", text) else _DIALECTS[:1]:
         bare = _compiled(dialect).sub(lambda match: " " if match[0][0] in "-#/" else " _ ", text)
         yield " ".join(bare.lstrip("\ufeff").lower().split()).replace(" .", ".").replace(". ", ".")

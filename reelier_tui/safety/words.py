@@ -1,10 +1,10 @@
-"""The English that tools and arguments are named in."""
+"""Word lists by which the names of tools and arguments are classified."""
 
 import re
 
 
 def split_words(name: str) -> list[str]:
-    """`getHTTPStatus`, `get-http-status` and `get_http_status` give the same words."""
+    """A name's words in lower case. `getHTTPStatus`, `get-http-status` and `get_http_status` give the same."""
     return [
         word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[^\x00-\x7f]+", name)
     ]
@@ -21,7 +21,7 @@ DESTROYS = word_set("""
 """)
 
 DESTROYS_OR_THING = word_set("reset clear flush trash clean cleanup empty rollback drain shutdown void")
-"""Destructive as verbs, and harmless in `list_trash` or `get_reset_time`."""
+"""Words that destroy as verbs, and are harmless as nouns: `list_trash`, `get_reset_time`."""
 
 WRITES = word_set("""
     create add insert upsert write put modify rename replace append prepend save send submit publish unpublish assign
@@ -40,7 +40,7 @@ WRITES = word_set("""
 """Verbs that are hardly ever nouns: a sign of a write wherever they stand."""
 
 NAME_A_KIND = word_set("click hover leave pay press buy sell fill seed ban drag connect register install")
-"""Of those, the ones that also say what kind of thing is read: `get_click_stats`, `list_leave_requests`."""
+"""Words of `WRITES` that can also qualify a noun: `get_click_stats`, `list_leave_requests`."""
 
 WRITES_OR_THING = word_set("""
     set update edit patch post push merge move copy clone fork upload import sync close start stop launch trigger
@@ -51,7 +51,7 @@ WRITES_OR_THING = word_set("""
     increase decrease setup new emit broadcast tweet retweet purchase deposit mint burn stake trade allow ignore silence
     use turn play dispatch annotate pick cherry touch tap scroll swipe fire spawn override adjust cast stage lease pop
 """)
-"""Verbs where they lead, as in `post_message`, and things after a verb, as in `get_post`."""
+"""Words that write when they lead, as in `post_message`, and are nouns after a verb, as in `get_post`."""
 
 OTHER_VERBS = word_set("""
     adopt advance announce answer arm ask audit award backfill backup bill blacklist bookmark boost bootstrap bounce
@@ -71,21 +71,21 @@ OTHER_VERBS = word_set("""
 """Verbs that may or may not change something. After one, `list` and `history` are things: `squash_history`."""
 
 MOSTLY_THINGS = word_set("release tag label comment commit log build request review pull deploy schedule record link")
-"""So often things that a closing `list` or `read` is the verb: `release_list`, but `archive_list`."""
+"""Words so often nouns that a closing `list` or `read` is the verb: `release_list`, unlike `archive_list`."""
 
 CLOSING_VERBS = word_set("""
     update edit set move copy close clear reset flush upload import sync start stop restore refresh push pop share join
     complete signup
 """)
-"""So often verbs that they are one at the end of a name, whatever it starts with: `list_item_update`."""
+"""Words that write when they end a name, even one that starts like a read: `list_item_update`."""
 
 CARRIES = word_set("run execute exec eval evaluate call invoke perform do")
-"""Verbs that do whatever they are handed."""
+"""Verbs whose effect is that of the command or query they are given."""
 
 READS = word_set("""
     get fetch retrieve describe find inspect lookup browse explain enumerate ls cat grep whoami whois scrape geocode
 """)
-"""Verbs that are never nouns, so that what comes before them is a namespace."""
+"""Verbs that read and are never nouns, so that what comes before them is a namespace."""
 
 READS_OR_THING = word_set("""
     list read search query show view count check diff compare preview analyze analyse summarize summarise validate
@@ -97,19 +97,19 @@ REPORTS = word_set("""
     overview usage health version metrics size exists help docs documentation screenshot top diffs diagnostics
     definition references directions forecast availability balance
 """)
-"""With no verb, a name that ends in one of these asks for it: `git_status`, `directory_tree`."""
+"""Nouns that make a read of a name that ends in one and has no verb: `git_status`, `directory_tree`."""
 
 REPORTED_ON = word_set("""
     order issue file build commit release deploy trade transfer upload invoice queue process branch request review test
     cache index group route stream
 """)
-"""Verbs that are things before such a word: `order_status`, but `post_status`."""
+"""Verbs that are nouns before a word of `REPORTS`: `order_status`, unlike `post_status`."""
 
 QUESTIONS = word_set("is are has can does who what which where when how current")
-"""A name that starts with one of these, and has no verb, asks something: `is_domain_available`."""
+"""Words that make a read of a name that starts with one and has no verb: `is_domain_available`."""
 
 SCREENS = word_set("browser page dom screen accessibility")
-"""A snapshot of one of these is a look. That of a disk is a new thing."""
+"""Things whose snapshot only reads, unlike the snapshot of a disk."""
 
 JOINS = word_set("and or then")
 PREPOSITIONS = word_set("to as from into in on off out up for with by of")
