@@ -1,4 +1,4 @@
-"""The one error that users see."""
+"""The errors that users see."""
 
 from os import PathLike
 
@@ -16,7 +16,7 @@ class ReelierError(Exception):
         self.remedy = remedy
 
     def at(self, *, path: str | PathLike[str] | None = None, line: int | None = None) -> "ReelierError":
-        """Add what a caller knows of the place, keeping what is known already."""
+        """Add a path and a line to the error, unless it has them already."""
         self.path = self.path or path
         self.line = self.line or line
         return self
@@ -27,3 +27,7 @@ class ReelierError(Exception):
         else:
             place = f"line {self.line}: " if self.line else ""
         return f"{place}{self.message}. {self.remedy}" if self.remedy else f"{place}{self.message}"
+
+
+class UnreadableFile(ReelierError):
+    """A file or database could not be opened or read. A later attempt may work although it has not changed."""

@@ -1,4 +1,4 @@
-"""Reading users' files, saving ours whole, and where ours live."""
+"""Reading text files, saving files atomically, and the user's config and cache folders."""
 
 import hashlib
 import os
@@ -6,7 +6,7 @@ import re
 import stat
 from pathlib import Path
 
-from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.errors import ReelierError, UnreadableFile
 
 HOME_VARIABLE = "REELIER_HOME"
 """Names one folder to use in place of the user's config and cache folders."""
@@ -27,7 +27,7 @@ def read_text(path: Path, *, limit: int) -> str:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise ReelierError("the file is not UTF-8", path=path, line=line, remedy="Save it as UTF-8.") from None
     except OSError as error:
-        raise ReelierError(f"cannot read the file: {error.strerror}", path=path) from None
+        raise UnreadableFile(f"cannot read the file: {error.strerror}", path=path) from None
 
 
 def write_atomic(path: Path, content: str | bytes, *, private: bool = False, durable: bool = True) -> None:
@@ -53,7 +53,7 @@ def write_atomic(path: Path, content: str | bytes, *, private: bool = False, dur
 
 
 def file_name(name: str) -> str:
-    """A name as one short, visible part of a path."""
+    """Turn any name into a short file name that is safe on every system, and is not hidden."""
     safe = re.sub(r"[^\w.-]+", "-", name).strip(".-")
     if len(safe.encode()) > 120:
         safe = f"{safe[:24]}-{hashlib.sha256(safe.encode()).hexdigest()[:8]}"

@@ -1,4 +1,4 @@
-"""Signals as events of the running loop."""
+"""Handles termination signals inside an asyncio event loop."""
 
 import asyncio
 import signal

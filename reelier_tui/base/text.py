@@ -1,4 +1,4 @@
-"""Outside text made safe to show."""
+"""Makes untrusted text safe to print, and formats counts, durations, sizes and ages."""
 
 import re
 
@@ -7,7 +7,7 @@ UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\
 
 
 def printable(text: str) -> str:
-    """Text that cannot move a cursor, change a colour or fail to encode. Newlines and tabs stay."""
+    """Replace control characters, other than newline and tab, so that the text is safe to print."""
     return UNPRINTABLE.sub(_stand_in, text.replace("\r\n", "\n"))
 
 

@@ -17,7 +17,7 @@ MAX_DEPTH = 100
 
 
 class Missing(Enum):
-    """No value at all, where `None` would mean JSON's null."""
+    """The absence of a value, for places where `None` means JSON's null."""
 
     MISSING = "missing"
 
@@ -46,7 +46,7 @@ def read_json_at(text: str, start: int) -> tuple[Json, int]:
 
 
 def parse_json(text: str) -> Json:
-    """The value that the whole text spells, or MISSING."""
+    """Parse a whole text as JSON. Returns MISSING if it is not JSON."""
     text = text.strip("\ufeff \t\r\n")
     try:
         value, end = read_json_at(text, 0)
@@ -70,7 +70,7 @@ def too_deep(value: Json) -> bool:
 
 
 def dump_json(value: Json, *, indent: int | None = None, spaced: bool = False) -> str:
-    """Readable JSON that always encodes as UTF-8 and holds nothing a terminal would obey."""
+    """Serialise JSON, escaping whatever a terminal would act on or UTF-8 cannot encode."""
     separators = (",", ": ") if indent else (", ", ": ") if spaced else (",", ":")
     text = json.dumps(value, ensure_ascii=False, indent=indent, separators=separators)
     return UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
@@ -93,6 +93,7 @@ def type_name(value: Json) -> str:
 
 
 def brief(value: Json, limit: int = 80) -> str:
+    """A value as one line of JSON, cut to `limit` characters."""
     return one_line(dump_json(value[: limit * 2] if isinstance(value, str | list) else value, spaced=True), limit)
 
 
@@ -108,6 +109,7 @@ def same(left: Json, right: Json) -> bool:
 
 
 def leaves(value: Json, at: Location = ()) -> Iterator[tuple[Location, Json]]:
+    """Every scalar inside a value, with its location."""
     if isinstance(value, dict):
         for key, item in value.items():
             yield from leaves(item, (*at, key))
@@ -119,7 +121,7 @@ def leaves(value: Json, at: Location = ()) -> Iterator[tuple[Location, Json]]:
 
 
 def map_strings(value: Json, change: Callable[[str], Json]) -> Json:
-    """A copy with every string value changed. Keys stay."""
+    """A copy of the value with `change` applied to each string. Keys are left alone."""
     if isinstance(value, dict):
         return {key: map_strings(item, change) for key, item in value.items()}
     if isinstance(value, list):

@@ -24,7 +24,7 @@ from reelier_tui.cli.printing import (
     place_of,
 )
 from reelier_tui.skill.model import SUFFIX, Effect
-from reelier_tui.transcripts.read import AGENTS
+from reelier_tui.transcripts.read import COMPILABLE
 from reelier_tui.workspace.compiling import apply_update, compile_session, propose_update
 from reelier_tui.workspace.library import SkillFile, find_skill
 from reelier_tui.workspace.review import Review, text_changes
@@ -44,7 +44,7 @@ _answer_options = together(
 @click.option("--name", help="The skill's name.")
 @click.option("--out", "-o", type=PATH, metavar="FILE", help="The file or the folder to write it to.")
 @click.option("--force", is_flag=True, help="Replace a skill that is there.")
-@click.option("--agent", type=click.Choice(AGENTS), help="Read the file as this agent's.")
+@click.option("--agent", type=click.Choice(COMPILABLE), help="Read the file as this agent's.")
 @click.option("--task", type=int, metavar="K", help="Compile only the calls that followed the K-th prompt.")
 @click.option("--update", metavar="SKILL", help="Replace only the steps of this skill that changed.")
 @click.option("--dry-run", is_flag=True, help="With --update, show the diff and save nothing.")

@@ -1,1 +1,1 @@
-"""The agents' MCP configs, and their names for tools. Starts nothing."""
+"""Reads the agents' MCP configs, and maps their tool names back to the servers' own. It starts no server."""

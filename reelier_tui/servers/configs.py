@@ -10,8 +10,9 @@ from pathlib import Path, PurePath
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.servers import variables
-from reelier_tui.servers.agents import AGENTS, Files, entries
-from reelier_tui.servers.definitions import Definition, split_command, to_server, transport_of
+from reelier_tui.servers.agents import Agent
+from reelier_tui.servers.config_files import ConfigFiles, Definition, server_entries
+from reelier_tui.servers.definitions import split_command, to_server, transport_of
 from reelier_tui.servers.documents import read_document
 from reelier_tui.servers.model import Server
 from reelier_tui.servers.names import real_tool
@@ -21,16 +22,20 @@ _LAUNCHER = r"(npx|uvx|uv|bunx|bun|deno|node|pnpm|dlx|pipx|run|env|python[\d.]*)
 
 @dataclass(frozen=True)
 class Catalog:
+    """The servers of all agents' configs, with lookup by name."""
+
     servers: tuple[Server, ...] = ()
-    """Strongest first, shadowed ones too."""
+    """Every server, strongest first, including those that a namesake shadows."""
     problems: tuple[ReelierError, ...] = ()
     """The configs that could not be read."""
     first: str | None = None
+    """The agent whose servers win over other agents' namesakes."""
 
     def find(self, name: str) -> Server | None:
-        """The server of that name, or the one that an agent would have mangled to it.
+        """The server of that name, or the one whose name an agent would have mangled to it.
 
-        A replay passes by the recording proxy, and a trace knows a server behind it by the name of its command.
+        For an entry that runs the recording proxy, this gives the server behind the proxy. Traces name such a server
+        after its command, so that name finds it too.
         """
         if server := self._named(name):
             behind = _behind_proxy(server)
@@ -42,7 +47,11 @@ class Catalog:
         return proxied[0][1] if proxied else None
 
     def name_for_trace(self, wrapped: Server, env: Mapping[str, str]) -> str:
-        """The name of its command or, where several entries run one so named, that of the entry that started it."""
+        """The name that a trace records for a wrapped server.
+
+        It is the name of the command. If several entries wrap a command of that name, it is the name of the entry that
+        started this proxy.
+        """
         proxied = self._proxied(wrapped.name)
         own = [
             outer.name
@@ -54,7 +63,7 @@ class Catalog:
         return own[0] if len(proxied) > 1 and len(own) == 1 else wrapped.name
 
     def _proxied(self, name: str) -> list[tuple[Server, Server]]:
-        """Each entry with the server behind its proxy, once for each way in which that server is started."""
+        """Pairs of a proxy's entry and the server of this name behind it, one for each distinct command."""
         found: dict[object, tuple[Server, Server]] = {}
         for outer in self.servers:
             for inner in (inner for inner in _behind_proxy(outer) if inner.name == name):
@@ -65,7 +74,7 @@ class Catalog:
         own = [server for server in self.servers if server.agent == self.first]
         for servers in (own, self.servers):
             real = real_tool(name, {server.name for server in servers})
-            winners: dict[str | None, Server] = {}
+            winners: dict[Agent | None, Server] = {}
             for server in servers:
                 if server.name == real:
                     winners.setdefault(server.agent, server)
@@ -76,23 +85,23 @@ class Catalog:
 
 def configured(project: Path, *, first: str | None = None) -> Catalog:
     """Every agent's servers. Those of the agent named `first` win."""
-    files = Files(project)
+    files = ConfigFiles(project)
     servers: dict[tuple[str, str, str], Server] = {}
-    for agent in sorted(AGENTS, key=lambda agent: agent != first):
+    for agent in sorted(Agent, key=lambda agent: agent != first):
         for server in _servers_of(agent, files):
             # Several agents read `.mcp.json`; it is listed once.
-            servers.setdefault((server.source, server.name, server.written), _unless_hidden(server, files))
+            servers.setdefault((server.source, server.name, server.written), _flag_if_shadowed(server, files))
     return Catalog(tuple(servers.values()), tuple(files.problems), first)
 
 
 def server_names(agent: str, project: Path) -> set[str]:
     """The names in one agent's configs. No variable is expanded, and no other file is read."""
-    return {definition.name for definition in AGENTS[agent].definitions(Files(project))}
+    return {definition.name for definition in Agent(agent).profile.definitions(ConfigFiles(project))}
 
 
 def read_config(path: Path, project: Path) -> list[Server]:
-    """A file that the user named, in any agent's shape and variable syntax."""
-    table = entries(read_document(path))
+    """The servers in a file given with `--mcp-config`, in any agent's layout and variable syntax."""
+    table = server_entries(read_document(path))
     if not table:
         raise ReelierError("this config defines no MCP server", path=path, remedy='List them under "mcpServers".')
     plain = variables.SHELL if path.name == "settings.json" else variables.BRACED
@@ -103,7 +112,7 @@ def read_config(path: Path, project: Path) -> list[Server]:
 
 
 def wrapped(command: str) -> Server:
-    """A command line or a URL that the user gave. It is split into words; no shell sees it."""
+    """The server for one `--wrap` value: a URL, or a command line that is split without a shell."""
     command = command.strip()
     if url := re.match(r"(?i)https?://(?:[^/?#]*@)?([^/?#]*)", command):
         return Server(url[1], transport_of(command), url=command, source="--wrap", written=command)
@@ -124,7 +133,7 @@ def wrapped(command: str) -> Server:
 
 
 def all_wrapped(commands: Iterable[str]) -> list[Server]:
-    """A later namesake is numbered, so that a call is never replayed against the wrong one."""
+    """The servers for several `--wrap` values. Repeated names are numbered, so no call goes to the wrong one."""
     servers: dict[str, Server] = {}
     for server in map(wrapped, commands):
         names = chain([server.name], (f"{server.name}-{n}" for n in count(2)))
@@ -134,7 +143,7 @@ def all_wrapped(commands: Iterable[str]) -> list[Server]:
 
 
 def _inside_shell(server: Server) -> Server:
-    """`sh -c 'cd FOLDER && exec COMMAND'` as that command in that folder."""
+    """Unwrap `sh -c 'cd FOLDER && exec COMMAND'` into a server with that command and folder."""
     with suppress(ReelierError):
         match split_command("".join(server.args[1:2])):
             case ["cd", folder, "&&", "exec", command, *args] | ["cd", folder, "&&", command, *args]:
@@ -161,21 +170,21 @@ def _behind_proxy(server: Server) -> list[Server]:
     ]
 
 
-def _unless_hidden(server: Server, files: Files) -> Server:
-    """A config that cannot be read may define a namesake, such as staging where this one is production."""
+def _flag_if_shadowed(server: Server, files: ConfigFiles) -> Server:
+    """Mark a server unusable if a broken config may define its name too, say for staging and not production."""
     for error, text in files.broken:
         if re.search(rf"""(?<![\w-]){re.escape(server.name)}["']?\s*[:\]=]""", text):
             return replace(server, problem=f"it may not be the one that you mean, because of {error}")
     return server
 
 
-def _servers_of(name: str, files: Files) -> Iterator[Server]:
-    agent = AGENTS[name]
-    definitions = list(agent.definitions(files))
-    if agent.merges:
+def _servers_of(agent: Agent, files: ConfigFiles) -> Iterator[Server]:
+    profile = agent.profile
+    definitions = list(profile.definitions(files))
+    if profile.merges:
         weaker: dict[str, Definition] = {}
         for index, definition in reversed(list(enumerate(definitions))):
             if definition.name in weaker:
-                definitions[index] = definition.over(weaker[definition.name])
+                definitions[index] = definition.merged_over(weaker[definition.name])
             weaker[definition.name] = definitions[index]
-    return (to_server(definition, name, agent.syntax, files.project) for definition in definitions)
+    return (to_server(definition, agent, profile.syntax, files.project) for definition in definitions)

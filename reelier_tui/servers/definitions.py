@@ -1,17 +1,18 @@
-"""One entry of a config, in any agent's shape, as a Server."""
+"""Turns a config entry, in any agent's layout, into a `Server`."""
 
 import json
 import os
 import re
 import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, as_text, brief, dump_json, leaves, too_deep
+from reelier_tui.servers.agents import Agent
+from reelier_tui.servers.config_files import Definition
 from reelier_tui.servers.model import Server, Transport
-from reelier_tui.servers.variables import Expansion, Syntax, supplied
+from reelier_tui.servers.variables import Expansion, Syntax, built_in_variables
 
 _URL_KEYS = ("httpUrl", "url", "serverUrl")
 _COMMAND_KEYS = ("headersHelper", "http_headers_helper")
@@ -25,31 +26,17 @@ _TRANSPORTS: dict[str, Transport] = {
 }
 
 
-@dataclass(frozen=True)
-class Definition:
-    """An entry as it is written, and where."""
+def to_server(definition: Definition, agent: Agent | None, syntax: Syntax, project: Path) -> Server:
+    """Expand a definition into a server.
 
-    name: str
-    entry: Json
-    source: Path
-    from_project: bool = False
-    known: Mapping[str, str] = field(default_factory=dict)
-    """Variables that its place gives it, such as a plugin's folder."""
-
-    def over(self, weaker: "Definition") -> "Definition":
-        """For agents that merge their configs key by key."""
-        entry = _merged(self.entry, weaker.entry)
-        return replace(self, entry=entry, from_project=self.from_project or weaker.from_project)
-
-
-def to_server(definition: Definition, agent: str | None, syntax: Syntax, project: Path) -> Server:
-    """A bad entry gives a server with a problem, so that a weaker namesake is never used in its place unnoticed."""
+    A bad entry gives a server with a `problem`, so that a weaker namesake is never used in its place unnoticed.
+    """
     server = Server(definition.name, source=str(definition.source), agent=agent, from_project=definition.from_project)
     if not isinstance(definition.entry, dict) or too_deep(definition.entry):
         return replace(server, problem="its definition is not an object with a command or a URL")
     # TOML has dates, which JSON lacks.
     entry = json.loads(json.dumps(definition.entry, default=str))
-    expansion = Expansion(syntax, {**supplied(project), **definition.known}, definition.source.parent)
+    expansion = Expansion(syntax, {**built_in_variables(project), **definition.known}, definition.source.parent)
     try:
         if any(_UNSENDABLE.search(str(part)) for at, leaf in leaves(entry) for part in (*at, leaf)):
             raise ReelierError("its definition holds a NUL character, or half of a surrogate pair")
@@ -64,8 +51,8 @@ def to_server(definition: Definition, agent: str | None, syntax: Syntax, project
         written=dump_json(
             dict(sorted(shown.items(), key=lambda item: (item[0] not in ("command", "url"), item[0]))), spaced=True
         ),
-        expanded=expansion.drawn,
-        problem="; ".join(dict.fromkeys([*_refusals(entry, agent), *expansion.problems])),
+        expanded=expansion.used,
+        problem="; ".join(dict.fromkeys([*_reasons_to_refuse(entry, agent), *expansion.problems])),
     )
 
 
@@ -95,19 +82,19 @@ def _is_remote(entry: dict[str, Json]) -> bool:
 
 
 def _local(server: Server, entry: dict[str, Json], expansion: Expansion, project: Path) -> Server:
-    command = _words(entry, "command") if isinstance(entry.get("command"), list) else [_word(entry, "command")]
+    command = _strings(entry, "command") if isinstance(entry.get("command"), list) else [_string(entry, "command")]
     if not command or not command[0]:
         raise ReelierError("its definition has neither a command nor a URL")
-    if server.agent == "cursor" and " " in command[0] and "args" not in entry and not os.path.exists(command[0]):
+    if server.agent == Agent.CURSOR and " " in command[0] and "args" not in entry and not os.path.exists(command[0]):
         # Cursor takes a whole command line here, and its install links write one.
         command = split_command(command[0]) or command
-    program, *args = map(expansion.fill, [*command, *_words(entry, "args")])
-    env = expansion.env_file(_word(entry, "envFile"), project) if entry.get("envFile") else {}
-    for name in _words(entry, "env_vars", by="name"):
+    program, *args = map(expansion.fill, [*command, *_strings(entry, "args")])
+    env = expansion.env_file(_string(entry, "envFile"), project) if entry.get("envFile") else {}
+    for name in _strings(entry, "env_vars", by="name"):
         if (value := expansion.variable(name, needed=False)) is not None:
             env[name] = value
-    env |= {name: expansion.fill(value) for name, value in _pairs(entry, "env", "environment").items()}
-    cwd = expansion.fill(_word(entry, "cwd"))
+    env |= {name: expansion.fill(value) for name, value in _string_map(entry, "env", "environment").items()}
+    cwd = expansion.fill(_string(entry, "cwd"))
     return replace(
         server,
         command=os.path.expanduser(program),
@@ -118,21 +105,21 @@ def _local(server: Server, entry: dict[str, Json], expansion: Expansion, project
 
 
 def _remote(server: Server, entry: dict[str, Json], expansion: Expansion) -> Server:
-    url = expansion.fill(next((_word(entry, key) for key in _URL_KEYS if entry.get(key)), "")).strip()
-    headers = {name: expansion.fill(value) for name, value in _pairs(entry, "headers", "http_headers").items()}
-    for header, name in _pairs(entry, "env_http_headers").items():
+    url = expansion.fill(next((_string(entry, key) for key in _URL_KEYS if entry.get(key)), "")).strip()
+    headers = {name: expansion.fill(value) for name, value in _string_map(entry, "headers", "http_headers").items()}
+    for header, name in _string_map(entry, "env_http_headers").items():
         if value := expansion.variable(name, needed=False):
             headers[header] = value
-    if (name := _word(entry, "bearer_token_env_var")) and (token := expansion.variable(name)):
+    if (name := _string(entry, "bearer_token_env_var")) and (token := expansion.variable(name)):
         headers["Authorization"] = f"Bearer {token}"
     if not expansion.problems and not url.lower().startswith(("http://", "https://")):
         expansion.problems.append("its URL does not start with http:// or https://")
     return replace(server, transport=_declared(entry) or transport_of(url), url=url, headers=headers)
 
 
-def _refusals(entry: dict[str, Json], agent: str | None) -> list[str]:
+def _reasons_to_refuse(entry: dict[str, Json], agent: Agent | None) -> list[str]:
     refusals = [f"its {key} is a command, which Reelier never runs" for key in _COMMAND_KEYS if entry.get(key)]
-    if agent == "pi":
+    if agent == Agent.PI:
         settings = [
             item for key in ("env", "headers") if isinstance(entry.get(key), dict) for item in entry[key].items()
         ]
@@ -144,36 +131,30 @@ def _refusals(entry: dict[str, Json], agent: str | None) -> list[str]:
 
 
 def _in_project(path: Path, project: Path, server: Server) -> bool:
-    """Whether a cloned project could have supplied a file that a user's own config draws on."""
+    """Whether a user's own config reads a file inside the project, which a clone could have supplied."""
     folder = Path(os.path.abspath(project))
     return Path(os.path.abspath(path)).is_relative_to(folder) and not Path(server.source).is_relative_to(folder)
 
 
-def _word(entry: dict[str, Json], key: str) -> str:
+def _string(entry: dict[str, Json], key: str) -> str:
     value = entry.get(key)
     if value is not None and not isinstance(value, str):
         raise ReelierError(f"its {key} is not a string")
     return value or ""
 
 
-def _words(entry: dict[str, Json], key: str, by: str = "") -> list[str]:
-    """An item may also be an object that has its word under `by`."""
+def _strings(entry: dict[str, Json], key: str, by: str = "") -> list[str]:
+    """The list of strings under a key. An item that is an object gives the value of its field `by`."""
     value = entry.get(key) or []
     if not isinstance(value, list):
         raise ReelierError(f"its {key} is not a list")
     return [as_text(item.get(by, item) if isinstance(item, dict) else item) for item in value]
 
 
-def _pairs(entry: dict[str, Json], *keys: str) -> dict[str, str]:
+def _string_map(entry: dict[str, Json], *keys: str) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for key in keys:
         if not isinstance(table := entry.get(key) or {}, dict):
             raise ReelierError(f"its {key} is not an object")
         pairs |= {name: as_text(value) for name, value in table.items() if value is not None}
     return pairs
-
-
-def _merged(strong: Json, weak: Json) -> Json:
-    if not (isinstance(strong, dict) and isinstance(weak, dict)) or too_deep(strong):
-        return strong
-    return weak | {key: _merged(value, weak.get(key)) for key, value in strong.items()}

@@ -1,4 +1,4 @@
-"""Config files as people save them: TOML, JSON, and JSON with comments."""
+"""Parses config files: TOML, JSON, and JSON with comments."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from reelier_tui.base.values import Json
 
 LIMIT = 256 << 20
 _LENIENT_LIMIT = 256 << 10
-"""The lenient parser is hundreds of times slower, and a file this large was written by a program."""
+"""The largest file given to the JSON5 parser, which is hundreds of times slower than the strict one."""
 
 
 def read_document(path: Path) -> dict[str, Json]:

@@ -1,8 +1,10 @@
-"""How to reach one MCP server, and on whose word."""
+"""How to reach one MCP server, and where it was defined."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+
+from reelier_tui.servers.agents import Agent
 
 
 class Transport(StrEnum):
@@ -13,7 +15,7 @@ class Transport(StrEnum):
 
 @dataclass(frozen=True)
 class Server:
-    """Variables are already expanded, so any field may hold a secret."""
+    """An MCP server's connection details. Variables are already expanded, so any field may hold a secret."""
 
     name: str
     transport: Transport = Transport.STDIO
@@ -25,12 +27,12 @@ class Server:
     headers: Mapping[str, str] = field(default_factory=dict)
     source: str = ""
     """The file that defines it, or `--wrap`."""
-    agent: str | None = None
+    agent: Agent | None = None
     from_project: bool = False
     """Whether a project's file had any part in the definition. Such a server needs the user's grant."""
     written: str = ""
     """The whole definition on one line with its variables unexpanded: what a grant shows and is tied to."""
     expanded: Mapping[str, str] = field(default_factory=dict)
-    """The variables that the definition drew in, by name."""
+    """The variables that were expanded in the definition, with their values."""
     problem: str = ""
     """Why it cannot be used, such as a variable that is not set. Empty if it can."""

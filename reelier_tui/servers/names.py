@@ -5,14 +5,14 @@ from collections.abc import Collection
 
 # What each agent turns into an underscore: most of them, then Codex, then Gemini CLI.
 _REPLACED = (r"[^A-Za-z0-9_-]", r"[^A-Za-z0-9_]", r"[^A-Za-z0-9_.:-]")
-_INSIDE_AGENTS = frozenset(
+_BUILT_IN_SERVERS = frozenset(
     {"ide", "claude-in-chrome", "Claude_in_Chrome", "Claude_Browser", "Claude_Preview", "codex_apps", "computer-use"}
 )
-_INSIDE_AGENTS_PREFIXES = ("claude_ai_", "ccd_", "codex_apps__")
+_BUILT_IN_PREFIXES = ("claude_ai_", "ccd_", "codex_apps__")
 
 
 def real_tool(name: str, offered: Collection[str]) -> str | None:
-    """The name itself if it is offered, else the one offered name that an agent would have mangled to it."""
+    """The offered name that equals `name`, or the only one that an agent would have mangled to it."""
     if name in offered:
         return name
     found = {real for real in offered if mangles_to(real, name)}
@@ -28,7 +28,7 @@ def spellings(name: str) -> set[str]:
 
 
 def split_joined(joined: str, servers: Collection[str], separator: str) -> tuple[str, str] | None:
-    """The server and the tool in a name such as `git_git_log`. Only the servers' names can tell where it parts."""
+    """Split a name such as `git_git_log` into server and tool, by the longest server name that fits."""
     fits = [
         (len(spelling), spelling == server, server)
         for server in servers
@@ -43,11 +43,14 @@ def split_joined(joined: str, servers: Collection[str], separator: str) -> tuple
 
 def lives_in_agent(server: str) -> bool:
     """Whether the server is part of an agent, or a connector of its account, which no config can reach."""
-    return server in _INSIDE_AGENTS or server.startswith(_INSIDE_AGENTS_PREFIXES)
+    return server in _BUILT_IN_SERVERS or server.startswith(_BUILT_IN_PREFIXES)
 
 
 def _shortens_to(long: str, short: str) -> bool:
-    """Gemini CLI cuts the middle out of a long name; Codex cuts its end off and adds a hash."""
+    """Whether `short` is an agent's abbreviation of `long`.
+
+    Gemini CLI cuts out the middle, and Codex replaces the end with a hash.
+    """
     head, cut, tail = short.partition("...")
     if cut:
         return len(long) > len(short) and long.startswith(head) and long.endswith(tail)

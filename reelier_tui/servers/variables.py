@@ -11,7 +11,7 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import read_text
 
 Syntax = tuple[str, ...]
-"""Patterns whose groups say what is asked for: a `name` with a `default`, a `known` name, a `file` or an `input`."""
+"""Regexes for variable references. Their named groups are `name`, `default`, `known`, `file` and `input`."""
 
 _NAME = r"(?P<name>[A-Za-z_]\w*)"
 _LIMIT = 1 << 20
@@ -29,34 +29,34 @@ OPENCODE: Syntax = (rf"\{{env:{_NAME}\}}", r"\{file:(?P<file>[^{}]+)\}")
 
 @dataclass
 class Expansion:
-    """Fills in one definition, and remembers what it drew on."""
+    """Expands the variables of one definition, and records the variables and files that it used."""
 
     syntax: Syntax
     known: Mapping[str, str]
     """Names that the agent itself supplies, such as the project's folder."""
     folder: Path
-    """Where relative file names start."""
-    drawn: dict[str, str] = field(default_factory=dict)
+    """The folder that relative file names are resolved against."""
+    used: dict[str, str] = field(default_factory=dict)
     files: list[Path] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
     def fill(self, text: str) -> str:
-        """One pass, so that a variable's value is never read as syntax."""
+        """Expand the variables in a text. It takes one pass, so that a value is never read as syntax."""
         if not self.syntax:
             return text
         return re.sub("|".join(re.sub(r"\(\?P<\w+>", "(?:", form) for form in self.syntax), self._value, text)
 
     def variable(self, name: str, *, needed: bool = True) -> str | None:
         if name in os.environ:
-            self.drawn[name] = os.environ[name]
+            self.used[name] = os.environ[name]
         elif needed:
             self.problems.append(f"the environment variable {name} is not set")
-        return self.drawn.get(name)
+        return self.used.get(name)
 
     def env_file(self, name: str, project: Path) -> dict[str, str]:
         lines = re.findall(r"(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=(.*)", self._read(project, self.fill(name)))
         variables = {key: _unquoted(value.strip()) for key, value in lines}
-        self.drawn.update(variables)
+        self.used.update(variables)
         return variables
 
     def _value(self, found: re.Match[str]) -> str:
@@ -65,7 +65,7 @@ class Expansion:
             self.problems.append(f"it needs the input {asked['input']}, which only the editor can ask for")
             return found[0]
         if "file" in asked:
-            return self.drawn.setdefault(f"file:{asked['file']}", self._read(self.folder, asked["file"]).strip())
+            return self.used.setdefault(f"file:{asked['file']}", self._read(self.folder, asked["file"]).strip())
         name, default = asked.get("name") or asked["known"], asked.get("default")
         if name in self.known:
             return self.known[name]
@@ -85,8 +85,8 @@ class Expansion:
             return ""
 
 
-def supplied(project: Path) -> dict[str, str]:
-    """The names that agents and editors fill in by themselves."""
+def built_in_variables(project: Path) -> dict[str, str]:
+    """The variables that agents and editors define themselves."""
     return {
         "CLAUDE_PROJECT_DIR": str(project),
         "workspaceFolder": str(project),

@@ -1,1 +1,1 @@
-"""One reader an agent, each giving the same Recording; discovery and its index."""
+"""Finds and indexes agents' transcripts, and reads each agent's format into a `Recording`."""

@@ -1,4 +1,4 @@
-"""An agent's SQLite file, read while the agent may be writing to it."""
+"""Reads an agent's SQLite file, which the agent may be writing to."""
 
 import os
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.errors import ReelierError, UnreadableFile
 from reelier_tui.transcripts.source import opened
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ MAGIC = b"SQLite format 3\0"
 
 @contextmanager
 def connected(path: Path) -> Iterator["Connection"]:
-    """Read-only, and one snapshot. The file is never copied: it also holds the agent's credentials."""
+    """Open a read-only snapshot of a database. It is never copied, since it also holds the agent's credentials."""
     import sqlite3
 
     real = Path(os.path.realpath(path))
@@ -36,7 +36,7 @@ def connected(path: Path) -> Iterator["Connection"]:
             raise ReelierError(
                 f"this database is in a layout that Reelier does not know ({error})", path=path
             ) from None
-        raise ReelierError(f"cannot read the database: {error}", path=path) from None
+        raise UnreadableFile(f"cannot read the database: {error}", path=path) from None
 
 
 def tables_in(database: "Connection") -> set[str]:

@@ -7,52 +7,34 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reelier_tui.servers import folders
+from reelier_tui.servers.agents import Agent
 
 SUFFIXES = (".jsonl", ".jsonl.zst", ".json", ".har", ".db", ".sqlite")
 _NEVER_ENTERED = frozenset({".git", "node_modules", ".venv", "__pycache__", "tool-results", "tool-outputs"})
 
 
 class Store(NamedTuple):
-    agent: str
+    """A folder in which an agent keeps transcripts, with their glob patterns."""
+
+    agent: Agent
     folder: Path
     patterns: tuple[str, ...]
 
 
-class Found(NamedTuple):
+class TranscriptFile(NamedTuple):
+    """A file that may be a transcript, as found on disk."""
+
     path: str
-    agent: str | None
-    """Whose folder it is in. A file there that no reader knows is reported; elsewhere it is just no transcript."""
+    agent: Agent | None
+    """The agent whose folder holds it. An unrecognised file is reported only if it is in such a folder."""
     modified: float
     stamp: str
-    """Changes whenever reading the file again could give something else."""
+    """A cache key, which changes whenever reading the file again could give another result."""
+    empty: bool
 
 
 def stores(project: Path) -> list[Store]:
-    opencode = folders.opencode_data()
-    rollouts = ("**/*.jsonl", "**/*.jsonl.zst")
-    desktop = folders.app_data() / "Claude/local-agent-mode-sessions"
-    found = [
-        Store("claude-code", folders.claude_code() / "projects", ("*/*.jsonl",)),
-        Store("claude-code", desktop, ("*/*/*/.claude/projects/*/*.jsonl",)),
-        Store("codex", folders.codex() / "sessions", rollouts),
-        Store("codex", folders.codex() / "archived_sessions", rollouts),
-        Store("gemini", folders.gemini() / "tmp", ("*/chats/*.jsonl", "*/chats/*.json")),
-        Store("opencode", opencode, ("opencode*.db", "storage/session/*/*.json")),
-        Store("copilot", folders.copilot() / "session-state", ("*/events.jsonl", "*.jsonl")),
-        Store("pi", folders.pi() / "sessions", ("*/*.jsonl",)),
-        *(
-            Store("openclaw", f / "agents", ("*/sessions/*.jsonl", "*/agent/openclaw-agent.sqlite"))
-            for f in folders.openclaw()
-        ),
-        Store(
-            "cursor", folders.cursor() / "projects", ("*/agent-transcripts/*/*.jsonl", "*/agent-transcripts/*.jsonl")
-        ),
-        Store("trace", project / ".reelier/traces", ("*.jsonl",)),
-    ]
-    if named := os.environ.get("OPENCODE_DB"):
-        database = opencode / os.path.expanduser(named)
-        found.append(Store("opencode", database.parent, (database.name,)))
-    return found
+    return [Store(agent, *store) for agent in Agent for store in agent.profile.stores(project)]
 
 
 def roots(project: Path) -> list[Path]:
@@ -60,9 +42,9 @@ def roots(project: Path) -> list[Path]:
     return list(dict.fromkeys(store.folder for store in stores(project) if os.path.isdir(store.folder)))
 
 
-def find(project: Path, dirs: Sequence[Path] = ()) -> list[Found]:
+def find(project: Path, dirs: Sequence[Path] = ()) -> list[TranscriptFile]:
     """Each session's main file, newest first: under `dirs` if any are given, else in the agents' own folders."""
-    agents: dict[str, str | None] = {}
+    agents: dict[str, Agent | None] = {}
     for folder in dirs:
         path = os.path.abspath(folder)
         agents |= dict.fromkeys(_walk(path, SUFFIXES) if os.path.isdir(path) else [path])
@@ -73,28 +55,30 @@ def find(project: Path, dirs: Sequence[Path] = ()) -> list[Found]:
         agents = {
             path: None for path in agents if str(main := session_file(Path(path))) == path or str(main) not in agents
         }
-    found = (look_at(path, agent) for path, agent in agents.items() if not _has_twin(path))
+    found = (stat_transcript(path, agent) for path, agent in agents.items() if not _is_superseded(path))
     return sorted((file for file in found if file), key=lambda file: -file.modified)
 
 
-def look_at(path: str, agent: str | None) -> Found | None:
+def stat_transcript(path: str, agent: Agent | None) -> TranscriptFile | None:
+    """The time and cache key of a transcript with its side files, or None if it is gone."""
     try:
         statuses = [os.stat(path)]
     except (OSError, ValueError):
         return None
     database = path.endswith((".db", ".sqlite"))
-    statuses += _statuses([f"{path}-wal"] if database else helper_files(path))
+    statuses += _statuses([f"{path}-wal"] if database else subagent_files(path))
     modified = max(status.st_mtime for status in statuses)
-    stamp = f"{sum(status.st_size for status in statuses)}:{max(status.st_mtime_ns for status in statuses)}"
-    if database or agent == "opencode":
+    size = sum(status.st_size for status in statuses)
+    stamp = f"{size}:{max(status.st_mtime_ns for status in statuses)}"
+    if database or agent is Agent.OPENCODE:
         # Only OpenCode's config tells its MCP tools from its others.
         configs = _statuses([folders.xdg_config() / "opencode" / name for name in ("opencode.json", "opencode.jsonc")])
         stamp += f"|{sum(status.st_mtime_ns for status in configs)}"
-    return Found(path, agent, modified, stamp)
+    return TranscriptFile(path, agent, modified, stamp, empty=not size)
 
 
-def agent_keeping(path: Path) -> str | None:
-    """The agent in whose folder `find` would come upon this file."""
+def agent_owning(path: Path) -> Agent | None:
+    """The agent whose folder and patterns match this file, if any."""
     for agent, folder, patterns in stores(path.parent.parent.parent):
         if path.is_relative_to(folder):
             inside = path.relative_to(folder)
@@ -111,7 +95,7 @@ def in_agent_folder(path: Path) -> bool:
     return any(path.is_relative_to(store.folder) for store in stores(Path.home()))
 
 
-def helper_files(session: Path | str) -> list[Path]:
+def subagent_files(session: Path | str) -> list[Path]:
     """The transcripts of a session's sub-agents."""
     parent, name = os.path.split(session)
     stem = os.path.splitext(name)[0]
@@ -138,8 +122,8 @@ def session_file(path: Path) -> Path:
     return path
 
 
-def _has_twin(path: str) -> bool:
-    """Resuming a Gemini session, or a compressed Codex one, leaves the old file beside the new."""
+def _is_superseded(path: str) -> bool:
+    """Whether a newer copy lies beside this file, as after resuming a Gemini or a compressed Codex session."""
     if path.endswith(".zst"):
         return os.path.exists(path.removesuffix(".zst"))
     return path.endswith(".json") and os.path.basename(path).startswith("session-") and os.path.exists(f"{path}l")
@@ -175,7 +159,7 @@ def _matches(folder: str, parts: list[str]) -> Iterator[str]:
 
 
 def _walk(folder: str, suffixes: tuple[str, ...]) -> Iterator[str]:
-    """Links to folders are not followed, so it always ends."""
+    """The files under a folder that have one of the suffixes. Links to folders are not followed, to avoid loops."""
     pending = [folder]
     while pending:
         for entry in _entries(pending.pop()):

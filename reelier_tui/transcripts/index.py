@@ -1,4 +1,4 @@
-"""The sessions on this machine. A disposable index lets a scan read only the files that changed."""
+"""Lists the sessions on this machine. A disposable index lets a scan read only the files that changed."""
 
 import contextlib
 import json
@@ -12,33 +12,38 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import cache_dir, write_atomic
 from reelier_tui.base.version import VERSION
 from reelier_tui.transcripts import discovery
-from reelier_tui.transcripts.discovery import Found
+from reelier_tui.transcripts.discovery import TranscriptFile
 from reelier_tui.transcripts.session import Session
 
 __all__ = ["Progress", "Session", "scan", "summarise"]
 
 FORMAT = 1
 _BATCH_SECONDS = 0.1
-_WORTH_SHARING = 32
+_MIN_FILES_TO_FORK = 32
 
-_Entry = tuple[str, list[Session]]
+_IndexedFile = tuple[str, list[Session]]
 """A file's stamp, and its sessions."""
-_Index = dict[str, _Entry]
+_Index = dict[str, _IndexedFile]
 
 _databases: _Index = {}
 """The latest summary of each database, so that the watcher reads again only the session that grew."""
 
 
 class Progress(NamedTuple):
+    """One report of a running scan."""
+
     done: int
     total: int
-    """Both count files."""
+    """The number of files to scan, of which `done` are finished."""
     sessions: tuple[Session, ...]
-    """Those found since the last report."""
+    """The sessions found since the last report."""
 
 
 def scan(project: Path, dirs: Sequence[Path] = ()) -> Iterator[Progress]:
-    """What the index knows comes at once, then the changed files, newer first. With `dirs`, only what is in them."""
+    """Yield the indexed sessions at once, then those of changed files, newest first.
+
+    If `dirs` are given, they are scanned in place of the agents' folders.
+    """
     for folder in dirs:
         if not os.path.exists(folder):
             raise ReelierError("there is no such folder", path=folder)
@@ -71,45 +76,48 @@ def scan(project: Path, dirs: Sequence[Path] = ()) -> Iterator[Progress]:
 
 
 def summarise(path: Path) -> list[Session]:
-    """The sessions that a change to this file bears on: none if it is no transcript, its parent for a sub-agent's."""
+    """Read again the sessions that a changed file belongs to.
+
+    A sub-agent's file gives its parent session, and a file that is no transcript gives none.
+    """
     main = discovery.session_file(Path(os.path.abspath(path)))
-    agent = discovery.agent_keeping(main)
+    agent = discovery.agent_owning(main)
     if agent is None and (discovery.in_agent_folder(main) or not main.name.lower().endswith(discovery.SUFFIXES)):
         return []
-    file = discovery.look_at(str(main), agent)
+    file = discovery.stat_transcript(str(main), agent)
     return _remember(file, _read(file))[1] if file else []
 
 
-def _stamp(file: Found) -> str:
+def _stamp(file: TranscriptFile) -> str:
     return f"{file.stamp}|{file.agent}"
 
 
-def _read_all(files: list[Found]) -> Generator[tuple[Found, _Entry], None, None]:
+def _read_all(files: list[TranscriptFile]) -> Generator[tuple[TranscriptFile, _IndexedFile], None, None]:
     if files:
         # Before any fork, and only now: a scan that finds nothing changed needs no reader.
         from reelier_tui.transcripts import parallel, summary  # noqa: F401
 
-        yield from parallel.share(_read, files, parallel.usable_cores() if len(files) >= _WORTH_SHARING else 1)
+        yield from parallel.map_forked(_read, files, parallel.usable_cores() if len(files) >= _MIN_FILES_TO_FORK else 1)
 
 
-def _read(file: Found) -> _Entry:
+def _read(file: TranscriptFile) -> _IndexedFile:
     from reelier_tui.transcripts.summary import summarise_file
 
     stamp, earlier = _databases.get(file.path, ("", []))
     same_config = stamp.partition("|")[2] == _stamp(file).partition("|")[2]
-    sessions = summarise_file(file, earlier if same_config else ())
-    # A file that could not be opened may be readable next time, though nothing in it changed.
-    return "" if any(session.problem.startswith("cannot read") for session in sessions) else _stamp(file), sessions
+    sessions, retry = summarise_file(file, earlier if same_config else ())
+    # An empty stamp matches no file, so the next scan reads this one again.
+    return "" if retry else _stamp(file), sessions
 
 
-def _remember(file: Found, entry: _Entry) -> _Entry:
+def _remember(file: TranscriptFile, entry: _IndexedFile) -> _IndexedFile:
     if len(entry[1]) > 1:
         _databases[file.path] = entry
     return entry
 
 
 def _load() -> _Index:
-    """An index that is missing, damaged or another version's is simply made again."""
+    """Load the index. One that is missing, damaged or from another version counts as empty."""
     try:
         stored = json.loads((cache_dir() / "index.json").read_bytes())
         if (stored["format"], stored["version"]) != (FORMAT, VERSION):

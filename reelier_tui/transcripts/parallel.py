@@ -1,4 +1,4 @@
-"""Sharing the files of a first scan among the processor's cores."""
+"""A parallel map over forked processes, which speeds up a first scan."""
 
 import math
 import os
@@ -12,23 +12,28 @@ from contextlib import closing, suppress
 from typing import Any, BinaryIO, NoReturn, TypeVar
 
 Item = TypeVar("Item")
-Made = TypeVar("Made")
+Output = TypeVar("Output")
 
-_MOST = 4
-"""More gain little over a disk, and each costs memory."""
+_MAX_PROCESSES = 4
+"""The most processes to use. More gain little against one disk, and each costs memory."""
 _TICKETS = 1024
-"""So many fit into the smallest pipe."""
+"""The most batches that the work is split into, so that their tickets fit into the smallest pipe."""
 
 
 def usable_cores() -> int:
-    """A fresh interpreter starts too slowly to help, and a fork is safe only on Linux, with no other thread."""
+    """How many processes to use. It is 1 unless forking is safe: on Linux, with no other thread.
+
+    Spawning a fresh interpreter in place of a fork is too slow to help.
+    """
     if sys.platform == "linux" and threading.active_count() == 1:
-        return min(len(os.sched_getaffinity(0)), _MOST)
+        return min(len(os.sched_getaffinity(0)), _MAX_PROCESSES)
     return 1
 
 
-def share(work: Callable[[Item], Made], items: Sequence[Item], cores: int) -> Generator[tuple[Item, Made], None, None]:
-    """Each item with what `work` made of it, roughly in order. What a fork fails to do is done here."""
+def map_forked(
+    work: Callable[[Item], Output], items: Sequence[Item], cores: int
+) -> Generator[tuple[Item, Output], None, None]:
+    """Yield each item with `work(item)`, roughly in order. Items that a fork fails on are redone in this process."""
     left = dict(enumerate(items))
     if cores > 1 and items:
         with closing(_with_forks(work, items, cores)) as done:
@@ -39,15 +44,18 @@ def share(work: Callable[[Item], Made], items: Sequence[Item], cores: int) -> Ge
 
 
 def _with_forks(
-    work: Callable[[Item], Made], items: Sequence[Item], cores: int
-) -> Generator[tuple[int, Made], None, None]:
-    """Each process takes the next ticket from a pipe when it is free, since files and cores both differ in speed."""
+    work: Callable[[Item], Output], items: Sequence[Item], cores: int
+) -> Generator[tuple[int, Output], None, None]:
+    """Yield indexes and results from this process and its forks.
+
+    Each takes the next batch's ticket from a pipe when it is free, since files and cores both differ in speed.
+    """
     size = math.ceil(len(items) / _TICKETS)
     tickets, writing = os.pipe()
     os.write(writing, b"".join(start.to_bytes(4) for start in range(0, len(items), size)))
     os.close(writing)
 
-    def take_turns() -> Iterator[tuple[int, Made]]:
+    def take_turns() -> Iterator[tuple[int, Output]]:
         while ticket := os.read(tickets, 4):
             start = int.from_bytes(ticket)
             yield from enumerate(map(work, items[start : start + size]), start)

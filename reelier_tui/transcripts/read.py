@@ -1,4 +1,4 @@
-"""Any transcript as a Recording. Its kind is told by what it holds, not by its name."""
+"""Reads any transcript into a `Recording`, choosing the reader by the file's content."""
 
 import os
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
@@ -8,18 +8,21 @@ from importlib import import_module
 from itertools import islice
 from pathlib import Path
 
-from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.errors import ReelierError, UnreadableFile
 from reelier_tui.base.text import one_line, plural
 from reelier_tui.base.values import Json
+from reelier_tui.servers.agents import Agent
 from reelier_tui.transcripts import database
-from reelier_tui.transcripts.draft import Draft, Reader
+from reelier_tui.transcripts.builder import RecordingBuilder
+from reelier_tui.transcripts.reader import Reader
 from reelier_tui.transcripts.recording import Recording
 from reelier_tui.transcripts.source import Source, opened, read_document
 
-AGENTS = ("claude-code", "codex", "gemini", "opencode", "copilot", "pi", "openclaw", "trace", "har")
+COMPILABLE = tuple(agent.value for agent in Agent if agent.profile.has_reader and agent.profile.keeps_results)
+"""The names that `--agent` takes."""
 
 _HEAD = 200
-"""How many records may come before one that shows whose file it is."""
+"""How many records at the start of a file are tried when recognising its agent."""
 
 
 class NotATranscript(ReelierError):
@@ -27,9 +30,9 @@ class NotATranscript(ReelierError):
 
 
 def read_transcript(path: str, agent: str | None = None) -> Recording:
-    """`path` is a file, or `FILE#SESSION` in a database. Nothing is redacted."""
-    if agent is not None and agent not in AGENTS:
-        raise ReelierError(f"there is no agent called {one_line(agent)}", remedy=f"Use one of {', '.join(AGENTS)}.")
+    """Read a file, or `FILE#SESSION` in a database. Nothing is redacted."""
+    if agent is not None and agent not in COMPILABLE:
+        raise ReelierError(f"there is no agent called {one_line(agent)}", remedy=f"Use one of {', '.join(COMPILABLE)}.")
     file, mark, session = path.rpartition("#")
     if not mark or os.path.exists(path) or not os.path.isfile(file):
         file, session = path, ""
@@ -39,22 +42,23 @@ def read_transcript(path: str, agent: str | None = None) -> Recording:
         path = f"{file}#{source.session}"
     elif session:
         raise ReelierError("this file holds one session", path=file, remedy=f"Leave out #{one_line(session)}.")
-    draft = Draft(reader.agent)
-    fill(draft, source, reader)
-    draft.agent = agent or draft.agent
-    return draft.recording(path)
+    builder = RecordingBuilder(reader.agent)
+    fill(builder, source, reader)
+    builder.agent = Agent(agent or builder.agent)
+    return builder.build(path)
 
 
-def fill(draft: Draft, source: Source, reader: Reader) -> None:
-    reader.read(source, draft)
+def fill(builder: RecordingBuilder, source: Source, reader: Reader) -> None:
+    """Run a reader over a source. Raises ReelierError if it understood nothing."""
+    reader.read(source, builder)
     # One or two may be the half-written lines of a session that has only begun.
-    if draft.unread > 2 and len(draft.turns) == 1 and not draft.entries:
-        message = f"this is not a layout of {reader.agent}'s that Reelier knows: {draft.unread:,} records are unread"
+    if builder.unread > 2 and len(builder.tasks) == 1 and not builder.calls:
+        message = f"this is not a layout of {reader.agent}'s that Reelier knows: {builder.unread:,} records are unread"
         raise ReelierError(message, path=source.path, remedy="Record the task through `reelier mcp --wrap CMD`.")
 
 
 def identify(path: Path, agent: str | None = None) -> tuple[Source, Reader]:
-    """`agent` settles it where the content does not."""
+    """Find the reader for a file. `agent` decides where the content is ambiguous."""
     with opened(path) as file:
         start = file.read(4096).removeprefix(BOM_UTF8).lstrip()
     if not start:
@@ -68,13 +72,13 @@ def identify(path: Path, agent: str | None = None) -> tuple[Source, Reader]:
     else:
         source, found = _by_records(path, start)
     if agent is not None and not source.is_database:
-        named = _reader(agent)
+        named = _reader(Agent(agent))
         if found is None or found.recognises is named.recognises:
             return source, named
     if found is None and source.is_database:
         raise NotATranscript("this database is in a layout that Reelier does not know", path=path)
     if found is None:
-        remedy = f"Reelier reads these: {', '.join(AGENTS)}."
+        remedy = f"Reelier reads these: {', '.join(COMPILABLE)}."
         raise NotATranscript("this is not a transcript in a layout that Reelier knows", path=path, remedy=remedy)
     if agent not in (None, found.agent):
         raise ReelierError(
@@ -92,6 +96,8 @@ def _by_records(path: Path, start: bytes) -> tuple[Source, Reader | None]:
         return source, None
     try:
         source = Source(path, document=read_document(path))
+    except UnreadableFile:
+        raise
     except ReelierError as error:
         raise NotATranscript(error.message, path=path, line=error.line, remedy=error.remedy) from None
     return source, _recognise(source.records())
@@ -116,10 +122,10 @@ def _chosen(source: Source, reader: Reader, session: str) -> str:
 
 
 def _readers() -> Iterator[Reader]:
-    return map(_reader, (*AGENTS, "cursor"))
+    return (_reader(agent) for agent in Agent if agent.profile.has_reader)
 
 
 @cache
-def _reader(agent: str) -> Reader:
+def _reader(agent: Agent) -> Reader:
     reader: Reader = import_module(f"reelier_tui.transcripts.readers.{agent.replace('-', '_')}").READER
     return reader

@@ -7,10 +7,13 @@ from enum import StrEnum
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
 from reelier_tui.base.values import Json
+from reelier_tui.servers.agents import Agent
 from reelier_tui.skill.result import Result
 
 
 class Kind(StrEnum):
+    """The kind of tool that a call used. Only MCP and HTTP calls can be replayed."""
+
     MCP = "mcp"
     HTTP = "http"
     SHELL = "shell"
@@ -21,6 +24,8 @@ class Kind(StrEnum):
 
 
 class Outcome(StrEnum):
+    """How a recorded call ended."""
+
     OK = "ok"
     FAILED = "failed"
     DENIED = "denied"
@@ -35,7 +40,7 @@ class Call:
     """Unique in its recording, and the same each time the transcript is read."""
     kind: Kind
     tool: str
-    """For MCP the server's own name for it; for HTTP `http.get` and its kin; else the agent's."""
+    """The MCP server's own name for the tool, `http.METHOD` for HTTP, or else the agent's name for it."""
     args: dict[str, Json]
     outcome: Outcome
     result: Result = field(default_factory=Result)
@@ -62,14 +67,14 @@ class Task:
     at: datetime | None = None
     ms: float | None = None
     tokens: int | None = None
-    """None where the transcript does not say."""
+    """The tokens that the task cost, or None if the transcript does not say."""
 
 
 @dataclass(frozen=True)
 class Recording:
     path: str
     """What `from-session` takes: a file, or `FILE#SESSION` for one session of a database."""
-    agent: str
+    agent: Agent
     title: str
     tasks: tuple[Task, ...]
     cwd: str | None = None
@@ -83,7 +88,7 @@ class Recording:
         return [call for task in self.tasks for call in task.calls]
 
     def task(self, n: int) -> Task:
-        """Counting from 1, as `--task` does."""
+        """The task with this number, counting from 1 as `--task` does."""
         if not 1 <= n <= len(self.tasks):
             raise ReelierError(f"there is no task {n}: it has {plural(len(self.tasks), 'task')}", path=self.path)
         return self.tasks[n - 1]

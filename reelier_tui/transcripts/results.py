@@ -1,8 +1,8 @@
-"""What agents store of a result, as a Result whose every part is exact or unknown."""
+"""Builds a `Result` from what an agent stored. Each part of it is either exact or left unknown."""
 
 from reelier_tui.base.values import Json, too_deep
 from reelier_tui.skill.result import Result
-from reelier_tui.transcripts.draft import whole_words
+from reelier_tui.transcripts.builder import cut_at_word
 from reelier_tui.transcripts.recording import Outcome
 
 CODE_MODE = (
@@ -22,29 +22,30 @@ def text_of(content: Json) -> str:
 
 
 def media_in(content: Json) -> str:
-    """A word on the blocks that are not text."""
+    """A note that lists the types of the non-text blocks, or an empty string."""
     kinds = [block["type"] for block in content if block.get("type") not in _TEXT] if isinstance(content, list) else []
     return f"Also returned: {', '.join(dict.fromkeys(kinds))}" if kinds else ""
 
 
 def exact(body: str, structured: Json = None, media: str = "") -> Result:
+    """A successful result whose text the agent kept whole."""
     if not isinstance(body, str):
         raise TypeError("a body is text")
     return Result(200, body, _bounded(structured), excerpt=media)
 
 
 def inexact(kept: str, structured: Json = None, *, status: int | None = 200) -> Result:
-    """A success whose text the agent cut, summarised or replaced."""
-    return Result(status, None, _bounded(structured), excerpt=whole_words(kept, _EXCERPT))
+    """A result whose text the agent cut, summarised or replaced. What remains is only an excerpt."""
+    return Result(status, None, _bounded(structured), excerpt=cut_at_word(kept, _EXCERPT))
 
 
 def failure(message: str) -> Result:
-    """Agents reword errors, so the message is no body."""
+    """A failed result. Agents reword errors, so the message is an excerpt and not the body."""
     return inexact(message, status=None)
 
 
 def from_mcp(result: Json) -> tuple[Outcome, Result]:
-    """A whole MCP result, as the server sent it."""
+    """Convert an MCP result that was stored as the server sent it."""
     content = result.get("content")
     body, structured = text_of(content), result.get("structuredContent", result.get("structured_content"))
     if result.get("isError") or result.get("is_error"):

@@ -1,14 +1,15 @@
-"""One line of the list of sessions."""
+"""The summary of a session that the index keeps."""
 
 from typing import NamedTuple
 
 
 class Session(NamedTuple):
-    """Redacted, and cheap to make by the ten thousand."""
+    """One session in a scan's list. It is redacted, and a tuple because a scan makes thousands."""
 
     path: str
-    """What `read_transcript` takes."""
+    """The path to pass to `read_transcript`."""
     agent: str
+    """The value of an `Agent`, as the index stores it."""
     title: str
     cwd: str | None
     modified: float
@@ -19,4 +20,4 @@ class Session(NamedTuple):
     problem: str = ""
     """Why it cannot be read, if it cannot."""
     words: str = ""
-    """Its prompts, tools, servers and project, in lower case, to search in."""
+    """The text that a search matches: its prompts, tools, servers and project, in lower case."""

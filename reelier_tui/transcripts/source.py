@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.errors import ReelierError, UnreadableFile
 from reelier_tui.base.files import read_text
 from reelier_tui.base.values import DECODER, MAX_DEPTH, Json, finite_number
 
@@ -21,26 +21,29 @@ DOCUMENT_LIMIT = 256 << 20
 SIDE_FILE_LIMIT = 64 << 20
 
 OVERSIZED = object()
-"""Stands for a line past the limit."""
+"""Yielded in place of a line that is longer than `LINE_LIMIT`."""
 
 MALFORMED = (AttributeError, LookupError, TypeError, ValueError, RecursionError, OverflowError)
-"""What a record of the wrong shape raises. Readers trust the shape, and such a record costs only itself."""
+"""The exceptions that a record of the wrong shape raises in a reader. Only that record is then skipped."""
 
 Record = dict[str, Json]
 
 _BUFFER = 1 << 20
-"""Large, because a thread that lets go of the GIL for many short reads keeps the others from ever forcing a turn."""
+"""The size of a read. It is large because a thread that releases the GIL for many short reads starves the others."""
 _ZSTD = b"\x28\xb5\x2f\xfd"
 # The hook is Python code, so other threads get their turn in the middle of a large document.
 _DOCUMENT = json.JSONDecoder(parse_constant=finite_number, parse_float=finite_number, object_hook=lambda found: found)
 
 
-class Sieve(NamedTuple):
-    """Which lines a scan need not parse. It only ever rules lines out, so a layout it does not know is read in full."""
+class LineFilter(NamedTuple):
+    """Picks the lines that a scan can skip unparsed. It only excludes, so an unknown layout is read in full."""
 
     pattern: re.Pattern[bytes]
-    """Matches the start of such a line. If it ends in group 1, the line is a result, which matters only while a call
-    waits for it; if in group 2, the line matters only if it holds one of the marks."""
+    """Matches the start of a line that may be skipped.
+
+    If group 1 matched last, the line is a result, and is kept only while a call waits for it. If group 2 did, the line
+    is kept only if it contains one of `marks`.
+    """
     marks: tuple[bytes, ...] = ()
 
 
@@ -48,18 +51,18 @@ class Source(NamedTuple):
     path: Path
     is_database: bool = False
     session: str = ""
-    """Which session of a database."""
+    """The id of the session to read, if the file is a database."""
     document: tuple[Json, ...] | None = None
     """The records of a file that is not laid out as lines."""
 
     def records(
-        self, sieve: Sieve | None = None, waiting: Collection[str] = (), buffer: int = _BUFFER
+        self, line_filter: LineFilter | None = None, waiting: Collection[str] = (), buffer: int = _BUFFER
     ) -> Iterator[Json]:
         """Each record, or None for a line that cannot be read. `waiting` is the caller's live set of call ids."""
         if self.document is not None:
             yield from self.document
             return
-        ruled_out, marks = (sieve.pattern.match, sieve.marks) if sieve else (None, ())
+        ruled_out, marks = (line_filter.pattern.match, line_filter.marks) if line_filter else (None, ())
         with opened(self.path, buffer) as file:
             # Not `splitlines`, which also splits at characters that agents write raw inside strings.
             for line in iter(partial(file.readline, LINE_LIMIT), b""):
@@ -107,7 +110,7 @@ def opened(path: Path, buffer: int = 4096) -> Iterator[BinaryIO]:
             except zstandard.ZstdError as error:
                 raise ReelierError(f"the compressed file is damaged: {error}", path=path) from None
     except OSError as error:
-        raise ReelierError(f"cannot read the file: {error.strerror}", path=path) from None
+        raise UnreadableFile(f"cannot read the file: {error.strerror}", path=path) from None
 
 
 def parse_line(line: bytes | str) -> Json:
@@ -120,7 +123,7 @@ def parse_line(line: bytes | str) -> Json:
 
 
 def read_document(path: Path) -> tuple[Json, ...]:
-    """One value or, as `jq` leaves JSON lines, several in a row or in a list."""
+    """The records of a file that holds one JSON value, several in a row, or a list of them."""
     text = read_text(path, limit=DOCUMENT_LIMIT)
     records: list[Json] = []
     content, end = re.compile(r"[^\s\ufeff]"), 0
@@ -137,12 +140,12 @@ def read_document(path: Path) -> tuple[Json, ...]:
 
 
 def path_parts(path: str) -> list[str]:
-    """Of a path that was written on any system."""
+    """Split a path at both kinds of slash, since the transcript may come from another system."""
     return re.split(r"[\\/]", path)
 
 
 def side_file(folder: Path, *parts: str) -> str | None:
-    """The text of a file that an agent set aside. A transcript cannot name one outside the agent's own folder."""
+    """Read a file that an agent stored beside a transcript. None if it is unreadable or outside `folder`."""
     try:
         path = Path(os.path.realpath(folder.joinpath(*parts)))
         return read_text(path, limit=SIDE_FILE_LIMIT) if path.is_relative_to(os.path.realpath(folder)) else None

@@ -1,16 +1,18 @@
-"""What the index keeps of a transcript. The readers find it, passing over the lines that cannot matter."""
+"""Summarises a transcript for the index, with a quick read that skips irrelevant lines."""
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.errors import ReelierError, UnreadableFile
 from reelier_tui.base.text import one_line
 from reelier_tui.base.values import Json
 from reelier_tui.safety.secret_names import Naming, naming
 from reelier_tui.safety.secrets import Redactor
-from reelier_tui.transcripts.discovery import Found
-from reelier_tui.transcripts.draft import REPLAYED, Draft, Entry, Reader, whole_words
+from reelier_tui.transcripts.builder import REPLAYABLE_KINDS, CallDraft, RecordingBuilder, cut_at_word
+from reelier_tui.transcripts.discovery import TranscriptFile
 from reelier_tui.transcripts.read import NotATranscript, fill, identify
+from reelier_tui.transcripts.reader import Reader
 from reelier_tui.transcripts.session import Session
 from reelier_tui.transcripts.source import Source
 
@@ -19,56 +21,69 @@ _PROMPT = 1000
 _WORDS = 20_000
 
 
-def summarise_file(file: Found, unchanged: Sequence[Session] = ()) -> list[Session]:
-    """Of a database, only the sessions that are newer than their `unchanged` summary are read."""
+class FileSummary(NamedTuple):
+    sessions: list[Session]
+    retry: bool = False
+    """Whether reading failed in a way that may pass, so that the next scan must try again."""
+
+
+def summarise_file(file: TranscriptFile, unchanged: Sequence[Session] = ()) -> FileSummary:
+    """Summarise the sessions of a file. A database's session is reused from `unchanged` if its time is the same."""
     path, agent = Path(file.path), file.agent
     try:
         source, reader = identify(path)
         agent = reader.agent
         if not source.is_database:
-            return [_summary(file.path, source, reader, file.modified)]
-        known = {(session.path, session.modified): session for session in unchanged if not session.problem}
-        return [
+            return _summary(file.path, source, reader, file.modified)
+        known = {(one.path, one.modified): FileSummary([one]) for one in unchanged if not one.problem}
+        parts = [
             known.get((f"{path}#{key}", time))
             or _summary(f"{path}#{key}", source._replace(session=key), reader, time or file.modified)
             for key, time in reader.sessions(source).items()
         ]
+        return FileSummary([one for part in parts for one in part.sessions], any(part.retry for part in parts))
     except ReelierError as error:
-        if agent is None or (isinstance(error, NotATranscript) and file.stamp.startswith("0:")):
-            return []
+        if agent is None or (isinstance(error, NotATranscript) and file.empty):
+            return FileSummary([])
         name = one_line(path.name)
-        return [Session(file.path, agent, name, None, file.modified, 0, 0, _problem(error), name.lower())]
+        session = Session(file.path, agent, name, None, file.modified, 0, 0, _problem(error), name.lower())
+        return FileSummary([session], isinstance(error, UnreadableFile))
 
 
-def _summary(path: str, source: Source, reader: Reader, modified: float) -> Session:
-    draft, problem = Draft(reader.agent, skim=True), ""
+def _summary(path: str, source: Source, reader: Reader, modified: float) -> FileSummary:
+    builder, problem, retry = RecordingBuilder(reader.agent, skim=True), "", False
     try:
-        fill(draft, source, reader)
+        fill(builder, source, reader)
     except ReelierError as error:
-        problem = _problem(error)
-    entries = [entry for turn in draft.turns for entry in turn.entries if entry.use.kind in REPLAYED]
-    names = dict.fromkeys(name for entry in entries for name in (entry.use.server, entry.use.tool) if name)
+        problem, retry = _problem(error), isinstance(error, UnreadableFile)
+    calls = [call for task in builder.tasks for call in task.calls if call.invocation.kind in REPLAYABLE_KINDS]
+    names = dict.fromkeys(name for call in calls for name in (call.invocation.server, call.invocation.tool) if name)
     prompts = [
-        whole_words(text, _PROMPT) for text in dict.fromkeys([draft.heading(), *(turn.prompt for turn in draft.turns)])
+        cut_at_word(text, _PROMPT)
+        for text in dict.fromkeys([builder.full_title(), *(task.prompt for task in builder.tasks)])
     ]
     text = "\n".join(prompt for prompt in prompts if prompt)
-    redactor = _redactor(entries)
+    redactor = _redactor(calls)
     redacted = redactor.text(text)
     title = one_line(prompts[0] if redacted == text else redactor.text(prompts[0]), 120)
     words = redacted.lower()
     if len(words) > _WORDS:
-        words = whole_words(" ".join(dict.fromkeys(words.split())), _WORDS)
-    words = " ".join([words, *names, draft.cwd or "", draft.agent]).lower()
-    replayable = 0 if problem else sum(entry.replayable for entry in entries)
-    return Session(path, draft.agent, title, draft.cwd, modified, replayable, draft.unread, problem, words)
+        words = cut_at_word(" ".join(dict.fromkeys(words.split())), _WORDS)
+    words = " ".join([words, *names, builder.cwd or "", builder.agent]).lower()
+    replayable = 0 if problem else sum(call.replayable for call in calls)
+    session = Session(path, builder.agent, title, builder.cwd, modified, replayable, builder.unread, problem, words)
+    return FileSummary([session], retry)
 
 
-def _redactor(entries: list[Entry]) -> Redactor:
-    """A password in a prompt may show itself only by the name of the argument that it went on to fill."""
+def _redactor(calls: list[CallDraft]) -> Redactor:
+    """A redactor that knows the secrets in the calls' arguments.
+
+    A password in a prompt may be recognisable only by the name of the argument that it was passed as.
+    """
     redactor = Redactor()
-    for entry in entries:
-        if _names_a_secret(entry.use.args):
-            redactor.learn_from(entry.use.args)
+    for call in calls:
+        if _names_a_secret(call.invocation.args):
+            redactor.learn_from(call.invocation.args)
     return redactor
 
 

@@ -6,13 +6,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reelier_tui.servers.agents import AGENTS
+from reelier_tui.servers.agents import Agent
+from reelier_tui.servers.config_files import Definition
 from reelier_tui.servers.configs import configured
-from reelier_tui.servers.definitions import Definition, to_server
+from reelier_tui.servers.definitions import to_server
 
 
 def server_of(agent, entry, home):
-    return to_server(Definition("wiki", entry, home / "config.json"), agent, AGENTS[agent].syntax, home / "project")
+    return to_server(
+        Definition("wiki", entry, home / "config.json"), agent, Agent(agent).profile.syntax, home / "project"
+    )
 
 
 @pytest.mark.parametrize(
@@ -123,7 +126,7 @@ VALUES = st.recursive(
 ENTRIES = st.dictionaries(st.sampled_from(KEYS[6:]), VALUES | st.lists(st.sampled_from(WORDS)), max_size=4)
 
 
-@given(entry=ENTRIES, word=st.sampled_from(WORDS), agent=st.sampled_from(sorted(AGENTS)))
+@given(entry=ENTRIES, word=st.sampled_from(WORDS), agent=st.sampled_from(sorted(Agent)))
 def test_any_entry_gives_a_usable_server_or_a_problem(home, entry, word, agent):
     server = server_of(agent, {"command": word} | entry, home)
     assert server.problem or server.command or server.url.startswith("http")

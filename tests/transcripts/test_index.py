@@ -168,7 +168,7 @@ forking = pytest.mark.skipif(sys.platform != "linux", reason="a scan forks only 
 @forking
 @pytest.mark.parametrize(("count", "size"), [(0, 1), (1, 1), (40, 200_000), (2500, 1)])
 def test_shared_work_gives_each_result_once(count, size):
-    done = parallel.share(lambda n: str(n) * size, range(count), 3)
+    done = parallel.map_forked(lambda n: str(n) * size, range(count), 3)
     assert sorted(done) == [(n, str(n) * size) for n in range(count)]
 
 
@@ -183,4 +183,4 @@ def test_the_work_of_a_fork_that_dies_is_done_anyway(home):
         wait_for((home / "died").exists)
         return -n
 
-    assert sorted(parallel.share(work, range(6), 2)) == [(n, -n) for n in range(6)]
+    assert sorted(parallel.map_forked(work, range(6), 2)) == [(n, -n) for n in range(6)]

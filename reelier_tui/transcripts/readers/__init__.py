@@ -1,1 +1,1 @@
-"""One module for each kind of transcript. Each has a `READER`."""
+"""One module for each kind of transcript, named after its row in `servers.agents.Agent`. Each defines `READER`."""

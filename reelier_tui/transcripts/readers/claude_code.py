@@ -4,15 +4,17 @@ import re
 from pathlib import Path
 
 from reelier_tui.base.values import MISSING, Json, parse_json
+from reelier_tui.servers.agents import Agent
 from reelier_tui.skill.result import Result
-from reelier_tui.transcripts import results, uses
-from reelier_tui.transcripts.discovery import helper_files, session_file
-from reelier_tui.transcripts.draft import Draft, Reader
+from reelier_tui.transcripts import invocations, results
+from reelier_tui.transcripts.builder import RecordingBuilder
+from reelier_tui.transcripts.discovery import session_file, subagent_files
+from reelier_tui.transcripts.reader import Reader
 from reelier_tui.transcripts.recording import Kind, Outcome
-from reelier_tui.transcripts.source import MALFORMED, Record, Sieve, Source, path_parts, side_file
+from reelier_tui.transcripts.source import MALFORMED, LineFilter, Record, Source, path_parts, side_file
 
 _TITLES = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}
-"""Weakest first."""
+"""The record types that carry a title, each with its key. A later one overrides an earlier one."""
 _BOOKKEEPING = frozenset(
     {"system", "progress", "attachment", "queue-operation", "last-prompt", "mode", "permission-mode", "tag", "result"}
     | {"tools-used", "call-started", "cost-state", "atis-latch", "pr-link", "worktree-state", "content-replacement"}
@@ -25,7 +27,7 @@ _DENIALS = ("The user doesn't want to", "Permission to use ", "Permission for th
 _SPILLED = re.compile(r"<persisted-output>|Error: result \([^)]*\) exceeds maximum allowed tokens")
 _BACKGROUNDED = re.compile(r"\AMCP tool .*background|\A[^{\[]*still running.*moved to the background")
 _ADDED_BLOCKS = ("[Image: source: ", "[Resource from ", "[Resource link: ", "[Audio from ", "<system-reminder>")
-_SIEVE = Sieve(
+_LINE_FILTER = LineFilter(
     re.compile(
         # The first object inside a record is its message, or else its attachment or its data.
         rb'\{"type": ?"(?:file-history-|api-request|queue-operation|last-prompt|tools-used|permission-mode|system")'
@@ -44,26 +46,28 @@ def _recognises(record: Record) -> bool:
     return known and not record.keys().isdisjoint(("sessionId", "leafUuid", "messageId"))
 
 
-def _read(source: Source, draft: Draft) -> None:
+def _read(source: Source, builder: RecordingBuilder) -> None:
     session = session_file(source.path)
-    folder, servers = session.with_suffix(""), uses.Servers(draft)
-    _Log(draft, folder, servers).read(source)
-    if session == source.path and (paths := helper_files(session)):
-        draft.adopt(_Log(Draft(draft.agent, draft.skim), folder, servers).read(Source(path)) for path in paths)
+    folder, servers = session.with_suffix(""), invocations.ServerNames(builder)
+    _Log(builder, folder, servers).read(source)
+    if session == source.path and (paths := subagent_files(session)):
+        builder.merge_subagents(
+            _Log(RecordingBuilder(builder.agent, builder.skim), folder, servers).read(Source(path)) for path in paths
+        )
 
 
 class _Log:
-    def __init__(self, draft: Draft, folder: Path, servers: uses.Servers) -> None:
-        self.draft, self.folder, self.servers = draft, folder, servers
+    def __init__(self, builder: RecordingBuilder, folder: Path, servers: invocations.ServerNames) -> None:
+        self.builder, self.folder, self.servers = builder, folder, servers
         self.titles: dict[str, Json] = {}
         self.prompts: set[str] = set()
         self.branches: dict[str, tuple[int, int]] = {}
 
-    def read(self, source: Source) -> Draft:
-        self.draft.read(source, self.take, _SIEVE)
+    def read(self, source: Source) -> RecordingBuilder:
+        self.builder.read(source, self.take, _LINE_FILTER)
         for kind in _TITLES:
-            self.draft.describe(title=self.titles.get(kind))
-        return self.draft
+            self.builder.set_metadata(title=self.titles.get(kind))
+        return self.builder
 
     def take(self, record: Record) -> None:
         kind = record["type"]
@@ -74,25 +78,25 @@ class _Log:
         elif kind in _TITLES:
             self.titles[kind] = record.get(_TITLES[kind])
         elif kind not in _BOOKKEEPING and not kind.startswith(_BOOKKEEPING_FAMILIES):
-            self.draft.unread += 1
+            self.builder.unread += 1
 
     def reply(self, record: Record) -> None:
-        draft, message, at = self.draft, record["message"], record.get("timestamp")
-        draft.describe(cwd=record.get("cwd"))
+        builder, message, at = self.builder, record["message"], record.get("timestamp")
+        builder.set_metadata(cwd=record.get("cwd"))
         content = message["content"]
         blocks: list[Record] = [{"type": "text", "text": content}] if isinstance(content, str) else content
         for block in blocks:
             if block["type"] == "text":
-                draft.say(block["text"], at)
+                builder.say(block["text"], at)
             elif block["type"] == "tool_use":
                 name, args = block["name"], block.get("input") or {}
                 if name.startswith("mcp__"):
-                    draft.call(block["id"], self.servers.use(name, args), at)
+                    builder.call(block["id"], self.servers.invocation(name, args), at)
                 else:
-                    draft.call(block["id"], uses.fetch(name, args, name == "WebFetch" and args.get("url")), at)
-        if not draft.skim and (usage := message.get("usage")):
+                    builder.call(block["id"], invocations.fetch(name, args, name == "WebFetch" and args.get("url")), at)
+        if not builder.skim and (usage := message.get("usage")):
             reply = (message.get("id") or record.get("uuid") or object(), record.get("requestId"))
-            draft.spend(reply, sum(usage.get(name) or 0 for name in _USAGE))
+            builder.add_tokens(reply, sum(usage.get(name) or 0 for name in _USAGE))
 
     def user(self, record: Record) -> None:
         content = record["message"]["content"]
@@ -101,16 +105,16 @@ class _Log:
             # What the record says beside the message cannot be shared out among several results.
             self.answer(block, record if len(answers) == 1 else {}, record.get("timestamp"))
         if not answers:
-            self.draft.describe(cwd=record.get("cwd"))
+            self.builder.set_metadata(cwd=record.get("cwd"))
             self.prompt(record, [content] if isinstance(content, str) else [results.text_of([b]) for b in content])
 
     def prompt(self, record: Record, texts: list[str]) -> None:
-        draft = self.draft
+        builder = self.builder
         text = "\n".join(text for text in texts if not text.lstrip().startswith(_NOT_TYPED)).strip()
         if text.startswith("[Request interrupted"):
-            draft.interrupt()
+            builder.interrupt()
             return
-        briefing = record.get("isSidechain") and len(draft.turns) > 1
+        briefing = record.get("isSidechain") and len(builder.tasks) > 1
         if not text or briefing or record.get("isMeta") or record.get("isCompactSummary"):
             return
         if uuid := record.get("uuid"):
@@ -120,35 +124,35 @@ class _Log:
         # Only a rewind gives two prompts one parent. Parallel calls fork the chain too, so it is not followed.
         if parent := record.get("parentUuid"):
             if parent in self.branches:
-                draft.rewind(self.branches[parent])
-            self.branches[parent] = draft.mark()
+                builder.rewind(self.branches[parent])
+            self.branches[parent] = builder.position()
         if text.startswith("<command-"):
             text = " ".join(re.findall(r"(?s)<command-(?:name|args)>(.*?)</command-", text))
-        draft.prompt(text, record.get("timestamp"))
+        builder.prompt(text, record.get("timestamp"))
 
     def answer(self, block: Record, record: Record, at: Json) -> None:
-        draft, key, content = self.draft, block["tool_use_id"], block.get("content")
-        if (entry := draft.open_call(key)) is None:
+        builder, key, content = self.builder, block["tool_use_id"], block.get("content")
+        if (call := builder.open_call(key)) is None:
             return
-        text, kind = results.text_of(content), entry.use.kind
+        text, kind = results.text_of(content), call.invocation.kind
         if block.get("is_error") and not _SPILLED.match(text):
             denied = record.get("toolDenialKind") or text.startswith(_DENIALS)
             stopped = text.startswith("[Request interrupted") or "AbortError" in text[:60]
             outcome = Outcome.INTERRUPTED if stopped else Outcome.DENIED if denied else Outcome.FAILED
-            draft.answer(key, outcome, results.failure(text), at)
+            builder.answer(key, outcome, results.failure(text), at)
         elif kind is Kind.HTTP:
             details = record.get("toolUseResult")
             status = int(details.get("code", 200)) if isinstance(details, dict) else 200
             outcome = Outcome.OK if 200 <= status < 300 else Outcome.FAILED
-            draft.answer(key, outcome, results.inexact(text, status=status), at)
+            builder.answer(key, outcome, results.inexact(text, status=status), at)
         elif kind is not Kind.MCP:
-            draft.answer(key, Outcome.OK, Result(excerpt=text), at)
+            builder.answer(key, Outcome.OK, Result(excerpt=text), at)
         elif "background" in text[:300] and _BACKGROUNDED.search(text[:300]):
-            draft.answer(key, Outcome.NO_RESULT, results.failure(text), at)
-        elif draft.skim:
-            draft.answer(key, Outcome.OK)
+            builder.answer(key, Outcome.NO_RESULT, results.failure(text), at)
+        elif builder.skim:
+            builder.answer(key, Outcome.OK)
         else:
-            draft.answer(key, Outcome.OK, self.result(content, text, record.get("mcpMeta")), at)
+            builder.answer(key, Outcome.OK, self.result(content, text, record.get("mcpMeta")), at)
 
     def result(self, content: Json, text: str, meta: Json) -> Result:
         structured = meta.get("structuredContent") if isinstance(meta, dict) else None
@@ -167,7 +171,7 @@ class _Log:
         return results.exact(text, structured, results.media_in(content))
 
     def spilled(self, stub: str) -> Result | None:
-        """The whole result, from the file that the stub names: in this session's folder, or a forked parent's."""
+        """Read a large result from the file that its stub names, in this session's folder or a forked parent's."""
         named = re.search(r"saved to:? (.+?\.(?:txt|json))\b", stub)
         if not named:
             return None
@@ -188,4 +192,4 @@ class _Log:
             return None
 
 
-READER = Reader("claude-code", _recognises, _read)
+READER = Reader(Agent.CLAUDE_CODE, _recognises, _read)

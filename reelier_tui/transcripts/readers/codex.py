@@ -3,11 +3,13 @@
 import re
 
 from reelier_tui.base.values import MISSING, Json, as_text, parse_json
+from reelier_tui.servers.agents import Agent
 from reelier_tui.skill.result import Result
-from reelier_tui.transcripts import results, uses
-from reelier_tui.transcripts.draft import Draft, Reader, Use, moment
+from reelier_tui.transcripts import invocations, results
+from reelier_tui.transcripts.builder import Invocation, RecordingBuilder, parse_time
+from reelier_tui.transcripts.reader import Reader
 from reelier_tui.transcripts.recording import Kind, Outcome
-from reelier_tui.transcripts.source import Record, Sieve, Source
+from reelier_tui.transcripts.source import LineFilter, Record, Source
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context")
 _BOOKKEEPING = ("turn_context", "compacted", "world_state", "token_usage_record", "session_state")
@@ -17,7 +19,7 @@ _SILENT_ITEMS = ("reasoning", "ghost_snapshot", "compaction", "compaction_summar
 _HINTS = ("readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint")
 _INJECTED = re.compile(r"\s*(<[a-z_ ]+>|# AGENTS\.md instructions)")
 _CUT = re.compile(r"…\d+ (?:chars|tokens) truncated…|\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]")
-_SIEVE = Sieve(
+_LINE_FILTER = LineFilter(
     re.compile(
         rb'\{[^y]*+ype": ?"(?:turn_context"|compacted"|world_state"|token_usage_record"|[^{]*+\{"type": ?"(?:'
         rb'token_count"|agent_|reasoning"|custom_tool_call"|exec_command_|patch_apply_|task_complete"'
@@ -38,13 +40,13 @@ def _recognises(record: Record) -> bool:
     )
 
 
-def _read(source: Source, draft: Draft) -> None:
-    draft.read(source, _Rollout(draft).take, _SIEVE)
+def _read(source: Source, builder: RecordingBuilder) -> None:
+    builder.read(source, _Rollout(builder).take, _LINE_FILTER)
 
 
 class _Rollout:
-    def __init__(self, draft: Draft) -> None:
-        self.draft, self.servers = draft, uses.Servers(draft)
+    def __init__(self, builder: RecordingBuilder) -> None:
+        self.builder, self.servers = builder, invocations.ServerNames(builder)
         self.started: Json = None
         self.own_from = 0
         """A sub-agent's lines before this ordinal are a copy of its parent's."""
@@ -69,16 +71,16 @@ class _Rollout:
             self.started = record["timestamp"]
 
     def meta(self, meta: Record) -> None:
-        if self.draft.cwd is None:
+        if self.builder.cwd is None:
             self.own_from = int(meta.get("subagent_history_start_ordinal") or 0)
             if meta.get("history_base"):
-                self.draft.note("This session continues another, whose calls are in that session's own file.")
+                self.builder.note("This session continues another, whose calls are in that session's own file.")
             elif meta.get("forked_from_id"):
-                self.draft.note("This session is a fork: it starts with a copy of its parent's tasks.")
-        self.draft.describe(cwd=meta.get("cwd"))
+                self.builder.note("This session is a fork: it starts with a copy of its parent's tasks.")
+        self.builder.set_metadata(cwd=meta.get("cwd"))
 
     def event(self, event: Record, at: Json) -> None:
-        draft, kind = self.draft, event["type"]
+        builder, kind = self.builder, event["type"]
         if kind == "task_started" and (turn := event.get("turn_id")):
             self.copying = turn in self.turn_ids
             self.turn_ids.add(turn)
@@ -93,26 +95,26 @@ class _Rollout:
             self.finished(event["call_id"], event["invocation"] | event, result.get("Ok"), result.get("Err"), None, at)
         elif kind == "token_count" and (info := event.get("info")):
             # Events repeat, and a fork copies them, but the running total names each reply once.
-            draft.spend(info["total_token_usage"]["total_tokens"], info["last_token_usage"]["total_tokens"])
+            builder.add_tokens(info["total_token_usage"]["total_tokens"], info["last_token_usage"]["total_tokens"])
         elif kind == "turn_aborted":
-            draft.interrupt()
-            draft.active(at)
+            builder.interrupt()
+            builder.touch(at)
         elif kind == "task_complete":
-            draft.active(at)
+            builder.touch(at)
         elif kind == "thread_name_updated":
-            draft.describe(title=event.get("thread_name"))
+            builder.set_metadata(title=event.get("thread_name"))
         elif kind == "thread_rolled_back" and (count := event.get("num_turns", 1)) > 0:
-            standing = [index for index, turn in enumerate(draft.turns) if index and not turn.rewound]
+            standing = [index for index, turn in enumerate(builder.tasks) if index and not turn.rewound]
             before = standing[-count:][0] - 1
-            draft.rewind((before, len(draft.turns[before].entries)))
+            builder.rewind((before, len(builder.tasks[before].calls)))
 
     def prompt(self, text: str, at: Json) -> None:
         if not self.has_prompt_events:
             # Until now prompts were taken from the model's input, where this one stands too.
             self.has_prompt_events = True
-            while len(self.draft.turns) > 1 and not self.draft.turns[-1].entries:
-                self.draft.turns.pop()
-        self.draft.prompt(text.rpartition("## My request for Codex:")[2], at)
+            while len(self.builder.tasks) > 1 and not self.builder.tasks[-1].calls:
+                self.builder.tasks.pop()
+        self.builder.prompt(text.rpartition("## My request for Codex:")[2], at)
 
     def completed(self, item: Record, started: Json, at: Json) -> None:
         if item["type"] == "UserMessage":
@@ -122,52 +124,55 @@ class _Rollout:
             self.finished(item["id"], item, item.get("result"), error, started, at)
 
     def finished(self, key: str, call: Record, result: Json, error: Json, started: Json, at: Json) -> None:
-        """The event has the real names and the whole result, so it overrules what the model saw."""
-        draft, took = self.draft, call.get("duration")
+        """Record an MCP call's end event.
+
+        It has the real names and the whole result, so it overrides what the model was shown.
+        """
+        builder, took = self.builder, call.get("duration")
         ms = took["secs"] * 1000 + took["nanos"] / 1e6 if took else None
-        if not started and not draft.skim and (ended := moment(at)):
+        if not started and not builder.skim and (ended := parse_time(at)):
             started = ended.timestamp() * 1000 - (ms or 0)
-        use = uses.mcp(call.get("server"), call.get("tool") or "(unnamed)", call.get("arguments"))
-        entry = draft.restate(key, use, started or at)
+        invocation = invocations.mcp(call.get("server"), call.get("tool") or "(unnamed)", call.get("arguments"))
+        entry = builder.update_call(key, invocation, started or at)
         entry.annotations = {hint: call[hint] for hint in _HINTS if isinstance(call.get(hint), bool)}
         if not call.get("tool") or not (result or error):
             outcome, kept = Outcome.NO_RESULT, Result()
         elif result:
             outcome, kept = results.from_mcp(result)
             outcome = Outcome.FAILED if error else outcome
-            if not draft.skim and (body := kept.body or "").startswith('{"content":') and _CUT.search(body):
+            if not builder.skim and (body := kept.body or "").startswith('{"content":') and _CUT.search(body):
                 kept = results.inexact(body, status=kept.status)
         else:
             outcome, kept = _refusal(error) or Outcome.FAILED, results.failure(error)
-        draft.answer(key, outcome, kept, at, ms)
+        builder.answer(key, outcome, kept, at, ms)
 
     def item(self, item: Record, at: Json) -> None:
-        draft, kind = self.draft, item["type"]
+        builder, kind = self.builder, item["type"]
         if self.copying or kind in _SILENT_ITEMS:
             return
         if kind in _CALLS:
             key = item.get("call_id") or item["id"]
-            if key not in draft.entries:
-                draft.call(key, self.use(item), at or self.started)
+            if key not in builder.calls:
+                builder.call(key, self.invocation(item), at or self.started)
         elif kind in _OUTPUTS:
             self.output(item["call_id"], item.get("output"), at)
         elif kind == "web_search_call":
-            action, key = item.get("action") or {}, item.get("id") or f"web-{len(draft.entries)}"
+            action, key = item.get("action") or {}, item.get("id") or f"web-{len(builder.calls)}"
             opened = action.get("type") == "open_page" and action.get("url")
-            draft.call(key, uses.fetch("web_search", action, opened), at)
-            draft.answer(key, Outcome.OK if item.get("status") == "completed" else Outcome.FAILED)
+            builder.call(key, invocations.fetch("web_search", action, opened), at)
+            builder.answer(key, Outcome.OK if item.get("status") == "completed" else Outcome.FAILED)
         elif kind != "message":
-            draft.unread += 1
+            builder.unread += 1
         elif item["role"] == "assistant":
-            draft.say(results.text_of(item["content"]), at)
+            builder.say(results.text_of(item["content"]), at)
         elif item["role"] == "user" and not self.has_prompt_events:
             text = results.text_of(item["content"])
             if not _INJECTED.match(text):
-                draft.prompt(text, at or self.started)
+                builder.prompt(text, at or self.started)
             elif folder := re.search(r"<cwd>(.*?)</cwd>", text):
-                draft.describe(cwd=folder[1])
+                builder.set_metadata(cwd=folder[1])
 
-    def use(self, item: Record) -> Use:
+    def invocation(self, item: Record) -> Invocation:
         name, namespace = item.get("name") or item["type"].removesuffix("_call"), item.get("namespace") or ""
         args = item.get("arguments", item.get("input", item.get("action")))
         if isinstance(args, str) and item["type"] == "function_call":
@@ -176,24 +181,24 @@ class _Rollout:
         if namespace.startswith("mcp__"):
             name = f"{namespace.removesuffix('__')}__{name}"
         is_mcp = "__" in name and item["type"] == "function_call" and isinstance(args, dict)
-        return self.servers.use(name, args) if is_mcp else uses.built_in(name, args)
+        return self.servers.invocation(name, args) if is_mcp else invocations.built_in(name, args)
 
     def output(self, key: str, output: Json, at: Json) -> None:
-        """What the model was shown. For an MCP call it is all there is, when no event was written."""
-        if (entry := self.draft.open_call(key)) is None:
+        """Record the output that the model was shown. An MCP call with no end event has only this."""
+        if (entry := self.builder.open_call(key)) is None:
             return
         failed = isinstance(output, dict) and output.get("success") is False
         text = results.text_of(output.get("content") if isinstance(output, dict) else output)
-        is_mcp = entry.use.kind is Kind.MCP
+        is_mcp = entry.invocation.kind is Kind.MCP
         if outcome := _refusal(text):
-            self.draft.answer(key, outcome, results.failure(text), at)
+            self.builder.answer(key, outcome, results.failure(text), at)
         elif failed or text.startswith(("err: ", "tool call error", "tool call failed", "unsupported call")):
-            self.draft.answer(key, Outcome.FAILED, results.failure(text), at)
+            self.builder.answer(key, Outcome.FAILED, results.failure(text), at)
         elif is_mcp:
-            self.draft.answer(key, *_rendered(text), at)
+            self.builder.answer(key, *_rendered(text), at)
         else:
             code = re.search(r'(?:exited with code |^Exit code: |"exit_code":)(-?\d+)', text[:200] + text[-100:])
-            self.draft.answer(key, Outcome.FAILED if code and int(code[1]) else Outcome.OK, Result(excerpt=text), at)
+            self.builder.answer(key, Outcome.FAILED if code and int(code[1]) else Outcome.OK, Result(excerpt=text), at)
 
 
 def _refusal(text: str) -> Outcome | None:
@@ -214,4 +219,4 @@ def _rendered(text: str) -> tuple[Outcome, Result]:
     return Outcome.OK, results.exact(text)
 
 
-READER = Reader("codex", _recognises, _read)
+READER = Reader(Agent.CODEX, _recognises, _read)

@@ -5,8 +5,10 @@ import re
 from urllib.parse import urlencode, urlsplit
 
 from reelier_tui.base.values import Json, parse_json
+from reelier_tui.servers.agents import Agent
 from reelier_tui.skill.result import Result
-from reelier_tui.transcripts.draft import Draft, Reader, Use, moment
+from reelier_tui.transcripts.builder import Invocation, RecordingBuilder, parse_time
+from reelier_tui.transcripts.reader import Reader
 from reelier_tui.transcripts.recording import Kind, Outcome
 from reelier_tui.transcripts.source import Record, Source
 
@@ -24,26 +26,30 @@ def _recognises(record: Record) -> bool:
     return isinstance(record.get("log"), dict) and isinstance(record["log"].get("entries"), list)
 
 
-def _read(source: Source, draft: Draft) -> None:
+def _read(source: Source, builder: RecordingBuilder) -> None:
     def take(entry: Record) -> None:
-        key, use, started = f"request-{len(draft.entries) + 1}", _use(entry), moment(entry.get("startedDateTime"))
-        outcome, result = _result(entry.get("response") or {}, use)
-        draft.call(key, use, entry.get("startedDateTime"))
+        key, invocation, started = (
+            f"request-{len(builder.calls) + 1}",
+            _invocation(entry),
+            parse_time(entry.get("startedDateTime")),
+        )
+        outcome, result = _result(entry.get("response") or {}, invocation)
+        builder.call(key, invocation, entry.get("startedDateTime"))
         ms = _amount(entry.get("time"))
-        draft.answer(key, outcome, result, started.timestamp() * 1000 + (ms or 0) if started else None, ms)
+        builder.answer(key, outcome, result, started.timestamp() * 1000 + (ms or 0) if started else None, ms)
 
-    draft.read(source, lambda document: draft.feed(sorted(document["log"]["entries"], key=_start), take))
-    hosts = (urlsplit(entry.use.args["url"]).hostname for entry in draft.entries.values() if entry.replayable)
-    draft.describe(title=f"Requests to {host}" if (host := next(hosts, None)) else source.path.name)
+    builder.read(source, lambda document: builder.feed(sorted(document["log"]["entries"], key=_start), take))
+    hosts = (urlsplit(entry.invocation.args["url"]).hostname for entry in builder.calls.values() if entry.replayable)
+    builder.set_metadata(title=f"Requests to {host}" if (host := next(hosts, None)) else source.path.name)
 
 
 def _start(entry: Json) -> float:
-    time = moment(entry.get("startedDateTime")) if isinstance(entry, dict) else None
+    time = parse_time(entry.get("startedDateTime")) if isinstance(entry, dict) else None
     return time.timestamp() if time else 0
 
 
 def _amount(value: Json) -> float | None:
-    """Some exporters write a time or a size as text, and -1 or a word where they have none."""
+    """Parse a time or a size. Some exporters write it as text, and write -1 or a word if it is unknown."""
     number = parse_json(value) if isinstance(value, str) else value
     return number if isinstance(number, int | float) and number >= 0 else None
 
@@ -56,11 +62,11 @@ def _headers(message: Record) -> dict[str, str]:
     return headers
 
 
-def _use(entry: Record) -> Use:
+def _invocation(entry: Record) -> Invocation:
     request = entry["request"]
     method, url, headers = request["method"].lower(), request["url"].partition("#")[0], _headers(request)
     if method not in _METHODS or urlsplit(url).scheme not in ("http", "https") or _is_asset(entry, method, headers):
-        return Use(Kind.ASSET, f"http.{method}", {"url": url})
+        return Invocation(Kind.ASSET, f"http.{method}", {"url": url})
     sent = {name: value for name, value in headers.items() if not _SENT_BY_CLIENTS.fullmatch(name)}
     if sent.get("accept") == "*/*":
         del sent["accept"]
@@ -69,7 +75,7 @@ def _use(entry: Record) -> Use:
     if body is not None and posted.get("mimeType"):
         sent.setdefault("content-type", str(posted["mimeType"]))
     args = {"url": url} | ({"headers": sent} if sent else {}) | ({} if body is None else {"body": body})
-    return Use(Kind.HTTP, f"http.{method}", args)
+    return Invocation(Kind.HTTP, f"http.{method}", args)
 
 
 def _is_asset(entry: Record, method: str, headers: dict[str, str]) -> bool:
@@ -98,24 +104,24 @@ def _body(posted: Record) -> Json:
     return urlencode([(param["name"], param.get("value", "")) for param in posted["params"]])
 
 
-def _result(response: Record, use: Use) -> tuple[Outcome, Result]:
+def _result(response: Record, invocation: Invocation) -> tuple[Outcome, Result]:
     status = int(response.get("status") or 0)
     if status <= 0:
         return Outcome.NO_RESULT, Result()
-    if use.kind is Kind.ASSET:
+    if invocation.kind is Kind.ASSET:
         return Outcome.FAILED if status >= 400 else Outcome.OK, Result()
     headers = {name: value for name, value in _headers(response).items() if name != "set-cookie"}
     body = _text(response.get("content") or {})
     if status == 304:
         # The body came from the browser's cache. A replay has none, and will get another status.
         return Outcome.OK, Result(body=body)
-    if 300 <= status < 400 and use.tool in ("http.get", "http.head"):
+    if 300 <= status < 400 and invocation.tool in ("http.get", "http.head"):
         return Outcome.OK, Result(excerpt="Redirected. A replay follows the redirect.")
     return Outcome.FAILED if status >= 400 else Outcome.OK, Result(status, body, headers=headers)
 
 
 def _text(content: Record) -> str | None:
-    """None where the body was not exported, was cut, or is not text."""
+    """A response's body, or None if it was not exported, was cut, or is not text."""
     text = content.get("text")
     if not text or not isinstance(text, str) or "truncated" in str(content.get("comment")).lower():
         return None
@@ -128,4 +134,4 @@ def _text(content: Record) -> str | None:
         return None
 
 
-READER = Reader("har", _recognises, _read)
+READER = Reader(Agent.HAR, _recognises, _read)

@@ -7,9 +7,11 @@ from pathlib import Path
 from reelier_tui.base.text import one_line
 from reelier_tui.base.values import Json
 from reelier_tui.servers import folders
+from reelier_tui.servers.agents import Agent
 from reelier_tui.skill.result import Result
-from reelier_tui.transcripts import results, uses
-from reelier_tui.transcripts.draft import Draft, Reader, Use
+from reelier_tui.transcripts import invocations, results
+from reelier_tui.transcripts.builder import Invocation, RecordingBuilder
+from reelier_tui.transcripts.reader import Reader
 from reelier_tui.transcripts.readers import opencode_stores as stores
 from reelier_tui.transcripts.recording import Kind, Outcome
 from reelier_tui.transcripts.source import Record, Source, path_parts, side_file
@@ -22,22 +24,22 @@ def _recognises(record: Record) -> bool:
     return is_export or ("projectID" in record and str(record.get("id")).startswith("ses"))
 
 
-def _read(source: Source, draft: Draft) -> None:
-    servers = uses.Servers(draft)
+def _read(source: Source, builder: RecordingBuilder) -> None:
+    servers = invocations.ServerNames(builder)
 
-    def take(sessions: Iterable[stores.Stored]) -> None:
-        helpers = []
+    def take(sessions: Iterable[stores.StoredSession]) -> None:
+        subagents = []
         for index, session in enumerate(sessions):
-            own = Draft(draft.agent, draft.skim) if index else draft
-            own.describe(title=_title(session.info), cwd=session.info.get("directory"))
+            own = RecordingBuilder(builder.agent, builder.skim) if index else builder
+            own.set_metadata(title=_title(session.info), cwd=session.info.get("directory"))
             _Session(own, servers, source.path, session.info.get("revert")).read(session.messages)
-            helpers += [own] if index else []
-        draft.adopt(helpers)
+            subagents += [own] if index else []
+        builder.merge_subagents(subagents)
 
     if source.is_database:
         take(stores.in_database(source))
     else:
-        draft.read(source, lambda record: take(stores.in_file(source.path, record)))
+        builder.read(source, lambda record: take(stores.in_file(source.path, record)))
 
 
 def _title(info: Record) -> Json:
@@ -45,85 +47,85 @@ def _title(info: Record) -> Json:
 
 
 class _Session:
-    def __init__(self, draft: Draft, servers: uses.Servers, path: Path, revert: Json) -> None:
-        self.draft, self.servers, self.path = draft, servers, path
+    def __init__(self, builder: RecordingBuilder, servers: invocations.ServerNames, path: Path, revert: Json) -> None:
+        self.builder, self.servers, self.path = builder, servers, path
         self.undone_from = (revert.get("partID") or revert.get("messageID")) if isinstance(revert, dict) else None
         self.mark: tuple[int, int] | None = None
 
     def read(self, messages: Iterable[Json]) -> None:
-        self.draft.feed(messages, self.message)
+        self.builder.feed(messages, self.message)
         if self.mark:
-            self.draft.rewind(self.mark)
+            self.builder.rewind(self.mark)
 
     def reach(self, key: Json) -> None:
         if key and key == self.undone_from:
-            self.mark = self.draft.mark()
+            self.mark = self.builder.position()
 
     def message(self, message: Record) -> None:
-        draft, info, parts = self.draft, message["info"], message["parts"]
+        builder, info, parts = self.builder, message["info"], message["parts"]
         times = info.get("time") or {}
         self.reach(info.get("id"))
         if info["role"] == "user":
             typed = [part for part in parts if part["type"] == "text" and not part.get("synthetic")]
             if text := results.text_of(typed):
                 # `opencode run` puts quotes round a prompt with spaces in it.
-                draft.prompt(text[1:-1] if re.fullmatch(r'"[^"]*"', text) else text, times.get("created"))
+                builder.prompt(text[1:-1] if re.fullmatch(r'"[^"]*"', text) else text, times.get("created"))
         elif info["role"] == "assistant":
-            draft.describe(cwd=(info.get("path") or {}).get("cwd"))
-            said = draft.hush()
+            builder.set_metadata(cwd=(info.get("path") or {}).get("cwd"))
+            said = builder.pop_said()
             for part in parts:
                 if isinstance(part, dict) and part.get("type") == "text":
                     said = part.get("text") or said
-                draft.feed([{"part": part, "said": said, "at": times.get("created")}], self.part)
-            draft.active(times.get("completed"))
+                builder.feed([{"part": part, "said": said, "at": times.get("created")}], self.part)
+            builder.touch(times.get("completed"))
             if (info.get("error") or {}).get("name") == "MessageAbortedError":
-                draft.interrupt()
+                builder.interrupt()
             tokens = info.get("tokens") or {}
             counts = [
                 *(tokens.get(name) for name in ("input", "output", "reasoning")),
                 *(tokens.get("cache") or {}).values(),
             ]
-            draft.spend(info.get("id") or object(), tokens.get("total") or sum(count or 0 for count in counts))
+            builder.add_tokens(info.get("id") or object(), tokens.get("total") or sum(count or 0 for count in counts))
 
     def part(self, placed: Record) -> None:
-        draft, part = self.draft, placed["part"]
+        builder, part = self.builder, placed["part"]
         self.reach(part.get("id"))
         if part["type"] != "tool":
             return
         key, state = part.get("callID") or part["id"], part["state"]
         times = state.get("time") or part.get("time") or {}
-        use = self.use(part.get("tool") or part["name"], state.get("input") or {})
-        draft.say(placed["said"])
-        draft.call(key, use, times.get("start") or times.get("created") or placed["at"])
+        invocation = self.invocation(part.get("tool") or part["name"], state.get("input") or {})
+        builder.say(placed["said"])
+        builder.call(key, invocation, times.get("start") or times.get("created") or placed["at"])
         ended = times.get("end") or times.get("completed")
         if (state.get("metadata") or {}).get("toolCalls"):
-            draft.note(results.CODE_MODE)
+            builder.note(results.CODE_MODE)
         if state["status"] == "completed":
-            draft.answer(key, Outcome.OK, self.result(use, state), ended)
+            builder.answer(key, Outcome.OK, self.result(invocation, state), ended)
         elif state["status"] == "error":
             error = state["error"] if isinstance(state["error"], str) else state["error"]["message"]
             denied = re.search(r"user (?:rejected permission|has specified a rule|dismissed)", error[:100])
             stopped = re.match(r"Tool execution (?:aborted|interrupted)", error)
             outcome = Outcome.DENIED if denied else Outcome.INTERRUPTED if stopped else Outcome.FAILED
-            draft.answer(key, outcome, results.failure(error), ended)
+            builder.answer(key, outcome, results.failure(error), ended)
 
-    def use(self, name: str, args: Json) -> Use:
+    def invocation(self, name: str, args: Json) -> Invocation:
         if "_" in name and name not in _OWN_TOOLS and isinstance(args, dict):
             if named := self.servers.split(name, "_"):
-                return uses.mcp(*named, args)
-            self.draft.note(
+                return invocations.mcp(*named, args)
+            self.builder.note(
                 f"{one_line(name, 80)} is left out: no server in OpenCode's config fits it. If it is an MCP tool,"
                 " add its server there."
             )
-        return uses.fetch(name, args, name == "webfetch" and args.get("url"))
+        return invocations.fetch(name, args, name == "webfetch" and args.get("url"))
 
-    def result(self, use: Use, state: Record) -> Result:
+    def result(self, invocation: Invocation, state: Record) -> Result:
         text = state["output"] if "output" in state else results.text_of(state.get("content"))
-        if self.draft.skim or use.kind not in (Kind.MCP, Kind.HTTP):
+        if self.builder.skim or invocation.kind not in (Kind.MCP, Kind.HTTP):
             return Result(excerpt=text)
         # Text blocks on either side of an attachment were joined in OpenCode's own way.
         changed = state.get("attachments")
-        if use.kind is Kind.HTTP:
+        if invocation.kind is Kind.HTTP:
             media = re.search(r"\(([^()]*)\)$", state.get("title") or "")
             changed = changed or not media or ("html" in media[1] and state["input"].get("format") != "html")
         metadata = state.get("metadata") or {}
@@ -139,4 +141,4 @@ class _Session:
         return side_file(beside if beside.is_dir() else folders.opencode_data() / "tool-output", path_parts(named)[-1])
 
 
-READER = Reader("opencode", _recognises, _read, frozenset({"part", "session_message"}), stores.sessions)
+READER = Reader(Agent.OPENCODE, _recognises, _read, frozenset({"part", "session_message"}), stores.sessions)

@@ -1,4 +1,4 @@
-"""OpenCode's stores, all in the shape of its export: two generations of tables, and the files before them."""
+"""Reads OpenCode's three storage layouts (two of tables, one of files) into the shape of its export."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,14 +12,14 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
 
 
-class Stored(NamedTuple):
+class StoredSession(NamedTuple):
     info: Record
     messages: Iterable[Json]
-    """Each with its `info` and its `parts`."""
+    """The session's messages, each a dict with `info` and `parts`."""
 
 
 def sessions(source: Source) -> dict[str, float]:
-    """The sessions that a user started. One that was migrated is in both generations, under one id."""
+    """The top-level sessions and when each last changed. A migrated one is in both layouts, under one id."""
     found: dict[str, float] = {}
     with connected(source.path) as database:
         tables = tables_in(database)
@@ -36,8 +36,8 @@ def sessions(source: Source) -> dict[str, float]:
     return found
 
 
-def in_database(source: Source) -> Iterator[Stored]:
-    """The session, then its sub-agents and theirs."""
+def in_database(source: Source) -> Iterator[StoredSession]:
+    """The chosen session of a database, followed by all its sub-agents' sessions."""
     with connected(source.path) as database:
         tables = tables_in(database)
         family = [source.session]
@@ -53,17 +53,17 @@ def in_database(source: Source) -> Iterator[Stored]:
             query = "SELECT 1 FROM session_message WHERE session_id = ? AND type = 'assistant'"
             newer = "part" not in tables or ("session_message" in tables and database.execute(query, [key]).fetchone())
             info["revert"] = parse_line(str(info.get("revert")))
-            yield Stored(info, _newer_messages(database, key) if newer else _older_messages(database, key))
+            yield StoredSession(info, _newer_messages(database, key) if newer else _older_messages(database, key))
 
 
-def in_file(path: Path, record: Record) -> Iterator[Stored]:
-    """An export, or a session's file in the `storage` folder."""
+def in_file(path: Path, record: Record) -> Iterator[StoredSession]:
+    """The session of an export, or of a session's file in the `storage` folder."""
     if "messages" in record:
-        yield Stored(record["info"], record["messages"])
+        yield StoredSession(record["info"], record["messages"])
     else:
         storage = path.absolute().parent.parent.parent
         messages = _files(storage, "message", record["id"])
-        yield Stored(
+        yield StoredSession(
             record,
             (info and {"info": info, "parts": list(_files(storage, "part", info.get("id")))} for info in messages),
         )

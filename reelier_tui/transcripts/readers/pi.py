@@ -5,9 +5,11 @@ from collections.abc import Iterable
 
 from reelier_tui.base.values import MISSING, Json, parse_json
 from reelier_tui.servers import folders
+from reelier_tui.servers.agents import Agent
 from reelier_tui.skill.result import Result
-from reelier_tui.transcripts import results, uses
-from reelier_tui.transcripts.draft import Draft, Entry, Reader, Turn, Use
+from reelier_tui.transcripts import invocations, results
+from reelier_tui.transcripts.builder import CallDraft, Invocation, RecordingBuilder, TaskDraft
+from reelier_tui.transcripts.reader import Reader
 from reelier_tui.transcripts.recording import Kind, Outcome
 from reelier_tui.transcripts.source import Record, Source
 
@@ -24,46 +26,46 @@ def _recognises(record: Record) -> bool:
     return record.get("type") == "message" and isinstance(record.get("message"), dict)
 
 
-def read(source: Source, draft: Draft) -> None:
+def read(source: Source, builder: RecordingBuilder) -> None:
     path = source.path.absolute()
     if path.name.startswith("openclaw") or any(path.is_relative_to(folder) for folder in folders.openclaw()):
-        draft.agent = "openclaw"
-    tree = _Tree(draft)
-    draft.read(source, tree.take)
+        builder.agent = Agent.OPENCLAW
+    tree = _Tree(builder)
+    builder.read(source, tree.take)
     tree.prune()
 
 
-def read_entries(entries: Iterable[Json], draft: Draft) -> None:
-    tree = _Tree(draft)
-    draft.feed(entries, tree.take)
+def read_entries(entries: Iterable[Json], builder: RecordingBuilder) -> None:
+    tree = _Tree(builder)
+    builder.feed(entries, tree.take)
     tree.prune()
 
 
 class _Tree:
-    def __init__(self, draft: Draft) -> None:
-        self.draft, self.servers = draft, uses.Servers(draft)
+    def __init__(self, builder: RecordingBuilder) -> None:
+        self.builder, self.servers = builder, invocations.ServerNames(builder)
         self.parents: dict[str, str | None] = {}
-        self.made: dict[str, list[Entry | Turn]] = {}
+        self.made: dict[str, list[CallDraft | TaskDraft]] = {}
 
     def take(self, record: Record) -> None:
-        draft, kind = self.draft, record["type"]
+        builder, kind = self.builder, record["type"]
         if isinstance(record.get("id"), str) and isinstance(record.get("parentId", 0), str | None):
             self.parents[record["id"]] = record["parentId"]
         if kind == "message":
             made = self.message(record["message"], record.get("timestamp"))
             self.made.setdefault(record.get("id", ""), []).extend(made)
         elif kind == "session":
-            draft.describe(cwd=record.get("cwd"))
+            builder.set_metadata(cwd=record.get("cwd"))
         elif kind == "session_info":
-            draft.describe(title=record.get("name"))
+            builder.set_metadata(title=record.get("name"))
         elif kind in ("custom", "custom_message"):
             if record.get("customType", "").startswith("openclaw"):
-                draft.agent = "openclaw"
+                builder.agent = Agent.OPENCLAW
         elif kind not in _BOOKKEEPING:
-            draft.unread += 1
+            builder.unread += 1
 
     def prune(self) -> None:
-        """What does not lead to the last entry was abandoned. If a damaged line breaks the chain, nothing is."""
+        """Mark the entries that are not ancestors of the last one as rewound, unless the chain is broken."""
         standing, key = set(), next(reversed(self.parents), None)
         while key is not None:
             if key in standing or key not in self.parents:
@@ -76,57 +78,57 @@ class _Tree:
                 for made in self.made.get(key, ()):
                     made.rewound = True
 
-    def message(self, message: Record, at: Json) -> list[Entry | Turn]:
-        draft, role, at = self.draft, message["role"], at or message.get("timestamp")
+    def message(self, message: Record, at: Json) -> list[CallDraft | TaskDraft]:
+        builder, role, at = self.builder, message["role"], at or message.get("timestamp")
         if role == "user":
-            draft.prompt(results.text_of(message["content"]), at)
-            return [draft.turns[-1]]
+            builder.prompt(results.text_of(message["content"]), at)
+            return [builder.tasks[-1]]
         if role == "toolResult":
             self.answer(message, at)
         if role != "assistant":
             return []
         content = message["content"]
-        draft.say(results.text_of(content), at)
+        builder.say(results.text_of(content), at)
         calls = [block for block in content if block["type"] == "toolCall"] if isinstance(content, list) else []
-        made: list[Entry | Turn] = [
-            draft.call(call["id"], self.use(call["name"], call.get("arguments") or {}), at) for call in calls
+        made: list[CallDraft | TaskDraft] = [
+            builder.call(call["id"], self.invocation(call["name"], call.get("arguments") or {}), at) for call in calls
         ]
         if message.get("stopReason") == "aborted":
-            draft.interrupt()
-        draft.spend(object(), (message.get("usage") or {}).get("totalTokens", 0))
+            builder.interrupt()
+        builder.add_tokens(object(), (message.get("usage") or {}).get("totalTokens", 0))
         return made
 
-    def use(self, name: str, args: Json) -> Use:
+    def invocation(self, name: str, args: Json) -> Invocation:
         if "__" in name:
-            return self.servers.use(name, args)
+            return self.servers.invocation(name, args)
         if name == "mcp" and args.get("tool"):
             # The adapter's one tool. Its result will give the real names.
             inner = args.get("args") or {}
             inner = parse_json(inner) if isinstance(inner, str) else inner
             if inner is not MISSING:
-                return uses.mcp(args.get("server"), args["tool"], inner)
-        return uses.fetch(name, args, name == "web_fetch" and args.get("url"))
+                return invocations.mcp(args.get("server"), args["tool"], inner)
+        return invocations.fetch(name, args, name == "web_fetch" and args.get("url"))
 
     def answer(self, message: Record, at: Json) -> None:
-        draft, key, content = self.draft, message["toolCallId"], message.get("content")
+        builder, key, content = self.builder, message["toolCallId"], message.get("content")
         details = message["details"] if isinstance(message.get("details"), dict) else {}
         if message.get("nestedCalls") or details.get("nestedCalls"):
-            draft.note(results.CODE_MODE)
-        if (entry := draft.open_call(key)) is None:
+            builder.note(results.CODE_MODE)
+        if (entry := builder.open_call(key)) is None:
             return
-        text, kind = results.text_of(content), entry.use.kind
+        text, kind = results.text_of(content), entry.invocation.kind
         if kind is Kind.MCP and details.get("server") and details.get("tool"):
-            draft.restate(key, uses.mcp(details["server"], details["tool"], entry.use.args))
+            builder.update_call(key, invocations.mcp(details["server"], details["tool"], entry.invocation.args))
         if message.get("isError") or (kind is Kind.MCP and details.get("error")):
             stopped = re.match(r"(?:Operation|Request was|Command) aborted|Skipped due to", text)
             denied = re.match(r"(?:Tool execution was b|B)locked", text)
             outcome = Outcome.INTERRUPTED if stopped else Outcome.DENIED if denied else Outcome.FAILED
-            draft.answer(key, outcome, results.failure(text), at)
+            builder.answer(key, outcome, results.failure(text), at)
         elif kind is Kind.MCP:
-            draft.answer(key, Outcome.OK, _result(text, content, details), at)
+            builder.answer(key, Outcome.OK, _result(text, content, details), at)
         else:
             status = details.get("status") if type(details.get("status")) is int else 200
-            draft.answer(key, Outcome.OK, results.inexact(text, status=status), at)
+            builder.answer(key, Outcome.OK, results.inexact(text, status=status), at)
 
 
 def _result(text: str, content: Json, details: Record) -> Result:
@@ -141,4 +143,4 @@ def _result(text: str, content: Json, details: Record) -> Result:
     return results.exact(text, structured, results.media_in(content))
 
 
-READER = Reader("pi", _recognises, read)
+READER = Reader(Agent.PI, _recognises, read)
