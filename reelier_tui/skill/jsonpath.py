@@ -1,6 +1,7 @@
 """JSONPath queries (RFC 9535), with the same results from both major versions of jsonpath-rfc9535.
 
 Python 3.11 can only install 1.x, and later Pythons get 2.x. No other module imports the library.
+One difference is left: 2.x refuses some queries that 1.x lets through, such as a `length()` compared with nothing.
 """
 
 import re
