@@ -1,37 +1,44 @@
+# Choose either on the command line: make test PYTHON=python3.14 VENV=../venv-3.14
 PYTHON ?= python3
-BIN := .venv/bin
+VENV := .venv
+BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+PYTHON_IS_NEW_ENOUGH = $(shell $(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo yes)
+PYTHON_VERSION = $(or $(shell $(PYTHON) -c 'import sys; print(sys.version.split()[0])' 2>/dev/null || true),missing)
+TOO_OLD = Reelier needs Python 3.11 or later, and $(PYTHON) is $(PYTHON_VERSION). Name one with PYTHON=python3.11
 
 .PHONY: demo test lint bench pictures examples
 
-demo: .venv/installed
+demo: $(VENV)/installed
 	$(BIN)/reelier demo
 
-test: .venv/installed-dev
+test: $(VENV)/installed-dev
 	$(BIN)/pytest -q -n auto
 
-lint: .venv/installed-dev
+lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/installed-dev
+bench: $(VENV)/installed-dev
 	$(BIN)/python -m tests.benchmarks
 
-pictures: .venv/installed-dev
+pictures: $(VENV)/installed-dev
 	$(BIN)/python docs/make_pictures.py
 
-examples: .venv/installed
+examples: $(VENV)/installed
 	$(BIN)/python docs/make_examples.py
 
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	$(if $(PYTHON_IS_NEW_ENOUGH),,$(error $(TOO_OLD)))
+	$(PYTHON) -m venv $(VENV)
 
-.venv/installed: pyproject.toml | $(BIN)/python
+$(VENV)/installed: pyproject.toml | $(BIN)/python
 	$(PIP) -e .
 	touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/python
+$(VENV)/installed-dev: pyproject.toml | $(BIN)/python
 	$(PIP) -e ".[dev]"
-	touch $@ .venv/installed
+	touch $@ $(VENV)/installed
