@@ -1,0 +1,1 @@
+"""How a call travels: HTTP, and MCP over a process or the network."""
