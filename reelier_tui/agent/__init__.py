@@ -1,1 +1,1 @@
-"""The ways in for agents: the recording proxy and the MCP server."""
+"""The front ends for agents: the recording proxy and the MCP server."""

@@ -1,6 +1,6 @@
-"""The recording proxy. It relays JSON-RPC lines and not parsed results, so what a server says passes unchanged.
+"""The recording proxy. It relays raw JSON-RPC lines, so a server's replies pass through unchanged.
 
-The first server gets everything but the tools of the others, which are offered beside its own.
+With several servers, tool calls go to the server that offers the tool, and other requests go to the first.
 """
 
 import asyncio
@@ -64,17 +64,17 @@ class Proxy:
         self._recorder = Recorder(project, [server.name for server in self._servers], redactor, self._log)
         self._processes: list[Process] = []
         self._routes: dict[str, _Route] | None = None
-        """By the name offered."""
+        """Where each tool is served, by the name offered to the client. None until tools are listed."""
         self._ids = (f"reelier-{count}" for count in itertools.count())
-        self._ours: dict[str, asyncio.Future[Message]] = {}
-        self._theirs: dict[str, tuple[int, Json]] = {}
+        self._own_requests: dict[str, asyncio.Future[Message]] = {}
+        self._server_requests: dict[str, tuple[int, Json]] = {}
         self._recorded: dict[str, tuple[Trace, int, float]] = {}
         self._requests = asyncio.Queue[tuple[Message, bytes]]()
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def run(self, from_client: AsyncIterator[bytes], record: str | None = None) -> None:
-        """Until the client hangs up. With `record`, recording starts at the first call."""
-        self._recorder.unasked = record
+        """Relay messages until the client hangs up. With `record`, recording starts at the first call."""
+        self._recorder.auto_start = record
         try:
             for server in self._servers:
                 log = _RelayedLog(self._log)
@@ -93,10 +93,13 @@ class Proxy:
             await asyncio.gather(*(process.stop() for process in self._processes))
 
     async def _from_client(self, lines: AsyncIterator[bytes]) -> None:
-        """Waits for no server: one may ask the client something before it answers, or never answer at all."""
+        """Pass on the client's replies and queue its requests.
+
+        It never waits for an answer, since a server may first ask the client something, or never answer.
+        """
         async for line in lines:
             message = _parsed(line)
-            if "method" not in message and (asker := self._theirs.pop(str(message.get("id")), None)):
+            if "method" not in message and (asker := self._server_requests.pop(str(message.get("id")), None)):
                 await self._send(asker[0], _line(message | {"id": asker[1]}))
             else:
                 self._requests.put_nowait((message, line))
@@ -133,16 +136,16 @@ class Proxy:
     def _relay(self, index: int, line: bytes) -> None:
         message = _parsed(line)
         key = json.dumps(message.get("id"))
-        if "method" not in message and key in self._ours:
-            self._ours.pop(key).set_result(message)
+        if "method" not in message and key in self._own_requests:
+            self._own_requests.pop(key).set_result(message)
             return
         if "method" not in message and key in self._recorded:
             trace, call, began = self._recorded.pop(key)
-            self._recording(lambda: trace.result(call, message, (time.monotonic() - began) * 1000))
+            self._try_recording(lambda: trace.result(call, message, (time.monotonic() - began) * 1000))
         elif "method" in message and "id" in message:
             # Two servers may number their own requests alike.
             alias = next(self._ids) if index else message["id"]
-            self._theirs[str(alias)] = (index, message["id"])
+            self._server_requests[str(alias)] = (index, message["id"])
             line = _line(message | {"id": alias}) if index else line
         self._to_client(line)
 
@@ -196,11 +199,11 @@ class Proxy:
                 call = trace.call(self._servers[index].name, tool, args, hints)
                 self._recorded[json.dumps(message["id"])] = (trace, call, time.monotonic())
 
-        self._recording(record)
+        self._try_recording(record)
         await self._send(index, line if tool == name else _line(message | {"params": params | {"name": tool}}))
 
-    def _recording(self, write: Callable[[], None]) -> None:
-        """A trace that cannot be written must not cost the agent its call."""
+    def _try_recording(self, write: Callable[[], None]) -> None:
+        """Write to the trace, and only log a failure, so that the agent's call still goes through."""
         try:
             write()
         except (ReelierError, RecursionError) as error:
@@ -209,7 +212,7 @@ class Proxy:
     async def _ask(self, index: int, method: str, params: Json) -> Message:
         request = {"jsonrpc": "2.0", "id": next(self._ids), "method": method, "params": params}
         answer: asyncio.Future[Message] = asyncio.get_running_loop().create_future()
-        self._ours[json.dumps(request["id"])] = answer
+        self._own_requests[json.dumps(request["id"])] = answer
         await self._send(index, _line(request))
         return await asyncio.shield(answer)
 

@@ -40,12 +40,12 @@ class Recorder:
         self._log = log
         self._trace: Trace | None = None
         self.annotations: dict[str, Json] = {}
-        self.unasked: str | None = None
+        self.auto_start: str | None = None
         """The name of a recording that starts by itself. It waits for a call, so an idle client leaves no file."""
 
     def running(self) -> Trace | None:
-        if self.unasked:
-            self._log(self._start(self.unasked))
+        if self.auto_start:
+            self._log(self._start(self.auto_start))
         return self._trace
 
     def answer(self, tool: str, args: Mapping[str, Json]) -> dict[str, Json]:
@@ -59,7 +59,7 @@ class Recorder:
         if self._trace:
             raise ReelierError(f"a recording is running already; {STOP} ends it")
         self._trace = Trace(self._project, name, self._servers, self.annotations, self._redactor)
-        self.unasked = None
+        self.auto_start = None
         return f"Recording to {self._trace.path}."
 
     def _do(self, tool: str, args: Mapping[str, Json]) -> str:

@@ -1,4 +1,4 @@
-"""Reelier as MCP tools. It sees this project alone, has no person to ask, and so can grant nothing."""
+"""Reelier's own MCP server. It is confined to one project, and cannot give grants, having no user to ask."""
 
 import asyncio
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from reelier_tui.base.version import VERSION
 from reelier_tui.replay.options import Options, Writes
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.workspace import comparing, confined
+from reelier_tui.workspace.compiling import SkillExists
 from reelier_tui.workspace.library import best_matches
 from reelier_tui.workspace.outputs import outputs_of
 from reelier_tui.workspace.running import Runner, check_variables, finish
@@ -29,8 +30,6 @@ _INSTRUCTIONS = (
     "Before doing a recurring task by hand, look for a skill with reelier_find and replay it. Report only what the "
     "receipt shows. Pass open questions on to the user word for word. On a failure, say so and do the task by hand."
 )
-_REMEDIES = {"--var": "Give it in `variables`.", "--force": "Choose another name."}
-"""In place of those that name a flag of the command line."""
 _LOCAL_READ = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
 
@@ -42,13 +41,13 @@ def build_server(runner: Runner, writes: Writes) -> MCPServer:
     @server.tool(annotations=_LOCAL_READ)
     def reelier_find(words: str = "") -> dict[str, Any]:
         """Find this project's skills, best match first, with their inputs, errors and open questions."""
-        with _reporting():
+        with _as_tool_errors():
             return _sendable({"skills": [skill_summary(f) for f in best_matches(confined.skills(project), words)]})
 
     @server.tool(annotations=_LOCAL_READ)
     def reelier_scan() -> dict[str, Any]:
         """List this project's transcripts that have calls to replay, newest first."""
-        with _reporting():
+        with _as_tool_errors():
             return _sendable({"sessions": [session_summary(s) for s in confined.sessions(project) if s.replayable]})
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False))
@@ -57,7 +56,7 @@ def build_server(runner: Runner, writes: Writes) -> MCPServer:
 
         `task` picks the calls after one prompt, from 1. `accept` takes each suggestion that has no rival.
         """
-        with _reporting():
+        with _as_tool_errors():
             file, compiled = confined.compile_skill(project, path, name, task, accept=accept)
             return _sendable(compiled_summary(file, compiled.left_out, compiled.notes))
 
@@ -67,7 +66,7 @@ def build_server(runner: Runner, writes: Writes) -> MCPServer:
 
         Writes are skipped unless the user started this server with --allow-writes. Destructive steps never run.
         """
-        with _reporting():
+        with _as_tool_errors():
             file = confined.skill(project, skill)
             given = {name: as_text(value) for name, value in (variables or {}).items()}
             check_variables([file], list(given))
@@ -83,22 +82,26 @@ def build_server(runner: Runner, writes: Writes) -> MCPServer:
     @server.tool(annotations=_LOCAL_READ)
     def reelier_diff(skill: str) -> dict[str, Any]:
         """Compare a skill's latest run with its baseline: same or drifted, for each step, and why."""
-        with _reporting():
+        with _as_tool_errors():
             return _sendable(comparing.diff(confined.skill(project, skill)).to_json())
 
     return server
 
 
 @contextmanager
-def _reporting() -> Iterator[None]:
+def _as_tool_errors() -> Iterator[None]:
     try:
         yield
     except ReelierError as error:
-        error.remedy = next((own for flag, own in _REMEDIES.items() if flag in error.remedy), error.remedy)
+        # An agent cannot pass the flags that these remedies name.
+        if "--var" in error.remedy:
+            error.remedy = "Give it in `variables`."
+        elif isinstance(error, SkillExists):
+            error.remedy = "Choose another name."
         raise ToolError(printable(Redactor().text(str(error)))) from None
 
 
 def _sendable(answer: dict[str, Any]) -> dict[str, Any]:
-    """A lone surrogate would end the connection."""
+    """Replace lone surrogates in an answer, since one would end the connection."""
     sendable: dict[str, Any] = map_strings(answer, lambda text: text.encode(errors="replace").decode())
     return sendable

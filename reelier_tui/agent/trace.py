@@ -1,4 +1,4 @@
-"""Writing a trace: what the proxy saw, redacted, a line at a time."""
+"""Writes a trace: the redacted calls and results that the proxy saw, as JSON lines."""
 
 import itertools
 import os

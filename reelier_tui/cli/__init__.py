@@ -1,4 +1,4 @@
-"""The commands."""
+"""The command line. `commands/` has a module for each command, and the modules beside it hold what they share."""
 
 import atexit
 import gc

@@ -18,7 +18,7 @@ PATH = click.Path(path_type=Path, readable=False)
 _DAY = 86400
 
 
-def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+def combine(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     def decorate(command: F) -> F:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -28,7 +28,7 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
 
 
 def complete_skill(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
-    """A shell inserts these unquoted, so only plain words are offered."""
+    """Shell completion for a skill's name. A shell inserts these unquoted, so only plain words are offered."""
     from reelier_tui.skill.model import SUFFIX
     from reelier_tui.workspace.library import skill_paths
 
@@ -48,15 +48,15 @@ def _seconds(ctx: click.Context, param: click.Parameter, value: float | None) ->
 skill_argument = click.argument("skill", shell_complete=complete_skill)
 trust_option = click.option("--trust", is_flag=True, help="Grant what the skill asks for, this once. For CI.")
 as_of_option = click.option("--as-of", metavar="TIME", help="Fill dates as if it were this date or time.")
-server_options = together(
+server_options = combine(
     click.option("--wrap", multiple=True, metavar="CMD", help="The command line or URL of an MCP server to use."),
     click.option("--mcp-config", multiple=True, type=PATH, metavar="FILE", help="A file that defines MCP servers."),
 )
-write_options = together(
+write_options = combine(
     click.option("--allow-writes", is_flag=True, help="Send writes. A destructive step still needs a person."),
     click.option("--allow-writes-on", multiple=True, metavar="SERVER[:TOOL]", help="Send only these writes."),
 )
-run_options = together(
+run_options = combine(
     click.option("--var", multiple=True, metavar="NAME=VALUE", help="Give an input."),
     server_options,
     write_options,

@@ -10,46 +10,29 @@ import click
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.version import VERSION
+from reelier_tui.cli.commands import ALIASES, COMMANDS
 
-_COMMANDS = {
-    "demo": ("demo", "Try the workbench on a scratch project with live local servers."),
-    "scan": ("scanning", "List the transcripts that have calls to replay."),
-    "from-session": ("compiling", "Compile a transcript, trace or HAR file into a skill."),
-    "list": ("skills", "Find the project's skills, best match first."),
-    "check": ("skills", "Report errors and open questions, calling nothing."),
-    "resolve": ("compiling", "Answer a skill's open questions."),
-    "run": ("running", "Replay skills, with no model."),
-    "diff": ("diffing", "Say SAME or DRIFTED for a skill's latest run."),
-    "freeze": ("diffing", "Make the latest passing run the baseline."),
-    "push": ("sharing", "Share signed receipts."),
-    "verify": ("sharing", "Check a signed receipt, offline."),
-    "servers": ("serving", "Show the configured MCP servers, or log in to one."),
-    "mcp": ("serving", "Record any agent through a proxy."),
-    "serve": ("serving", "Offer Reelier to an agent as MCP tools."),
-    "open": ("opening", "Open the workbench. This is what plain `reelier [PATH]` does."),
-}
-_ALIASES = {"compile": "from-session"}
 _OWN_FLAGS = ("-h", "--help", "--version")
 
 
-class _Commands(click.Group):
+class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
+        return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if (name := _ALIASES.get(cmd_name, cmd_name)) not in _COMMANDS:
+        if (name := ALIASES.get(cmd_name, cmd_name)) not in COMMANDS:
             return None
-        module = importlib.import_module(f"reelier_tui.cli.{_COMMANDS[name][0]}")
-        command: click.Command = getattr(module, f"{name.replace('-', '_')}_command")
+        module = importlib.import_module(f"reelier_tui.cli.commands.{name.replace('-', '_')}")
+        command: click.Command = module.command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl([(name, summary) for name, (_, summary) in _COMMANDS.items()])
+            formatter.write_dl(list(COMMANDS.items()))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         first = args[0] if args else "."
-        if first not in (*_COMMANDS, *_ALIASES, *_OWN_FLAGS) and not ctx.resilient_parsing:
+        if first not in (*COMMANDS, *ALIASES, *_OWN_FLAGS) and not ctx.resilient_parsing:
             if not first.startswith("-") and not os.path.exists(first.partition("#")[0]):
                 _refuse_misspelling(ctx, first)
             args = ["open", *args]
@@ -59,12 +42,12 @@ class _Commands(click.Group):
 def _refuse_misspelling(ctx: click.Context, word: str) -> None:
     from difflib import get_close_matches
 
-    if near := get_close_matches(word, _COMMANDS, 1, cutoff=0.75):
+    if near := get_close_matches(word, COMMANDS, 1, cutoff=0.75):
         ctx.fail(f"No such command {word!r}. Did you mean {near[0]}?")
 
 
 @click.group(
-    cls=_Commands, subcommand_metavar="[PATH] | COMMAND …", context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_LazyGroup, subcommand_metavar="[PATH] | COMMAND …", context_settings={"help_option_names": ["-h", "--help"]}
 )
 @click.version_option(VERSION, prog_name="reelier-tui")
 def _reelier() -> None:
@@ -85,12 +68,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except click.ClickException as error:
         error.show()
     except ReelierError as error:
-        printing.complain(error)
+        printing.print_error(error)
     except (click.Abort, KeyboardInterrupt):
-        printing.complain(ReelierError("cancelled"))
+        printing.print_error(ReelierError("cancelled"))
     except OSError as error:
-        printing.complain(ReelierError(error.strerror or str(error), path=error.filename))
+        printing.print_error(ReelierError(error.strerror or str(error), path=error.filename))
     except Exception as error:
         # Python's own exit code would read as a failed step, and its traceback could quote a secret.
-        printing.show_defect(error)
+        printing.print_crash(error)
     return 2

@@ -1,4 +1,4 @@
-"""Text for people: drawn with rich on a terminal, plain when piped, and never anything a terminal would obey."""
+"""Terminal output: styled on a terminal, plain when piped, and with control characters made harmless."""
 
 import errno
 import os
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from reelier_tui.workspace.library import SkillFile
+
+NO_SKILLS_YET = "This project has no skills. reelier scan lists transcripts to compile, and reelier demo shows how."
 
 _LONGEST = 4000
 
@@ -39,7 +41,7 @@ class Printer:
         self.is_terminal = self._stream.isatty()
         self._draws = self.is_terminal and os.environ.get("TERM") != "dumb"
         self._colours = self._draws and not os.environ.get("NO_COLOR")
-        self._passing = False
+        self._has_status_line = False
 
     @cached_property
     def console(self) -> "Console":
@@ -64,26 +66,26 @@ class Printer:
             pairs = [(Style.parse(style).render(text) if style else text, "") for text, style in pairs]
         self.write("".join(text for text, _ in pairs).rstrip(" ") + "\n")
 
-    def passing(self, text: str) -> None:
-        """A line on a terminal that the next one replaces."""
+    def status_line(self, text: str) -> None:
+        """Show a temporary line, which the next output replaces. It does nothing off a terminal."""
         if self._draws:
             self.erase()
-            self.write(fitted(text, self.width - 1).rstrip())
-            self._passing = True
+            self.write(fit_width(text, self.width - 1).rstrip())
+            self._has_status_line = True
 
     def erase(self) -> None:
-        if self._passing:
-            self._passing = False
+        if self._has_status_line:
+            self._has_status_line = False
             self.write("\r\x1b[2K")
 
     def columns(self, rows: Iterable[Sequence[Part]], indent: str = "") -> None:
-        """On a terminal the last column is cut to fit."""
+        """Print rows as aligned columns. On a terminal the last column is cut to fit."""
         table = [[(_flat(text), style) for text, style in map(_styled, row)] for row in rows]
-        widths = [max(cells(text) for text, _ in column) for column in zip(*table, strict=True)]
+        widths = [max(cell_width(text) for text, _ in column) for column in zip(*table, strict=True)]
         room = max(20, self.width - len(indent) - sum(width + 2 for width in widths[:-1]))
         for *first, (last, style) in table:
-            padded = [(fitted(text, width) + "  ", s) for (text, s), width in zip(first, widths, strict=False)]
-            self.line(indent, *padded, (fitted(last, room).rstrip() if self.is_terminal else last, style))
+            padded = [(fit_width(text, width) + "  ", s) for (text, s), width in zip(first, widths, strict=False)]
+            self.line(indent, *padded, (fit_width(last, room).rstrip() if self.is_terminal else last, style))
 
     def json(self, value: Json) -> None:
         self.write(dump_json(value) + "\n")
@@ -99,7 +101,7 @@ class Printer:
                 raise ReelierError(f"cannot write the output: {error.strerror}") from None
 
 
-def cells(text: str) -> int:
+def cell_width(text: str) -> int:
     if text.isascii():
         return len(text)
     from rich.cells import cell_len
@@ -107,42 +109,43 @@ def cells(text: str) -> int:
     return cell_len(text)
 
 
-def fitted(text: str, width: int) -> str:
-    if (size := cells(text)) <= width:
+def fit_width(text: str, width: int) -> str:
+    """Pad or cut a text to exactly this many terminal cells."""
+    if (size := cell_width(text)) <= width:
         return text + " " * (width - size)
     from rich.cells import set_cell_size
 
     return set_cell_size(text, width - 1) + "…"
 
 
-def place_of(file: "SkillFile") -> str:
+def skill_location(file: "SkillFile") -> str:
     return one_line(file.project.shown(file.path), _LONGEST)
 
 
 def command_for(verb: str, file: "SkillFile") -> str:
-    """To paste into a shell."""
+    """A `reelier VERB FILE` command line, quoted so that it can be pasted into a shell."""
     import shlex
 
-    place = place_of(file)
+    place = skill_location(file)
     home = "~/" if place.startswith("~/") else ""
     return f"reelier {verb} {home}{shlex.quote(place.removeprefix(home))}"
 
 
 def indented(text: str) -> str:
-    """Several lines that may quote outside text: none can pass for a line of ours, or fill the screen."""
+    """Indent all lines but the first, and cut long ones, so that quoted text cannot pass for Reelier's own."""
     first, *more = (line if len(line) <= _LONGEST else line[:_LONGEST] + "…" for line in text.split("\n"))
     return "\n".join([first, *(line if line.startswith(" ") else f"  {line}" for line in more)])
 
 
-def complain(error: ReelierError) -> None:
+def print_error(error: ReelierError) -> None:
     Printer(sys.stderr).line(("error: ", "bold red"), indented(error_text(error)))
 
 
-def show_defect(error: Exception) -> None:
+def print_crash(error: Exception) -> None:
     import traceback
 
     where = "".join(traceback.format_exception(error))
-    complain(ReelierError(f"Reelier itself went wrong. Please report this.\n{where}"))
+    print_error(ReelierError(f"Reelier itself went wrong. Please report this.\n{where}"))
 
 
 def error_text(error: ReelierError) -> str:
@@ -152,7 +155,7 @@ def error_text(error: ReelierError) -> str:
 
 
 def json_option(command: Callable[..., int]) -> Callable[..., int]:
-    """With `--json`, standard output holds JSON even when the command ends in an error."""
+    """Add the `--json` flag. With it, standard output holds JSON even when the command ends in an error."""
 
     @wraps(command)
     def guarded(**values: Json) -> int:

@@ -1,4 +1,4 @@
-"""A command's time with live servers: the person at the terminal, and the signals that end it."""
+"""Runs a command's async work, with prompts for the user and handling of signals."""
 
 import asyncio
 import sys
@@ -20,10 +20,12 @@ T = TypeVar("T")
 
 
 class Terminal:
+    """Owns a command's event loop and `Runner`, and asks the user for inputs, grants and confirmations."""
+
     def __init__(self, printer: Printer | None = None) -> None:
         self.stopped = False
         self.on_stop: Callable[[], object] | None = None
-        """What a signal does in place of cancelling the work."""
+        """If set, a termination signal calls this and does not cancel the work."""
         self._printer = printer or Printer()
         self._err = Printer(sys.stderr)
 
@@ -56,7 +58,7 @@ class Terminal:
         return given
 
     async def grant(self, grants: Sequence[Grant]) -> bool:
-        await self._make_room()
+        await self._flush_progress()
         self._err.line(("This needs your grant:", "bold yellow"))
         for grant in grants:
             self._err.line("  • ", grant.text.replace("\n", " "))
@@ -65,25 +67,25 @@ class Terminal:
         return (await self._ask("Grant it for this project? [y/N]")).strip().lower() in ("y", "yes")
 
     async def confirm(self, step: Step, args: Mapping[str, Json], why: str) -> str:
-        await self._make_room()
+        await self._flush_progress()
         self._err.line(
             (f"Step {step.n} is {why}.", "bold red"), f" It would send{(step.server and ' to ' + step.server) or ''}:"
         )
         self._err.line(f"{step.tool} {dump_json(dict(args), indent=2)}")
         return await self._ask(one_line(f"Type {step.tool} to send it, or Enter to skip it"))
 
-    async def _make_room(self) -> None:
+    async def _flush_progress(self) -> None:
         # The events so far are printed first.
         await asyncio.sleep(0.01)
         self._printer.erase()
 
     async def _ask(self, prompt: str, *, hidden: bool = False) -> str:
-        """It does not block, as `input` would, so signals and servers are still heard."""
+        """Read one line from the user. Not `input`, which would block signals and the servers' messages."""
         from prompt_toolkit import PromptSession
         from prompt_toolkit.application import create_app_session
         from prompt_toolkit.output import create_output
 
-        await self._make_room()
+        await self._flush_progress()
         try:
             with create_app_session(output=create_output(sys.stderr)) as drawn:
                 # A prompt with no output of its own is plain on a dumb terminal, where it echoes even a password.

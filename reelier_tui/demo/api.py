@@ -10,23 +10,23 @@ from urllib.parse import unquote, urlsplit
 
 from reelier_tui.base.values import Json
 from reelier_tui.demo import data
-from reelier_tui.demo.world import Moment, Refusal, World
+from reelier_tui.demo.world import BadRequest, Snapshot, World
 
 HOST = "127.0.0.1"
 
 
-def answer(moment: Moment, path: str) -> Json:
+def answer(snapshot: Snapshot, path: str) -> Json:
     match [unquote(part) for part in path.strip("/").split("/")]:
         case [""]:
             return {"routes": ["/builds/{branch}/latest", "/builds/{branch}/{number}", "/services", "/services/{name}"]}
-        case ["builds", branch, which] if which in ("latest", str(data.build(moment, branch)["number"])):
-            build = data.build(moment, branch)
-            return {"result" if moment.broken and name == "status" else name: value for name, value in build.items()}
+        case ["builds", branch, which] if which in ("latest", str(data.build(snapshot, branch)["number"])):
+            build = data.build(snapshot, branch)
+            return {"result" if snapshot.broken and name == "status" else name: value for name, value in build.items()}
         case ["services"]:
-            return {"services": [_service(moment, name) for name in data.SERVICES]}
+            return {"services": [_service(snapshot, name) for name in data.SERVICES]}
         case ["services", name]:
-            return _service(moment, name)
-    raise Refusal("There is nothing here. GET / lists the routes.")
+            return _service(snapshot, name)
+    raise BadRequest("There is nothing here. GET / lists the routes.")
 
 
 @contextmanager
@@ -37,8 +37,8 @@ def serving_api(world: World, port: int = 0) -> Iterator[str]:
         def do_GET(self) -> None:
             world.log("GET", {"path": self.path})
             try:
-                status, value = 200, answer(world.moment(), urlsplit(self.path).path)
-            except Refusal as refusal:
+                status, value = 200, answer(world.snapshot(), urlsplit(self.path).path)
+            except BadRequest as refusal:
                 status, value = 404, {"error": str(refusal)}
             body = json.dumps(value, indent=2).encode()
             self.send_response(status)
@@ -48,7 +48,7 @@ def serving_api(world: World, port: int = 0) -> Iterator[str]:
             self.wfile.write(body)
 
         def log_message(self, format: str, *args: object) -> None:
-            """The default writes over the workbench."""
+            """Log nothing, since the default writes to stderr over the workbench."""
 
     with _Server((HOST, port), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
@@ -59,12 +59,12 @@ def serving_api(world: World, port: int = 0) -> Iterator[str]:
 
 
 class _Server(socketserver.ThreadingTCPServer):
-    """HTTPServer looks up the host's name, which can take seconds with no network."""
+    """A plain TCP server. Not HTTPServer, whose lookup of the host's name can take seconds with no network."""
 
     allow_reuse_address = True
     daemon_threads = True
 
 
-def _service(moment: Moment, name: str) -> dict[str, Json]:
-    version = data.release(moment, name)["version"]
-    return {"name": name, "version": version, "status": "up", "p95_ms": data.latency(moment, name)}
+def _service(snapshot: Snapshot, name: str) -> dict[str, Json]:
+    version = data.release(snapshot, name)["version"]
+    return {"name": name, "version": version, "status": "up", "p95_ms": data.latency(snapshot, name)}

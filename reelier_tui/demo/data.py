@@ -4,11 +4,11 @@ from datetime import UTC, date, datetime, time, timedelta
 from random import Random
 
 from reelier_tui.base.values import Json
-from reelier_tui.demo.world import Moment, Refusal
+from reelier_tui.demo.world import BadRequest, Snapshot
 from reelier_tui.skill.clock import iso
 
 TICKET_COUNTS = (3, 4, 5, 1, 0, 8, 2)
-"""How many of a team's tickets changed in the last week, by day, round and round."""
+"""How many of a team's tickets changed in the last week, for each demo day. The sequence repeats."""
 
 OPENED = date(2025, 1, 5)
 """The first day that has numbers, a Sunday."""
@@ -38,9 +38,9 @@ _TROUBLES = (
 
 
 def teams(day: int) -> list[dict[str, Json]]:
-    dice = Random(f"teams {day}")
+    rng = Random(f"teams {day}")
     found = [
-        {"id": f"team_{dice.getrandbits(32):08x}", "name": name, "lead": lead, "members": dice.randint(4, 9)}
+        {"id": f"team_{rng.getrandbits(32):08x}", "name": name, "lead": lead, "members": rng.randint(4, 9)}
         for name, lead in zip(_TEAMS, _PEOPLE, strict=False)
     ]
     turn = (day + 2) % len(found)
@@ -51,92 +51,92 @@ def team(day: int, team_id: str) -> dict[str, Json]:
     for one in teams(day):
         if one["id"] == team_id:
             return one
-    raise Refusal(f"No team has the id {team_id!r}. Ids come from list_teams.")
+    raise BadRequest(f"No team has the id {team_id!r}. Ids come from list_teams.")
 
 
-def sprint(moment: Moment, of: dict[str, Json]) -> dict[str, Json]:
-    dice = Random(f"sprint {moment.day} {of['name']}")
+def sprint(snapshot: Snapshot, of: dict[str, Json]) -> dict[str, Json]:
+    rng = Random(f"sprint {snapshot.day} {of['name']}")
     return {
-        "id": f"spr_{dice.getrandbits(32):08x}",
-        "name": f"{of['name']} sprint {41 + moment.day}",
-        "goal": dice.choice(_GOALS),
-        "starts": str(moment.today - timedelta(days=10)),
-        "ends": str(moment.today + timedelta(days=4)),
-        "points": {"done": dice.randint(8, 21), "planned": dice.randint(28, 40)},
+        "id": f"spr_{rng.getrandbits(32):08x}",
+        "name": f"{of['name']} sprint {41 + snapshot.day}",
+        "goal": rng.choice(_GOALS),
+        "starts": str(snapshot.today - timedelta(days=10)),
+        "ends": str(snapshot.today + timedelta(days=4)),
+        "points": {"done": rng.randint(8, 21), "planned": rng.randint(28, 40)},
     }
 
 
-def tickets(moment: Moment) -> list[dict[str, Json]]:
-    """Every team's, most urgent first. Each team also has two that are more than a week old."""
+def tickets(snapshot: Snapshot) -> list[dict[str, Json]]:
+    """All teams' tickets, most urgent first. Each team also has two that are more than a week old."""
     found = []
-    for of in teams(moment.day):
-        dice = Random(f"tickets {moment.day} {of['name']}")
-        recent = TICKET_COUNTS[moment.day % len(TICKET_COUNTS)]
-        numbers = dice.sample(range(400 + 20 * moment.day, 420 + 20 * moment.day), recent + 2)
-        for index, (title, label, description) in enumerate(dice.sample(_TROUBLES, recent + 2)):
-            age = dice.randint(1, 6) if index < recent else dice.randint(8, 9)
+    for of in teams(snapshot.day):
+        rng = Random(f"tickets {snapshot.day} {of['name']}")
+        recent = TICKET_COUNTS[snapshot.day % len(TICKET_COUNTS)]
+        numbers = rng.sample(range(400 + 20 * snapshot.day, 420 + 20 * snapshot.day), recent + 2)
+        for index, (title, label, description) in enumerate(rng.sample(_TROUBLES, recent + 2)):
+            age = rng.randint(1, 6) if index < recent else rng.randint(8, 9)
             found.append(
                 {
                     "id": f"{_TEAMS[of['name']]}-{numbers[index]}",
                     "title": title,
-                    "priority": dice.choice(("P1", "P2", "P2", "P3")),
-                    "status": dice.choice(("open", "in progress", "in review", "blocked")),
-                    "assignee": dice.choice(_PEOPLE),
-                    "updated": _during(moment.today - timedelta(days=age), dice),
+                    "priority": rng.choice(("P1", "P2", "P2", "P3")),
+                    "status": rng.choice(("open", "in progress", "in review", "blocked")),
+                    "assignee": rng.choice(_PEOPLE),
+                    "updated": _during(snapshot.today - timedelta(days=age), rng),
                     "description": description,
-                    "labels": [label, *dice.sample(("bug", "customer", "regression"), dice.randint(0, 2))],
-                    "points": dice.choice((1, 2, 3, 5, 8)),
-                    "sprint_id": sprint(moment, of)["id"],
+                    "labels": [label, *rng.sample(("bug", "customer", "regression"), rng.randint(0, 2))],
+                    "points": rng.choice((1, 2, 3, 5, 8)),
+                    "sprint_id": sprint(snapshot, of)["id"],
                 }
             )
     return sorted(found, key=lambda ticket: (ticket["priority"], ticket["id"]))
 
 
 def daily_numbers(since: date, until: date) -> list[dict[str, Json]]:
-    """From `since` up to but not including `until`. A date's numbers never change, so a backfill can be checked."""
+    """The metrics from `since` up to but not including `until`. A date's never change, so backfills can be checked."""
     rows = []
     for offset in range(max(0, (OPENED - since).days), (until - since).days):
         day = since + timedelta(days=offset)
-        dice = Random(f"numbers {day}")
-        orders = dice.randint(180, 260) if day.weekday() < 5 else dice.randint(90, 140)
-        revenue = round(orders * dice.uniform(38, 46), 2)
-        rows.append({"date": str(day), "signups": dice.randint(40, 95), "orders": orders, "revenue": revenue})
+        rng = Random(f"numbers {day}")
+        orders = rng.randint(180, 260) if day.weekday() < 5 else rng.randint(90, 140)
+        revenue = round(orders * rng.uniform(38, 46), 2)
+        rows.append({"date": str(day), "signups": rng.randint(40, 95), "orders": orders, "revenue": revenue})
     return rows
 
 
-def release(moment: Moment, service: str) -> dict[str, Json]:
+def release(snapshot: Snapshot, service: str) -> dict[str, Json]:
     if service not in SERVICES:
-        raise Refusal(f"There is no service {service!r}. There are {', '.join(SERVICES)}.")
-    dice = Random(f"release {moment.day} {service}")
+        raise BadRequest(f"There is no service {service!r}. There are {', '.join(SERVICES)}.")
+    rng = Random(f"release {snapshot.day} {service}")
     return {
-        "deploy_id": f"dep_{dice.getrandbits(32):08x}",
+        "deploy_id": f"dep_{rng.getrandbits(32):08x}",
         "service": service,
-        "version": f"{2 + SERVICES.index(service)}.{14 + moment.day}.{dice.randint(0, 3)}",
-        "author": dice.choice(_PEOPLE),
-        "summary": f"Fix: {dice.choice(_TROUBLES)[0].lower()}",
+        "version": f"{2 + SERVICES.index(service)}.{14 + snapshot.day}.{rng.randint(0, 3)}",
+        "author": rng.choice(_PEOPLE),
+        "summary": f"Fix: {rng.choice(_TROUBLES)[0].lower()}",
     }
 
 
-def build(moment: Moment, branch: str) -> dict[str, Json]:
-    dice = Random(f"build {moment.day} {branch}")
+def build(snapshot: Snapshot, branch: str) -> dict[str, Json]:
+    rng = Random(f"build {snapshot.day} {branch}")
     return {
-        "number": 1840 + 7 * moment.day + dice.randint(0, 6),
+        "number": 1840 + 7 * snapshot.day + rng.randint(0, 6),
         "branch": branch,
-        "commit": f"{dice.getrandbits(160):040x}",
+        "commit": f"{rng.getrandbits(160):040x}",
         "status": "passed",
-        "seconds": dice.randint(190, 320),
-        "tests": {"passed": 1200 + 3 * moment.day + dice.randint(0, 2), "failed": 0},
+        "seconds": rng.randint(190, 320),
+        "tests": {"passed": 1200 + 3 * snapshot.day + rng.randint(0, 2), "failed": 0},
     }
 
 
-def regions(moment: Moment) -> tuple[str, ...]:
+def regions(snapshot: Snapshot) -> tuple[str, ...]:
     """Where the services run: on some days in fewer places, while the others are drained."""
-    return _REGIONS[: TICKET_COUNTS[moment.day % len(TICKET_COUNTS)]]
+    return _REGIONS[: TICKET_COUNTS[snapshot.day % len(TICKET_COUNTS)]]
 
 
-def latency(moment: Moment, what: str) -> int:
-    return Random(f"latency {moment.day} {what}").randint(12, 140)
+def latency(snapshot: Snapshot, what: str) -> int:
+    return Random(f"latency {snapshot.day} {what}").randint(12, 140)
 
 
-def _during(day: date, dice: Random) -> str:
-    return iso(datetime.combine(day, time(dice.randint(8, 18), dice.randint(0, 59)), UTC))
+def _during(day: date, rng: Random) -> str:
+    return iso(datetime.combine(day, time(rng.randint(8, 18), rng.randint(0, 59)), UTC))

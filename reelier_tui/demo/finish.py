@@ -1,4 +1,4 @@
-"""The three jobs, compiled from their transcripts and finished with the edits that the resolver's keys make."""
+"""Compiles the demo's three jobs, and answers their questions as a user would in the workbench."""
 
 from collections.abc import Callable, Sequence
 

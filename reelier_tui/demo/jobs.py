@@ -5,13 +5,13 @@ from datetime import timedelta
 from pathlib import Path
 
 from reelier_tui.base.text import plural
-from reelier_tui.demo.script import Script
+from reelier_tui.demo.script import ScriptedAgent
 from reelier_tui.demo.world import World
 from reelier_tui.skill.paths import embedded_json
 
 
-async def morning_triage(agent: Script, api: str) -> None:
-    agent.hear(
+async def morning_triage(agent: ScriptedAgent, api: str) -> None:
+    agent.prompt(
         "Morning triage: which tickets in the Platform team's sprint changed in the last 7 days? "
         "Read each one, check the build on main, and leave a summary on the sprint."
     )
@@ -37,8 +37,8 @@ async def morning_triage(agent: Script, api: str) -> None:
     agent.say("\n".join([summary, *(f"- {one['id']} ({one['priority']}) {one['title']}" for one in tickets)]))
 
 
-async def weekly_numbers(agent: Script, api: str) -> None:
-    agent.hear("Weekly numbers: get last week's signups, orders and revenue, Monday to Monday.")
+async def weekly_numbers(agent: ScriptedAgent, api: str) -> None:
+    agent.prompt("Weekly numbers: get last week's signups, orders and revenue, Monday to Monday.")
     monday = agent.start.date() - timedelta(days=agent.start.weekday())
     week = {"since": str(monday - timedelta(weeks=1)), "until": str(monday)}
     agent.say("Get last week's numbers by day.")
@@ -48,8 +48,8 @@ async def weekly_numbers(agent: Script, api: str) -> None:
     agent.say(f"Last week: {totals['signups']} signups, {totals['orders']} orders and {totals['revenue']} EUR.")
 
 
-async def post_deploy_check(agent: Script, api: str) -> None:
-    agent.hear("Post-deploy check: wait until the latest checkout release is live, then check that it is healthy.")
+async def post_deploy_check(agent: ScriptedAgent, api: str) -> None:
+    agent.prompt("Post-deploy check: wait until the latest checkout release is live, then check that it is healthy.")
     agent.say("Find the latest release.")
     release = (await agent.call("get_latest_release", service="checkout"))["release"]
     agent.say("Wait for the deploy to go live.")
@@ -60,12 +60,12 @@ async def post_deploy_check(agent: Script, api: str) -> None:
     agent.say(f"checkout {release['version']} is live and healthy in {plural(len(health['regions']), 'region')}.")
 
 
-JOBS: dict[str, Callable[[Script, str], Awaitable[None]]] = {
+JOBS: dict[str, Callable[[ScriptedAgent, str], Awaitable[None]]] = {
     "Post-deploy check": post_deploy_check,
     "Weekly numbers": weekly_numbers,
     "Morning triage": morning_triage,
 }
-"""By title, oldest first."""
+"""Each job's script by its title, in the order of recording."""
 
 
 async def record_jobs(world: World, api: str, project: Path, folder: Path) -> list[Path]:
@@ -77,7 +77,7 @@ async def record_jobs(world: World, api: str, project: Path, folder: Path) -> li
     paths = []
     async with Client(Tracker(world), validate_tool_results=False) as client:
         for title, job in JOBS.items():
-            agent = Script(client, "tracker", project, world.moment().now)
+            agent = ScriptedAgent(client, "tracker", project, world.snapshot().now)
             await job(agent, api)
             paths.append(folder / f"{title.lower().replace(' ', '-')}.jsonl")
             agent.save(paths[-1], title)

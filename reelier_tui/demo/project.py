@@ -40,8 +40,8 @@ class Demo:
     @property
     def project(self) -> Project:
         def clock() -> str | None:
-            moment = self.world.moment()
-            return iso(moment.now) if moment.day else None
+            snapshot = self.world.snapshot()
+            return iso(snapshot.now) if snapshot.day else None
 
         return Project(
             self.root,
@@ -52,15 +52,15 @@ class Demo:
         )
 
     def now(self) -> datetime:
-        return self.world.moment().now
+        return self.world.snapshot().now
 
     def advance_day(self) -> str:
-        self.world.set(day=self.world.moment().day + 1)
+        self.world.set(day=self.world.snapshot().day + 1)
         now = self.now()
         return f"It is now {now:%A} {now.day} {now:%B}: ids, tickets and numbers have all changed."
 
     def toggle_break(self) -> str:
-        broken = not self.world.moment().broken
+        broken = not self.world.snapshot().broken
         self.world.set(broken=broken)
         if broken:
             return "The API is broken: search_tickets sends its total as a string, and three fields have new names."
@@ -69,7 +69,7 @@ class Demo:
 
 @contextmanager
 def scratch_project(*, start: datetime | None = None, api_port: int = 0) -> Iterator[Demo]:
-    """`start` fixes the time of the recordings, which is otherwise now."""
+    """Create the demo's project and serve its API. `start` sets the recordings' time, by default now."""
     with tempfile.TemporaryDirectory(prefix="reelier-demo-", ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()
         root, transcripts, world = folder / "atlas", folder / "transcripts", World(folder / "world")
@@ -92,7 +92,7 @@ def scratch_project(*, start: datetime | None = None, api_port: int = 0) -> Iter
 
 @contextmanager
 def _own_home(folder: Path) -> Iterator[None]:
-    """Grants, the index and the theme go to the scratch folder too."""
+    """Point REELIER_HOME at a scratch folder, so that grants, the index and the theme stay out of the user's."""
     before = os.environ.get(HOME_VARIABLE)
     os.environ[HOME_VARIABLE] = str(folder)
     try:

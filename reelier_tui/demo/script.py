@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Script:
-    """No model takes part, so the transcript has no token counts, and its times are those of the calls alone."""
+class ScriptedAgent:
+    """Makes calls and logs them as a Claude Code transcript. No model runs, so there are no token counts."""
 
     client: "Client"
     server: str
@@ -29,14 +29,14 @@ class Script:
     _records: list[dict[str, Json]] = field(default_factory=list)
     _began: float = field(default_factory=time.monotonic)
 
-    def hear(self, prompt: str) -> None:
+    def prompt(self, prompt: str) -> None:
         self._add("user", prompt)
 
     def say(self, words: str) -> None:
         self._add("assistant", [{"type": "text", "text": words}])
 
     async def call(self, tool: str, /, **args: Json) -> Json:
-        """Gives what the agent would read: the structured content, else the text, parsed if it is JSON."""
+        """Call an MCP tool. Returns its structured content, or else its text, parsed if it is JSON."""
         use = self._use(f"mcp__{self.server}__{tool}", args)
         result = await self.client.session.call_tool(tool, args)
         texts = [block.text for block in result.content if block.type == "text"]

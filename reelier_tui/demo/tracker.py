@@ -14,10 +14,10 @@ from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
 from reelier_tui.base.values import Json
 from reelier_tui.demo import data
-from reelier_tui.demo.world import Refusal, World
+from reelier_tui.demo.world import BadRequest, ChangeKind, World
 
 POLLS = 3
-"""Each day, a deploy is live from this look at it on."""
+"""How many calls of `get_deploy` it takes each day until a deploy is live."""
 
 _LISTED = ("id", "title", "priority", "status", "assignee", "updated")
 _READ = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -35,12 +35,12 @@ class Tools:
 
     def list_teams(self) -> str:
         """List the teams, with their ids."""
-        return _text({"teams": data.teams(self.world.moment().day)})
+        return _text({"teams": data.teams(self.world.snapshot().day)})
 
     def get_active_sprint(self, team_id: str) -> str:
         """Get the sprint that a team is in now."""
-        moment = self.world.moment()
-        return _text({"sprint": data.sprint(moment, data.team(moment.day, team_id))})
+        snapshot = self.world.snapshot()
+        return _text({"sprint": data.sprint(snapshot, data.team(snapshot.day, team_id))})
 
     def search_tickets(self, sprint_id: str, query: str = "") -> str:
         """Search a sprint's tickets, most urgent first. The query takes words and updated:>=YYYY-MM-DD."""
@@ -54,31 +54,31 @@ class Tools:
             and _date(ticket["updated"][:10]) >= since
             and all(word in ticket["title"].lower() for word in words)
         ]
-        return _text({"tickets": found, "total": str(len(found)) if self.world.moment().broken else len(found)})
+        return _text({"tickets": found, "total": str(len(found)) if self.world.snapshot().broken else len(found)})
 
     def get_ticket(self, ticket_id: str) -> str:
         """Get a ticket with its description and comments."""
         ticket = self._ticket(ticket_id)
-        comments = self.world.changes("comment", self.world.moment().day)
+        comments = self.world.changes(ChangeKind.COMMENT, self.world.snapshot().day)
         return _text(ticket | {"comments": [one["body"] for one in comments if one["on"] == ticket_id]})
 
     def add_comment(self, subject_id: str, body: str) -> str:
         """Comment on a ticket or a sprint."""
         self._check_exists(subject_id)
-        self.world.change("comment", on=subject_id, body=body)
-        day = self.world.moment().day
-        number = 7300 + 100 * day + len(self.world.changes("comment", day))
+        self.world.change(ChangeKind.COMMENT, on=subject_id, body=body)
+        day = self.world.snapshot().day
+        number = 7300 + 100 * day + len(self.world.changes(ChangeKind.COMMENT, day))
         return _text({"success": True, "comment": {"id": f"com_{number}", "on": subject_id}})
 
     def delete_ticket(self, ticket_id: str) -> str:
         """Delete a ticket for good."""
-        self.world.change("delete", id=self._ticket(ticket_id)["id"])
+        self.world.change(ChangeKind.DELETE, id=self._ticket(ticket_id)["id"])
         return _text({"success": True, "deleted": ticket_id})
 
     def get_daily_metrics(self, since: str, until: str) -> str:
         """Get signups, orders and revenue for each day from `since` up to but not including `until`."""
         days = self._days(since, until)
-        if self.world.moment().broken:
+        if self.world.snapshot().broken:
             days = [{"sales" if name == "orders" else name: value for name, value in day.items()} for day in days]
         return _text({"days": days, "currency": "EUR"})
 
@@ -95,56 +95,56 @@ class Tools:
 
     def get_latest_release(self, service: str) -> str:
         """Get the release of a service that went out last: checkout, search or notifications."""
-        return _text({"release": data.release(self.world.moment(), service)})
+        return _text({"release": data.release(self.world.snapshot(), service)})
 
     def get_deploy(self, deploy_id: str) -> dict[str, Any]:
         """Get how far a deploy has come. Its status is rolling_out, then live."""
-        moment = self.world.moment()
-        for release in (data.release(moment, service) for service in data.SERVICES):
+        snapshot = self.world.snapshot()
+        for release in (data.release(snapshot, service) for service in data.SERVICES):
             if release["deploy_id"] == deploy_id:
                 looks = self.world.calls().count(
-                    {"day": moment.day, "tool": "get_deploy", "args": {"deploy_id": deploy_id}}
+                    {"day": snapshot.day, "tool": "get_deploy", "args": {"deploy_id": deploy_id}}
                 )
                 return {
                     "id": deploy_id,
                     "version": release["version"],
-                    "state" if moment.broken else "status": "live" if looks >= POLLS else "rolling_out",
+                    "state" if snapshot.broken else "status": "live" if looks >= POLLS else "rolling_out",
                     "replicas": {"ready": 2 * min(looks, POLLS), "wanted": 2 * POLLS},
                 }
-        raise Refusal(f"No deploy has the id {deploy_id!r}.")
+        raise BadRequest(f"No deploy has the id {deploy_id!r}.")
 
     async def check_health(self, service: str, context: Context[Any, Any]) -> str:
         """Probe a service in each region, reporting progress."""
-        moment = self.world.moment()
-        version = data.release(moment, service)["version"]
-        names = data.regions(moment)
+        snapshot = self.world.snapshot()
+        version = data.release(snapshot, service)["version"]
+        names = data.regions(snapshot)
         regions = []
         for done, region in enumerate(names, 1):
-            regions.append({"region": region, "healthy": True, "p95_ms": data.latency(moment, service + region)})
+            regions.append({"region": region, "healthy": True, "p95_ms": data.latency(snapshot, service + region)})
             await anyio.sleep(0.02)
             await context.report_progress(done, len(names), f"probed {region}")
         return _text({"service": service, "version": version, "ok": True, "regions": regions})
 
     def _tickets(self) -> list[dict[str, Json]]:
-        moment = self.world.moment()
-        deleted = {change["id"] for change in self.world.changes("delete", moment.day)}
-        return [ticket for ticket in data.tickets(moment) if ticket["id"] not in deleted]
+        snapshot = self.world.snapshot()
+        deleted = {change["id"] for change in self.world.changes(ChangeKind.DELETE, snapshot.day)}
+        return [ticket for ticket in data.tickets(snapshot) if ticket["id"] not in deleted]
 
     def _ticket(self, ticket_id: str) -> dict[str, Json]:
         for ticket in self._tickets():
             if ticket["id"] == ticket_id:
                 return ticket
-        raise Refusal(f"No ticket has the id {ticket_id!r}.")
+        raise BadRequest(f"No ticket has the id {ticket_id!r}.")
 
     def _check_exists(self, subject_id: str) -> None:
         if not any(subject_id in (ticket["id"], ticket["sprint_id"]) for ticket in self._tickets()):
-            raise Refusal(f"Nothing has the id {subject_id!r}.")
+            raise BadRequest(f"Nothing has the id {subject_id!r}.")
 
     def _days(self, since: str, until: str) -> list[dict[str, Json]]:
         start, end = _date(since), _date(until)
         if not 0 <= (end - start).days <= 366:
-            raise Refusal("`until` must follow `since` by a year at most.")
-        return data.daily_numbers(start, min(end, self.world.moment().today))
+            raise BadRequest("`until` must follow `since` by a year at most.")
+        return data.daily_numbers(start, min(end, self.world.snapshot().today))
 
 
 class Tracker(MCPServer[Any]):
@@ -165,7 +165,7 @@ class Tracker(MCPServer[Any]):
         try:
             return await super().call_tool(name, arguments, context)
         except ToolError as error:
-            if isinstance(error.__cause__, Refusal):
+            if isinstance(error.__cause__, BadRequest):
                 raise ToolError(str(error.__cause__)) from None
             raise
 
@@ -178,4 +178,4 @@ def _date(text: str) -> date:
     try:
         return date.fromisoformat(text)
     except ValueError:
-        raise Refusal(f"{text!r} is not a date. Write it as YYYY-MM-DD.") from None
+        raise BadRequest(f"{text!r} is not a date. Write it as YYYY-MM-DD.") from None

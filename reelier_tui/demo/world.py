@@ -3,19 +3,27 @@
 import json
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from enum import StrEnum
 from pathlib import Path
 
 from reelier_tui.base.files import write_atomic
 from reelier_tui.base.values import Json
 
 
-class Refusal(Exception):
-    """What the tracker or the API answers to a request that it cannot serve."""
+class ChangeKind(StrEnum):
+    """The writes that the tracker accepts."""
+
+    COMMENT = "comment"
+    DELETE = "delete"
+
+
+class BadRequest(Exception):
+    """A request that the tracker or the API cannot serve. Its message is sent to the caller."""
 
 
 @dataclass(frozen=True)
-class Moment:
-    """The world at one instant. All its data follows from these."""
+class Snapshot:
+    """The demo's day, time and broken switch, from which all its data is generated."""
 
     day: int
     now: datetime
@@ -30,13 +38,13 @@ class Moment:
 class World:
     folder: Path
 
-    def moment(self) -> Moment:
+    def snapshot(self) -> Snapshot:
         state = self._state()
         start = datetime.fromisoformat(state["start"]) if state["start"] else datetime.now(UTC)
-        return Moment(state["day"], start.astimezone(UTC) + timedelta(days=state["day"]), state["broken"])
+        return Snapshot(state["day"], start.astimezone(UTC) + timedelta(days=state["day"]), state["broken"])
 
     def set(self, *, day: int | None = None, broken: bool | None = None, start: datetime | None = None) -> None:
-        """`start` stops the clock at that time on day 0. Without one, day 0 is today."""
+        """Change the given settings. `start` fixes the time of day 0, which is otherwise the current time."""
         given = {"day": day, "broken": broken, "start": start.isoformat() if start else None}
         state = self._state() | {name: value for name, value in given.items() if value is not None}
         write_atomic(self.folder / "state.json", json.dumps(state), durable=False)
@@ -48,10 +56,10 @@ class World:
         """Every call received, oldest first: its `day`, `tool` and `args`. An HTTP request's tool is its method."""
         return self._read("calls")
 
-    def change(self, kind: str, **details: Json) -> None:
+    def change(self, kind: ChangeKind, **details: Json) -> None:
         self._append("changes", {"kind": kind, **details})
 
-    def changes(self, kind: str, day: int) -> list[dict[str, Json]]:
+    def changes(self, kind: ChangeKind, day: int) -> list[dict[str, Json]]:
         return [change for change in self._read("changes") if (change["kind"], change["day"]) == (kind, day)]
 
     def _state(self) -> dict[str, Json]:

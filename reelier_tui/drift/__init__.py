@@ -1,1 +1,1 @@
-"""Shapes, baselines, verdicts and the alignment of rows and calls."""
+"""Drift detection: the shapes of results, baselines, verdicts, and diffs of results and of calls."""

@@ -1,4 +1,4 @@
-"""Did an agent do the task the same way? A transcript's calls set beside a skill's steps."""
+"""Aligns a transcript's calls with a skill's steps, to show whether an agent did the task the same way."""
 
 import re
 from collections import defaultdict
@@ -10,7 +10,7 @@ from itertools import chain
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Location, brief, same, value_at
 from reelier_tui.drift.kinds import CallChange
-from reelier_tui.drift.pairing import longest_rising
+from reelier_tui.drift.pairing import longest_increasing
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.clock import Clock
 from reelier_tui.skill.holes import Scope, holes_in
@@ -19,12 +19,14 @@ from reelier_tui.skill.model import Effect, Skill, Step
 from reelier_tui.skill.paths import argument_path
 from reelier_tui.transcripts.recording import Call
 
-_NEAREST = 50
-"""How many calls of a tool are weighed for a step that none fits."""
+_MAX_CANDIDATES = 50
+"""How many calls of a tool are considered when none fits a step's arguments exactly."""
 
 
 @dataclass(frozen=True)
 class Aligned:
+    """A step's number paired with a call. An added call has no step, and a missing step has no call."""
+
     step: int | None
     call: Call | None
     change: CallChange
@@ -32,11 +34,11 @@ class Aligned:
 
 
 def align(skill: Skill, calls: Sequence[Call]) -> list[Aligned]:
-    """In the order of the calls, each missing step after the one before it. Only replayable calls count."""
+    """Pair steps with replayable calls, in the calls' order. A missing step is placed after its predecessor."""
     calls = [call for call in calls if call.replayable]
     first, more = _match(skill, calls)
     order = sorted(first)
-    in_order = {order[index] for index in longest_rising([first[n] for n in order])}
+    in_order = {order[index] for index in longest_increasing([first[n] for n in order])}
     entries = {
         index: Aligned(None, call, CallChange.ADDED, "no step makes this call") for index, call in enumerate(calls)
     }
@@ -66,7 +68,7 @@ def align(skill: Skill, calls: Sequence[Call]) -> list[Aligned]:
 
 
 def _match(skill: Skill, calls: Sequence[Call]) -> tuple[dict[int, int], dict[int, int]]:
-    """Each step's own call, and the step of each further call that one stands for."""
+    """Two maps: step number to its first call's index, and a repeated call's index to its step number."""
     free: defaultdict[str, dict[int, None]] = defaultdict(dict)
     for index, call in enumerate(calls):
         free[call.tool][index] = None
@@ -106,23 +108,23 @@ def _match(skill: Skill, calls: Sequence[Call]) -> tuple[dict[int, int], dict[in
     after = -1
     for step in skill.steps:
         if step.n not in first:
-            near = zip(range(_NEAREST), candidates(step, after), strict=False)
+            near = zip(range(_MAX_CANDIDATES), candidates(step, after), strict=False)
             costs = [(len(list(differences(step.args, calls[i].args))), rank, i) for rank, i in near]
             take(step, min(costs)[2] if costs else None)
             if costs and (step.each or step.until):
-                changed = _changed_places(step, calls[first[step.n]])
-                repeat(step, [i for i in candidates(step, -1) if _changed_places(step, calls[i]) == changed])
+                changed = _changed_locations(step, calls[first[step.n]])
+                repeat(step, [i for i in candidates(step, -1) if _changed_locations(step, calls[i]) == changed])
         after = first.get(step.n, after)
     return first, more
 
 
 def _same_server(step: Step, call: Call) -> bool:
-    """Agents spell a server's name in their own ways, and some do not keep it."""
+    """Whether step and call name one server, ignoring case and punctuation. An unknown name matches any."""
     names = [re.sub(r"[\W_]", "", name).lower() for name in (step.server, call.server) if name]
     return len(set(names)) <= 1
 
 
-def _changed_places(step: Step, call: Call) -> set[Location]:
+def _changed_locations(step: Step, call: Call) -> set[Location]:
     return {at for at, _, _ in differences(step.args, call.args)}
 
 

@@ -8,8 +8,8 @@ from functools import reduce
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, dump_json
-from reelier_tui.drift.places import is_covered
 from reelier_tui.drift.shape import Shape, from_lines, result_shape, to_lines, union
+from reelier_tui.drift.shape_paths import is_covered
 from reelier_tui.skill import identity
 from reelier_tui.skill.clock import iso
 from reelier_tui.skill.identity import StepKey, match_keys, step_keys
@@ -29,10 +29,10 @@ class Observed:
     why: str = ""
     """The failure, or the reason for the skip."""
     items: tuple[Result, ...] = ()
-    """For a step with `each`, the result of every item."""
+    """The result of every item, for a step with `each`."""
 
     @property
-    def held(self) -> bool:
+    def succeeded(self) -> bool:
         return self.outcome in (Outcome.PASSED, Outcome.UNCHECKED)
 
     @property
@@ -57,6 +57,8 @@ class Expected:
 
 @dataclass(frozen=True)
 class Baseline:
+    """The expected outcome and result shape of each step of a skill."""
+
     steps: tuple[Expected, ...]
     source: str
     """Where the shapes came from: `recording` or `run 12`."""
@@ -68,7 +70,7 @@ class Baseline:
         return cls(tuple(steps), source, at)
 
     def expected(self, skill: Skill) -> dict[int, Expected]:
-        """By step number. A step that is new, or in doubt, is left out."""
+        """The expectations by today's step numbers. A step that is new or cannot be matched is left out."""
         keys = step_keys(skill)
         matched = match_keys([step.key for step in self.steps], keys)
         found = {new + 1: self.steps[old] for new, old in matched.items()}
@@ -81,12 +83,15 @@ class Baseline:
         return found
 
     def rekeyed(self, skill: Skill) -> "Baseline":
-        """To be saved after each edit of the skill, so that small edits never add up to a step unknown."""
+        """A copy keyed to the skill's current steps.
+
+        Save it after each edit, or small edits add up until a step is no longer recognised.
+        """
         keys = identity.rekeyed([step.key for step in self.steps], skill)
         return replace(self, steps=tuple(replace(step, key=key) for step, key in zip(self.steps, keys, strict=True)))
 
     def merged(self, skill: Skill, observed: Mapping[int, Observed]) -> "Baseline":
-        """Widened to fit this run too: a field that only one of them has is optional."""
+        """A copy widened to fit this run too. A field that only one of the two has becomes optional."""
         old = self.expected(skill)
         new = Baseline.of(skill, observed, source=self.source, at=self.at)
         steps = (replace(old.get(n, step).widened(step), key=step.key) for n, step in enumerate(new.steps, 1))
@@ -95,7 +100,7 @@ class Baseline:
     def refrozen(
         self, skill: Skill, observed: Mapping[int, Observed], *, source: str, at: datetime | None
     ) -> "Baseline":
-        """This run's shapes. Ignored paths stay, and so does the shape of a step that it has nothing on."""
+        """A new baseline from this run. It keeps the ignored paths, and the old shape of a step with no result."""
         old = self.expected(skill)
         new = Baseline.of(skill, observed, source=source, at=at)
         steps = []
@@ -109,7 +114,7 @@ class Baseline:
         return step.ignored if step else frozenset()
 
     def ignoring(self, skill: Skill, n: int, path: str, on: bool = True) -> "Baseline":
-        """Turning a path off also lifts any wider one that covers it."""
+        """A copy that ignores a path of step `n`, or with `on=False` drops every ignored path that covers it."""
         keys = step_keys(skill)
         steps = list(self.steps)
         index = match_keys([step.key for step in steps], keys).get(n - 1, len(steps))
@@ -143,7 +148,7 @@ class Baseline:
 
 
 def _expected(key: StepKey, seen: Observed | None) -> Expected:
-    if seen is None or not seen.held:
+    if seen is None or not seen.succeeded:
         return Expected(key, seen.outcome if seen else Outcome.SKIPPED)
     status = max((result.status for result in seen.results if result.status), default=None)
     return Expected(key, seen.outcome, status, result_shape(seen.results))

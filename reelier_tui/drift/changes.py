@@ -1,4 +1,4 @@
-"""Where results no longer fit a shape."""
+"""Finds where results no longer fit a shape."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -6,21 +6,24 @@ from typing import NamedTuple
 
 from reelier_tui.base.text import one_line
 from reelier_tui.base.values import MISSING, Json, type_name
-from reelier_tui.drift.keys import data_keys
-from reelier_tui.drift.parts import container_in, payload_in, scalar_in
-from reelier_tui.drift.places import ENTRIES, INNER, ITEMS, field_key, field_segment
+from reelier_tui.drift.json_in_text import container_in, payload_in, scalar_in
+from reelier_tui.drift.map_keys import data_keys
 from reelier_tui.drift.shape import Shape, json_in_all, types_of
+from reelier_tui.drift.shape_paths import ENTRIES, INNER, ITEMS, field_key, field_segment
 from reelier_tui.skill.result import Result
 
 
 class Change(NamedTuple):
     path: str
     what: str
-    """The rest of a sentence that starts with the path. It holds no value."""
+    """A description to print after the path, such as `is gone`. It never quotes a value."""
 
 
 def changes(shape: Shape, results: Sequence[Result]) -> Iterator[Change]:
-    """The text and the structured content are held to their own shapes, and only where both sides know them."""
+    """The ways in which results break a shape.
+
+    Text and structured content are checked separately, each only if both sides have it.
+    """
     bodies = [(result.body, result.documents) for result in results if result.body is not None]
     structured = [result.structured for result in results if result.structured is not None]
     if bodies and ("json" in shape.parts or "body" in shape.parts):
@@ -46,7 +49,7 @@ def _in_bodies(shape: Shape, parsed: list[tuple[str, list[Json]]], *, beside_str
         find = scalar_in if expected.types.isdisjoint(("object", "array")) else payload_in
         payloads = [payload for payload in map(find, texts) if payload is not MISSING]
         yield from _in_values(expected, payloads, "body" + INNER)
-        if not payloads and not expected.optional and "HTML" in map(_kind_of_text, texts):
+        if not payloads and not expected.optional and any(map(_is_html, texts)):
             yield Change("body", "held JSON and is now HTML")
 
 
@@ -83,9 +86,13 @@ def _in_objects(shape: Shape, objects: list[dict[str, Json]], path: str) -> Iter
         yield from _in_values(shape.parts[ENTRIES], entries, path + ENTRIES)
 
 
+def _is_html(text: str) -> bool:
+    return text[:200].lstrip().lower().startswith(("<!doctype html", "<html"))
+
+
 def _kind_of_text(text: str) -> str:
     start = text[:200].lstrip().lower()
-    if start.startswith(("<!doctype html", "<html")):
+    if _is_html(text):
         return "HTML"
     if (scalar := scalar_in(text)) is not MISSING:
         return f"a bare {type_name(scalar)}"

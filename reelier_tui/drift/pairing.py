@@ -1,4 +1,4 @@
-"""Setting two sequences side by side, in time that grows with their length and not with its square."""
+"""Aligns two sequences for a diff, in close to linear time."""
 
 import json
 from bisect import bisect_left
@@ -27,7 +27,7 @@ class Paired(NamedTuple):
 
 
 def pair_items(left: list[Json], right: list[Json]) -> Paired:
-    """By id where the items have one, and otherwise by what stayed the same around them."""
+    """Align two lists: by id if the items have one, and otherwise by the items that stayed equal."""
     if not left or not right:
         return Paired(*_padded(left, right))
     if paired := _by_id(left, right):
@@ -41,10 +41,10 @@ def pair_items(left: list[Json], right: list[Json]) -> Paired:
 
 
 def pair_by(left: list[Json], right: list[Json], old: Sequence[Hashable], new: Sequence[Hashable]) -> Paired:
-    """Lined up wherever their stand-ins, `old` and `new`, are equal."""
+    """Align two lists by their comparison keys, `old` and `new`, which have one key for each item."""
     paired = Paired([], [])
     i = j = 0
-    for next_i, next_j in (*_cuts(old, new), (len(left), len(right))):
+    for next_i, next_j in (*_sync_points(old, new), (len(left), len(right))):
         lefts, rights = _padded(left[i:next_i], right[j:next_j])
         paired.left.extend(lefts)
         paired.right.extend(rights)
@@ -52,7 +52,7 @@ def pair_by(left: list[Json], right: list[Json], old: Sequence[Hashable], new: S
     return paired
 
 
-def longest_rising(values: Sequence[int]) -> list[int]:
+def longest_increasing(values: Sequence[int]) -> list[int]:
     """The indexes of a longest increasing subsequence."""
     tails: list[int] = []
     ends: list[int] = []
@@ -77,8 +77,11 @@ def _padded(left: list[Json], right: list[Json]) -> tuple[list[Json], list[Json]
     return left + [MISSING] * (len(right) - len(left)), right + [MISSING] * (len(left) - len(right))
 
 
-def _cuts(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[int, int]]:
-    """Where the sides are level again. Values that each side has once anchor them, and difflib fills small gaps."""
+def _sync_points(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[tuple[int, int]]:
+    """Index pairs at which the sequences line up.
+
+    Values unique on both sides are anchors, as in patience diff, and difflib fills the small gaps.
+    """
     head = common_start(old, new)
     tail = common_start(old[head:][::-1], new[head:][::-1])
     end = (len(old) - tail, len(new) - tail)
@@ -101,7 +104,7 @@ def _anchors(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int
     in_old, in_new = Counter(old), Counter(new)
     where = {value: j for j, value in enumerate(new) if in_new[value] == 1 == in_old.get(value)}
     shared = [(i, where[value]) for i, value in enumerate(old) if value in where]
-    return [shared[index] for index in longest_rising([j for _, j in shared])]
+    return [shared[index] for index in longest_increasing([j for _, j in shared])]
 
 
 def _by_id(left: list[Json], right: list[Json]) -> Paired | None:
@@ -116,7 +119,7 @@ def _by_id(left: list[Json], right: list[Json]) -> Paired | None:
 
 
 def _ids(items: list[Json], key: str) -> dict[str, Json] | None:
-    """As text, so that an id that was retyped still finds its item."""
+    """The items by their id under `key`, or None unless all are unique. Ids are text, so 7 still matches "7"."""
     if key not in items[0]:
         return None
     by_id = {str(item[key]): item for item in items if isinstance(item.get(key), str | int)}
@@ -130,7 +133,7 @@ def _in_new_order(old: dict[str, Json], new: dict[str, Json]) -> Paired:
 
 
 def merged_order(old: dict[str, Json], new: dict[str, Json]) -> list[str]:
-    """The new keys in their order, and each that is gone after the key that it followed."""
+    """The new keys in order, with each removed key after the key that it used to follow."""
     gone: dict[str | None, list[str]] = {}
     last = None
     for key in old:

@@ -8,13 +8,13 @@ from itertools import accumulate
 from reelier_tui.base.text import one_line, printable
 from reelier_tui.base.values import MISSING, Json
 from reelier_tui.drift.baseline import Baseline
+from reelier_tui.drift.json_in_text import payload_in
 from reelier_tui.drift.kinds import RowKind
-from reelier_tui.drift.layout import Page, Row, abreast
-from reelier_tui.drift.nodes import Documents, Node, differs, text_inside
+from reelier_tui.drift.layout import Page, Row, side_by_side
+from reelier_tui.drift.nodes import Documents, Node, differs, lines_of
 from reelier_tui.drift.pairing import common_start
-from reelier_tui.drift.parts import payload_in
-from reelier_tui.drift.places import ENTRIES, INNER, ITEMS, field_key, is_covered, twin
-from reelier_tui.drift.shape import Shape, places, result_shape
+from reelier_tui.drift.shape import Shape, result_shape, walk_shape
+from reelier_tui.drift.shape_paths import ENTRIES, INNER, ITEMS, field_key, is_covered, mirror_path
 from reelier_tui.skill.model import Skill
 from reelier_tui.skill.result import Result
 
@@ -28,15 +28,15 @@ _MOST_WORDS = 300
 def diff_rows(
     before: Result | None, after: Result | None, *, drifted: Collection[str] = (), ignored: Collection[str] = ()
 ) -> list[Row]:
-    """A part that only one side stored is folded away, because it shows no change."""
+    """Two results as diff rows. A part (text or structured) that only one side stored is folded."""
     old, new = before or Result(), after or Result()
     body = Node(_body(old), _body(new), "json")
     structured = Node(_structured(old), _structured(new), "structured")
     rows = _status(old.status, new.status, drifted, ignored)
-    if _is_whole(body) and _is_copy(structured, body) and "structured" not in drifted:
-        return rows + _part(body, {*drifted, *map(twin, drifted)}, ignored)
+    if _on_both_sides(body) and _is_copy(structured, body) and "structured" not in drifted:
+        return rows + _part(body, {*drifted, *map(mirror_path, drifted)}, ignored)
     parts = [part for part in (body, structured) if part.left is not MISSING or part.right is not MISSING]
-    shown = [part for part in parts if _is_whole(part) or part.path in drifted] or parts[:1]
+    shown = [part for part in parts if _on_both_sides(part) or part.path in drifted] or parts[:1]
     for part in parts:
         name = "text" if part is body else "structured content"
         if any(part is one for one in shown):
@@ -53,8 +53,8 @@ def shape_rows(
 ) -> list[Row]:
     """The baseline's shape beside a result's, for when the data behind the baseline is not at hand."""
     expected = baseline.expected(skill).get(n)
-    old = dict(places(expected.shape)) if expected else {}
-    new = dict(places(result_shape([after]))) if after else {}
+    old = dict(walk_shape(expected.shape)) if expected else {}
+    new = dict(walk_shape(result_shape([after]))) if after else {}
     ignored = expected.ignored if expected else frozenset()
     rows = _status(expected.status if expected else None, after.status if after else None, drifted, ignored)
     for at in sorted(old.keys() | new.keys()):
@@ -67,7 +67,7 @@ def shape_rows(
 
 
 def marks(left: str, right: str) -> tuple[Spans, Spans]:
-    """The words that changed within a line, as spans of each side."""
+    """The character spans of the words that differ between two lines, for each side."""
     old, new = (re.findall(r"\w+|\s+|.", text, re.DOTALL) for text in (left, right))
     head = common_start(old, new)
     tail = common_start(old[head:][::-1], new[head:][::-1])
@@ -104,7 +104,7 @@ def _structured(result: Result) -> Json:
     return MISSING if result.structured is None else result.structured
 
 
-def _is_whole(part: Node) -> bool:
+def _on_both_sides(part: Node) -> bool:
     return part.left is not MISSING and part.right is not MISSING
 
 
@@ -123,7 +123,7 @@ def _part(node: Node, drifted: Collection[str], ignored: Collection[str]) -> lis
     elif any(texts):
         lefts, rights = (_part(side, (), ()) for side in node.sides())
         kind = _kind(node.path, drifted, ignored)
-        return abreast(lefts, rights, kind, node.path, "not JSON" if kind == RowKind.DRIFT else "")
+        return side_by_side(lefts, rights, kind, node.path, "not JSON" if kind == RowKind.DRIFT else "")
     elif any(isinstance(side, Documents) for side in node[:2]):
         left, right = (Documents([side]) if isinstance(side, dict) else side for side in node[:2])
         page.draw(Node(left, right, node.path))
@@ -133,20 +133,20 @@ def _part(node: Node, drifted: Collection[str], ignored: Collection[str]) -> lis
 
 
 def _draw_text(page: Page, node: Node) -> None:
-    payloads = [payload_in(side) for side in node[:2]] if _is_whole(node) else [MISSING]
+    payloads = [payload_in(side) for side in node[:2]] if _on_both_sides(node) else [MISSING]
     if any(payload is MISSING for payload in payloads):
-        page.draw_children(node, text_inside(node, quoted=False))
+        page.draw_children(node, lines_of(node, quoted=False))
         return
     for at in (0, 1):
         left, right = (_prose(side, payload)[at] or MISSING for side, payload in zip(node[:2], payloads, strict=True))
         prose = Node(left, right, node.path)
-        page.draw_children(prose, text_inside(prose, quoted=False))
+        page.draw_children(prose, lines_of(prose, quoted=False))
         if at == 0:
             page.draw(Node(payloads[0], payloads[1], node.path + INNER))
 
 
 def _prose(text: str, payload: Json) -> tuple[str, str]:
-    """What stands before and after the JSON."""
+    """The text before and after the JSON payload."""
     opening = re.search(r'\{\s*"' if isinstance(payload, dict) else r'\[\s*[{\["]', text)
     end = text.rfind("}" if isinstance(payload, dict) else "]") + 1
     return text[: opening.start() if opening else 0].rstrip(), text[end:].strip()

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from reelier_tui.base.values import MISSING, Json, type_name
-from reelier_tui.drift.keys import data_keys
-from reelier_tui.drift.parts import DEEPEST_OPENED, container_in, payload_in, scalar_in
-from reelier_tui.drift.places import ENTRIES, INNER, ITEMS, field_segment, segments
+from reelier_tui.drift.json_in_text import MAX_DECODE_DEPTH, container_in, payload_in, scalar_in
+from reelier_tui.drift.map_keys import data_keys
+from reelier_tui.drift.shape_paths import ENTRIES, INNER, ITEMS, field_segment, segments
 from reelier_tui.skill.result import Result
 
 TEXT = "text"
@@ -18,13 +18,13 @@ _OPTIONAL = ", optional"
 
 @dataclass(frozen=True)
 class Shape:
-    """What all the values in one place have in common. The parts of a result's shape are its roots."""
+    """The types and fields seen at one path. A result's top-level parts are `json`, `body` and `structured`."""
 
     types: frozenset[str] = frozenset()
     parts: Mapping[str, "Shape"] = field(default_factory=dict)
-    """By path segment."""
+    """The shapes inside it, by path segment."""
     optional: bool = False
-    """Whether some were without it."""
+    """Whether it was absent from some of the values."""
 
     @property
     def label(self) -> str:
@@ -43,13 +43,13 @@ def shape_of(values: Sequence[Json], depth: int = 0) -> Shape:
         parts |= _fields([value for value in values if isinstance(value, dict)], depth + 1)
     if "array" in types and (items := list(chain.from_iterable(v for v in values if isinstance(v, list)))):
         parts[ITEMS] = shape_of(items, depth + 1)
-    if "string" in types and depth < DEEPEST_OPENED and (inner := json_in_all(values)):
+    if "string" in types and depth < MAX_DECODE_DEPTH and (inner := json_in_all(values)):
         parts[INNER] = shape_of(inner, depth + 1)
     return Shape(types, parts)
 
 
 def json_in_all(values: Sequence[Json]) -> list[Json]:
-    """What the strings among the values spell, if every one that says anything is JSON."""
+    """The non-empty strings among the values, parsed, if all are JSON objects or arrays. Otherwise nothing."""
     found = []
     for value in values:
         if value and isinstance(value, str):
@@ -60,7 +60,7 @@ def json_in_all(values: Sequence[Json]) -> list[Json]:
 
 
 def result_shape(results: Sequence[Result]) -> Shape:
-    """Several results are the items of one step. A part that no result holds is unknown, and left out."""
+    """The combined shape of one step's results. A part that no result has is unknown, and left out."""
     roots: dict[str, Shape] = {}
     bodies = [(result.body, result.documents) for result in results if result.body is not None]
     if values := [value for _, found in bodies for value in found]:
@@ -77,7 +77,7 @@ def result_shape(results: Sequence[Result]) -> Shape:
 
 
 def union(one: Shape, other: Shape) -> Shape:
-    """The shape that both fit."""
+    """The narrowest shape that admits the values of both."""
     parts = {}
     for segment in {**one.parts, **other.parts}:
         if segment in one.parts and segment in other.parts:
@@ -89,19 +89,19 @@ def union(one: Shape, other: Shape) -> Shape:
     return Shape(one.types | other.types, parts, one.optional or other.optional)
 
 
-def places(shape: Shape, at: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Shape]]:
+def walk_shape(shape: Shape, at: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Shape]]:
     for segment, part in sorted(shape.parts.items()):
         yield (*at, segment), part
-        yield from places(part, (*at, segment))
+        yield from walk_shape(part, (*at, segment))
 
 
 def to_lines(shape: Shape) -> dict[str, str]:
-    """A line a place, in a fixed order, so that a change of shape reads as one in a commit."""
-    return {"".join(at): part.label for at, part in places(shape)}
+    """A shape as a sorted map from path to type, so that a change to it makes a small diff in version control."""
+    return {"".join(at): part.label for at, part in walk_shape(shape)}
 
 
 def from_lines(lines: Mapping[str, str]) -> Shape:
-    """Raises ValueError."""
+    """The inverse of `to_lines`. Raises ValueError."""
     children: dict[tuple[str, ...], dict[str, Shape]] = {(): {}}
     for at, label in sorted((tuple(segments(path)), label) for path, label in lines.items()):
         types = frozenset(label.removesuffix(_OPTIONAL).split(" or "))

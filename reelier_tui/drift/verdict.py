@@ -7,7 +7,7 @@ from enum import StrEnum
 from reelier_tui.base.text import plural
 from reelier_tui.drift.baseline import Baseline, Expected, Observed
 from reelier_tui.drift.changes import Change, changes
-from reelier_tui.drift.places import is_covered, twin
+from reelier_tui.drift.shape_paths import is_covered, mirror_path
 from reelier_tui.skill.model import Skill, Step
 from reelier_tui.skill.outcome import Outcome
 
@@ -39,7 +39,7 @@ class Comparison:
 
 
 def compare(skill: Skill, baseline: Baseline | None, observed: Mapping[int, Observed]) -> Comparison:
-    """A run against a baseline. A failed step has drifted whatever the baseline says, and without one."""
+    """Compare a run with a baseline. A failed step always counts as drifted, even with no baseline."""
     expected = baseline.expected(skill) if baseline else {}
     unknown = "it is not in the baseline" if baseline else "there is no baseline yet"
     steps = tuple(_judge(step, expected.get(step.n), observed.get(step.n), unknown) for step in skill.steps)
@@ -54,14 +54,14 @@ def _judge(step: Step, expected: Expected | None, seen: Observed | None, unknown
     every = _changes(expected, seen) if expected else []
     found = [change for change in every if expected and not is_covered(change.path, expected.ignored)]
     paths = tuple(dict.fromkeys(change.path for change in found))
-    if not seen.held:
+    if not seen.succeeded:
         return StepVerdict(step.n, step.title, Verdict.DRIFTED, seen.why or _sentence(found) or "it failed", paths)
     if found:
         return StepVerdict(step.n, step.title, Verdict.DRIFTED, _sentence(found), paths)
-    if gap := _gap(step, expected, seen) if expected else unknown:
+    if gap := _why_not_comparable(step, expected, seen) if expected else unknown:
         return StepVerdict(step.n, step.title, Verdict.NOT_COMPARED, gap)
     return StepVerdict(
-        step.n, step.title, Verdict.SAME, f"{plural(len(_once(every)), 'change')} ignored" if every else ""
+        step.n, step.title, Verdict.SAME, f"{plural(len(_without_mirrors(every)), 'change')} ignored" if every else ""
     )
 
 
@@ -73,8 +73,8 @@ def _changes(expected: Expected, seen: Observed) -> list[Change]:
     return list(changes(expected.shape, seen.results))
 
 
-def _gap(step: Step, expected: Expected, seen: Observed) -> str:
-    """Why the two sides have no part in common to compare, if so."""
+def _why_not_comparable(step: Step, expected: Expected, seen: Observed) -> str:
+    """Why baseline and run share no part to compare, or an empty string if they do."""
     roots = expected.shape.parts
     if not seen.results:
         return "it had no items" if step.each else "its result was not kept"
@@ -85,13 +85,15 @@ def _gap(step: Step, expected: Expected, seen: Observed) -> str:
     return "" if text or structured else "its result was not kept"
 
 
-def _once(found: list[Change]) -> list[Change]:
-    """Without the structured content's copy of a change in the text."""
+def _without_mirrors(found: list[Change]) -> list[Change]:
+    """Drop each change in the structured content that repeats one in the JSON text."""
     in_text = {change for change in found if change.path.startswith("json")}
-    return [change for change in found if change in in_text or Change(twin(change.path), change.what) not in in_text]
+    return [
+        change for change in found if change in in_text or Change(mirror_path(change.path), change.what) not in in_text
+    ]
 
 
 def _sentence(found: list[Change]) -> str:
-    found = _once(found)
+    found = _without_mirrors(found)
     named = "; ".join(f"{change.path} {change.what}" for change in found[:_NAMED])
     return f"{named}; and {len(found) - _NAMED} more" if len(found) > _NAMED else named

@@ -1,4 +1,4 @@
-"""What a run sent and got, redacted. It is kept beside the record, for the newest runs."""
+"""The redacted arguments and results of a run's calls, stored beside the records of the newest runs."""
 
 import os
 from collections.abc import Mapping
@@ -17,15 +17,17 @@ from reelier_tui.skill.result import Result
 FORMAT = 1
 KEPT_RUNS = 50
 KEPT_BYTES = 100 << 20
-"""For each skill. Its latest run is kept whatever its size."""
+"""The most bytes kept for each skill. Its latest run is kept whatever its size."""
 
 
 class Exchange(NamedTuple):
+    """One call's arguments and result."""
+
     args: dict[str, Json]
     result: Result | None
     """None where no answer came."""
     item: str = ""
-    """For a step with `each`, such as `key = "PLAT-7"`."""
+    """Which item of an `each` step this call was for, such as `key = "PLAT-7"`."""
     ok: bool = True
 
 
@@ -42,7 +44,7 @@ class StepBodies(NamedTuple):
 class Bodies:
     steps: Mapping[int, StepBodies] = field(default_factory=dict)
     keys: tuple[StepKey, ...] = ()
-    """The steps of the skill as it was, by which they are found again after an edit."""
+    """The identities of the steps at the time of the run, used to match them after the skill is edited."""
     outputs: Mapping[str, Json] = field(default_factory=dict)
 
     @property
@@ -72,7 +74,7 @@ def save_bodies(state: State, skill: SkillId, record: RunRecord, bodies: Bodies)
 
 
 def load_bodies(state: State, skill: SkillId, record: RunRecord) -> Bodies | None:
-    """None once they are pruned."""
+    """The stored bodies of a run, or None if they were pruned or are damaged."""
     data = state.load("bodies", skill.key, _name(record))
     try:
         if data["format"] > FORMAT:

@@ -74,10 +74,10 @@ def _seconds(ms: float) -> str:
 
 
 def _summary(record: RunRecord) -> str:
-    lines = [f"### {GLYPHS[record.status]} {_inert(record.skill)}: {record.status}", ""]
+    lines = [f"### {GLYPHS[record.status]} {_escape_markdown(record.skill)}: {record.status}", ""]
     lines += [f"{counts(record)} · {record.cost}", ""]
     if said := [*filter(None, [record.reason]), *remarks(record)]:
-        lines += [*(f"- {_inert(remark)}" for remark in said), ""]
+        lines += [*(f"- {_escape_markdown(remark)}" for remark in said), ""]
     if record.steps:
         lines += ["| | Step | Tool | Outcome | Time | Notes |", "|--:|---|---|---|--:|---|"]
         lines += [*map(_row, record.steps), ""]
@@ -88,17 +88,17 @@ def _row(step: StepRecord) -> str:
     notes = filter(None, (*step.failures, step.reason, *step_remarks(step)))
     cells = (
         str(step.n),
-        _inert(step.title),
-        _inert(step.tool),
+        _escape_markdown(step.title),
+        _escape_markdown(step.tool),
         f"{GLYPHS[step.outcome]} {step.outcome}",
         "" if step.outcome is Outcome.SKIPPED else duration(step.ms),
-        "; ".join(map(_inert, notes)),
+        "; ".join(map(_escape_markdown, notes)),
     )
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
-def _inert(text: str) -> str:
-    """Plain words as they are, and all else in a code span: backslashes would not stop a link or an @mention."""
+def _escape_markdown(text: str) -> str:
+    """Put any text but plain words into a code span. Backslashes would not stop a link or an @mention."""
     text = one_line(text, 500)
     if re.fullmatch(r"(?:[^\W\d_](?:[^\W_]|[ ,'-]|[:.](?= |\Z))*)?", text):
         return text

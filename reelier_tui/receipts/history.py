@@ -23,7 +23,7 @@ class History:
         self.file = state.folder / "runs" / f"{file_name(skill.name)}.jsonl"
 
     def append(self, record: RunRecord) -> RunRecord:
-        """Gives the record its number."""
+        """Store a record, and return it with its run number."""
         from filelock import FileLock
 
         path = self.state.writable("runs", self.file.name)
@@ -38,14 +38,14 @@ class History:
         return (record for _, record in self._entries())
 
     def as_stored(self) -> list[dict[str, Json]]:
-        """Oldest first, with the keys that other writers added."""
+        """The records as raw JSON, oldest first, with any keys that other writers added."""
         return [data for data, _ in self._entries()][::-1]
 
     def latest(self) -> RunRecord | None:
         return next(self.newest_first(), None)
 
     def find(self, run: str) -> RunRecord:
-        """By its number, or the start of its id."""
+        """The run with this number, or whose id starts with this text."""
         for record in self.newest_first():
             if run == str(record.number) or (len(run) >= 6 and record.id.startswith(run)):
                 return record
@@ -54,7 +54,10 @@ class History:
         raise ReelierError(f"{self.skill.name} has no run {run}", remedy=remedy)
 
     def last_success(self, now: datetime, *, backfill: bool, wrote: bool = False) -> datetime | None:
-        """The clock reading of the last whole passing run before now. A backfill moves no live run's window."""
+        """The clock time of the last complete, passing run before `now`.
+
+        Runs made with `--as-of` count only for another backfill. With `wrote`, only runs that sent a write count.
+        """
         for record in self.newest_first():
             reading = record.as_of or record.started
             whole = record.passed and not record.partial and (not wrote or any(step.write for step in record.steps))

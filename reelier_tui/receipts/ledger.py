@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from enum import StrEnum
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, dump_json, parse_json
-from reelier_tui.receipts.ledger_client import Answer, Ledger
+from reelier_tui.receipts.ledger_client import Ledger, LedgerResponse
 from reelier_tui.receipts.share import shareable
 from reelier_tui.receipts.signing import Signer
 from reelier_tui.receipts.state import append_lines, saving
@@ -20,8 +21,17 @@ FORMAT = 1
 _REJECTED_FOR_GOOD = (400, 413)
 
 
+class PushKind(StrEnum):
+    SKILL = "skill"
+    RUN = "run"
+    REJECTED = "rejected"
+    """A run that the ledger will never accept."""
+
+
 class Pushed(NamedTuple):
-    kind: Literal["skill", "run", "rejected"]
+    """The outcome of one request to the ledger."""
+
+    kind: PushKind
     url: str
     body: str
     """The request's body, character for character."""
@@ -30,10 +40,10 @@ class Pushed(NamedTuple):
 
 
 class _Request(NamedTuple):
-    kind: Literal["skill", "run"]
+    kind: PushKind
     label: str
     mark: str
-    """What the cursor knows it by."""
+    """The digest under which the cursor file records it as sent."""
     body: str
 
 
@@ -46,9 +56,9 @@ def push(
     share: bool = False,
     dry_run: bool = False,
 ) -> Iterator[Pushed]:
-    """One event for each request, and none if the ledger has every record. Raises ReelierError where it has to stop.
+    """Send the skill and its unsent runs, yielding each request's outcome. Raises ReelierError if it must stop.
 
-    A dry run gives the same requests, needs no key, and neither sends nor saves anything.
+    A dry run yields the same requests, needs no key, and neither sends nor saves anything.
     """
     ledger = Ledger.from_environment()
     if dry_run:
@@ -74,7 +84,9 @@ def _requests(
     redactor = Redactor([ledger.key])
     text = redactor.text(skill.text)
     label = "the skill file" if text == skill.text else "the skill file, with its secrets masked"
-    upload = _Request("skill", label, skill.sha256, dump_json({"name": redactor.text(skill.name), "skillMd": text}))
+    upload = _Request(
+        PushKind.SKILL, label, skill.sha256, dump_json({"name": redactor.text(skill.name), "skillMd": text})
+    )
     for position, record in enumerate(records, 1):
         if (mark := digest(record)) in settled:
             continue
@@ -83,16 +95,16 @@ def _requests(
             settled.add(upload.mark)
             yield upload
         body = signer.sign(shared) | ({"share": True} if share else {})
-        yield _Request("run", f"run {shared.get('number', position)}", mark, dump_json(body))
+        yield _Request(PushKind.RUN, f"run {shared.get('number', position)}", mark, dump_json(body))
 
 
-def _outcome(request: _Request, url: str, answer: Answer) -> Pushed:
-    if answer.status == 202 or (request.kind == "skill" and 200 <= answer.status < 300):
-        known_as = f" as {answer.id}" if answer.id and request.kind == "run" else ""
+def _outcome(request: _Request, url: str, answer: LedgerResponse) -> Pushed:
+    if answer.status == 202 or (request.kind == PushKind.SKILL and 200 <= answer.status < 300):
+        known_as = f" as {answer.id}" if answer.id and request.kind == PushKind.RUN else ""
         return Pushed(request.kind, url, request.body, answer.link, f"sent {request.label}{known_as}")
-    if request.kind == "run" and answer.status in _REJECTED_FOR_GOOD:
+    if request.kind == PushKind.RUN and answer.status in _REJECTED_FOR_GOOD:
         message = f"{request.label} was rejected for good: the ledger answered {answer.words}"
-        return Pushed("rejected", url, request.body, "", message)
+        return Pushed(PushKind.REJECTED, url, request.body, "", message)
     remedy = ""
     if answer.status in (401, 403):
         remedy = "Check REELIER_CLOUD_KEY."

@@ -1,4 +1,4 @@
-"""Talking to a ledger: where it is, who gets the key, and how much of an answer is believed."""
+"""The HTTP client for a ledger. It checks the URL, guards the key, and limits and cleans the responses."""
 
 import ipaddress
 import os
@@ -26,7 +26,7 @@ SECONDS = 30.0
 _MAX_ANSWER = 64 << 10
 
 
-class Answer(NamedTuple):
+class LedgerResponse(NamedTuple):
     status: int
     words: str
     """The status and the ledger's explanation, fit to show."""
@@ -66,8 +66,8 @@ class Ledger:
         return f"{self.url}/api/v1/{kind}s"
 
     @contextmanager
-    def connect(self) -> Iterator[Callable[[str, str], Answer]]:
-        """A function that posts a body to an endpoint."""
+    def connect(self) -> Iterator[Callable[[str, str], LedgerResponse]]:
+        """Open a connection, and yield a function that posts a body to an endpoint."""
         if not self.key:
             remedy = "Set it to your ledger's key, or write the receipt to a folder with --to DIR."
             raise ReelierError("REELIER_CLOUD_KEY is not set, so nothing was sent", remedy=remedy)
@@ -84,7 +84,7 @@ class Ledger:
         ) as client:
             yield partial(self._post, client)
 
-    def _post(self, client: "httpx.Client", url: str, body: str) -> Answer:
+    def _post(self, client: "httpx.Client", url: str, body: str) -> LedgerResponse:
         import httpx
 
         hide = Redactor([self.key]).text
@@ -102,7 +102,7 @@ class Ledger:
         data = found if isinstance(found := parse_json(text), dict) else {}
         said = one_line(hide(as_text(data.get("error") or data.get("message") or "")))
         link = as_text(data.get("shareUrl", ""))
-        return Answer(
+        return LedgerResponse(
             response.status_code,
             f"{response.status_code} ({said})" if said else str(response.status_code),
             one_line(hide(as_text(data.get("id") or "")), 80),

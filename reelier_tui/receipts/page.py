@@ -30,7 +30,7 @@ _FAULTS = {
 
 
 def address(receipt: Mapping[str, Json]) -> str:
-    """A file name that only this record, signed by this key, has."""
+    """The receipt's file name, derived from the digest of its record and signature."""
     signed = digest([receipt["record"], receipt["signature"]])
     return f"receipt-{signed.removeprefix('sha256:')[:32]}"
 
@@ -88,7 +88,7 @@ def _count(record: RunRecord, outcome: Outcome) -> str:
 
 
 def _timeline(record: RunRecord) -> list[tuple[StepRecord, float, float]]:
-    """Each step with its start and the whole span. Records of the npm package have no offsets: their steps queue."""
+    """Each step with its start time and the run's length. Steps with no offset, as npm's have, follow each other."""
     starts, end = [], 0.0
     for step in record.steps:
         starts.append(step.offset_ms or end)

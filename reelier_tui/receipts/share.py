@@ -1,4 +1,4 @@
-"""The part of a run record that may leave the machine."""
+"""Strips a run record down to the fields that may leave the machine."""
 
 from collections.abc import Mapping
 

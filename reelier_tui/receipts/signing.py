@@ -35,7 +35,7 @@ class Signer:
 
     @classmethod
     def load(cls, folder: Path) -> "Signer":
-        """The key kept in a folder, which is made on first use."""
+        """Load the signing key from a folder, creating it on first use."""
         path = folder / KEY_FILE
         if not path.exists():
             _make_key(path)
@@ -90,7 +90,7 @@ def _receipt(record: Mapping[str, Json], signature: bytes, public: "Ed25519Publi
 
 
 def _check(receipt: dict[str, Json], own: "Ed25519PublicKey | None") -> str:
-    """The id of the key that signed it."""
+    """Verify a receipt's signature and unsigned fields, and return the signing key's id."""
     from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
     from cryptography.hazmat.primitives.serialization import load_pem_public_key
@@ -180,7 +180,7 @@ def _read_key(path: Path) -> "Ed25519PrivateKey":
 
 
 def _own_key(folder: Path) -> "Ed25519PublicKey | None":
-    """Checking someone's receipt neither makes a key nor needs one."""
+    """This user's public key, or None. It never creates one, since verifying needs none."""
     try:
         return _read_key(folder / KEY_FILE).public_key()
     except ReelierError:

@@ -16,9 +16,11 @@ FOLDER = ".reelier"
 
 
 class SkillId(NamedTuple):
+    """What identifies a skill in the state folder."""
+
     name: str
     path: str
-    """From the project's root, with forward slashes."""
+    """The skill's file, relative to the project's root and with forward slashes."""
 
     @property
     def key(self) -> str:
@@ -31,7 +33,10 @@ class State:
         self.folder = root / FOLDER
 
     def writable(self, *parts: str) -> Path:
-        """A path in it, its folders made. A cloned project could ship links here that lead anywhere."""
+        """A path inside the state folder, with its parents created.
+
+        Links are refused, since a cloned project could ship one that leads anywhere.
+        """
         path = self.folder
         with saving(path.joinpath(*parts)):
             for part in (*parts, ""):
@@ -52,7 +57,7 @@ class State:
         return path
 
     def load(self, *parts: str) -> Json:
-        """None if the file is not there or was cut short: what is kept this way can be made again."""
+        """Read a JSON file of the state folder. None if it is missing or damaged, since these can be made again."""
         path = self.folder.joinpath(*parts)
         try:
             return json.loads(read_text(path, limit=4 << 30)) if path.exists() else None
@@ -61,7 +66,7 @@ class State:
 
 
 def append_lines(path: Path, values: list[Json]) -> None:
-    """On disk when it returns. A line that a crash cut short is closed first, so that it costs only itself."""
+    """Append JSON lines and sync them to disk. A last line cut by a crash is ended first, so only it is lost."""
     text = "".join(dump_json(value) + "\n" for value in values).encode()
     with saving(path), open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         if file.tell():
@@ -74,6 +79,7 @@ def append_lines(path: Path, values: list[Json]) -> None:
 
 @contextmanager
 def saving(path: Path) -> Iterator[None]:
+    """Turn an OSError in the block into a ReelierError about saving this path."""
     try:
         yield
     except OSError as error:

@@ -1,10 +1,17 @@
-"""What every written form of a receipt says about a run, in the same words."""
+"""The phrases and symbols that every rendering of a receipt shares."""
 
 from reelier_tui.base.text import plural
-from reelier_tui.receipts.record import Outcome, RunRecord, StepRecord, Write
+from reelier_tui.receipts.record import Outcome, RunRecord, Status, StepRecord, Write
 from reelier_tui.skill.clock import iso
 
-GLYPHS = {"passed": "✓", "failed": "✗", "unchecked": "•", "skipped": "○", "aborted": "!"}
+GLYPHS: dict[str, str] = {
+    Outcome.PASSED: "✓",
+    Outcome.FAILED: "✗",
+    Outcome.UNCHECKED: "•",
+    Outcome.SKIPPED: "○",
+    Status.ABORTED: "!",
+}
+"""The symbol for a step's `Outcome` or a run's `Status`, which share the values passed and failed."""
 
 CAVEAT = (
     "A signature shows that the holder of that key signed exactly this record. It does not show who the holder is, "
@@ -18,7 +25,7 @@ def counts(record: RunRecord) -> str:
 
 
 def remarks(record: RunRecord) -> list[str]:
-    """What a reader must know before trusting the outcome."""
+    """Caveats about a run, such as a backdated clock or an early stop."""
     said = [f"Dates were filled as of {iso(record.as_of)}, not from the clock."] if record.as_of else []
     if record.partial:
         said.append("The run was asked to stop before the last step.")

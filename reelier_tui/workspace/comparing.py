@@ -1,4 +1,4 @@
-"""Setting a run beside its baseline, another run or its recording, and a skill beside a new transcript."""
+"""Compares a run with its baseline, another run or its recording, and a skill with a new transcript."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -39,12 +39,14 @@ class CannotTell(ReelierError):
 
 
 class NoRunYet(CannotTell):
-    """A replay would give something."""
+    """The skill has not run in its current form, so a replay would make a verdict possible."""
 
 
 class StepDiff(NamedTuple):
+    """One step's verdict in a report, with the results on both sides."""
+
     n: int | None
-    """None for a call that no step makes."""
+    """The step's number, or None for a call that matches no step."""
     title: str
     verdict: Verdict
     why: str
@@ -53,11 +55,13 @@ class StepDiff(NamedTuple):
     paths: tuple[str, ...] = ()
     failed: tuple[Checked, ...] = ()
     change: CallChange | None = None
-    """Against a transcript: `added`, `missing`, `reordered` or `arguments`."""
+    """How the call differs from the step. Set only in a comparison with a transcript."""
 
 
 @dataclass(frozen=True)
 class Report:
+    """A comparison of two sides, which `before` and `after` name for the user."""
+
     file: SkillFile
     before: str
     after: str
@@ -104,7 +108,10 @@ class Report:
 
 
 def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None = None) -> Report:
-    """`run` is the latest unless given. `against` is a run's number or id, or `recording`; else the baseline."""
+    """Compare a run, by default the latest, with the baseline.
+
+    `against` replaces the baseline with another run, given by its number or id, or with `recording`.
+    """
     skill = file.skill
     if run is None:
         file.journal().recover()
@@ -117,9 +124,9 @@ def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None =
     after = _observed(file, run)
     baseline = load_baseline(file)
     if against is None:
-        before, label = _behind(file, baseline), _dated("baseline", baseline.at) if baseline else "no baseline"
+        before, label = _baseline_data(file, baseline), _dated("baseline", baseline.at) if baseline else "no baseline"
     else:
-        before, label = _side(file, against)
+        before, label = _named_side(file, against)
         other = Baseline.of(skill, before, source=label, at=None)
         for n, expected in (baseline.expected(skill) if baseline else {}).items():
             for path in expected.ignored:
@@ -135,11 +142,14 @@ def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None =
         entries.append(
             StepDiff(n, titles.get(n, step.title), step.verdict, step.why, *sides, step.paths, failed.get(n, ()))
         )
-    return Report(file, label, _named(file, run), tuple(entries), baseline, run)
+    return Report(file, label, _run_label(file, run), tuple(entries), baseline, run)
 
 
 def diff_session(file: SkillFile, recording: "Recording", task: int | None = None) -> Report:
-    """Without `task`, the task that is most like the skill is taken, or the whole transcript if that is."""
+    """Compare a skill's steps with a transcript's calls.
+
+    Without `task`, it takes whichever task, or the whole transcript, is closest to the skill.
+    """
     from reelier_tui.drift.align import align
     from reelier_tui.workspace.sessions import redactor_for
 
@@ -167,7 +177,7 @@ def diff_session(file: SkillFile, recording: "Recording", task: int | None = Non
 
 
 def freeze(file: SkillFile, *, merge: bool = False, run: RunRecord | None = None) -> tuple[RunRecord, list[str]]:
-    """Make a passing run the baseline: the latest, unless one is given. With it comes what a person should know."""
+    """Make a passing run, by default the latest, the baseline. Returns the run, and warnings for the user."""
     skill = file.skill
     run = run or next((record for record in file.history.newest_first() if record.passed), None)
     if run is None:
@@ -196,7 +206,7 @@ def ignore(file: SkillFile, n: int, path: str, *, on: bool = True) -> None:
 
 
 def latest_results(file: SkillFile) -> dict[int, Result]:
-    """From the latest run that has any, by the steps' numbers today."""
+    """The results of the latest run that has any, by the steps' current numbers."""
     for record in islice(file.history.newest_first(), 10):
         if results := {n: seen.results[-1] for n, seen in _observed(file, record).items() if seen.results}:
             return results
@@ -204,7 +214,7 @@ def latest_results(file: SkillFile) -> dict[int, Result]:
 
 
 def _observed(file: SkillFile, run: RunRecord) -> Mapping[int, Observed]:
-    """By the numbers that its steps have today."""
+    """What each step did in a run, by the steps' current numbers."""
     bodies = load_bodies(file.project.state, file.id, run)
     observed = observed_in(run, bodies)
     if run.sha256 == file.skill.sha256:
@@ -214,7 +224,7 @@ def _observed(file: SkillFile, run: RunRecord) -> Mapping[int, Observed]:
     return {new + 1: observed[old + 1] for new, old in matched.items() if old + 1 in observed}
 
 
-def _side(file: SkillFile, name: str) -> tuple[Mapping[int, Observed], str]:
+def _named_side(file: SkillFile, name: str) -> tuple[Mapping[int, Observed], str]:
     if name == RECORDING:
         if (evidence := load_evidence(file)) is None:
             raise CannotTell(f"the recording of {file.name} is not on this machine")
@@ -224,10 +234,10 @@ def _side(file: SkillFile, name: str) -> tuple[Mapping[int, Observed], str]:
     ran = any(step.outcome in (Outcome.PASSED, Outcome.UNCHECKED) for step in run.steps)
     if ran and load_bodies(file.project.state, file.id, run) is None:
         raise CannotTell(f"the results of run {run.number} are no longer kept")
-    return observed, _named(file, run)
+    return observed, _run_label(file, run)
 
 
-def _behind(file: SkillFile, baseline: Baseline | None) -> Mapping[int, Observed]:
+def _baseline_data(file: SkillFile, baseline: Baseline | None) -> Mapping[int, Observed]:
     """The data that a baseline was made from, where this machine still has it."""
     if baseline and baseline.source == RECORDING:
         evidence = load_evidence(file)
@@ -244,7 +254,7 @@ def _results(observed: Mapping[int, Observed], n: int) -> tuple[Result, ...]:
     return observed[n].results if n in observed else ()
 
 
-def _named(file: SkillFile, run: RunRecord) -> str:
+def _run_label(file: SkillFile, run: RunRecord) -> str:
     if run.as_of:
         return f"run {run.number}, as of {run.as_of.astimezone(file.skill.zone):%d %b}"
     return _dated(f"run {run.number}", run.started)

@@ -1,4 +1,4 @@
-"""From a recording to a skill on disk, with its baseline and its evidence."""
+"""Compiles a recording and saves the skill, with its baseline and its evidence."""
 
 import itertools
 from collections.abc import Collection, Hashable, Iterable, Iterator
@@ -23,9 +23,13 @@ from reelier_tui.workspace.settings import load_settings
 from reelier_tui.workspace.sidecars import RECORDING, load_baseline, recorded_in, save_baseline, save_evidence
 
 
+class SkillExists(ReelierError):
+    """Compiling would overwrite a skill."""
+
+
 class Written(NamedTuple):
     file: SkillFile | None
-    """None where the recording has nothing to replay."""
+    """The saved skill, or None if the recording has nothing to replay."""
     compiled: Compiled
 
 
@@ -53,7 +57,7 @@ def compile_session(
     picked: Collection[str] | None = None,
     force: bool = False,
 ) -> Written:
-    """An `out` with no extension is a folder."""
+    """Compile a recording and save the skill. An `out` with no extension is taken as a folder."""
     is_file = out and out.suffix and not project.absolute(out).is_dir()
     stem = out.name.removesuffix(SUFFIX).removesuffix(".md") if out and is_file else ""
     name = one_line(name or stem) or default_name(project, recording, task)
@@ -70,7 +74,7 @@ def compile_session(
     path = project.absolute(out) if out and stem else skill_path(project, name, out)
     if (path.exists() or path.is_symlink()) and not force:
         remedy = "Choose another --name, repair it with --update SKILL, or replace it with --force."
-        raise ReelierError("this skill exists already", path=project.shown(path), remedy=remedy)
+        raise SkillExists("this skill exists already", path=project.shown(path), remedy=remedy)
     file = SkillFile(project, path, compiled.skill)
     save_evidence(file, compiled.evidence)
     save_baseline(file, _recorded_baseline(file, compiled.evidence))
@@ -81,7 +85,7 @@ def compile_session(
 def compile_uncovered(
     project: Project, recording: Recording, covered: dict[Hashable, str], folder: Path | None
 ) -> Iterator[Written]:
-    """A skill for each task that none covers yet. `covered` grows by them."""
+    """Compile each task whose calls no skill makes yet, and add its signature to `covered`."""
     for n, task in enumerate(recording.tasks, 1):
         if any(call.replayable for call in task.calls) and (signature := calls_signature(task)) not in covered:
             name = free_name(project, default_name(project, recording, n), folder)
@@ -94,13 +98,13 @@ def compile_uncovered(
 def propose_update(
     review: Review, recording: Recording, *, task: int | None = None, picked: Collection[str] | None = None
 ) -> Updated:
-    """Changes nothing on disk."""
+    """Work out how a new recording would change a skill, without saving anything."""
     secrets = secrets_for(review.file.project, recording)
     return update_skill(review.skill, review.evidence, recording, task=task, picked=picked, known_secrets=secrets)
 
 
 def apply_update(review: Review, updated: Updated) -> None:
-    """The new transcript becomes the skill's recording and its baseline. Ignored paths stay."""
+    """Save an update, making its transcript the skill's recording and baseline. Ignored paths are kept."""
     review.save(updated.skill, "update from a transcript", evidence=updated.evidence)
     file = review.file
     fresh = _recorded_baseline(file, updated.evidence)
@@ -110,7 +114,7 @@ def apply_update(review: Review, updated: Updated) -> None:
 
 
 def signatures(files: Iterable[SkillFile]) -> dict[Hashable, str]:
-    """Skills' names, by what a task must call to be covered by them."""
+    """The skills' names by call signature, for finding the skill that already covers a task."""
     return {skill_signature(file.skill): file.name for file in files if not file.error}
 
 

@@ -1,4 +1,4 @@
-"""What an agent may see: this project's skills and transcripts, and nothing else on the machine."""
+"""The use cases for Reelier's MCP server, restricted to this project's skills and transcripts."""
 
 from pathlib import Path
 

@@ -30,8 +30,8 @@ NOT_SEARCHED = frozenset(
         "site-packages",
     }
 )
-_FILLERS = frozenset({"a", "an", "the", "of", "for", "to", "in", "on", "and", "my", "our", "me", "is", "it", "thi"})
-"""As they are once a closing s is dropped."""
+_STOP_WORDS = frozenset({"a", "an", "the", "of", "for", "to", "in", "on", "and", "my", "our", "me", "is", "it", "thi"})
+"""Common words to ignore in a search, with any closing s dropped as it is from the query."""
 
 
 class NoSuchSkill(ReelierError):
@@ -40,6 +40,8 @@ class NoSuchSkill(ReelierError):
 
 @dataclass(frozen=True)
 class SkillFile:
+    """A skill's file, with either the parsed skill or the error that parsing gave."""
+
     project: Project
     path: Path
     parsed: Skill | ReelierError
@@ -50,7 +52,7 @@ class SkillFile:
 
     @property
     def skill(self) -> Skill:
-        """Raises the file's error if it is broken."""
+        """The parsed skill. Raises the file's error if it is broken."""
         if isinstance(self.parsed, ReelierError):
             raise self.parsed
         return self.parsed
@@ -72,7 +74,7 @@ class SkillFile:
         return History(self.project.state, self.id)
 
     def journal(self) -> Journal:
-        """The same one through a link, or from a folder of another project."""
+        """The skill's write journal, which is the same whichever link or project the file is reached through."""
         path = Path(os.path.realpath(self.path))
         project = Project(path.parent if marked_root(path.parent) else Path(os.path.realpath(self.project.root)))
         return Journal(self.history, SkillFile(project, path, self.parsed).history)
@@ -108,7 +110,7 @@ def all_skills(project: Project) -> list[SkillFile]:
 
 
 def find_skill(project: Project, given: str | Path) -> SkillFile:
-    """By its path, its file's name or its own."""
+    """Open a skill given by its path, its file name or its `name`."""
     if os.path.isfile(path := project.absolute(given)):
         return open_skill(project, path)
     return skill_named(project, str(given), skill_paths(project.root))
@@ -131,7 +133,7 @@ def skill_named(project: Project, given: str, paths: list[Path]) -> SkillFile:
 
 
 def find_skills(project: Project, given: Iterable[str]) -> list[SkillFile]:
-    """Each is a skill, or a folder that stands for all the skills in it."""
+    """Open several skills. A folder stands for all the skills in it."""
     files: list[SkillFile] = []
     for name in given:
         is_folder = os.path.isdir(project.absolute(name))
@@ -146,11 +148,11 @@ def find_skills(project: Project, given: Iterable[str]) -> list[SkillFile]:
 
 
 def best_matches(files: list[SkillFile], query: str) -> list[SkillFile]:
-    """A word counts for more in the name or the description, and the fewer skills have it."""
+    """The skills that match a query, best first. Rare words, and those in a name or description, count more."""
     words = {word.removesuffix("s") if len(word) > 3 else word for word in re.findall(r"[^\W_]+", query.lower())}
     if not words:
         return files
-    patterns = [re.compile(rf"(?<![^\W_]){re.escape(word)}") for word in words - _FILLERS or words]
+    patterns = [re.compile(rf"(?<![^\W_]){re.escape(word)}") for word in words - _STOP_WORDS or words]
     scores = [0.0] * len(files)
     for pattern in patterns:
         having = [index for index, file in enumerate(files) if pattern.search(file.words)]

@@ -15,11 +15,11 @@ class Project:
     wrap: tuple[str, ...] = ()
     mcp_configs: tuple[Path, ...] = ()
     transcript_dirs: tuple[Path, ...] = ()
-    """Scanned in place of the agents' own folders."""
+    """Folders to scan for transcripts in place of the agents' own."""
     agent_configs: bool = True
     """Whether the agents' own MCP configs are read."""
     clock: Callable[[], str | None] = lambda: None
-    """The time that date holes read when a run sets none. None is the real time."""
+    """Gives the time for date holes when a run sets none. If it returns None, the real time is used."""
 
     @cached_property
     def root(self) -> Path:
@@ -37,13 +37,14 @@ class Project:
         return Path(os.path.normpath(self.cwd / os.path.expanduser(path)))
 
     def holds(self, path: str | Path) -> bool:
+        """Whether a path is inside the project, once links are resolved."""
         return Path(os.path.realpath(self.absolute(path))).is_relative_to(os.path.realpath(self.root))
 
     def from_root(self, path: Path) -> str:
         return _relative(path, self.root).replace(os.sep, "/")
 
     def shown(self, path: str | Path) -> str:
-        """As short as it can be while it still works when pasted into a shell here."""
+        """A path as shown to the user: short, and still valid in a shell in the working folder."""
         path = Path(path)
         if path.is_relative_to(self.root):
             return _relative(path, self.cwd)
@@ -51,6 +52,7 @@ class Project:
 
 
 def marked_root(folder: Path) -> Path | None:
+    """The nearest folder, from this one up, that has a `.reelier` or a `.git`."""
     return next((f for f in (folder, *folder.parents) if (f / FOLDER).is_dir() or (f / ".git").exists()), None)
 
 

@@ -1,4 +1,4 @@
-"""Agents' transcripts, as a project sees them."""
+"""Lists and reads agents' transcripts for a project."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -28,7 +28,7 @@ def newest_first(sessions: list[Session]) -> list[Session]:
 
 
 def is_here(project: Project, session: Session) -> bool:
-    """Whether the agent worked in this project. A transcript that does not say belongs where it lies."""
+    """Whether the session ran in this project. If it names no folder, its file's location decides."""
     place = session.cwd or session.path
     # A path of another system would read as one relative to the project.
     return os.path.isabs(place) and place.isprintable() and project.holds(place)
@@ -59,7 +59,7 @@ def secrets_for(project: Project, recording: "Recording") -> dict[str, str]:
 
 
 def redactor_for(project: Project, recording: "Recording") -> Redactor:
-    """A recording holds what the agent saw, so nothing of it is shown but through this."""
+    """A redactor that knows this recording's secrets. Recordings are unredacted, so show their text through it."""
     redactor = Redactor(secrets_for(project, recording).values())
     redactor.learn_from([call.args for call in recording.calls])
     return redactor

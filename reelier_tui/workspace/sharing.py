@@ -1,4 +1,4 @@
-"""Receipts that leave the machine."""
+"""Sharing signed receipts: pushing them to a ledger, or writing them as pages."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,7 +19,7 @@ def push(file: SkillFile, *, share: bool, dry_run: bool) -> Iterator[Pushed]:
 
 
 def publish(file: SkillFile, folder: Path, *, dry_run: bool) -> dict[Path, str]:
-    """The latest run's page and its signed JSON."""
+    """Write the latest run's page and signed JSON to a folder, and return their contents by path."""
     files = receipt_files(_records(file)[-1], Signer.load(config_dir()))
     placed = {file.project.absolute(folder) / name: text for name, text in files.items()}
     if not dry_run:

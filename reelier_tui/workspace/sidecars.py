@@ -1,4 +1,4 @@
-"""What is kept beside a skill: its baseline, and the recording that it was compiled from."""
+"""Loads and saves a skill's companion files: its baseline, and the recording that it was compiled from."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -25,8 +25,8 @@ def baseline_path(file: SkillFile) -> Path:
 
 
 def load_baseline(file: SkillFile) -> Baseline | None:
-    """The one beside the skill, else that of the first passing run of this very text."""
-    for path in (baseline_path(file), file.project.state.folder.joinpath(*_first_pass(file))):
+    """The baseline beside the skill, or else the one kept from the first passing run of its current text."""
+    for path in (baseline_path(file), file.project.state.folder.joinpath(*_first_pass_path(file))):
         if path.exists():
             try:
                 return Baseline.from_text(read_text(path, limit=_MAX_BYTES))
@@ -43,9 +43,10 @@ def save_baseline(file: SkillFile, baseline: Baseline) -> None:
 
 
 def keep_first_pass(file: SkillFile, record: RunRecord, bodies: Bodies) -> None:
+    """Keep a skill's first complete, passing run as a private baseline, if it has none."""
     if not record.passed or record.partial or baseline_path(file).exists():
         return
-    if not (path := file.project.state.writable(*_first_pass(file))).exists():
+    if not (path := file.project.state.writable(*_first_pass_path(file))).exists():
         baseline = Baseline.of(
             file.skill, observed_in(record, bodies), source=f"run {record.number}", at=record.started
         )
@@ -80,5 +81,5 @@ def save_evidence(file: SkillFile, evidence: "Evidence") -> None:
     file.project.state.save(evidence.to_json(), "recordings", f"{file.id.key}.json")
 
 
-def _first_pass(file: SkillFile) -> tuple[str, str]:
+def _first_pass_path(file: SkillFile) -> tuple[str, str]:
     return "baselines", f"{file.id.key}-{file.skill.sha256[:16]}.json"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json
+from reelier_tui.receipts.record import Status
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.workspace.library import SkillFile
 
@@ -15,9 +16,11 @@ if TYPE_CHECKING:
 
 
 class SkillStatus(NamedTuple):
+    """A skill with its number of open questions and its recent runs, for the workbench's list."""
+
     file: SkillFile
     questions: int
-    recent: tuple[str, ...]
+    recent: tuple[Status, ...]
     """How its last runs ended, oldest first."""
 
 

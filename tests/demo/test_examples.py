@@ -60,9 +60,9 @@ def on_day(run, home):
 @pytest.mark.parametrize(("day", "count"), [(4, 0), (3, 1), (5, 8)])
 def test_the_triage_lists_and_reads_the_tickets_of_the_day(on_day, day, count):
     outputs, world = on_day("morning-triage", day)
-    moment = world.moment()
-    since = str(moment.today - timedelta(7))
-    wanted = [t for t in data.tickets(moment) if t["id"].startswith("PLAT") and t["updated"] >= since]
+    snapshot = world.snapshot()
+    since = str(snapshot.today - timedelta(7))
+    wanted = [t for t in data.tickets(snapshot) if t["id"].startswith("PLAT") and t["updated"] >= since]
     assert len(wanted) == count
     assert outputs["tickets"] == [{k: t[k] for k in ("id", "priority", "status", "assignee", "title")} for t in wanted]
     read = [call["args"]["ticket_id"] for call in world.calls() if call["tool"] == "get_ticket"]
@@ -89,10 +89,10 @@ def test_the_weekly_numbers_backfill_to_the_first_days(run, as_of, count):
 @pytest.mark.parametrize("day", [4, 3, 5])
 def test_the_post_deploy_check_waits_for_the_release_of_the_day(on_day, day):
     outputs, world = on_day("post-deploy-check", day)
-    assert outputs["version"] == data.release(world.moment(), "checkout")["version"]
+    assert outputs["version"] == data.release(world.snapshot(), "checkout")["version"]
     assert [call["tool"] for call in world.calls()].count("get_deploy") == 3
     assert [(row["region"], row["p95_ms"]) for row in outputs["regions"]] == [
-        (name, data.latency(world.moment(), "checkout" + name)) for name in data.regions(world.moment())
+        (name, data.latency(world.snapshot(), "checkout" + name)) for name in data.regions(world.snapshot())
     ]
 
 

@@ -46,7 +46,7 @@ async def ask(client, tool, **args):
 async def search(client, world):
     team = next(team for team in (await ask(client, "list_teams"))["teams"] if team["name"] == "Platform")
     sprint = (await ask(client, "get_active_sprint", team_id=team["id"]))["sprint"]
-    since = world.moment().today - timedelta(days=7)
+    since = world.snapshot().today - timedelta(days=7)
     return await ask(client, "search_tickets", sprint_id=sprint["id"], query=f"updated:>={since}")
 
 

@@ -18,7 +18,7 @@ import httpx
 from mcp import Client
 
 from reelier_tui.cli.main import main
-from reelier_tui.demo.script import Script
+from reelier_tui.demo.script import ScriptedAgent
 from tests.benchmarks.tomorrow.server import Scene
 
 CHECKOUT = Path(__file__).resolve().parents[3]
@@ -83,8 +83,8 @@ class Stage:
                 await workflow.act(agent)
         else:
             async with Client(f"{self.url}/mcp", validate_tool_results=False) as client:
-                agent = Script(client, "work", self.project, workflow.now)
-                agent.hear(workflow.prompt)
+                agent = ScriptedAgent(client, "work", self.project, workflow.now)
+                agent.prompt(workflow.prompt)
                 await workflow.act(agent)
         return agent
 

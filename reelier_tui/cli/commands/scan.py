@@ -11,7 +11,7 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import age, one_line, plural
 from reelier_tui.base.values import Json
 from reelier_tui.cli.flags import PATH
-from reelier_tui.cli.printing import Printer, complain, json_option
+from reelier_tui.cli.printing import Printer, json_option, print_error
 from reelier_tui.transcripts.index import Session
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.sessions import is_here, newest_first, read_session, scan, session_summary
@@ -24,15 +24,13 @@ from reelier_tui.workspace.sessions import is_here, newest_first, read_session, 
 @click.option("--yes", is_flag=True, help="Compile this project's.")
 @click.option("--out-dir", type=PATH, metavar="DIR", help="Where --yes writes the skills.")
 @json_option
-def scan_command(
-    dirs: Sequence[Path], here: bool, everything: bool, yes: bool, out_dir: Path | None, as_json: bool
-) -> int:
+def command(dirs: Sequence[Path], here: bool, everything: bool, yes: bool, out_dir: Path | None, as_json: bool) -> int:
     """List the transcripts that have calls to replay, newest first."""
     project, out, status = Project(Path.cwd()), Printer(), Printer(sys.stderr)
     found: list[Session] = []
     for progress in scan(project, dirs):
         found += progress.sessions
-        status.passing(f"… reading {progress.done:,} of {progress.total:,}")
+        status.status_line(f"… reading {progress.done:,} of {progress.total:,}")
     status.erase()
     found = [session for session in newest_first(found) if not here or is_here(project, session)]
     sessions = [session for session in found if everything or session.replayable]
@@ -79,5 +77,5 @@ def _compile_all(project: Project, sessions: Sequence[Session], folder: Path | N
                 for file, compiled in compile_uncovered(project, read_session(project, session.path), covered, folder):
                     summaries.append(compiled_summary(file, compiled.left_out, compiled.notes))
             except ReelierError as error:
-                complain(error)
+                print_error(error)
     return summaries

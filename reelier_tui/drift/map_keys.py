@@ -11,7 +11,7 @@ from reelier_tui.safety.secret_spans import secret_spans
 
 _LONGEST_NAME = 64
 _MOST_FIELDS = 256
-"""More keys than this, with values of one type, are a map whatever they look like."""
+"""An object with more keys than this, and values of one type, is a map whatever its keys look like."""
 
 _ID = r"""(?x)
       ^[-+\#$v]?\d[\d.,:/ -]*$                      # a number, a version, an address, a date
@@ -30,15 +30,15 @@ _NUMBERED_NAME = (
 )
 
 
-class _Look(Enum):
+class _KeyKind(Enum):
     NAME = 0
     NUMBERED = 1
-    """`user_12`: an id among its like, and a name among names."""
+    """A key such as `user_12`. It counts as an id if most keys beside it do, and otherwise as a name."""
     ID = 2
 
 
 def data_keys(objects: Sequence[dict[str, Json]]) -> set[str]:
-    """Of the keys of objects that stand in one place, those that are ids, dates or secrets."""
+    """The keys of these objects that are data (ids, dates or secrets) and not field names."""
     keys: set[str] = set().union(*objects)
     if len(keys) > 16 * _MOST_FIELDS:
         return keys
@@ -46,21 +46,23 @@ def data_keys(objects: Sequence[dict[str, Json]]) -> set[str]:
         kinds = {type(value): value for item in objects for value in item.values() if value is not None}
         if len(set(map(type_name, kinds.values()))) <= 1:
             return keys
-    ids = {key for key in keys if _look(key) is _Look.ID}
-    numbered = {key for key in keys if _look(key) is _Look.NUMBERED}
+    ids = {key for key in keys if _key_kind(key) is _KeyKind.ID}
+    numbered = {key for key in keys if _key_kind(key) is _KeyKind.NUMBERED}
     names = len(keys) - len(ids) - len(numbered)
     return ids | numbered if names <= len(ids) // 2 or len(numbered) > 4 * names else ids
 
 
 @lru_cache(maxsize=8192)
-def _look(key: str) -> _Look:
+def _key_kind(key: str) -> _KeyKind:
     if len(key) > _LONGEST_NAME or MASK in key or re.search(_ID, key) or _is_random(key) or any(secret_spans(key)):
-        return _Look.ID
-    return _Look.NUMBERED if re.fullmatch(_NUMBERED, key) and not re.fullmatch(_NUMBERED_NAME, key) else _Look.NAME
+        return _KeyKind.ID
+    return (
+        _KeyKind.NUMBERED if re.fullmatch(_NUMBERED, key) and not re.fullmatch(_NUMBERED_NAME, key) else _KeyKind.NAME
+    )
 
 
 def _is_random(key: str) -> bool:
-    """A generated id changes between letters, capitals and digits far more often than camelCase does."""
+    """Whether a key looks generated: it switches between case and digits far more often than camelCase does."""
     for run in re.findall(r"[A-Za-z\d]{8,}", key):
         pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", run)
         if len(pieces) >= 4 and len(run) / len(pieces) < (2.75 if re.search(r"\d", run) else 2.3):

@@ -24,15 +24,15 @@ def field_key(segment: str) -> str:
 
 
 def segments(path: str) -> list[str]:
-    """Its root, then each step down. Raises ValueError."""
+    """Split a shape path into its root and its segments. Raises ValueError."""
     parts: list[str] = re.findall(_SEGMENT, path)
     if not parts or "".join(parts) != path:
         raise ValueError(f"{path!r} is not a path")
     return parts
 
 
-def twin(path: str) -> str:
-    """The same place in the other copy, for the many tools that send one value as both text and structured content."""
+def mirror_path(path: str) -> str:
+    """Swap a path's root between `json` and `structured`. Many tools send the same value as both."""
     for root, other in (("json", "structured"), ("structured", "json")):
         if is_inside(path, root):
             return other + path.removeprefix(root)
@@ -44,5 +44,5 @@ def is_inside(path: str, outer: str) -> bool:
 
 
 def is_covered(path: str, ignored: Iterable[str]) -> bool:
-    """Ignoring a path ignores all that is inside it, in both copies."""
-    return any(path == outer or is_inside(path, outer) for one in ignored for outer in (one, twin(one)))
+    """Whether a path is, or is inside, an ignored path or the mirror of one."""
+    return any(path == outer or is_inside(path, outer) for one in ignored for outer in (one, mirror_path(one)))

@@ -1,13 +1,12 @@
-"""`reelier push` and `reelier verify`."""
+"""`reelier push`."""
 
 from pathlib import Path
 
 import click
 
-from reelier_tui.base.errors import ReelierError
 from reelier_tui.cli.flags import PATH, skill_argument
-from reelier_tui.cli.printing import Printer, error_text
-from reelier_tui.receipts.signing import verify_file
+from reelier_tui.cli.printing import Printer
+from reelier_tui.receipts.ledger import PushKind
 from reelier_tui.workspace.library import find_skill
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.sharing import publish, push
@@ -18,7 +17,7 @@ from reelier_tui.workspace.sharing import publish, push
 @click.option("--share", is_flag=True, help="Ask the ledger for a public link.")
 @click.option("--to", type=PATH, metavar="DIR", help="Write the latest receipt as a page, and send nothing.")
 @click.option("--dry-run", is_flag=True, help="Show exactly what would leave the machine.")
-def push_command(skill: str, share: bool, to: Path | None, dry_run: bool) -> int:
+def command(skill: str, share: bool, to: Path | None, dry_run: bool) -> int:
     """Share a skill's signed receipts. They hold no response bodies, and no values that checks saw."""
     if share and to:
         raise click.UsageError("--share asks a ledger for a link, and --to sends nothing. Give one of them.")
@@ -33,26 +32,10 @@ def push_command(skill: str, share: bool, to: Path | None, dry_run: bool) -> int
     kinds = set()
     for pushed in push(file, share=share, dry_run=dry_run):
         kinds.add(pushed.kind)
-        out.line((pushed.message, "red" if pushed.kind == "rejected" else ""), "  ", (pushed.link, "bold"))
+        out.line((pushed.message, "red" if pushed.kind == PushKind.REJECTED else ""), "  ", (pushed.link, "bold"))
         if dry_run:
             out.line((f"POST {pushed.url}\n", "dim"), pushed.body)
     if not kinds:
         advice = " A link comes only with a run as it is sent: replay, then push --share." if share else ""
         out.line(f"The ledger has every run already.{advice}")
-    return 1 if "rejected" in kinds else 0
-
-
-@click.command("verify")
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-def verify_command(file: Path) -> int:
-    """Check a signed receipt, as its page or its JSON, offline. Exits 1 unless it is as it was signed."""
-    out = Printer()
-    try:
-        verified = verify_file(file)
-    except ReelierError as error:
-        out.line(("NOT VERIFIED", "bold red"), "  ", error_text(error))
-        return 1
-    out.line(("VERIFIED", "bold green"), "  ", verified.says)
-    out.line("Signed by the key ", (verified.key_id, "bold"), f", which is {'' if verified.mine else 'not '}yours.")
-    out.line((verified.caveat, "dim"))
-    return 0
+    return 1 if PushKind.REJECTED in kinds else 0

@@ -1,17 +1,13 @@
-"""`reelier diff` and `reelier freeze`."""
+"""`reelier diff`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
-from reelier_tui.base.text import one_line
 from reelier_tui.cli.flags import project_from, run_options, skill_argument
 from reelier_tui.cli.printing import Printer, json_option
 from reelier_tui.workspace import comparing
 from reelier_tui.workspace.library import find_skill
-from reelier_tui.workspace.project import Project
-from reelier_tui.workspace.sidecars import baseline_path
 
 _WITHOUT_RUN = ("task", "full", "as_json")
 
@@ -25,7 +21,7 @@ _WITHOUT_RUN = ("task", "full", "as_json")
 @click.option("--full", is_flag=True, help="Show fresh data too, and every row.")
 @run_options
 @json_option
-def diff_command(skill: str, run: bool, against: str | None, session: str | None, **flags: Any) -> int:
+def command(skill: str, run: bool, against: str | None, session: str | None, **flags: Any) -> int:
     """Say whether the tools still answer as they did. Exits 0 for SAME, 1 for DRIFTED, 2 if it cannot tell."""
     if session and (run or against):
         raise click.UsageError("--session goes with neither --run nor --against.")
@@ -41,7 +37,7 @@ def diff_command(skill: str, run: bool, against: str | None, session: str | None
 
         report = comparing.diff_session(file, read_session(project, session), flags["task"])
     elif run:
-        from reelier_tui.cli.running import replay_all
+        from reelier_tui.cli.replaying import replay_all
 
         if file.error:
             raise file.error
@@ -58,23 +54,7 @@ def diff_command(skill: str, run: bool, against: str | None, session: str | None
     if flags["as_json"]:
         Printer().json(report.to_json())
     else:
-        from reelier_tui.cli.comparison import print_report
+        from reelier_tui.cli.diff_report import print_report
 
         print_report(Printer(), report, full=flags["full"], after_run=run)
     return 1 if report.drifted else 0
-
-
-@click.command("freeze")
-@skill_argument
-@click.option("--merge", is_flag=True, help="Keep the baseline, and learn from the run which fields are optional.")
-def freeze_command(skill: str, merge: bool) -> int:
-    """Make the latest passing run the baseline."""
-    file = find_skill(Project(Path.cwd()), skill)
-    record, notes = comparing.freeze(file, merge=merge)
-    out, place = Printer(), one_line(file.project.shown(baseline_path(file)), 4000)
-    out.line(f"Run {record.number} is {'merged into' if merge else 'now'} the baseline, {place}.")
-    for note in notes:
-        out.line((one_line(note, 600), "yellow"))
-    if (latest := file.history.latest()) and latest.id != record.id:
-        out.line((f"Run {latest.number} is newer, but did not pass.", "yellow"))
-    return 0

@@ -6,11 +6,11 @@ import click
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
-from reelier_tui.cli.comparison import print_report
-from reelier_tui.cli.opening import need_terminal, open_workbench
+from reelier_tui.cli.diff_report import print_report
 from reelier_tui.cli.printing import Printer
-from reelier_tui.cli.receipts import RunPrinter
+from reelier_tui.cli.run_report import RunPrinter
 from reelier_tui.cli.terminal import Terminal
+from reelier_tui.cli.workbench import need_terminal, open_workbench
 from reelier_tui.demo.finish import JOBS, compile_job, finish
 from reelier_tui.demo.project import Demo, scratch_project
 from reelier_tui.replay.options import Options
@@ -29,12 +29,12 @@ _GUIDE = {
 
 @click.command("demo")
 @click.option("--headless", is_flag=True, help="Print the whole loop, and open no workbench.")
-def demo_command(headless: bool) -> int:
+def command(headless: bool) -> int:
     """Try Reelier on a scratch project with live local servers. It needs no network, and leaves nothing behind."""
     if not headless:
         need_terminal("reelier demo --headless needs none.")
     status = Printer(sys.stderr)
-    status.passing("… recording three jobs against the demo's servers")
+    status.status_line("… recording three jobs against the demo's servers")
     with scratch_project() as demo:
         if headless:
             status.erase()

@@ -1,10 +1,10 @@
-"""A comparison, printed: side by side on a wide terminal, and unified elsewhere."""
+"""Prints a comparison: side by side on a wide terminal, and unified elsewhere."""
 
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from reelier_tui.base.text import one_line, plural, printable
-from reelier_tui.cli.printing import STYLES, Printer, fitted
+from reelier_tui.cli.printing import STYLES, Printer, fit_width
 from reelier_tui.drift.kinds import RowKind
 from reelier_tui.drift.verdict import Verdict
 from reelier_tui.skill.outcome import Outcome
@@ -26,7 +26,10 @@ _ROW_STYLES = {
 
 
 def print_report(out: Printer, report: Report, *, full: bool, after_run: bool = False) -> None:
-    """After a run's own lines, only the steps of which there is more to say are listed."""
+    """Print the steps' verdicts, the drifted rows and the overall verdict.
+
+    With `after_run`, the steps that the run's own lines already cover are left out.
+    """
     ran = {step.n for step in report.run.steps if step.outcome is not Outcome.SKIPPED} if report.run else set()
     listed = [e for e in report.entries if not after_run or (e.n in ran and e.why and e.verdict is not Verdict.DRIFTED)]
     digits = len(str(len(report.entries)))
@@ -74,7 +77,7 @@ def _print_rows(out: Printer, report: Report, rows: "list[Row]") -> None:
     wide = out.is_terminal and out.width >= _WIDE
     half = (out.width - 16) // 2
     if wide:
-        out.line((f"  {fitted(report.before, half)} │   {report.after}", "dim"))
+        out.line((f"  {fit_width(report.before, half)} │   {report.after}", "dim"))
     else:
         out.line((f"- {report.before}\n+ {report.after}", "dim"))
     for row in rows:
@@ -85,7 +88,7 @@ def _print_rows(out: Printer, report: Report, rows: "list[Row]") -> None:
             for index, (one, other) in enumerate(zip_longest(left or [""], right, fillvalue="")):
                 minus = "-" if changed and row.left is not None and not index else " "
                 plus = "+" if changed and row.right is not None and not index else " "
-                pair = (f"{minus} {fitted(one, half)}", style), (" │ ", "dim"), (f"{plus} {other}", style)
+                pair = (f"{minus} {fit_width(one, half)}", style), (" │ ", "dim"), (f"{plus} {other}", style)
                 out.line(*pair, *(() if index else (note,)))
         elif not changed:
             out.line((f"  {_cut(row.right or row.left or '')}", style))

@@ -1,20 +1,15 @@
-"""`reelier servers`, `reelier mcp` and `reelier serve`."""
+"""`reelier servers`."""
 
 import asyncio
-import os
-import socket
 import sys
-import threading
-from collections.abc import AsyncIterator, Callable
-from contextlib import closing, suppress
 from typing import Any
 
 import click
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
-from reelier_tui.cli.flags import options_from, project_from, server_options, trust_option, write_options
-from reelier_tui.cli.printing import Printer, complain, error_text, json_option
+from reelier_tui.cli.flags import project_from, server_options, trust_option
+from reelier_tui.cli.printing import Printer, error_text, json_option, print_error
 from reelier_tui.cli.terminal import Terminal
 from reelier_tui.replay.gate import NotGranted
 from reelier_tui.workspace.running import Runner
@@ -28,7 +23,7 @@ from reelier_tui.workspace.servers import Listed, list_servers, login_server
 @server_options
 @trust_option
 @json_option
-def servers_command(action: str | None, name: str | None, check: bool, **flags: Any) -> int:
+def command(action: str | None, name: str | None, check: bool, **flags: Any) -> int:
     """Show the configured MCP servers, or log in to a remote one."""
     project, out = project_from(flags), Printer()
     if action:
@@ -58,7 +53,7 @@ def servers_command(action: str | None, name: str | None, check: bool, **flags: 
         if not servers:
             out.line("No agent's config defines an MCP server. Pass one to run with --wrap or --mcp-config.")
         for problem in problems:
-            complain(problem)
+            print_error(problem)
     return 1 if not all(ok for ok, _ in answers) else 0
 
 
@@ -82,61 +77,3 @@ def _open_browser(url: str) -> None:
 
     Printer(sys.stderr).line("Log in with your browser. If none opens, visit:\n", url)
     webbrowser.open(url)
-
-
-@click.command("mcp")
-@click.option("--wrap", multiple=True, required=True, metavar="CMD", help="The command line of an MCP server.")
-@click.option("--record", metavar="NAME", help="Record from the first call, without being asked by the agent.")
-def mcp_command(record: str | None, **flags: Any) -> int:
-    """Stand between any agent and its MCP servers, and record the calls to .reelier/traces."""
-    from reelier_tui.agent.proxy import Proxy
-
-    def to_client(line: bytes) -> None:
-        with suppress(OSError):
-            sys.stdout.buffer.write(line + b"\n")
-            sys.stdout.buffer.flush()
-
-    project = project_from(flags)
-    proxy = Proxy(project, to_client, Printer(sys.stderr).line)
-    Terminal().run(project, lambda _: proxy.run(_input_lines(), record))
-    return 0
-
-
-async def _input_lines() -> AsyncIterator[bytes]:
-    reader, writer = await asyncio.open_connection(sock=_input_socket()[0], limit=sys.maxsize)
-    with closing(writer):
-        async for line in reader:
-            if line := line.rstrip(b"\r\n"):
-                yield line
-
-
-def _input_socket() -> tuple[socket.socket, Callable[[], None]]:
-    """Standard input, and a way to end it early. Nothing can interrupt a read of the real one."""
-    reading, writing = socket.socketpair()
-
-    def hang_up() -> None:
-        with suppress(OSError):
-            writing.shutdown(socket.SHUT_WR)
-
-    def copy() -> None:
-        with suppress(OSError):
-            while data := os.read(0, 1 << 16):
-                writing.sendall(data)
-        hang_up()
-
-    threading.Thread(target=copy, daemon=True).start()
-    return reading, hang_up
-
-
-@click.command("serve")
-@server_options
-@write_options
-def serve_command(**flags: Any) -> int:
-    """Offer find, scan, compile, replay and diff to an agent, as MCP tools confined to this project."""
-    from reelier_tui.agent.server import build_server
-
-    writes, terminal = options_from(flags).writes, Terminal()
-    reading, terminal.on_stop = _input_socket()
-    with reading, reading.makefile() as sys.stdin:
-        terminal.run(project_from(flags), lambda runner: build_server(runner, writes).run_stdio_async())
-    return 0

@@ -1,10 +1,10 @@
-"""A run, printed as it goes."""
+"""Prints a run's steps as they finish, then its receipt and outputs."""
 
 from typing import TYPE_CHECKING
 
 from reelier_tui.base.text import duration, one_line, plural
 from reelier_tui.base.values import dump_json
-from reelier_tui.cli.printing import STYLES, Printer, cells, fitted, indented, place_of
+from reelier_tui.cli.printing import STYLES, Printer, cell_width, fit_width, indented, skill_location
 from reelier_tui.receipts.record import Outcome, RunRecord, StepRecord
 from reelier_tui.receipts.wording import GLYPHS, counts, remarks, step_remarks
 from reelier_tui.replay.events import Connecting, Event, Finished, Progress, StepFinished, StepStarted
@@ -25,9 +25,11 @@ class RunPrinter:
         self._out = printer
         self._file = file
         self._writes = writes or Writes()
-        self._place = place_of(file)
+        self._place = skill_location(file)
         self._digits = len(str(len(file.skill.steps)))
-        self._room = min(max(cells(one_line(step.title)) for step in file.skill.steps), max(20, printer.width - 50), 60)
+        self._room = min(
+            max(cell_width(one_line(step.title)) for step in file.skill.steps), max(20, printer.width - 50), 60
+        )
 
     def heading(self) -> None:
         where = "" if self._writes.everywhere else f" on {one_line(', '.join(self._writes.on))}"
@@ -41,10 +43,10 @@ class RunPrinter:
             self._receipt(event.record)
             self._outputs(event.bodies)
         elif isinstance(event, Connecting):
-            self._out.passing(one_line(f"… starting {', '.join(event.servers)}"))
+            self._out.status_line(one_line(f"… starting {', '.join(event.servers)}"))
         elif isinstance(event, StepStarted | Progress) and self._out.is_terminal:
             doing = event.text if isinstance(event, Progress) else self._file.skill.step(event.n).tool
-            self._out.passing(f"… {event.n:>{self._digits}} {one_line(doing)}")
+            self._out.status_line(f"… {event.n:>{self._digits}} {one_line(doing)}")
 
     def dry_run(self, dry: "DryRun") -> None:
         self.heading()
@@ -58,7 +60,7 @@ class RunPrinter:
         self._out.line(("DRY RUN", "bold"), "  nothing was started or sent")
 
     def _titled(self, n: int, title: str) -> str:
-        return f" {n:>{self._digits}} {fitted(one_line(title), self._room)}  "
+        return f" {n:>{self._digits}} {fit_width(one_line(title), self._room)}  "
 
     def _step(self, step: StepRecord, log: str) -> None:
         said = [*step_remarks(step), *(["unchecked"] if step.outcome is Outcome.UNCHECKED else [])]

@@ -1,0 +1,36 @@
+"""`reelier check`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from reelier_tui.base.text import one_line, plural
+from reelier_tui.cli.flags import complete_skill
+from reelier_tui.cli.printing import NO_SKILLS_YET, Printer, indented, json_option
+from reelier_tui.workspace.library import all_skills, find_skills
+from reelier_tui.workspace.project import Project
+from reelier_tui.workspace.summaries import skill_summary
+
+
+@click.command("check")
+@click.argument("skills", nargs=-1, metavar="[SKILL…]", shell_complete=complete_skill)
+@json_option
+def command(skills: Sequence[str], as_json: bool) -> int:
+    """Report errors and open questions, calling nothing. Exits 2 if a file is broken."""
+    project, out = Project(Path.cwd()), Printer()
+    checked = [skill_summary(file) for file in (find_skills(project, skills) if skills else all_skills(project))]
+    if as_json:
+        out.json({"skills": checked})
+    elif not checked:
+        out.line(NO_SKILLS_YET)
+    for skill in () if as_json else checked:
+        if skill["errors"]:
+            out.line(("✗ ", "red"), *map(indented, skill["errors"]))
+            continue
+        state = ("? ", "yellow") if skill["questions"] else ("✓ ", "green")
+        asked = f", {plural(len(skill['questions']), 'open question')}" if skill["questions"] else ""
+        out.line(state, one_line(skill["path"], 1000), (f"  {plural(skill['steps'], 'step')}{asked}", "dim"))
+        for question in skill["questions"]:
+            out.line("    ", one_line(question["text"], 500))
+    return 2 if any(skill["errors"] for skill in checked) else 0
