@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 
 
 class Journal:
-    """Its first line is the record as it stands if the process dies; each later line replaces one step of it."""
+    """A file whose first line is the record of a run that died at once; each later line replaces one step."""
 
     def __init__(self, history: History, own: History | None = None) -> None:
-        """`own` is the skill's history in the project that holds its file, which every way to the file shares."""
+        """`own` is the history in the project that holds the skill's file, so that runs from any folder share it."""
         self._history = history
         self._own = own or history
         self._state = self._own.state
@@ -33,7 +33,7 @@ class Journal:
         return self._lock is not None
 
     def open(self, if_killed: RunRecord) -> None:
-        """Become the skill's one writing run."""
+        """Take the skill's write lock and start the journal. Raises ReelierError if the skill may not write."""
         if not self._take(wait=0.3):
             raise ReelierError("another run of this skill is writing", remedy="Wait for it to end.")
         try:

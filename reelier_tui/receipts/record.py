@@ -21,6 +21,41 @@ class Status(StrEnum):
     ABORTED = "aborted"
 
 
+class Fault(StrEnum):
+    """The kind of a step's failure. It never holds a value, so it may be shared."""
+
+    CHECK = "check"
+    TOOL_ERROR = "tool error"
+    EACH = "each"
+    BAD_REQUEST = "bad request"
+    TIMEOUT = "timeout"
+    CRASH = "crash"
+    INTERRUPTED = "interrupted"
+    NO_CONNECTION = "no connection"
+    CONNECTION_LOST = "connection lost"
+    PROTOCOL_ERROR = "protocol error"
+    ASKS_FOR_INPUT = "asks for input"
+    TOO_LARGE = "too large"
+    TOO_MANY_REDIRECTS = "too many redirects"
+    BAD_CHARSET = "bad charset"
+    TOOL_GONE = "tool gone"
+    CONTRACT = "contract"
+    MANIFEST = "manifest"
+    STALE_APPROVAL = "stale approval"
+
+
+class SkipCause(StrEnum):
+    """The kind of reason for which a step was not sent."""
+
+    GATE = "gate"
+    UNCONFIRMED = "unconfirmed"
+    NEEDS = "needs"
+    HALTED = "halted"
+    DOUBT = "doubt"
+    NOT_CHOSEN = "not chosen"
+    ENDED = "ended"
+
+
 class Write(StrEnum):
     SENT = "sent"
     """The server answered, whatever it said."""
@@ -41,7 +76,7 @@ class StepRecord:
     failures: tuple[str, ...] = ()
     """Sentences that may quote values and a server's words."""
     fault: str = ""
-    """The kind of failure in our own fixed words, such as `timeout` or `tool error`. It never holds a value."""
+    """A `Fault`, or empty. A stored record may have one that this version does not know."""
     reason: str = ""
     """Why it was skipped."""
     checks: tuple[Checked, ...] = ()
@@ -113,7 +148,7 @@ class RunRecord:
     partial: bool = False
     """Whether it was asked to stop before the last step."""
     notes: tuple[str, ...] = ()
-    """What else a reader must know, such as that the manifest was ignored. They never hold a value."""
+    """Remarks on the run, such as that the manifest was ignored. They never hold a value."""
     recorded_ms: float | None = None
     recorded_tokens: int | None = None
     """What the recorded task cost the agent. None is unknown."""

@@ -1,5 +1,6 @@
-"""The ways in which a call or a run ends early."""
+"""The errors that end a call or a run early."""
 
+from reelier_tui.receipts.record import Fault
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.replay.options import MAX_RESULT_BYTES
 
@@ -7,10 +8,9 @@ from reelier_tui.replay.options import MAX_RESULT_BYTES
 class NoAnswer(Exception):
     """A call that gave no result."""
 
-    def __init__(self, fault: str, message: str, *, left: bool = True) -> None:
+    def __init__(self, fault: Fault, message: str, *, left: bool = True) -> None:
         super().__init__(message)
         self.fault = fault
-        """Fixed words that hold no value."""
         self.left = left
         """Whether the request may have left this machine."""
 
@@ -20,7 +20,7 @@ class Aborted(ReelierError):
 
 
 def too_large(what: str) -> NoAnswer:
-    return NoAnswer("too large", f"{what} is larger than the limit of {MAX_RESULT_BYTES >> 20} MB")
+    return NoAnswer(Fault.TOO_LARGE, f"{what} is larger than the limit of {MAX_RESULT_BYTES >> 20} MB")
 
 
 def root_cause(error: BaseException) -> BaseException:
@@ -30,7 +30,7 @@ def root_cause(error: BaseException) -> BaseException:
 
 
 def explain(error: BaseException) -> str:
-    """The innermost words, since the outer ones are often as vague as "All connection attempts failed"."""
+    """The message of an error's innermost cause. Outer ones are as vague as "All connection attempts failed"."""
     words, seen = "", 0
     cause: BaseException | None = error
     while cause is not None and seen < 10:

@@ -13,13 +13,17 @@ from reelier_tui.safety.effects import Judgement, Overrule, judge
 from reelier_tui.safety.grants import Grant, Grants
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.model import Effect, Step, stricter
-from reelier_tui.skill.parse import GUARDS
+from reelier_tui.skill.bullets.plain import GUARDS
+from reelier_tui.receipts.record import SkipCause
+from reelier_tui.replay.skips import Skip
 
 
 class Verdict(NamedTuple):
+    """The gate's decision on a step."""
+
     effect: Effect
-    skip: str = ""
-    """Why it is not sent. Empty if it is."""
+    skip: Skip | None = None
+    """Why it is not sent."""
     confirm: str = ""
     """Why a person must confirm it first."""
     wants: Grant | None = None
@@ -28,7 +32,7 @@ class Verdict(NamedTuple):
 
 class NotGranted(ReelierError):
     def __init__(self, grants: Sequence[Grant], *, declined: bool) -> None:
-        """A person who declined has just read it all."""
+        """The message leaves out the grants' text after a refusal, since the prompt just showed it."""
         if declined:
             super().__init__(f"not granted: {grants[0].ask}" + (f", and {len(grants) - 1} more" if grants[1:] else ""))
             return
@@ -52,14 +56,16 @@ class Gate:
         return [grant for grant in dict.fromkeys(grants) if not self._holds(grant)]
 
     def shown(self, grant: Grant) -> Grant:
-        return grant._replace(ask=self._redactor.text(grant.ask), detail=self._redactor.text(grant.detail))
+        """The grant with its secrets masked."""
+        hide = self._redactor.text
+        return grant._replace(subject=tuple(map(hide, grant.subject)), detail=hide(grant.detail))
 
     async def require(self, grants: Iterable[Grant]) -> None:
         if (missing := self.missing(grants)) and not await self._ask(missing):
             raise NotGranted([self.shown(grant) for grant in missing], declined=self._person is not None)
 
     def foresee(self, step: Step, server: str | None, args: Mapping[str, Json]) -> Verdict:
-        """Before any server has started: a step is skipped only if nothing that could be learned would let it run."""
+        """The verdict before any server has started. It skips a step only if nothing learned later could let it run."""
         judgement = judge(step.tool, args)
         verdict = self._verdict(step, server, judgement)
         grant = verdict.wants
@@ -68,7 +74,7 @@ class Gate:
         return verdict
 
     async def decide(self, step: Step, server: str | None, args: Mapping[str, Json], route: Route | None) -> Verdict:
-        """By the name that is sent, which a file may spell in an agent's shortened way."""
+        """The verdict with the server's annotations, by the tool's real name, which a file may have shortened."""
         judgement = judge(route.tool, args, route.hints) if route else judge(step.tool, args)
         verdict = self._verdict(step, server, judgement)
         if (grant := verdict.wants) and grant not in self._answers:
@@ -102,15 +108,15 @@ class Gate:
         writes = self._options.writes
         if not (bool(writes) if server is None else writes.cover(server, step.tool)):
             barred = self._redactor.text(f"writes are not allowed on {server}") if writes else "writes are off"
-            return Verdict(effect, f"{kind}, and {barred}" if effect is Effect.WRITE else kind, wants=wants)
-        if step.each or step.until:
-            return Verdict(effect, f"{kind}, and only reads are repeated", wants=wants)
-        if guard := next((key for key in GUARDS if step.bullet(key)), None):
+            return _refused(effect, f"{kind}, and {barred}" if effect is Effect.WRITE else kind, wants)
+        if step.repetition:
+            return _refused(effect, f"{kind}, and only reads are repeated", wants)
+        if guard := next((guard.key for guard in GUARDS if step.all(guard)), None):
             kind += f" with an {guard} guard, which is not evaluated here"
         elif effect is Effect.WRITE:
             return Verdict(effect)
         if self._person is None:
-            return Verdict(effect, f"{kind}: only a person at a terminal can confirm it", wants=wants)
+            return _refused(effect, f"{kind}: only a person at a terminal can confirm it", wants)
         return Verdict(effect, confirm=kind, wants=wants)
 
     def _holds(self, grant: Grant) -> bool:
@@ -130,3 +136,7 @@ class Gate:
             if granted:
                 self._grants.give(grant)
         return granted
+
+
+def _refused(effect: Effect, why: str, wants: Grant | None) -> Verdict:
+    return Verdict(effect, Skip(SkipCause.GATE, why), wants=wants)

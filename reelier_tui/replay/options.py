@@ -1,4 +1,4 @@
-"""What the user asks of a run, and how the run asks back."""
+"""A run's options and limits, and the interface through which it asks a person."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -37,7 +37,7 @@ class Options:
     trust: bool = False
     timeout: float = TIMEOUT
     as_of: str | None = None
-    """As typed: one without an offset is in the skill's zone."""
+    """The time to fill dates from, as typed. One without an offset is in the skill's zone."""
     ignore_manifest: bool = False
     keep_going: bool = False
     up_to: int | None = None
@@ -55,7 +55,7 @@ class Person(Protocol):
     """Someone at a terminal. A run without one asks nothing."""
 
     async def provide(self, inputs: Sequence[Wanted]) -> Mapping[str, str]:
-        """Empty if they will not."""
+        """Ask for the values of inputs. Empty if the person declines."""
 
     async def grant(self, grants: Sequence[Grant]) -> bool: ...
 

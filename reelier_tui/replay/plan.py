@@ -1,9 +1,10 @@
-"""All that can be known before step 1: which steps run, with what values, on whose word and against which servers."""
+"""What is settled before step 1: which steps run, their inputs, their grants and their servers."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from reelier_tui.receipts.record import Fault
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, as_text
 from reelier_tui.receipts.history import History
@@ -12,7 +13,10 @@ from reelier_tui.replay import inputs, required_grants
 from reelier_tui.replay.events import Connecting, Event
 from reelier_tui.replay.gate import Gate, Verdict
 from reelier_tui.replay.options import TIMEOUT, Options, Person, Wanted
-from reelier_tui.replay.routes import Breach, Route, Router, Sources, breach_of
+from reelier_tui.replay.routes import Breach, Route, Router, breach_of, server_name
+from reelier_tui.replay.skips import Skip, needs_step
+from reelier_tui.replay.context import RunContext
+from reelier_tui.receipts.record import SkipCause
 from reelier_tui.replay.stopwatch import Stopwatch
 from reelier_tui.replay.transport.connections import Connections
 from reelier_tui.safety.grants import Grant, Grants
@@ -22,29 +26,16 @@ from reelier_tui.skill.model import Effect, Skill, Step
 from reelier_tui.skill.urls import fill_arguments, origin
 
 
-@dataclass(frozen=True)
-class RunContext:
-    """Where a run takes place."""
-
-    root: Path
-    history: History
-    journal: Journal
-    sources: Sources
-    connections: Connections
-    person: Person | None = None
-
-
 class Plan:
-    def __init__(self, skill: Skill, options: Options, setting: RunContext) -> None:
+    def __init__(self, skill: Skill, options: Options, context: RunContext) -> None:
         self.skill = skill
         self.options = options
-        self.setting = setting
+        self._context = context
         self.redactor = Redactor()
         self.watch = Stopwatch()
-        self.gate = Gate(options, Grants(setting.root), setting.person, self.redactor, self.watch)
-        self.router = Router(setting.sources, setting.connections, self.redactor, max(options.timeout, TIMEOUT))
+        self.gate = Gate(options, Grants(context.root), context.person, self.redactor, self.watch)
+        self.router = Router(context.sources, context.connections, self.redactor, max(options.timeout, TIMEOUT))
         self.secrets = inputs.secret_variables(skill)
-        self.mcp_sources = required_grants.mcp_sources(skill)
         self.verdicts: dict[int, Verdict] = {}
         self.routes: dict[int, Route] = {}
         self.breaches: dict[int, Breach] = {}
@@ -60,6 +51,7 @@ class Plan:
         return any(self.verdicts[step.n].effect is not Effect.READ for step in self.running)
 
     def learn(self, values: dict[str, Json]) -> None:
+        """Show variables to the redactor, which then masks those that are secrets."""
         self.redactor.learn_from(values)
         for name in self.secrets.intersection(values):
             self.redactor.learn(as_text(values[name]))
@@ -68,37 +60,33 @@ class Plan:
         return inputs.foreseen_arguments(self.skill, step, self.scope)
 
     def server_of(self, step: Step, args: dict[str, Json]) -> str | None:
-        """The name by which write permission knows it. None while that is open."""
+        """The name by which `--allow-writes-on` knows a step's server or host. None until it is known."""
         if step.is_http:
             destination = required_grants.foreseen_origin(args)
             return destination and destination.partition("://")[2]
-        return step.server or (self.routes[step.n].connection.server.name if step.n in self.routes else None)
+        return server_name(step, self.routes.get(step.n))
 
     def missing_inputs(self) -> list[Wanted]:
         return inputs.missing_inputs(self.skill, self.running, self.scope, self.secrets)
 
     def sending_grants(self) -> list[Grant]:
-        """Those whose destination is known by now."""
+        """The grants needed for destinations that are known before step 1."""
         grants = []
         for step in self.running:
             if not step.holes:
                 continue
             where = required_grants.foreseen_origin(self.foreseen(step)) if step.is_http else self.server_of(step, {})
-            grants += self.to_send(step, where) if where else []
+            grants += self.sending.to_send(step, where) if where else []
         return grants
-
-    def to_send(self, step: Step, destination: str) -> list[Grant]:
-        where = required_grants.as_asked(step, destination, self.scope.env) if step.is_http else destination
-        return required_grants.to_send(step, where, self.mcp_sources[step.n])
 
     async def prepare(self, emit: Callable[[Event], None]) -> None:
         await self._complete_inputs()
         self.check_values()
         calls = [step for step in self.running if not step.is_http]
         servers = await self.router.choose(calls) if calls else []
-        to_use = [grant for server in servers for grant in required_grants.to_use(server, self.setting.root)]
+        to_use = [grant for server in servers for grant in required_grants.to_use(server, self._context.root)]
         await self.gate.require([*to_use, *self.sending_grants()])
-        if cold := [server.name for server in servers if not self.setting.connections.is_warm(server)]:
+        if cold := [server.name for server in servers if not self._context.connections.is_warm(server)]:
             emit(Connecting(tuple(dict.fromkeys(cold))))
         await self.router.connect(servers)
         for step in self.skill.steps:
@@ -106,10 +94,11 @@ class Plan:
                 self.verdicts[step.n] = self._skip_with_others(step) or await self._decide(step)
         await self.gate.require(self.sending_grants())
         if urls := [self.foreseen(step)["url"] for step in self.running if step.is_http]:
-            await self.setting.connections.http.prepare(secure=not all(url.startswith("http:") for url in urls))
+            await self._context.connections.http.prepare(secure=not all(url.startswith("http:") for url in urls))
 
     def _fill(self, given: dict[str, str]) -> None:
-        self.scope = inputs.starting_scope(self.skill, self.options, self.setting.history, given)
+        self.scope = inputs.starting_scope(self.skill, self.options, self._context.history, given)
+        self.sending = required_grants.SendingGrants(self.skill, self.scope.env)
         self.learn(dict(self.scope.values))
         for value in self.scope.env.values():
             self.redactor.learn(value)
@@ -121,16 +110,16 @@ class Plan:
                 self.redactor.learn_from(args)
             verdict = self.gate.foresee(step, self.server_of(step, args) if self.options.writes else None, args)
             if self.options.up_to is not None and step.n > self.options.up_to:
-                verdict = Verdict(step.effect, f"the run stops at step {self.options.up_to}")
+                verdict = Verdict(step.effect, Skip(SkipCause.NOT_CHOSEN, f"the run stops at step {self.options.up_to}"))
             self.verdicts[step.n] = verdict if verdict.skip else self._skip_with_others(step) or verdict
 
     def _skip_with_others(self, step: Step) -> Verdict | None:
         skipped = [n for n in self.skill.dependencies(step) if self.verdicts[n].skip]
-        return Verdict(step.effect, f"needs step {min(skipped)}, which is skipped") if skipped else None
+        return Verdict(step.effect, needs_step(min(skipped))) if skipped else None
 
     async def _complete_inputs(self) -> None:
-        if (wanted := self.missing_inputs()) and self.setting.person:
-            self._fill({**self.options.variables, **await self.setting.person.provide(wanted)})
+        if (wanted := self.missing_inputs()) and self._context.person:
+            self._fill({**self.options.variables, **await self._context.person.provide(wanted)})
         if wanted := self.missing_inputs():
             names = ", ".join(f"{name} ({note})" if note else name for name, note, _ in wanted)
             flags = " ".join(f"--var {name}=VALUE" for name, _, _ in wanted)
@@ -139,7 +128,7 @@ class Plan:
             raise ReelierError(f"not set in the environment: {', '.join(unset)}", remedy="Export it, and run again.")
 
     def check_values(self) -> None:
-        """Fill each step whose values are all at hand."""
+        """Fill each step whose values are all known, so that a bad one is reported before anything is sent."""
         for step in self.running:
             if step.holes and (inputs.known_later(self.skill, step) or self._lacks_a_value(step)):
                 continue
@@ -158,7 +147,7 @@ class Plan:
     async def _decide(self, step: Step) -> Verdict:
         approval = step.bullet("approve")
         if approval and approval.value != digest({"tool": step.tool, "args": step.args}):
-            self.breaches[step.n] = Breach("stale approval", "its approve line does not match its action any more")
+            self.breaches[step.n] = Breach(Fault.STALE_APPROVAL, "its approve line does not match its action any more")
         if step.is_http and not self.verdicts[step.n].wants:
             return self.verdicts[step.n]
         if not step.is_http:

@@ -1,4 +1,4 @@
-"""The grants that a step needs, each worded as the user will read it."""
+"""The grants that a step needs."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,41 +16,49 @@ from reelier_tui.skill.urls import host_holes, origin
 
 
 def to_use(server: Server, root: Path) -> list[Grant]:
+    """The grant to start or reach a server that a project's file defines. The user's own need none."""
     if not server.from_project:
         return []
     source = Path(server.source)
     place = source.relative_to(root).as_posix() if source.is_relative_to(root) else server.source
-    verb = "Start" if server.transport == "stdio" else "Connect to"
-    return [Grant(Kind.SERVER, f"{verb} the server {server.name}, as {place} defines it", server.written)]
+    return [Grant(Kind.SERVER, (server.transport, server.name, place), server.written)]
 
 
 def to_read(step: Step, judgement: Judgement) -> Grant:
-    ask = f"Treat {step.tool}{f' on {step.server}' if step.server else ''} as a read"
+    """The grant to treat a step as a read, although its call is not shown to be one."""
     personal = judgement.overrule is not Overrule.GRANT
-    return Grant(Kind.READ, ask, action_text(step.tool, step.args), judgement.why, personal)
+    return Grant(Kind.READ, (step.tool, step.server or ""), action_text(step.tool, step.args), judgement.why, personal)
 
 
 def to_send(step: Step, destination: str, results_of: frozenset[str]) -> list[Grant]:
-    """`destination` is an origin, or for MCP a server's name; the call's own text then says where values go."""
-    where = destination if step.is_http else f"the server {destination}"
-    call = "" if step.is_http else action_text(step.tool, step.args)
+    """The grants to send a step's environment variables, and other servers' results, to an origin or an MCP server."""
     names = dict.fromkeys(hole.env for hole in step.holes if hole.env)
-    grants = [Grant(Kind.ENV, f"Send the environment variable {name} to {where}", call) for name in names]
-    if step.is_http:
-        grants += [Grant(Kind.FLOW, f"Send what {server} answers to {where}") for server in sorted(results_of)]
-    return grants
+    if not step.is_http:
+        # An MCP call's own text says where its values go, so the grant is tied to that.
+        return [Grant(Kind.ENV, (name, "", destination), action_text(step.tool, step.args)) for name in names]
+    grants = [Grant(Kind.ENV, (name, destination, "")) for name in names]
+    return grants + [Grant(Kind.FLOW, (server, destination)) for server in sorted(results_of)]
 
 
-def as_asked(step: Step, destination: str, env: Mapping[str, str]) -> str:
-    """An origin with each variable's name in place of its value, which may be neither shown nor stored."""
-    for hole in host_holes(step.args["url"]):
-        if hole.env and len(value := env.get(hole.env, "").lower().rstrip("/")) > len("http"):
-            destination = destination.replace(value, hole.text, 1)
-    return destination
+class SendingGrants:
+    """The grants that a skill's steps need for their destinations, given the values of its environment variables."""
 
+    def __init__(self, skill: Skill, env: Mapping[str, str]) -> None:
+        self._sources = mcp_sources(skill)
+        self._env = env
 
-def to_follow(destination: str) -> Grant:
-    return Grant(Kind.ORIGIN, f"Call {destination}, an address taken from a result")
+    def to_send(self, step: Step, destination: str) -> list[Grant]:
+        return to_send(step, self._masked(step, destination) if step.is_http else destination, self._sources[step.n])
+
+    def to_follow(self, step: Step, destination: str) -> Grant:
+        return Grant(Kind.ORIGIN, (self._masked(step, destination),))
+
+    def _masked(self, step: Step, destination: str) -> str:
+        """An origin with each variable's name in place of its value, which may be neither shown nor stored."""
+        for hole in host_holes(step.args["url"]):
+            if hole.env and len(value := self._env.get(hole.env, "").lower().rstrip("/")) > len("http"):
+                destination = destination.replace(value, hole.text, 1)
+        return destination
 
 
 def host_is_from_result(skill: Skill, step: Step) -> bool:
@@ -59,7 +67,7 @@ def host_is_from_result(skill: Skill, step: Step) -> bool:
 
 
 def foreseen_origin(args: Mapping[str, Json]) -> str | None:
-    """None while a hole stands in the host."""
+    """The origin of an HTTP step before it runs. None while a hole stands in the host."""
     url = args["url"]
     head = url[: holes[0].start] if (holes := host_holes(url)) else HOLE.split(url)[0]
     try:

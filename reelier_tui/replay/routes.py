@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from reelier_tui.receipts.record import Fault
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json
 from reelier_tui.replay.errors import Aborted
@@ -29,7 +30,9 @@ class Route(NamedTuple):
 
 
 class Breach(NamedTuple):
-    fault: str
+    """Why a step cannot run against its server as that is now."""
+
+    fault: Fault
     message: str
 
 
@@ -38,7 +41,7 @@ class Sources:
     """Where servers come from."""
 
     given: tuple[Server, ...]
-    """By `--mcp-config` and `--wrap`."""
+    """The servers given by `--mcp-config` and `--wrap`."""
     configured: Callable[[], Catalog]
 
 
@@ -50,10 +53,10 @@ class Router:
         self._seconds = seconds
         self._connected: dict[int, Connection] = {}
         self._chosen: dict[str, Server] = {}
-        self._wrapped = [server for server in sources.given if server.source == "--wrap"]
+        self._wrapped = [server for server in sources.given if server.is_wrapped]
 
     def named(self, name: str) -> Server | None:
-        """Without starting anything."""
+        """The server of that name, found without starting any."""
         return self._given(name) or self._sources.configured().find(name)
 
     async def choose(self, steps: Sequence[Step]) -> list[Server]:
@@ -98,7 +101,7 @@ class Router:
         return [self._connected[id(server)] for server in servers]
 
     def route(self, step: Step) -> Route | None:
-        """None if the tool is gone."""
+        """The connection and the tool that a step calls. None if the tool is gone."""
         if step.server:
             connection = self._connected[id(self._chosen[step.server])]
             tool = real_tool(step.tool, connection.tools)
@@ -114,7 +117,7 @@ class Router:
         return Catalog(self._sources.given).find(name)
 
     def _stand_in(self, name: str, tools: set[str]) -> Server | None:
-        """A `--wrap` server has no name of its own, so it stands in for the one whose tools it offers."""
+        """The `--wrap` server to use for a named one: having no name of its own, it is known by its tools."""
 
         def offered(server: Server) -> int:
             return len(tools & self._connected[id(server)].tools.keys())
@@ -130,6 +133,11 @@ class Router:
         return Aborted(f"no config defines the server {name}", remedy=remedy)
 
 
+def server_name(step: Step, route: Route | None) -> str | None:
+    """The name by which `--allow-writes-on` knows an MCP step's server. None until it is known."""
+    return step.server or (route.connection.server.name if route else None)
+
+
 def learn_secrets(server: Server, redactor: Redactor) -> None:
     for value in server_secrets(server).values():
         redactor.learn(value)
@@ -143,14 +151,14 @@ def server_secrets(server: Server) -> dict[str, str]:
 def breach_of(skill: Skill, step: Step, route: Route | None, *, ignore_manifest: bool) -> Breach | None:
     if route is None:
         lacking = f"{step.server} no longer offers" if step.server else "none of the given servers offers"
-        return Breach("tool gone", f"{lacking} the tool {step.tool}")
+        return Breach(Fault.TOOL_GONE, f"{lacking} the tool {step.tool}")
     schema = route.connection.tools[route.tool].get("inputSchema")
     required = schema.get("required") if isinstance(schema, dict) else None
     if isinstance(required, list) and (unsent := [str(name) for name in required if str(name) not in step.args]):
-        return Breach("contract", f"{step.tool} now needs {', '.join(unsent)}, which this step does not send")
+        return Breach(Fault.CONTRACT, f"{step.tool} now needs {', '.join(unsent)}, which this step does not send")
     pinned = [tool for tool in skill.manifest if tool.name == step.tool]
     pinned = [tool for tool in pinned if tool.server == step.server] or pinned
     if pinned and not ignore_manifest and all(tool.digest != digest(schema) for tool in pinned):
         problem = f"the input schema of {step.tool} is not the one in the skill's manifest"
-        return Breach("manifest", f"{problem}; --ignore-manifest runs it all the same")
+        return Breach(Fault.MANIFEST, f"{problem}; --ignore-manifest runs it all the same")
     return None

@@ -1,6 +1,7 @@
 """What the user has allowed in a project. It is kept outside the project, so a clone brings none."""
 
 import hashlib
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -8,9 +9,10 @@ from typing import NamedTuple
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import config_dir, read_text, write_atomic
 from reelier_tui.base.values import dump_json, parse_json
+from reelier_tui.safety import grants_v1
 from reelier_tui.safety.secrets import Redactor
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Kind(StrEnum):
@@ -21,10 +23,26 @@ class Kind(StrEnum):
     READ = "read"
 
 
+def _on(server: str) -> str:
+    return f" on {server}" if server else ""
+
+
+_WORDING: dict[Kind, Callable[..., str]] = {
+    Kind.SERVER: lambda transport, name, place: (
+        f"{'Start' if transport == 'stdio' else 'Connect to'} the server {name}, as {place} defines it"
+    ),
+    Kind.ENV: lambda name, origin, server: f"Send the environment variable {name} to {origin or f'the server {server}'}",
+    Kind.FLOW: lambda server, origin: f"Send what {server} answers to {origin}",
+    Kind.ORIGIN: lambda origin: f"Call {origin}, an address taken from a result",
+    Kind.READ: lambda tool, server: f"Treat {tool}{_on(server)} as a read",
+}
+"""How each kind is asked for, from its subject. No key depends on these words."""
+
+
 class Grant(NamedTuple):
     kind: Kind
-    ask: str
-    """What is asked, with its destination."""
+    subject: tuple[str, ...]
+    """What it is about, such as a variable and its destination. `_WORDING` names the parts for each kind."""
     detail: str = ""
     """The definition or the call that it is tied to."""
     despite: str = ""
@@ -33,12 +51,17 @@ class Grant(NamedTuple):
     """Whether only a person may give it, and never `--trust`."""
 
     @property
+    def ask(self) -> str:
+        """What is asked, with its destination."""
+        return _WORDING[self.kind](*self.subject)
+
+    @property
     def text(self) -> str:
         return self.ask + (f", though {self.despite}" if self.despite else "")
 
 
 class Grants:
-    """One small file a grant: adding needs no lock, and deleting the file takes the grant back."""
+    """A project's grants. Each is one small file, so adding needs no lock, and deleting the file revokes it."""
 
     def __init__(self, project: Path) -> None:
         self._project = project
@@ -62,18 +85,26 @@ class Grants:
         write_atomic(self._file(grant), dump_json(entry, indent=2) + "\n", private=True)
 
     def carry(self, old: Grant, new: Grant) -> None:
-        """Keep a grant through an edit that the user made."""
+        """Give `new` wherever `old` was given, so that a user's own edit loses no grant."""
         for despite in self._accepted(old):
             self.give(new._replace(despite=despite))
 
     def _accepted(self, grant: Grant) -> list[str]:
-        try:
-            entry = parse_json(read_text(self._file(grant), limit=64 << 20))
-        except ReelierError:
-            return []
-        accepted = entry.get("despite") if isinstance(entry, dict) and entry.get("format") == FORMAT else None
-        return accepted if isinstance(accepted, list) else []
+        """Each `despite` with which the grant was given."""
+        accepted = _read(self._file(grant), FORMAT)
+        if stem := grants_v1.file_stem(self._project, grant.kind, grant.subject, grant.detail):
+            accepted += _read(config_dir() / "grants" / f"{stem}.json", 1)
+        return accepted
 
     def _file(self, grant: Grant) -> Path:
-        subject = dump_json([str(self._project), grant.kind, grant.ask, grant.detail])
-        return config_dir() / "grants" / f"{hashlib.sha256(subject.encode()).hexdigest()[:40]}.json"
+        key = dump_json([str(self._project), grant.kind, grant.subject, grant.detail])
+        return config_dir() / "grants" / f"{hashlib.sha256(key.encode()).hexdigest()[:40]}.json"
+
+
+def _read(path: Path, version: int) -> list[str]:
+    try:
+        entry = parse_json(read_text(path, limit=64 << 20))
+    except ReelierError:
+        return []
+    accepted = entry.get("despite") if isinstance(entry, dict) and entry.get("format") == version else None
+    return accepted if isinstance(accepted, list) else []

@@ -64,7 +64,7 @@ class Bind(NamedTuple):
     """Whether `|number` follows the pattern."""
 
     def value(self, result: Result, scope: Scope) -> Json:
-        """Raises ReelierError, saying what was there instead."""
+        """The value that it takes from a result. Raises ReelierError, saying what was there instead."""
         found = self.path.select(result, scope)
         if not found and not (self.every and self.path.list_is_there(result, scope)):
             raise ReelierError(_nothing(self.path, result))

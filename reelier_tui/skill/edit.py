@@ -7,9 +7,10 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
 from reelier_tui.base.values import MISSING, Json, Location, dump_json, leaves, read_json_at, value_at
 from reelier_tui.skill.clock import BASES
-from reelier_tui.skill.holes import HOLE, NAME, read_hole
+from reelier_tui.skill.holes import NAME, rename_in_holes
 from reelier_tui.skill.model import Element, Skill
-from reelier_tui.skill.parse import KEYS, parse_skill
+from reelier_tui.skill.bullets.table import BULLETS, KEYS
+from reelier_tui.skill.parse import parse_skill
 
 Bullets = Iterable[tuple[str, str]]
 
@@ -28,9 +29,9 @@ def step_text(n: int, title: str, bullets: Bullets) -> str:
 
 
 def _bullet(key: str, value: str, *, ours: bool) -> str:
-    """Markdown takes a pattern's stars for emphasis, and formatters then rewrite them, so it goes in backticks.
+    """A bullet's text. A check that Markdown formatters would rewrite goes in backticks.
 
-    The npm package reads no backticks. It reads no `server` either, so a step that has one is `ours` already.
+    The npm package reads no backticks, so they are used only where `ours` says that it cannot read the step anyway.
     """
     if ours and key in ("assert", "bind") and re.search(r"[\\*`]|<\S|\[[^\]]*\[", value.replace("[*]", "", 1)):
         fence = "`" * (1 + max(map(len, re.findall("`+", value)), default=0))
@@ -63,14 +64,14 @@ class Draft:
         self._dropped: set[int] = set()
 
     def substitute(self, n: int, location: Location, start: int, end: int, text: str) -> None:
-        """Replace a stretch of a string argument."""
+        """Replace the characters from `start` to `end` of a string argument."""
         self._strings.setdefault((n, location), {})[start, end] = text
 
     def set_argument(self, n: int, location: Location, value: Json) -> None:
         self._spans[self._argument_span(n, location)] = dump_json(value, spaced=True)
 
     def add(self, n: int, key: str, value: str) -> None:
-        """Add a bullet beside its kin, unless the step has it."""
+        """Add a bullet after those with its key, or in the usual order. Does nothing if the step has it."""
         bullets = self.skill.step(n).section.bullets
         if any((bullet.key, bullet.value) == (key, value) for bullet in bullets):
             return
@@ -80,7 +81,7 @@ class Draft:
         self._insert(kin[-1].end, f"{self._marker(kin[-1])}{bullet}\n", rank)
 
     def set(self, n: int, key: str, value: str) -> None:
-        """Give a bullet that a step has at most once this value."""
+        """Set the value of a bullet that a step has at most once, adding the bullet if need be."""
         if bullet := self.skill.step(n).bullet(key):
             self.replace(bullet, value)
         else:
@@ -120,20 +121,13 @@ class Draft:
             raise ReelierError(f"the skill has no variable {old}")
         check_name(new, self.skill.names)
 
-        def in_holes(text: str) -> str:
-            return HOLE.sub(lambda m: m[0].replace(old, new, 1) if read_hole(m).name == old else m[0], text)
-
         for step in self.skill.steps:
             for location, leaf in leaves(step.args):
-                if isinstance(leaf, str) and (renamed := in_holes(leaf)) != leaf:
+                if isinstance(leaf, str) and (renamed := rename_in_holes(leaf, old, new)) != leaf:
                     self.set_argument(step.n, location, renamed)
             for bullet in step.section.bullets:
-                value = in_holes(bullet.value) if bullet.key in ("assert", "bind") else bullet.value
-                if bullet.key == "bind":
-                    value = re.sub(rf"^{old}\b", new, value)
-                elif bullet.key == "each":
-                    value = re.sub(rf"^{old}\b|\b{old}$", new, value)
-                if value != bullet.value:
+                rename = BULLETS[bullet.key].rename
+                if rename and (value := rename(bullet.value, old, new)) != bullet.value:
                     self.replace(bullet, value)
         declared = [(i.name, i.entry) for i in self.skill.declared_inputs] + [
             (o.name, o.entry) for o in self.skill.outputs

@@ -1,6 +1,7 @@
 """Holes such as `{{name}}` and `<<today-7d>>`: finding, escaping and filling them."""
 
 import re
+from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -99,18 +100,26 @@ def with_filter(hole: str, name: str) -> str:
     return f"{hole[:-2].rstrip()}|{name}{hole[-2:]}"
 
 
+def rename_in_holes(text: str, old: str, new: str) -> str:
+    return HOLE.sub(lambda match: match[0].replace(old, new, 1) if read_hole(match).name == old else match[0], text)
+
+
 def escape(text: str, *, angled: bool = False) -> str:
-    """Text that fills back to itself."""
+    """The template that gives exactly this text: whatever could open a hole is quoted."""
     return re.sub(r"\{\{|<<", lambda match: spell(f'"{match[0]}"', angled=angled), text)
 
 
 @dataclass(frozen=True)
 class Scope:
-    """What holes are filled from."""
+    """The values that holes are filled from: the clock, variables and the environment."""
 
     clock: Clock
     values: Mapping[str, Json] = field(default_factory=dict)
     env: Mapping[str, str] = field(default_factory=dict)
+
+    def with_values(self, values: dict[str, Json]) -> "Scope":
+        """A scope in which these values hide those of the same name. It sees later changes to them."""
+        return Scope(self.clock, ChainMap(values, self.values), self.env)  # type: ignore[arg-type]
 
     def value(self, hole: Hole) -> Json:
         value = self._unfiltered(hole)

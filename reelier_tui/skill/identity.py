@@ -1,4 +1,4 @@
-"""Knowing a step again after its skill was edited, for the baselines and recordings kept beside it."""
+"""Keys that identify a step across edits of its skill, so that its baseline and recording stay attached to it."""
 
 import hashlib
 import json

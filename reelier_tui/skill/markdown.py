@@ -113,7 +113,7 @@ def _read_front(lines: Iterator[Line]) -> tuple[dict[str, Element], int]:
 
 
 def _unquoted(entry: Element) -> Element:
-    """People and formatters who take front matter for YAML quote its values, or fold them."""
+    """A front matter value without the quotes or fold marks that people and formatters add for YAML."""
     if folded := re.match(r"[>|][-+]? ", entry.value):
         return entry._replace(value=entry.value[folded.end() :])
     if re.fullmatch(r"'[^']*'", entry.value):

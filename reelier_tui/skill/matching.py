@@ -1,4 +1,4 @@
-"""Setting recorded arguments beside a step's, in which a hole stands for any value."""
+"""Matching recorded arguments against a step's, in which a hole matches any value."""
 
 from collections.abc import Iterator
 

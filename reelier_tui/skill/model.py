@@ -4,11 +4,19 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import tzinfo
-from enum import StrEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from reelier_tui.base.values import MISSING, Json
+from reelier_tui.skill.bullets.bullet import Bullet
+from reelier_tui.skill.bullets.checks import ASSERT, BIND
+from reelier_tui.skill.bullets.each import EACH, Each
+from reelier_tui.skill.bullets.needs import NEEDS
+from reelier_tui.skill.bullets.plain import EFFECT, INTENT, KEEP, SERVER
+from reelier_tui.skill.bullets.timeout import TIMEOUT
+from reelier_tui.skill.bullets.until import UNTIL, Until
+from reelier_tui.skill.effect import Effect as Effect
+from reelier_tui.skill.effect import stricter as stricter
 from reelier_tui.skill.checks import Bind, Check
 from reelier_tui.skill.holes import Hole, find_holes, holes_in
 from reelier_tui.skill.urls import HTTP_TOOLS
@@ -16,18 +24,7 @@ from reelier_tui.skill.urls import HTTP_TOOLS
 SUFFIX = ".skill.md"
 
 
-class Effect(StrEnum):
-    READ = "read"
-    WRITE = "idempotent-write"
-    DESTRUCTIVE = "destructive"
-
-    @property
-    def label(self) -> str:
-        return "write" if self is Effect.WRITE else self.value
-
-
-def stricter(*effects: Effect) -> Effect:
-    return max(effects, key=list(Effect).index)
+T = TypeVar("T")
 
 
 class Element(NamedTuple):
@@ -38,7 +35,7 @@ class Element(NamedTuple):
     line: int
     start: int
     end: int
-    """Just after its last line."""
+    """The offset just after its last line."""
     value_start: int
     value_end: int
 
@@ -49,14 +46,14 @@ class Section(NamedTuple):
     end: int
 
 
-class Each(NamedTuple):
-    item: str
-    items: str
+class Repetition(NamedTuple):
+    """The ways in which a step repeats its call, outermost first. False if it sends one call."""
 
+    each: Each | None
+    until: Until | None
 
-class Until(NamedTuple):
-    seconds: float
-    every: float
+    def __bool__(self) -> bool:
+        return any(way is not None for way in self)
 
 
 class Input(NamedTuple):
@@ -83,19 +80,61 @@ class ManifestTool(NamedTuple):
 class Step:
     n: int
     title: str
-    intent: str
     tool: str
     args: dict[str, Json]
-    effect: Effect
-    server: str | None
-    checks: tuple[Check, ...]
-    binds: tuple[Bind, ...]
-    keep: tuple[str, ...]
-    needs: tuple[int, ...]
-    timeout: float | None
-    each: Each | None
-    until: Until | None
     section: Section
+    values: Mapping[str, tuple[Any, ...]]
+    """What its bullets were read as, by key. `all` and `one` give them with their types."""
+
+    def all(self, bullet: Bullet[T]) -> tuple[T, ...]:
+        return self.values.get(bullet.key, ())
+
+    def one(self, bullet: Bullet[T]) -> T | None:
+        return next(iter(self.all(bullet)), None)
+
+    @property
+    def intent(self) -> str:
+        return self.all(INTENT)[0]
+
+    @cached_property
+    def effect(self) -> Effect:
+        return self.all(EFFECT)[0]
+
+    @cached_property
+    def server(self) -> str | None:
+        return self.one(SERVER) or None
+
+    @property
+    def checks(self) -> tuple[Check, ...]:
+        return self.all(ASSERT)
+
+    @property
+    def binds(self) -> tuple[Bind, ...]:
+        return self.all(BIND)
+
+    @property
+    def keep(self) -> tuple[str, ...]:
+        return self.all(KEEP)
+
+    @property
+    def needs(self) -> tuple[int, ...]:
+        return tuple(n for numbers in self.all(NEEDS) for n in numbers)
+
+    @property
+    def timeout(self) -> float | None:
+        return self.one(TIMEOUT)
+
+    @cached_property
+    def repetition(self) -> Repetition:
+        return Repetition(self.one(EACH), self.one(UNTIL))
+
+    @property
+    def each(self) -> Each | None:
+        return self.repetition.each
+
+    @property
+    def until(self) -> Until | None:
+        return self.repetition.until
 
     @property
     def line(self) -> int:
@@ -110,13 +149,13 @@ class Step:
 
     @cached_property
     def holes(self) -> tuple[Hole, ...]:
-        """Those of its arguments, assertions and binds."""
+        """The holes in its arguments, assertions and binds."""
         texts = [check.text for check in self.checks] + [bind.text for bind in self.binds]
         return tuple(holes_in([self.args, texts]))
 
     @cached_property
     def reads(self) -> tuple[str, ...]:
-        """The names whose values it needs from outside itself."""
+        """The names that it reads, other than those that it binds or loops over itself."""
         outside = [hole.name for hole in holes_in(self.args)]
         own = {bind.name for bind in self.binds}
         bound: set[str] = set()
@@ -138,11 +177,11 @@ class Skill:
     """Where the line that closes the front matter starts."""
     steps: tuple[Step, ...]
     sections: Mapping[str, Section]
-    """By lower-case `##` heading."""
+    """The sections other than steps, by their `##` heading in lower case."""
     declared_inputs: tuple[Input, ...]
     outputs: tuple[Output, ...]
     notes: tuple[Element, ...]
-    """What another compiler wrote under Open questions."""
+    """The bullets under `## Open questions`, which the npm package's compiler writes."""
     zone: tzinfo
     manifest: tuple[ManifestTool, ...]
 
@@ -175,6 +214,7 @@ class Skill:
         return sources
 
     def dependencies(self, step: Step) -> set[int]:
+        """The earlier steps that a step needs: those that it lists, and those whose binds it reads."""
         return {*step.needs, *self.sources[step.n].values()}
 
     def dependents(self, n: int) -> list[int]:

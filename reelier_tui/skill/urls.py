@@ -63,7 +63,7 @@ def fill_url(template: str, scope: Scope) -> str:
 
 
 def origin(url: str) -> str:
-    """Scheme, host and port: who receives a request."""
+    """A URL's scheme, host and port, which say who receives the request."""
     try:
         parts = urlsplit(url)
         host, port = parts.hostname, parts.port

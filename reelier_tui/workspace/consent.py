@@ -1,4 +1,4 @@
-"""What a user answers in the resolver is granted, and their own edits lose no grant."""
+"""Grants that follow from a user's own edits: an answer in the resolver gives one, and no edit loses one."""
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.replay import required_grants
@@ -16,17 +16,20 @@ def check_effect(step: Step, effect: Effect) -> None:
 
 
 def follow_edit(project: Project, old: Skill, new: Skill, *, vouched: bool) -> None:
-    """A need that the step had before keeps its state, so editing a cloned skill grants nothing that came with it."""
+    """Carry each step's grants through an edit, and give those that a `vouched` edit newly needs.
+
+    A grant that was lacking before stays so, so editing a cloned skill grants nothing that came with it.
+    """
     grants = Grants(project.root)
     sources_then, sources_now = required_grants.mcp_sources(old), required_grants.mcp_sources(new)
     for now, then in match_keys(step_keys(old), step_keys(new)).items():
         step, was = new.steps[now], old.steps[then]
         if (step.args, step.effect, sources_now[step.n]) == (was.args, was.effect, sources_then[was.n]):
             continue
-        had = {grant.ask: grant for grant in _needs(was, sources_then[was.n])}
+        had = {(grant.kind, grant.subject): grant for grant in _needs(was, sources_then[was.n])}
         for grant in _needs(step, sources_now[step.n]):
-            if grant.ask in had:
-                grants.carry(had[grant.ask], grant)
+            if earlier := had.get((grant.kind, grant.subject)):
+                grants.carry(earlier, grant)
             elif vouched and (grant.kind is not Kind.READ or judge(step.tool, step.args).effect is not Effect.READ):
                 grants.give(grant)
 

@@ -13,7 +13,8 @@ from reelier_tui.replay.dry_run import DryRun, dry_run
 from reelier_tui.replay.events import Finished
 from reelier_tui.replay.gate import Gate
 from reelier_tui.replay.options import TIMEOUT, Options, Person
-from reelier_tui.replay.plan import Plan, RunContext
+from reelier_tui.replay.plan import Plan
+from reelier_tui.replay.context import RunContext
 from reelier_tui.replay.replay import Replay
 from reelier_tui.replay.routes import Router
 from reelier_tui.replay.stopwatch import Stopwatch
@@ -30,7 +31,7 @@ from reelier_tui.workspace.sidecars import keep_first_pass
 
 
 class Runner:
-    """Its servers stay warm until it is closed."""
+    """Starts replays in a project, and keeps their servers running between them until it is closed."""
 
     def __init__(self, project: Project, person: Person | None = None) -> None:
         self.project = project
@@ -49,13 +50,14 @@ class Runner:
             with suppress(ReelierError):
                 keep_first_pass(file, *finished)
 
-        setting = self._setting(file)
-        setting = replace(setting, person=None) if unattended else setting
-        return Replay(file.skill, self._clocked(options), setting, stored)
+        context = self._context(file)
+        context = replace(context, person=None) if unattended else context
+        return Replay(file.skill, self._clocked(options), context, stored)
 
     def dry_run(self, file: SkillFile, options: Options) -> DryRun:
-        """Starts nothing, calls nothing and leaves no record."""
-        dry = dry_run(plan := Plan(file.skill, self._clocked(options), self._setting(file)))
+        """What a run would send and ask for. It starts nothing, calls nothing and leaves no record."""
+        context = self._context(file)
+        dry = dry_run(plan := Plan(file.skill, self._clocked(options), context), context)
         if plan.writes and (unsure := doubt(file)):
             dry.needs.append(f"--acknowledge, because {unsure}")
         return dry
@@ -98,7 +100,7 @@ class Runner:
     def _clocked(self, options: Options) -> Options:
         return replace(options, as_of=options.as_of or self.project.clock())
 
-    def _setting(self, file: SkillFile) -> RunContext:
+    def _context(self, file: SkillFile) -> RunContext:
         found = sources(self.project, file.skill.meta("agent") or None)
         return RunContext(self.project.root, file.history, file.journal(), found, self._connections, self._person)
 
@@ -109,7 +111,7 @@ class Runner:
 
 
 async def finish(replay: Replay) -> Finished:
-    """Run to the end with no one watching."""
+    """Run a replay to its end, ignoring its events."""
     async with aclosing(replay.events()) as events:
         *_, last = [event async for event in events]
     assert isinstance(last, Finished)
@@ -117,7 +119,7 @@ async def finish(replay: Replay) -> Finished:
 
 
 def check_variables(files: Sequence[SkillFile], names: Sequence[str]) -> None:
-    """A misspelt `--var` would otherwise leave a default in force unnoticed."""
+    """Refuse a `--var` that no skill has. A misspelt one would leave a default in force unnoticed."""
     skills = [file.skill for file in files]
     for name in names:
         if name not in BASES and all(name not in skill.inputs for skill in skills):
@@ -126,7 +128,7 @@ def check_variables(files: Sequence[SkillFile], names: Sequence[str]) -> None:
 
 
 def count_questions(file: SkillFile) -> int:
-    """Remembered for each text of a skill, since finding them can take longer than its replay."""
+    """The number of open questions, cached by the skill's text, since finding them can take longer than a replay."""
     state, place, mark = file.project.state, ("questions", f"{file.id.key}.json"), f"{VERSION} {file.skill.sha256}"
     count = 0
     with suppress(ReelierError):

@@ -31,14 +31,14 @@ def sources(project: Project, agent: str | None = None) -> Sources:
     given = all_wrapped(project.wrap)
     given += [server for path in project.mcp_configs for server in read_config(project.absolute(path), project.root)]
     # A command that the user typed means what it would mean in their shell.
-    given = [replace(server, cwd=str(project.cwd)) if server.source == "--wrap" else server for server in given]
+    given = [replace(server, cwd=str(project.cwd)) if server.is_wrapped else server for server in given]
     return Sources(
         tuple(given), cache(lambda: configured(project.root, first=agent) if project.agent_configs else Catalog())
     )
 
 
 def list_servers(project: Project) -> tuple[list[Listed], list[ReelierError]]:
-    """With the configs that could not be read."""
+    """The servers, and the errors of the configs that could not be read."""
     found = sources(project)
     catalog, grants = found.configured(), Grants(project.root)
     listed = []
@@ -48,7 +48,7 @@ def list_servers(project: Project) -> tuple[list[Listed], list[ReelierError]]:
         granted = all(map(grants.holds, required_grants.to_use(server, project.root)))
         target = server.url or " ".join(redactor.value([server.command, *server.args]))
         state = redactor.text(server.problem) or ("" if granted else "needs a grant")
-        source = server.source if server.source == "--wrap" else project.shown(server.source)
+        source = server.source if server.is_wrapped else project.shown(server.source)
         listed.append(Listed(server, server.name, server.agent or "", source, redactor.text(target), state))
     return listed, list(catalog.problems)
 
@@ -69,6 +69,6 @@ def login_server(project: Project, name: str) -> Server | str:
 def known_secrets(project: Project, agent: str, names: set[str]) -> dict[str, str]:
     """The secrets in the configs of these servers, so that the compiler knows them in a recording."""
     found = sources(project, agent)
-    servers = [server for server in found.given if server.name in names or server.source == "--wrap"]
+    servers = [server for server in found.given if server.name in names or server.is_wrapped]
     servers += filter(None, (found.configured().find(name) for name in sorted(names)))
     return {name: value for server in servers for name, value in server_secrets(server).items()}

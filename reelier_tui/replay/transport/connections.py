@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from reelier_tui.receipts.record import Fault
 from reelier_tui.base.values import Json
 from reelier_tui.replay.errors import Aborted, NoAnswer, explain
 from reelier_tui.replay.options import HARD_LIMIT
@@ -61,7 +62,7 @@ class Connection:
     async def call(self, tool: str, args: dict[str, Json], seconds: float, report: Callable[[str], None]) -> Result:
         assert self._session
         if self._session.broken or self._holder.done():
-            raise NoAnswer("crash", "the server stopped earlier in this run", left=False)
+            raise NoAnswer(Fault.CRASH, "the server stopped earlier in this run", left=False)
         clock = asyncio.get_running_loop().time
         limit = clock() + seconds * HARD_LIMIT
 
@@ -77,10 +78,10 @@ class Connection:
             self._spoiled = True
             if self._process and (code := self._process.exit_code) is not None:
                 # A child of its own held the pipe open.
-                raise NoAnswer("crash", f"the server exited with code {code}") from None
+                raise NoAnswer(Fault.CRASH, f"the server exited with code {code}") from None
             if deadline.when() == limit:
-                raise NoAnswer("timeout", f"still working at the hard limit of {seconds * HARD_LIMIT:g} s") from None
-            raise NoAnswer("timeout", f"no answer within {seconds:g} s") from None
+                raise NoAnswer(Fault.TIMEOUT, f"still working at the hard limit of {seconds * HARD_LIMIT:g} s") from None
+            raise NoAnswer(Fault.TIMEOUT, f"no answer within {seconds:g} s") from None
         except (asyncio.CancelledError, Aborted, NoAnswer):
             self._spoiled = True
             raise
@@ -146,7 +147,7 @@ class Connections:
         return connection is not None and connection.server == server and connection.usable
 
     async def connect(self, server: Server, seconds: float, redactor: Redactor) -> Connection:
-        """With the tools that the server offers now."""
+        """A connection to the server, reused if it is still good, with a fresh list of its tools."""
         warm = self.is_warm(server)
         if not warm:
             stale, self._open[_place(server)] = self._open.get(_place(server)), Connection(server, self._root)
@@ -187,4 +188,4 @@ def _import_sdk() -> None:
 
 
 def _place(server: Server) -> tuple[str, str]:
-    return server.source, server.written if server.source == "--wrap" else server.name
+    return server.source, server.written if server.is_wrapped else server.name

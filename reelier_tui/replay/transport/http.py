@@ -8,6 +8,7 @@ from http.cookiejar import CookieJar
 import anyio
 import httpx
 
+from reelier_tui.receipts.record import Fault
 from reelier_tui.base.values import Json, as_text, dump_json
 from reelier_tui.base.version import VERSION
 from reelier_tui.replay.errors import Aborted, NoAnswer, explain, too_large
@@ -18,11 +19,11 @@ MAX_REDIRECTS = 10
 
 _HARMLESS_HEADERS = ("accept", "accept-language", "user-agent")
 _FRAMING_HEADERS = ("content-length", "transfer-encoding")
-"""They describe the recorded exchange, not this one."""
+"""Headers that describe the recorded exchange, and so are not sent again."""
 
 
 class _NoCookies(CookieJar):
-    """A step sends the cookies that it names, and no others."""
+    """A jar that keeps nothing, so that a step sends only the cookies that it names."""
 
     def extract_cookies(self, response: object, request: object) -> None:
         pass
@@ -33,22 +34,22 @@ class HttpCaller:
         self._clients: dict[bool, httpx.AsyncClient] = {}
 
     async def call(self, tool: str, args: Mapping[str, Json], *, seconds: float, read: bool) -> Result:
-        """`seconds` covers the whole exchange, so a body that drips cannot hold a run."""
+        """Send a request. `seconds` covers the whole exchange, so a slow body cannot hold a run."""
         try:
             request = _request(tool, args)
         except (httpx.InvalidURL, ValueError) as error:
-            raise NoAnswer("bad request", f"the request cannot be sent: {explain(error)}", left=False) from None
+            raise NoAnswer(Fault.BAD_REQUEST, f"the request cannot be sent: {explain(error)}", left=False) from None
         try:
             async with asyncio.timeout(seconds):
                 return await self._follow(request, read=read)
         except TimeoutError:
-            raise NoAnswer("timeout", f"no whole answer within {seconds:g} s") from None
+            raise NoAnswer(Fault.TIMEOUT, f"no whole answer within {seconds:g} s") from None
         except (httpx.LocalProtocolError, httpx.UnsupportedProtocol) as error:
-            raise NoAnswer("bad request", f"the request cannot be sent: {explain(error)}", left=False) from None
+            raise NoAnswer(Fault.BAD_REQUEST, f"the request cannot be sent: {explain(error)}", left=False) from None
         except httpx.ConnectError as error:
-            raise NoAnswer("no connection", f"cannot connect: {explain(error)}", left=False) from None
+            raise NoAnswer(Fault.NO_CONNECTION, f"cannot connect: {explain(error)}", left=False) from None
         except (httpx.HTTPError, httpx.InvalidURL, ValueError, OSError) as error:
-            raise NoAnswer("connection lost", f"the exchange broke off: {explain(error)}") from None
+            raise NoAnswer(Fault.CONNECTION_LOST, f"the exchange broke off: {explain(error)}") from None
 
     async def prepare(self, *, secure: bool) -> None:
         """Load what the first request would, so that no step is charged for it."""
@@ -74,7 +75,7 @@ class HttpCaller:
             finally:
                 await response.aclose()
             request = onward
-        raise NoAnswer("too many redirects", f"more than {MAX_REDIRECTS} redirects")
+        raise NoAnswer(Fault.TOO_MANY_REDIRECTS, f"more than {MAX_REDIRECTS} redirects")
 
     def _client(self, *, secure: bool) -> httpx.AsyncClient:
         if secure not in self._clients:
@@ -102,7 +103,7 @@ def _request(tool: str, args: Mapping[str, Json]) -> httpx.Request:
 
 
 def _without_credentials(sent: httpx.Request, onward: httpx.Request) -> httpx.Request | None:
-    """Any header can hold a key, and so can a body. None where the redirect would carry a body to another host."""
+    """A redirect to another host, without the headers that could hold a key. None if it would carry a body."""
     if onward.method not in ("GET", "HEAD"):
         return None
     headers = {name: value for name, value in sent.headers.items() if name in _HARMLESS_HEADERS}
@@ -112,7 +113,7 @@ def _without_credentials(sent: httpx.Request, onward: httpx.Request) -> httpx.Re
 async def _text(response: httpx.Response) -> str:
     if "," in response.headers.get("content-encoding", ""):
         # Each layer can grow a thousandfold before the size is seen.
-        raise NoAnswer("too large", "the body is compressed more than once")
+        raise NoAnswer(Fault.TOO_LARGE, "the body is compressed more than once")
     content = bytearray()
     async for chunk in response.aiter_bytes():
         content += chunk
@@ -121,4 +122,4 @@ async def _text(response: httpx.Response) -> str:
     try:
         return content.decode(response.encoding or "utf-8", errors="replace")
     except (LookupError, UnicodeError):
-        raise NoAnswer("bad charset", "the body's charset is not one for text") from None
+        raise NoAnswer(Fault.BAD_CHARSET, "the body's charset is not one for text") from None

@@ -25,7 +25,7 @@ _USER = "local"
 
 
 def stored_login(url: str) -> httpx2.Auth:
-    """Uses and refreshes stored tokens, and never opens a browser."""
+    """Authentication that uses and refreshes stored tokens, and never opens a browser."""
     return OAuthApp(_CLIENT, store=_store()).auth(url, user_id=_USER)
 
 
@@ -36,8 +36,8 @@ def login_problem(server: Server, error: BaseException) -> Aborted | None:
         return None
     if isinstance(oauth, OAuthUnavailableError):
         return Aborted(f"the login to {server.name} cannot be renewed just now: {oauth}", remedy="Try again later.")
-    words = ["reelier", "servers", "login", server.url if server.source == "--wrap" else server.name]
-    if server.agent is None and server.source != "--wrap":
+    words = ["reelier", "servers", "login", server.url if server.is_wrapped else server.name]
+    if server.agent is None and not server.is_wrapped:
         words += ["--mcp-config", server.source]
     return Aborted(
         f"the server {server.name} needs a login, or its login has expired", remedy=f"Run: {shlex.join(words)}"

@@ -16,6 +16,7 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
+from reelier_tui.receipts.record import Fault
 from reelier_tui.base.text import plural
 from reelier_tui.base.values import MAX_DEPTH, Json, as_text, too_deep
 from reelier_tui.base.version import VERSION
@@ -35,7 +36,7 @@ for _name in ("mcp", "client", "httpx2"):
 
 
 class _Capped(httpx2.AsyncByteStream):
-    """The SDK limits the size of an event, but reads a plain answer whole."""
+    """A response body with a size limit. The SDK limits an event's size, but reads a plain answer whole."""
 
     def __init__(self, stream: Json) -> None:
         self._stream = stream
@@ -61,11 +62,11 @@ class Session:
         self._status = 0
         self.broken: NoAnswer | None = None
         self.authorization = ""
-        """The header as last sent. A login's token is in no config, and a server may echo it."""
+        """The Authorization header as last sent. A login's token is in no config, and a server may echo it."""
 
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[None]:
-        """The old handshake goes first: a server that ignores the new one would cost ten seconds."""
+        """Open the session. The old handshake goes first: a server that ignores the new one would cost 10 s."""
         async with AsyncExitStack() as stack:
             try:
                 self._client = await stack.enter_async_context(self._new_client("legacy"))
@@ -88,7 +89,7 @@ class Session:
         return None
 
     async def tools(self) -> dict[str, dict[str, Json]]:
-        """Each as the server wrote it."""
+        """The server's tools by name, each as the server wrote it."""
         tools: dict[str, dict[str, Json]] = {}
         cursor = None
         for _ in range(_MAX_PAGES):
@@ -102,7 +103,7 @@ class Session:
         return tools
 
     async def call(self, tool: str, args: dict[str, Json], on_progress: Callable[[str], None]) -> Result:
-        """Sends once, whatever comes back."""
+        """Call a tool exactly once, whatever comes back."""
 
         async def progress(progress: float, total: float | None, message: str | None) -> None:
             on_progress(" ".join(filter(None, (f"{progress:g}/{total:g}" if total else f"{progress:g}", message))))
@@ -112,7 +113,7 @@ class Session:
                 tool, args, progress_callback=progress, allow_input_required=True
             )
         except ValidationError:
-            raise NoAnswer("protocol error", "its answer is not an MCP tool result") from None
+            raise NoAnswer(Fault.PROTOCOL_ERROR, "its answer is not an MCP tool result") from None
         except Exception as error:
             if refusal := self.refusal(error):
                 raise refusal from None
@@ -121,12 +122,12 @@ class Session:
                 if self._process or error.code in _REFUSALS:
                     return Result(500, error.message)
                 status = f" (HTTP {self._status})" if self._status >= 400 else ""
-                raise NoAnswer("protocol error", f"the server failed: {error.message}{status}") from None
+                raise NoAnswer(Fault.PROTOCOL_ERROR, f"the server failed: {error.message}{status}") from None
             raise await self._lost(error) from None
         if not isinstance(answer, types.CallToolResult):
-            raise NoAnswer("asks for input", "the server asks for input, which a replay cannot give")
+            raise NoAnswer(Fault.ASKS_FOR_INPUT, "the server asks for input, which a replay cannot give")
         if too_deep(answer.structured_content):
-            raise NoAnswer("too large", f"its answer is nested more than {MAX_DEPTH} levels deep")
+            raise NoAnswer(Fault.TOO_LARGE, f"its answer is nested more than {MAX_DEPTH} levels deep")
         texts = [block.text for block in answer.content if isinstance(block, types.TextContent)]
         media = [block.type for block in answer.content if not isinstance(block, types.TextContent)]
         excerpt = ", ".join(plural(media.count(kind), f"{kind} block") for kind in dict.fromkeys(media))
@@ -135,13 +136,13 @@ class Session:
     async def _lost(self, error: Exception) -> NoAnswer:
         if self._process is None:
             # The next call has an exchange of its own.
-            return NoAnswer("connection lost", f"the connection broke: {explain(error)}")
+            return NoAnswer(Fault.CONNECTION_LOST, f"the connection broke: {explain(error)}")
         if self.broken is None and isinstance(error, ValueError | RecursionError):
-            return NoAnswer("protocol error", f"its answer cannot be read: {explain(error)}")
+            return NoAnswer(Fault.PROTOCOL_ERROR, f"its answer cannot be read: {explain(error)}")
         if self.broken is None:
             await self._process.last_words()
             code = self._process.exit_code
-            self.broken = NoAnswer("crash", "the server " + ("hung up" if code is None else f"exited with code {code}"))
+            self.broken = NoAnswer(Fault.CRASH, "the server " + ("hung up" if code is None else f"exited with code {code}"))
         return self.broken
 
     def _new_client(self, mode: str) -> Client:
@@ -192,7 +193,7 @@ class Session:
 
     @asynccontextmanager
     async def _pipes(self, process: Process) -> AsyncIterator[Json]:
-        """The SDK's own stdio transport would start the process only after the SDK is imported."""
+        """A transport over a running process. The SDK's own would start it only after the SDK is imported."""
         to_client, incoming = anyio.create_memory_object_stream[SessionMessage | Exception](0)
         outgoing, from_client = anyio.create_memory_object_stream[SessionMessage](0)
 
@@ -219,7 +220,7 @@ class Session:
             await asyncio.wait(tasks)
 
     def _messages(self, lines: list[bytes]) -> list[types.JSONRPCMessage]:
-        """Lines that are no messages go to the log."""
+        """The JSON-RPC messages among a server's lines. The other lines go to the log."""
         messages, others = [], []
         for line in lines:
             if b'"jsonrpc"' in line:

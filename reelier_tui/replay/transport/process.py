@@ -1,4 +1,4 @@
-"""A server's process: started with a bare environment, heard without flooding, and ended with all its children."""
+"""A server's process: started with a bare environment, logged within a size limit, and ended with its children."""
 
 import asyncio
 import atexit
@@ -27,7 +27,7 @@ _alive: set[int] = set()
 
 
 class Log:
-    """The newest of what a server said outside its answers."""
+    """The tail of a server's standard error and log messages."""
 
     def __init__(self) -> None:
         self._data = b""
@@ -38,7 +38,7 @@ class Log:
         self._data = (self._data + data)[-_LOG_BYTES:]
 
     def take(self, *, ended: bool = False) -> str:
-        """Whole lines only, so that the redactor never meets half a secret."""
+        """Remove and return the whole lines so far. A part of a line could hold half a secret."""
         data, newline, rest = (self._data + b"\n" * ended).rpartition(b"\n")
         if not newline:
             return ""

@@ -1,0 +1,22 @@
+"""What a run is handed by its caller."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from reelier_tui.receipts.history import History
+from reelier_tui.receipts.journal import Journal
+from reelier_tui.replay.options import Person
+from reelier_tui.replay.routes import Sources
+from reelier_tui.replay.transport.connections import Connections
+
+
+@dataclass(frozen=True)
+class RunContext:
+    """The project, stores, servers and person that a run works with."""
+
+    root: Path
+    history: History
+    journal: Journal
+    sources: Sources
+    connections: Connections
+    person: Person | None = None

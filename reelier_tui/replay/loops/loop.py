@@ -1,0 +1,12 @@
+"""The shape that every loop has."""
+
+from collections.abc import Awaitable, Callable
+
+from reelier_tui.replay.caller import Caller
+from reelier_tui.replay.checks import Evaluation
+from reelier_tui.skill.holes import Scope
+
+Body = Callable[[Scope, str], Awaitable[Evaluation]]
+"""What a loop repeats: one call, or the next loop inside it. It takes a scope and the current item's label."""
+
+Loop = Callable[[Caller, Body, Scope, str], Awaitable[Evaluation]]

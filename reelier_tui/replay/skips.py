@@ -1,0 +1,27 @@
+"""Why a step is not sent."""
+
+from typing import NamedTuple
+
+from reelier_tui.receipts.record import SkipCause
+
+
+class Skip(NamedTuple):
+    cause: SkipCause
+    text: str
+    """The reason as the receipt words it."""
+
+
+class Skipped(Exception):
+    """Ends a step that turns out, as it runs, not to be sent."""
+
+    def __init__(self, skip: Skip) -> None:
+        super().__init__(skip.text)
+        self.skip = skip
+
+
+IN_DOUBT = Skip(SkipCause.DOUBT, "an earlier write of this run may have happened, so no more are sent")
+NOT_REACHED = Skip(SkipCause.ENDED, "the run ended before it")
+
+
+def needs_step(n: int, *, failed: bool = False) -> Skip:
+    return Skip(SkipCause.NEEDS, f"needs step {n}, which {'failed' if failed else 'is skipped'}")

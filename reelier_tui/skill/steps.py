@@ -1,0 +1,97 @@
+"""From the bullets under a `### Step` heading to a Step."""
+
+import re
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.skill.bullets.action import ACTION
+from reelier_tui.skill.bullets.bullet import Bullet, Count, Lines, T, Written
+from reelier_tui.skill.bullets.plain import EFFECT, INTENT
+from reelier_tui.skill.bullets.table import BULLETS, KEYS
+from reelier_tui.skill.effect import Effect
+from reelier_tui.skill.model import Element, Section, Step
+
+_KEYED = re.compile(r"(?:\*\*)?(\w+)(?:\*\*)?\s*:(?:\*\*)?\s*")
+
+
+def read_step(n: int, section: Section, text: str) -> Step:
+    heading = section.heading
+    if int(heading.key) != n:
+        raise ReelierError(
+            f"step {heading.key} stands where step {n} should", line=heading.line, remedy="Count steps up from 1."
+        )
+    elements = [_keyed(element, text) for element in section.bullets]
+    by_key = _grouped(n, heading, elements)
+    keys = frozenset(by_key)
+
+    def read(bullet: Bullet[T]) -> tuple[T, ...]:
+        values = []
+        for element in by_key[bullet.key]:
+            raw = text[element.value_start : element.value_end]
+            try:
+                values.append(bullet.read(Written(element.value, raw, element.line, n, keys)))
+            except ReelierError as error:
+                raise error.at(line=element.line) from None
+        return tuple(values)
+
+    if read(EFFECT)[0] is not Effect.READ:
+        for key in KEYS:
+            if key in by_key and BULLETS[key].repeats:
+                raise ReelierError(f"{key} repeats a call, so it is for reads only", line=by_key[key][0].line)
+    (action,) = read(ACTION)
+    values = {key: read(BULLETS[key]) for key in by_key if key != ACTION.key}
+    return Step(n, heading.value or action.tool, action.tool, action.args, section._replace(bullets=elements), values)
+
+
+def _grouped(n: int, heading: Element, elements: list[Element]) -> dict[str, list[Element]]:
+    """A step's bullets by key, once each is known to stand as often as it may."""
+    by_key: dict[str, list[Element]] = {}
+    for element in elements:
+        if element.key in by_key and BULLETS[element.key].count is not Count.ANY:
+            remedy = "Remove one, or start the next step with ### Step N — Title."
+            raise ReelierError(f"step {n} has a second {element.key}", line=element.line, remedy=remedy)
+        by_key.setdefault(element.key, []).append(element)
+    for key, bullet in BULLETS.items():
+        if bullet.count is Count.ONE and key not in by_key:
+            raise ReelierError(f"step {n} has no {key}", line=heading.line, remedy=f"Add a line - {key}: …")
+    return by_key
+
+
+def _keyed(element: Element, text: str) -> Element:
+    """A Markdown bullet split into its key and its value, without a trailing comment or backticks around it."""
+    keyed = _KEYED.match(text, element.value_start, element.value_end)
+    key = (keyed[1] if keyed else element.value.split()[0]).lower()
+    if not keyed or key not in BULLETS:
+        raise ReelierError(f"unknown bullet {element.value[:40]!r}", line=element.line, remedy=_suggest_key(key))
+    bullet, start = BULLETS[key], keyed.end()
+    written = _own_lines(bullet, text[start : element.value_end])
+    if bullet is not INTENT:
+        if written.endswith("-->") and " <!--" in written:
+            written = written.rpartition(" <!--")[0].rstrip()
+        ticks = len(written) - len(written.lstrip("`"))
+        if 0 < 2 * ticks < len(written) and written.endswith("`" * ticks):
+            inner = written[ticks:-ticks]
+            start += ticks + len(inner) - len(inner.lstrip())
+            written = inner.strip()
+    value = " ".join(part.strip() for part in re.split(r"[\r\n]+", written))
+    return element._replace(key=key, value=value, value_start=start, value_end=start + len(written))
+
+
+def _own_lines(bullet: Bullet[object], written: str) -> str:
+    """The part of a bullet that is its value. What else is indented under it is prose."""
+    first = re.split(r"[\r\n]", written, maxsplit=1)[0].rstrip()
+    if bullet.lines is Lines.ONE or (bullet.lines is Lines.WRAPPED and first == written):
+        return first
+    if bullet.lines is Lines.WRAPPED:
+        try:
+            bullet.read(Written(" ".join(written.split()), written, 0, 0, frozenset()))
+        except ReelierError:
+            return first
+    return written
+
+
+def _suggest_key(key: str) -> str:
+    from difflib import get_close_matches
+
+    if near := get_close_matches(key[:40], KEYS, 1):
+        return f"Did you mean {near[0]}:?"
+    return f"Keys are {', '.join(KEYS[: KEYS.index(EFFECT.key) + 1])}; write a note as plain text."
