@@ -38,9 +38,7 @@ def dry_run(plan: Plan, context: RunContext) -> DryRun:
         wanted += [f"a server named {name}" for name, server in servers.items() if server is None]
     if not given and any(not (step.server or step.is_http) for step in plan.running):
         wanted.append("--wrap or --mcp-config, for the steps that name no server")
-    to_use = [
-        grant for server in servers.values() if server for grant in required_grants.to_use(server, context.root)
-    ]
+    to_use = [grant for server in servers.values() if server for grant in required_grants.to_use(server, context.root)]
     # A server may still vouch for an MCP tool.
     as_read = [grant for step in plan.running if step.is_http and (grant := plan.verdicts[step.n].wants)]
     grants = plan.gate.missing([*to_use, *plan.sending_grants(), *as_read])

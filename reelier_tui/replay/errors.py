@@ -1,7 +1,7 @@
 """The errors that end a call or a run early."""
 
-from reelier_tui.receipts.record import Fault
 from reelier_tui.base.errors import ReelierError
+from reelier_tui.receipts.record import Fault
 from reelier_tui.replay.options import MAX_RESULT_BYTES
 
 

@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json
+from reelier_tui.receipts.record import SkipCause
 from reelier_tui.replay import required_grants
 from reelier_tui.replay.options import Options, Person
 from reelier_tui.replay.routes import Route
+from reelier_tui.replay.skips import Skip
 from reelier_tui.replay.stopwatch import Stopwatch
 from reelier_tui.safety.effects import Judgement, Overrule, judge
 from reelier_tui.safety.grants import Grant, Grants
 from reelier_tui.safety.secrets import Redactor
-from reelier_tui.skill.model import Effect, Step, stricter
 from reelier_tui.skill.bullets.plain import GUARDS
-from reelier_tui.receipts.record import SkipCause
-from reelier_tui.replay.skips import Skip
+from reelier_tui.skill.model import Effect, Step, stricter
 
 
 class Verdict(NamedTuple):

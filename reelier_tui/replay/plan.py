@@ -1,24 +1,18 @@
 """What is settled before step 1: which steps run, their inputs, their grants and their servers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
 
-from reelier_tui.receipts.record import Fault
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, as_text
-from reelier_tui.receipts.history import History
-from reelier_tui.receipts.journal import Journal
+from reelier_tui.receipts.record import Fault, SkipCause
 from reelier_tui.replay import inputs, required_grants
+from reelier_tui.replay.context import RunContext
 from reelier_tui.replay.events import Connecting, Event
 from reelier_tui.replay.gate import Gate, Verdict
-from reelier_tui.replay.options import TIMEOUT, Options, Person, Wanted
+from reelier_tui.replay.options import TIMEOUT, Options, Wanted
 from reelier_tui.replay.routes import Breach, Route, Router, breach_of, server_name
 from reelier_tui.replay.skips import Skip, needs_step
-from reelier_tui.replay.context import RunContext
-from reelier_tui.receipts.record import SkipCause
 from reelier_tui.replay.stopwatch import Stopwatch
-from reelier_tui.replay.transport.connections import Connections
 from reelier_tui.safety.grants import Grant, Grants
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.digest import digest
@@ -110,7 +104,9 @@ class Plan:
                 self.redactor.learn_from(args)
             verdict = self.gate.foresee(step, self.server_of(step, args) if self.options.writes else None, args)
             if self.options.up_to is not None and step.n > self.options.up_to:
-                verdict = Verdict(step.effect, Skip(SkipCause.NOT_CHOSEN, f"the run stops at step {self.options.up_to}"))
+                verdict = Verdict(
+                    step.effect, Skip(SkipCause.NOT_CHOSEN, f"the run stops at step {self.options.up_to}")
+                )
             self.verdicts[step.n] = verdict if verdict.skip else self._skip_with_others(step) or verdict
 
     def _skip_with_others(self, step: Step) -> Verdict | None:

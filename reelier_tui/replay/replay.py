@@ -116,7 +116,9 @@ class Replay:
                 recorder.add(recorder.skipped(step, skip))
             elif breach := plan.breaches.get(step.n):
                 failures = (plan.redactor.text(breach.message),)
-                recorder.add(replace(recorder.blank(step), outcome=Outcome.FAILED, fault=breach.fault, failures=failures))
+                recorder.add(
+                    replace(recorder.blank(step), outcome=Outcome.FAILED, fault=breach.fault, failures=failures)
+                )
             elif skip := halt or self._unmet(step):
                 recorder.add(recorder.skipped(step, skip))
             else:

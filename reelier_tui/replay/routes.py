@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reelier_tui.receipts.record import Fault
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json
+from reelier_tui.receipts.record import Fault
 from reelier_tui.replay.errors import Aborted
 from reelier_tui.replay.transport.connections import Connection, Connections
 from reelier_tui.safety.secrets import Redactor, secrets_among

@@ -31,7 +31,9 @@ _WORDING: dict[Kind, Callable[..., str]] = {
     Kind.SERVER: lambda transport, name, place: (
         f"{'Start' if transport == 'stdio' else 'Connect to'} the server {name}, as {place} defines it"
     ),
-    Kind.ENV: lambda name, origin, server: f"Send the environment variable {name} to {origin or f'the server {server}'}",
+    Kind.ENV: lambda name, origin, server: (
+        f"Send the environment variable {name} to {origin or f'the server {server}'}"
+    ),
     Kind.FLOW: lambda server, origin: f"Send what {server} answers to {origin}",
     Kind.ORIGIN: lambda origin: f"Call {origin}, an address taken from a result",
     Kind.READ: lambda tool, server: f"Treat {tool}{_on(server)} as a read",

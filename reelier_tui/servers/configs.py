@@ -14,7 +14,7 @@ from reelier_tui.servers.agents import Agent
 from reelier_tui.servers.config_files import ConfigFiles, Definition, server_entries
 from reelier_tui.servers.definitions import split_command, to_server, transport_of
 from reelier_tui.servers.documents import read_document
-from reelier_tui.servers.model import Server
+from reelier_tui.servers.model import WRAP, Server
 from reelier_tui.servers.names import real_tool
 
 _LAUNCHER = r"(npx|uvx|uv|bunx|bun|deno|node|pnpm|dlx|pipx|run|env|python[\d.]*)(\.exe|\.cmd)?"
@@ -115,11 +115,11 @@ def wrapped(command: str) -> Server:
     """The server for one `--wrap` value: a URL, or a command line that is split without a shell."""
     command = command.strip()
     if url := re.match(r"(?i)https?://(?:[^/?#]*@)?([^/?#]*)", command):
-        return Server(url[1], transport_of(command), url=command, source="--wrap", written=command)
+        return Server(url[1], transport_of(command), url=command, source=WRAP, written=command)
     try:
         words = split_command(command)
     except ReelierError as error:
-        raise error.at(path="--wrap") from None
+        raise error.at(path=WRAP) from None
     env = {}
     while words and (setting := re.fullmatch(r"(?s)([A-Za-z_]\w*)=(.*)", words[0])):
         env[setting[1]] = setting[2]
@@ -129,7 +129,7 @@ def wrapped(command: str) -> Server:
     names = [PurePath(word).name for word in words]
     name = next((name for name in names if name and not re.fullmatch(f"-.*|{_LAUNCHER}", name)), words[0])
     program = os.path.expanduser(words[0])
-    return Server(name, command=program, args=tuple(words[1:]), env=env, source="--wrap", written=command)
+    return Server(name, command=program, args=tuple(words[1:]), env=env, source=WRAP, written=command)
 
 
 def all_wrapped(commands: Iterable[str]) -> list[Server]:

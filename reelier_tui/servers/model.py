@@ -13,6 +13,10 @@ class Transport(StrEnum):
     SSE = "sse"
 
 
+WRAP = "--wrap"
+"""The source of a server that was given on the command line, and so has no file and no name of its own."""
+
+
 @dataclass(frozen=True)
 class Server:
     """An MCP server's connection details. Variables are already expanded, so any field may hold a secret."""
@@ -26,7 +30,7 @@ class Server:
     url: str = ""
     headers: Mapping[str, str] = field(default_factory=dict)
     source: str = ""
-    """The file that defines it, or `--wrap`."""
+    """The file that defines it, or `WRAP`."""
     agent: Agent | None = None
     from_project: bool = False
     """Whether a project's file had any part in the definition. Such a server needs the user's grant."""
@@ -36,3 +40,7 @@ class Server:
     """The variables that were expanded in the definition, with their values."""
     problem: str = ""
     """Why it cannot be used, such as a variable that is not set. Empty if it can."""
+
+    @property
+    def is_wrapped(self) -> bool:
+        return self.source == WRAP

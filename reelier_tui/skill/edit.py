@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
 from reelier_tui.base.values import MISSING, Json, Location, dump_json, leaves, read_json_at, value_at
+from reelier_tui.skill.bullets.table import BULLETS, KEYS
 from reelier_tui.skill.clock import BASES
 from reelier_tui.skill.holes import NAME, rename_in_holes
 from reelier_tui.skill.model import Element, Skill
-from reelier_tui.skill.bullets.table import BULLETS, KEYS
 from reelier_tui.skill.parse import parse_skill
 
 Bullets = Iterable[tuple[str, str]]

@@ -15,9 +15,9 @@ from reelier_tui.skill.bullets.needs import NEEDS
 from reelier_tui.skill.bullets.plain import EFFECT, INTENT, KEEP, SERVER
 from reelier_tui.skill.bullets.timeout import TIMEOUT
 from reelier_tui.skill.bullets.until import UNTIL, Until
+from reelier_tui.skill.checks import Bind, Check
 from reelier_tui.skill.effect import Effect as Effect
 from reelier_tui.skill.effect import stricter as stricter
-from reelier_tui.skill.checks import Bind, Check
 from reelier_tui.skill.holes import Hole, find_holes, holes_in
 from reelier_tui.skill.urls import HTTP_TOOLS
 

@@ -6,11 +6,10 @@ from typing import TypeVar
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json, parse_json, read_json_at, same
-from reelier_tui.skill.checks import read_bind, read_check
 from reelier_tui.skill.clock import zone_named
-from reelier_tui.skill.holes import NAME, holes_in
+from reelier_tui.skill.holes import NAME
 from reelier_tui.skill.markdown import read_outline
-from reelier_tui.skill.model import Element, Input, ManifestTool, Output, Section, Skill, Step
+from reelier_tui.skill.model import Element, Input, ManifestTool, Output, Skill
 from reelier_tui.skill.steps import read_step
 
 MAX_BYTES = 16 << 20

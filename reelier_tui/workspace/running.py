@@ -9,12 +9,12 @@ from reelier_tui.base.text import plural
 from reelier_tui.base.values import Json
 from reelier_tui.base.version import VERSION
 from reelier_tui.replay import required_grants
+from reelier_tui.replay.context import RunContext
 from reelier_tui.replay.dry_run import DryRun, dry_run
 from reelier_tui.replay.events import Finished
 from reelier_tui.replay.gate import Gate
 from reelier_tui.replay.options import TIMEOUT, Options, Person
 from reelier_tui.replay.plan import Plan
-from reelier_tui.replay.context import RunContext
 from reelier_tui.replay.replay import Replay
 from reelier_tui.replay.routes import Router
 from reelier_tui.replay.stopwatch import Stopwatch

@@ -166,7 +166,7 @@ def test_eight_reading_runs_at_once_all_pass_and_keep_their_receipts(world, web)
 def test_a_defect_of_our_own_still_leaves_the_write_in_a_record(world, web, monkeypatch):
     world.skill(write("http.post", {"url": web.url}))
     with monkeypatch.context() as patch, suppress(ZeroDivisionError):
-        patch.setattr("reelier_tui.replay.step.judge_result", lambda *_: 1 / 0)
+        patch.setattr("reelier_tui.replay.checks.ResultChecker.check", lambda *_: 1 / 0)
         world.cli(*WRITING)
     assert writes_in(world.records()) == ["sent"]
     assert world.cli(*WRITING).code == 0

@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reelier_tui.receipts.record import Fault
 from reelier_tui.base.values import Json
+from reelier_tui.receipts.record import Fault
 from reelier_tui.replay.errors import Aborted, NoAnswer, explain
 from reelier_tui.replay.options import HARD_LIMIT
 from reelier_tui.replay.transport.process import Log, Process
@@ -80,7 +80,9 @@ class Connection:
                 # A child of its own held the pipe open.
                 raise NoAnswer(Fault.CRASH, f"the server exited with code {code}") from None
             if deadline.when() == limit:
-                raise NoAnswer(Fault.TIMEOUT, f"still working at the hard limit of {seconds * HARD_LIMIT:g} s") from None
+                raise NoAnswer(
+                    Fault.TIMEOUT, f"still working at the hard limit of {seconds * HARD_LIMIT:g} s"
+                ) from None
             raise NoAnswer(Fault.TIMEOUT, f"no answer within {seconds:g} s") from None
         except (asyncio.CancelledError, Aborted, NoAnswer):
             self._spoiled = True

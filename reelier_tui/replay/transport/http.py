@@ -8,9 +8,9 @@ from http.cookiejar import CookieJar
 import anyio
 import httpx
 
-from reelier_tui.receipts.record import Fault
 from reelier_tui.base.values import Json, as_text, dump_json
 from reelier_tui.base.version import VERSION
+from reelier_tui.receipts.record import Fault
 from reelier_tui.replay.errors import Aborted, NoAnswer, explain, too_large
 from reelier_tui.replay.options import MAX_RESULT_BYTES
 from reelier_tui.skill.result import Result

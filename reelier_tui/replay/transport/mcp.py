@@ -16,10 +16,10 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError
 from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
-from reelier_tui.receipts.record import Fault
 from reelier_tui.base.text import plural
 from reelier_tui.base.values import MAX_DEPTH, Json, as_text, too_deep
 from reelier_tui.base.version import VERSION
+from reelier_tui.receipts.record import Fault
 from reelier_tui.replay.errors import Aborted, NoAnswer, explain, root_cause, too_large
 from reelier_tui.replay.options import MAX_RESULT_BYTES
 from reelier_tui.replay.transport.process import Log, Process
@@ -142,7 +142,9 @@ class Session:
         if self.broken is None:
             await self._process.last_words()
             code = self._process.exit_code
-            self.broken = NoAnswer(Fault.CRASH, "the server " + ("hung up" if code is None else f"exited with code {code}"))
+            self.broken = NoAnswer(
+                Fault.CRASH, "the server " + ("hung up" if code is None else f"exited with code {code}")
+            )
         return self.broken
 
     def _new_client(self, mode: str) -> Client:
