@@ -1,8 +1,8 @@
 """A skill as read from its file, with the place of each part in the text."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from datetime import tzinfo
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -91,6 +91,10 @@ class Step:
 
     def one(self, bullet: Bullet[T]) -> T | None:
         return next(iter(self.all(bullet)), None)
+
+    def with_keep(self, keep: Iterable[str]) -> "Step":
+        """The step as if these were its `keep` bullets. Its text is not changed."""
+        return replace(self, values={**self.values, KEEP.key: tuple(keep)})
 
     @property
     def intent(self) -> str:

@@ -46,7 +46,7 @@ def about_argument(
     if value is MISSING:
         raise ReelierError(f"step {n} has no argument {argument_path(location)}")
     # Other steps may have kept the same value. What was decided about a whole step, such as (each), stands.
-    unkept = (replace(one, keep=tuple(mark for mark in one.keep if mark.startswith("("))) for one in skill.steps)
+    unkept = (one.with_keep(mark for mark in one.keep if mark.startswith("(")) for one in skill.steps)
     survey = Survey(replace(skill, steps=tuple(unkept)), evidence, angled=angled)
     for question in _ask(survey):
         for index, use in enumerate(question.uses):
