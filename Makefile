@@ -8,7 +8,7 @@ PYTHON_IS_NEW_ENOUGH = $(shell $(PYTHON) -c 'import sys; sys.exit(sys.version_in
 PYTHON_VERSION = $(or $(shell $(PYTHON) -c 'import sys; print(sys.version.split()[0])' 2>/dev/null || true),missing)
 TOO_OLD = Reelier needs Python 3.11 or later, and $(PYTHON) is $(PYTHON_VERSION). Name one with PYTHON=python3.11
 
-.PHONY: demo test lint bench pictures examples
+.PHONY: demo test lint mutants bench pictures examples
 
 demo: $(VENV)/installed
 	$(BIN)/reelier demo
@@ -21,6 +21,10 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# ONLY=survivors, ONLY=gate or ONLY=show: see tests/mutants.py.
+mutants: $(VENV)/installed-mutants
+	$(BIN)/python -m tests.mutants $(ONLY)
 
 bench: $(VENV)/installed-dev
 	$(BIN)/python -m tests.benchmarks
@@ -42,3 +46,7 @@ $(VENV)/installed: pyproject.toml | $(BIN)/python
 $(VENV)/installed-dev: pyproject.toml | $(BIN)/python
 	$(PIP) -e ".[dev]"
 	touch $@ $(VENV)/installed
+
+$(VENV)/installed-mutants: $(VENV)/installed-dev
+	$(PIP) -e ".[mutants]"
+	touch $@

@@ -266,7 +266,7 @@ def test_tools_that_take_sql():
     vacuum = "w:its SQL has VACUUM"
     table = {
         **each("query read_query run_query db_query database_query sqlite_get", vacuum),
-        "write_query": "w:its name says write; its SQL has VACUUM",
+        **each("write_query read_write_db_database_query", "w:its name says write; its SQL has VACUUM"),
         **each("search_sql sql_docs sql_documentation query_issues read run", ""),
     }
     check(lambda tool: writes({"query": "vacuum"}, tool), table)
@@ -276,7 +276,7 @@ def test_tools_that_take_sql():
         ({"note": "vacuum"}, ""),
         ({"note": "drop table t"}, "d:its SQL has DROP"),
         ({"q": "What is it"}, ""),
-        ({"q": "what; vacuum"}, "w:its SQL has VACUUM and something other than SELECT"),
+        ({"q": "what is; vacuum"}, "w:its SQL has VACUUM and something other than SELECT"),
     ]:
         assert writes(args, "query") == expected, args
 

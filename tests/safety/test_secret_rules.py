@@ -1,6 +1,7 @@
 """Each rule by which a secret is found or masked, with a case on either side of it."""
 
 import json
+from types import MappingProxyType
 
 from reelier_tui.safety.secret_names import Naming, is_paging, is_placeholder, looks_random, naming, secret_start
 from reelier_tui.safety.secret_spans import secret_spans
@@ -27,7 +28,9 @@ def test_what_a_name_says():
         **each("password dbPassword SecretString password_new DB_PASS DB_PWD DB_PW is_a_b_secret", PASSWORD),
         **each("token authtoken API_TOKEN_PROD a_b_api_key pass PASS db_pwd NEXT_TOKEN page_a_b_token", TOKEN),
         **each("secrets passwords api_keys a_b_api_keys OPENAI_KEY x-a-key client_key a_b_client_key", HINT),
-        **each("_ value key KEY keys a_keys api_name a_key DB_NAME x-name db_pw pagetoken nexttoken skiptoken", NOTHING),
+        **each(
+            "_ value key KEY keys a_keys api_name a_key DB_NAME x-name db_pw pagetoken nexttoken skiptoken", NOTHING
+        ),
         **each("next_token page_a_token a_b_c_page_token PAGE_TOKEN PUBLIC_KEY has_password", NOTHING),
         "a_" * 100 + "token": TOKEN,
     }
@@ -162,9 +165,20 @@ def test_a_secret_number_in_json_text_becomes_null():
 
 
 def test_a_short_learned_value_is_masked_only_where_it_stands_alone():
-    known = ["abc", " abcd ", "abc-123", "abc-1234", "klmnopqrstuvwxy", "KLMNOPQRSTUVWXYZ", "87654321", "${TOKEN}"]
+    known = [
+        "abc",
+        " abcd ",
+        "not set yet",
+        "abc-123",
+        "abc-1234",
+        "klmnopqrstuvwxy",
+        "KLMNOPQRSTUVWXYZ",
+        "87654321",
+        "${TOKEN}",
+    ]
     texts = [
-        "abc ${TOKEN} «abcd» «abcd». xabcd abcdx abcd.5 5.abcd «abcd»",
+        "abc bc-1234 ${TOKEN} «abcd» «abcd». xabcd abcdx abcd.5 5.abcd «abcd»",
+        "«not set yet», got set yet",
         "a\\n«abcd» a\\babcd a\\Nabcd",
         "xabc-123 x«abc-1234» xklmnopqrstuvwxy x«KLMNOPQRSTUVWXYZ» 987654321",
         "«abc-1234»«abc-1234»",
@@ -199,6 +213,9 @@ def test_what_is_learned_from_a_value():
     redactor.learn_from({"token": "abc-123", "a": "password=abc-124", "b": "c", "cursor": JWT, "d": "token=abc-125"})
     redactor.learn_from({"cursor": "password=abc-126", "a": f"{JWT}x"})
     check_masks(redactor.text, [f"«abc-123» «abc-124» «abc-125» «abc-126» cursor={JWT} cursor=«{JWT}x»"])
+    redactor.learn_from(MappingProxyType({"token": "abc-127"}))
+    redactor.learn_from("token=abc-128")
+    check_masks(redactor.text, ["«abc-127» «abc-128» bc-128"])
     redactor.learn_from({"token": [f"many-{n}-x" for n in range(65)]})
     check_masks(redactor.text, ["«many-63-x» many-64-x"])
 
