@@ -9,13 +9,7 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line, plural
 from reelier_tui.base.values import Json
 from reelier_tui.cli.flags import combine, server_options, trust_option
-from reelier_tui.cli.printing import (
-    Printer,
-    command_for,
-    error_text,
-    indented,
-    print_error,
-)
+from reelier_tui.cli.printing import Printer, command_for, error_text, indented, print_error
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.review import Review
 

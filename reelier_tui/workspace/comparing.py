@@ -37,6 +37,11 @@ GLYPHS = {Verdict.SAME: "=", Verdict.DRIFTED: "≠", Verdict.NOT_COMPARED: "○"
 class CannotTell(ReelierError):
     """There is nothing to base a verdict on."""
 
+    def __init__(self, reason: str, *, remedy: str = "", prefixed: bool = False) -> None:
+        super().__init__(f"cannot tell, because {reason}" if prefixed else reason, remedy=remedy)
+        self.reason = reason
+        """The cause alone, for a front end that has its own heading."""
+
 
 class NoRunYet(CannotTell):
     """The skill has not run in its current form, so a replay would make a verdict possible."""
@@ -120,7 +125,7 @@ def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None =
         if run.sha256 != skill.sha256:
             raise NoRunYet(f"{file.name} has not run since it changed", remedy="Replay it first.")
     if run.status is Status.ABORTED:
-        raise CannotTell(f"cannot tell, because run {run.number} of {file.name} was aborted: {run.reason}")
+        raise CannotTell(f"run {run.number} of {file.name} was aborted: {run.reason}", prefixed=True)
     after = _observed(file, run)
     baseline = load_baseline(file)
     if against is None:

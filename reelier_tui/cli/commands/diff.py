@@ -43,7 +43,7 @@ def command(skill: str, run: bool, against: str | None, session: str | None, **f
             raise file.error
         (record,) = replay_all([file], flags, for_diff=True)
         if not record.number:
-            raise comparing.CannotTell(f"cannot tell, because {file.name} did not run: {record.reason}")
+            raise comparing.CannotTell(f"{file.name} did not run: {record.reason}", prefixed=True)
         report = comparing.diff(file, run=record, against=against)
     else:
         try:

@@ -10,13 +10,7 @@ import click
 from reelier_tui.base.text import one_line, plural
 from reelier_tui.base.values import Json
 from reelier_tui.cli.flags import PATH, project_from
-from reelier_tui.cli.printing import (
-    STYLES,
-    Part,
-    Printer,
-    json_option,
-    skill_location,
-)
+from reelier_tui.cli.printing import STYLES, Part, Printer, json_option, skill_location
 from reelier_tui.cli.questions import answer_options, answer_questions, conclude, print_edit, print_questions
 from reelier_tui.skill.model import SUFFIX, Effect
 from reelier_tui.transcripts.read import COMPILABLE

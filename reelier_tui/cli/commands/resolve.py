@@ -6,10 +6,7 @@ from typing import Any
 import click
 
 from reelier_tui.cli.flags import project_from, skill_argument
-from reelier_tui.cli.printing import (
-    Printer,
-    json_option,
-)
+from reelier_tui.cli.printing import Printer, json_option
 from reelier_tui.cli.questions import answer_options, answer_questions, conclude, print_edit, print_questions
 from reelier_tui.workspace.library import find_skill
 from reelier_tui.workspace.review import Review, text_changes
