@@ -1,1 +1,4 @@
-"""From a recording to a skill; open questions and their answers."""
+"""Turns a recording into a skill, and computes a skill's open questions.
+
+The layers, lowest first: `analysis`, `extractors`, `questions`, `generate`, `update`.
+"""

@@ -1,8 +1,9 @@
-"""Dates and times in arguments, in the spellings that tools take."""
+"""Finds the dates and times in arguments, in the layouts that tools take."""
 
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
+from enum import StrEnum
 from typing import NamedTuple
 
 from reelier_tui.compiler.analysis.heuristics import is_id_key, key_words
@@ -26,21 +27,41 @@ NEAR = timedelta(days=400)
 """A date further than this from its recording was not worked out from the clock."""
 
 
-class Moment(NamedTuple):
+class Layout(StrEnum):
+    """How a date is written. Apart from DATE, TIME and OTHER, the value is the hole filter that writes it."""
+
+    DATE = "date"
+    TIME = "time"
+    UNIX = "unix"
+    UNIX_MS = "unix_ms"
+    SLASHED = "slashed"
+    COMPACT = "compact"
+    MONTH = "month"
+    OTHER = "other"
+    """A layout that no hole can write."""
+
+
+class DateLiteral(NamedTuple):
+    """A literal that reads as a date or a time."""
+
     literal: Literal
-    spelling: str
-    """date, time, the filter that writes it (such as unix or slashed), or other: no hole can."""
+    layout: Layout
     value: datetime
-    """Without a zone where the text has none."""
+    """Naive if the text has no zone."""
     bare: bool = False
     """Whether it is only digits, under a key that says nothing of time: it may as well be an account's number."""
 
     @property
     def has_time(self) -> bool:
-        return self.spelling in ("time", "unix", "unix_ms")
+        return self.layout is Layout.TIME or self.is_epoch
+
+    @property
+    def is_epoch(self) -> bool:
+        return self.layout in (Layout.UNIX, Layout.UNIX_MS)
 
 
-def find_moments(stretch: Stretch, recorded: datetime | None) -> Iterator[Moment]:
+def find_dates(stretch: Stretch, recorded: datetime | None) -> Iterator[DateLiteral]:
+    """The dates in a stretch of text. Digits alone count only near the `recorded` time, or under a key of time."""
     if "2" not in stretch.text and "1" not in stretch.text:
         return
     for match in _MOMENT.finditer(stretch.text):
@@ -51,7 +72,9 @@ def find_moments(stretch: Stretch, recorded: datetime | None) -> Iterator[Moment
         named = not _TIME_WORDS.isdisjoint(words)
         try:
             if match["date"]:
-                yield Moment(literal, "time" if match["time"] else "date", datetime.fromisoformat(match[0]))
+                yield DateLiteral(
+                    literal, Layout.TIME if match["time"] else Layout.DATE, datetime.fromisoformat(match[0])
+                )
             elif match["epoch"]:
                 in_ms = len(match["epoch"]) == 13
                 value = datetime.fromtimestamp(int(match["epoch"]) / (1000 if in_ms else 1), UTC)
@@ -59,13 +82,15 @@ def find_moments(stretch: Stretch, recorded: datetime | None) -> Iterator[Moment
                 if literal.number and len(match[0]) > 18:
                     continue
                 if (near and not is_id_key(literal.key)) or (named and 2010 < value.year < 2040):
-                    yield Moment(literal, "unix_ms" if in_ms else "unix", value, literal.whole and not named)
+                    yield DateLiteral(
+                        literal, Layout.UNIX_MS if in_ms else Layout.UNIX, value, literal.whole and not named
+                    )
             elif other := _other(match[0]):
                 near = abs(other.replace(tzinfo=UTC) - recorded) < NEAR if recorded else named
                 if near and (named or not is_id_key(literal.key)):
                     layouts = (name for name, layout in DATE_LAYOUTS.items() if other.strftime(layout) == match[0])
-                    spelling = "other" if literal.number else next(layouts, "other")
-                    yield Moment(literal, spelling, other, match[0].isdigit() and literal.whole and not named)
+                    layout = Layout.OTHER if literal.number else Layout(next(layouts, Layout.OTHER))
+                    yield DateLiteral(literal, layout, other, match[0].isdigit() and literal.whole and not named)
         except ValueError:
             continue
 

@@ -1,4 +1,4 @@
-"""The redacted recording behind a skill: what its questions are answered from."""
+"""The redacted recording that is stored with a skill, from which its questions are computed."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, leaves
-from reelier_tui.compiler.analysis.dates import find_moments
+from reelier_tui.compiler.analysis.dates import find_dates
 from reelier_tui.compiler.analysis.literals import literals, stretches
-from reelier_tui.compiler.analysis.value_index import Finder, Sightings, main_view
+from reelier_tui.compiler.analysis.value_index import Finder, ValueIndex, main_view
 from reelier_tui.skill.identity import StepKey, match_keys, step_keys
 from reelier_tui.skill.matching import fits
 from reelier_tui.skill.model import Skill
@@ -27,17 +27,21 @@ class Recorded(NamedTuple):
     task: int
     """Which of the evidence's prompts it answers."""
     attempts: tuple[Call, ...] = ()
-    """The same read made before it, with another answer: the agent was waiting."""
+    """Earlier calls of the same read that gave another result, as when the agent polled."""
 
 
 class Index(NamedTuple):
-    sightings: Sightings
+    """The lookups that are built once for a recording."""
+
+    occurrences: ValueIndex
     first_had: Mapping[str, int]
-    """For each value, the first call before whose result the agent already knew it."""
+    """For each value, the position of the first call by which the agent knew it. Later results only echo it."""
 
 
 @dataclass(frozen=True)
 class Evidence:
+    """The prompts and calls behind a skill. A call's position is its index in `recorded`."""
+
     source: str = ""
     """The transcript, as `from-session` takes it."""
     prompts: tuple[str, ...] = ()
@@ -45,20 +49,20 @@ class Evidence:
     keys: tuple[StepKey, ...] = ()
     """The step of each recorded call."""
     outside: Mapping[str, str] = field(default_factory=dict)
-    """Values that a call which was left out gave, with a word on that call."""
+    """The values that came from a call that was left out, each with a description of that call."""
     tried: Mapping[str, int] = field(default_factory=dict)
-    """Values that a call which was left out used, with how many recorded calls came before it."""
+    """The values used by a call that was left out, each with the number of recorded calls before it."""
     _cache: dict[str, Index] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def index(self) -> Index:
-        """Made once, and shared with every rekeyed copy: questions are asked again after each answer."""
+        """The index, built once and shared with every rekeyed copy, since questions are asked after each answer."""
         if not self._cache:
             self._cache["index"] = self._indexed()
         return self._cache["index"]
 
     def positions_for(self, skill: Skill) -> dict[int, list[int]]:
-        """For each step, the recorded calls that it stands for: several if it has `each`."""
+        """For each step's number, the positions of its recorded calls: several if it has `each`."""
         matched = match_keys(self.keys, step_keys(skill))
         found = {new + 1: [old] for new, old in matched.items()}
         spare: defaultdict[tuple[str | None, str], list[int]] = defaultdict(list)
@@ -79,10 +83,11 @@ class Evidence:
         return dict(sorted(found.items()))
 
     def calls_for(self, skill: Skill) -> dict[int, Call]:
+        """For each step's number, its first recorded call."""
         return {n: self.recorded[positions[0]].call for n, positions in self.positions_for(skill).items()}
 
     def rekeyed(self, skill: Skill) -> "Evidence":
-        """Brought up to date with an edited skill. Calls of dropped steps stay, for undo and for `each`."""
+        """A copy whose keys match an edited skill. Calls of dropped steps stay, for undo and for `each`."""
         keys, current = list(self.keys), step_keys(skill)
         for n, positions in self.positions_for(skill).items():
             keys[positions[0]] = current[n - 1]
@@ -120,16 +125,14 @@ class Evidence:
             for text in (*own, *finder.among([call.args, call.said, *self.prompts[told : task + 1]])):
                 first_had[text] = min(position, first_had.get(text, position))
             told = task + 1
-        return Index(Sightings(finder, [recorded.call for recorded in self.recorded]), first_had)
+        return Index(ValueIndex(finder, [recorded.call for recorded in self.recorded]), first_had)
 
 
 def wanted_by(recorded: Recorded) -> set[str]:
-    """The values whose origin could be asked for: those of its arguments, and those that it waited for."""
+    """The values to index for a call: those in its arguments, and those in a result that it waited for."""
     call, http = recorded.call, recorded.call.kind is Kind.HTTP
     wanted = {literal.text for literal in literals(call.args, http=http)}
-    wanted.update(
-        found.literal.text for part in stretches(call.args, http=http) for found in find_moments(part, call.at)
-    )
+    wanted.update(found.literal.text for part in stretches(call.args, http=http) for found in find_dates(part, call.at))
     if recorded.attempts and (view := main_view(call.result)):
         wanted.update(leaf for _, leaf in leaves(view.value) if isinstance(leaf, str) and 0 < len(leaf) <= 80)
     return wanted

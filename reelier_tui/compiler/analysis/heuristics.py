@@ -1,4 +1,4 @@
-"""What names, values and sentences suggest: which values are ids, which keys are options, what a prompt mentions."""
+"""Word lists and tests that guess what a key, a value or a sentence means: an id, an option, a mention."""
 
 import re
 from functools import lru_cache
@@ -87,7 +87,7 @@ def is_name_key(key: str) -> bool:
 
 
 def is_option_key(key: str) -> bool:
-    """Whether it says how to answer (`limit`, `sort`), and not what about."""
+    """Whether the key sets how a tool answers (`limit`, `sort`), and does not name the thing asked about."""
     words = key_words(key)
     return bool(words) and not is_id_key(key) and (words[-1] in _OPTION_STEMS or words[0] in ("max", "min", "page"))
 
@@ -116,7 +116,7 @@ def synonyms(noun: str) -> list[str]:
 
 
 def things(name: str) -> frozenset[str]:
-    """Its nouns, with those that tools use for one another made the same."""
+    """The nouns in a name, with each synonym replaced by its group's first word."""
     return frozenset(_KIN.get(word, word) for word in nouns(name))
 
 
@@ -128,17 +128,17 @@ def table_queried(args: dict[str, Json]) -> str:
 
 
 def is_hard_id(text: str) -> bool:
-    """Whether its shape alone shows an id: a UUID, a hash, `PLAT-12`, `cus_9f3k`."""
+    """Whether the text's shape alone shows an id: a UUID, a hash, `PLAT-12`, `cus_9f3k`."""
     return len(text) <= 200 and bool(_HARD_ID.fullmatch(text))
 
 
 def is_small_number(text: str) -> bool:
-    """Whether it could as well be a count, a year or a page size."""
+    """Whether the text is a number that could as well be a count, a year or a page size."""
     return bool(re.fullmatch(r"-?[0-9]{1,3}(?:\.[0-9]+)?|[0-9]{1,2}0{3,6}|(?:19|20)[0-9]{2}", text))
 
 
 def is_distinctive(text: str) -> bool:
-    """Whether meeting it twice can hardly be chance."""
+    """Whether the value is unusual enough that two occurrences of it can hardly be chance."""
     if is_small_number(text) or text.lower() in COMMON_VALUES or re.fullmatch(r"v\d|\d+[a-z]{1,2}", text):
         return False
     if " " in text:
@@ -147,7 +147,7 @@ def is_distinctive(text: str) -> bool:
 
 
 def shown(text: str, limit: int = 70) -> str:
-    """Text in quotes for a question, cut inside them."""
+    """The text in quotes for a question, shortened to `limit` characters."""
     return f'"{one_line(text, limit)}"'
 
 
@@ -156,7 +156,7 @@ def stems(text: str) -> list[str]:
 
 
 class Words:
-    """What somebody said, to be asked whether it mentions a thing."""
+    """A prompt or a remark, prepared for testing what it mentions."""
 
     def __init__(self, *texts: str) -> None:
         self.text = "\n".join(text[:4000] for text in texts).lower()
@@ -165,11 +165,12 @@ class Words:
         self._joined = f" {' '.join(listed)} "
 
     def names(self, phrase: str) -> bool:
-        """Whether the phrase is there, in any case, number and punctuation, and is more than filler."""
+        """Whether the text has the phrase, ignoring case, plurals and punctuation. Filler words alone never match."""
         wanted = stems(phrase) if len(phrase) <= 120 else []
         return (
             not FILLER.issuperset(wanted) and self.stems.issuperset(wanted) and f" {' '.join(wanted)} " in self._joined
         )
 
     def say(self, pattern: str) -> bool:
+        """Whether the regular expression matches whole words of the lower-cased text."""
         return bool(re.search(rf"\b(?:{pattern})\b", self.text))

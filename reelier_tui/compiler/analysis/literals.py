@@ -1,4 +1,4 @@
-"""The stretches of a step's arguments that could be a value of their own: whole, or inside a URL or a query."""
+"""Finds the literals in a step's arguments: each whole value, and each part of a text or URL that could be a value."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ _HOST = re.compile(r"https?://[^/?#]*")
 
 
 class Use(NamedTuple):
-    """A stretch of an argument as the skill writes it. One that is not a string is always used whole."""
+    """The span of an argument that an answer replaces. An argument that is not a string is always replaced whole."""
 
     step: int
     location: Location
@@ -30,13 +30,15 @@ class Use(NamedTuple):
 
 
 class Literal(NamedTuple):
+    """A constant in an argument. `start` and `end` count in the argument as the skill writes it."""
+
     location: Location
     start: int
     end: int
     text: str
     """The value: in an HTTP step's URL, with its escapes undone."""
     key: str
-    """What it is called where it stands: its key, or the `name=` or `/names/` before it. Empty in running text."""
+    """The value's name: its key, or the `name=` or `/names/` before it. Empty in running text."""
     whole: bool
     number: bool = False
 
@@ -48,7 +50,7 @@ class Literal(NamedTuple):
 
 
 class Stretch(NamedTuple):
-    """Literal text between an argument's holes, as it reads once a URL's escapes are undone."""
+    """A run of literal text between an argument's holes, with a URL's escapes decoded."""
 
     location: Location
     text: str
@@ -65,6 +67,7 @@ class Stretch(NamedTuple):
 
 
 def key_of(location: Location) -> str:
+    """The last object key in a location, or "" if it has none."""
     return next((part for part in reversed(location) if isinstance(part, str)), "")
 
 
@@ -85,7 +88,7 @@ def stretches(args: dict[str, Json], *, http: bool) -> Iterator[Stretch]:
 
 
 def literals(args: dict[str, Json], *, http: bool) -> list[Literal]:
-    """In each argument the longest come first. They overlap."""
+    """Every literal in the arguments. They may overlap, and within an argument the longest come first."""
     found = []
     for stretch in stretches(args, http=http):
         spans = {(0, len(stretch.text))} if stretch.whole and len(stretch.text) <= _LONGEST_VALUE else set()
@@ -124,7 +127,7 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _segments(stretch: Stretch, url: str) -> Iterator[tuple[int, int]]:
-    """Those of a URL's path that hold an escaped slash, as `group%2Fproject` does."""
+    """The spans of the URL path's segments that hold an escaped slash, as `group%2Fproject` does."""
     for segment in re.finditer(r"[^/]+", url.partition("?")[0]):
         if "%2f" in segment[0].lower() and all(edge in stretch.offsets for edge in segment.span()):
             yield stretch.offsets.index(segment.start()), stretch.offsets.index(segment.end())
@@ -148,7 +151,10 @@ def _decoded(url: str, start: int, end: int) -> tuple[str, Sequence[int]]:
 
 
 def _in_url(literal: Literal, url: str) -> Literal | None:
-    """Only what a hole can give back: at the start it goes in as it is, and later it cannot be URL syntax."""
+    """The literal if a hole could take its place in the URL, else None.
+
+    A hole at the start is inserted unescaped and must cover the host. A later one cannot supply URL syntax.
+    """
     written = url[literal.start : literal.end]
     host = _HOST.match(url)
     if literal.start == 0:

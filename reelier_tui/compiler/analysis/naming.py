@@ -13,12 +13,14 @@ _VAGUE = ID_WORDS | {"name", "value", "title", "url", "path", "slug", "text", "c
 
 
 class Namer:
+    """Hands out variable names that the skill does not use yet."""
+
     def __init__(self, skill: Skill) -> None:
         self._taken = {*skill.names, *BASES, "env"}
         self._counts: dict[str, int] = {}
 
     def claim(self, candidates: Iterable[str]) -> str:
-        """The first that is free. Only when none is does a number tell it from the first."""
+        """Reserves the first free candidate. If none is free, the first gets a number."""
         names = [name for name in candidates if name] or ["value"]
         name = next((name for name in names if name not in self._taken), names[0])
         while name in self._taken:
@@ -44,7 +46,7 @@ def subject(step: Step) -> str:
 
 
 def names_for(key: str, *owners: str) -> Iterator[str]:
-    """`sprint_id` for the `id` of `sprints`. A key that says enough by itself comes first as it is."""
+    """Candidate names for a key's value, best first: `sprint_id` for the `id` of `sprints`."""
     words = key_words(key)
     plain = "_".join(words) if key.endswith("s") and words and words[-1] in _VAGUE else snake(key)
     plain = plain.partition("_or_")[0] if plain.isascii() else ""

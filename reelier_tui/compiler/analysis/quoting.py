@@ -1,4 +1,4 @@
-"""The filter that keeps a value a value where its argument has a syntax of its own: a form, JSON or SQL."""
+"""Adds the escaping filter that a hole needs inside a URL, a form, JSON or SQL."""
 
 import re
 
@@ -8,7 +8,7 @@ from reelier_tui.skill.holes import ESCAPES, HOLE, read_hole, with_filter
 
 
 def placed(fill: str, args: dict[str, Json], location: Location, start: int, end: int, *, http: bool) -> str:
-    """`fill` as it must be written in place of that stretch of a string argument. A date needs no filter."""
+    """`fill`, with the filter that its holes need at that span of a string argument. A date needs none."""
     text = value_at(args, location)
     if (start, end) == (0, len(text)):
         return fill

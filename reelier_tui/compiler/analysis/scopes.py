@@ -1,4 +1,4 @@
-"""What holes are filled from when a check is tried on a recorded result."""
+"""Scopes that fill holes at compile time, when a check is tried on a recorded result."""
 
 from datetime import UTC, datetime
 
@@ -11,5 +11,5 @@ EMPTY_SCOPE = Scope(Clock(_NO_TIME))
 
 
 def resting_scope(skill: Skill, now: datetime | None = None) -> Scope:
-    """The skill before any step has run: its inputs' defaults, and its zone."""
+    """The scope before any step has run: the inputs' defaults, and a clock in the skill's zone."""
     return Scope(Clock(now or _NO_TIME, skill.zone), skill.defaults)

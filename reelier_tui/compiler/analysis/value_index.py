@@ -1,4 +1,4 @@
-"""Where a recording shows the values that its calls use. One pass over it finds them all."""
+"""An index of where a recording's results hold the values that its calls use, built in one pass."""
 
 import re
 from bisect import bisect_left
@@ -33,9 +33,13 @@ class View(NamedTuple):
 
     root: str
     value: Json
+    decoded: bool = False
+    """Whether the value was parsed out of a text, by `|json` or `|jsonl`."""
 
 
-class Sighting(NamedTuple):
+class Occurrence(NamedTuple):
+    """One place in a result that holds a wanted value."""
+
     position: int
     """Which call's result, counting the calls of the evidence from 0."""
     view: View
@@ -58,7 +62,7 @@ class Sighting(NamedTuple):
 
 
 def inner_json(text: str) -> Json:
-    """The object or list that a text is, or holds as its substance. A `[1]` in a sentence is not one."""
+    """The JSON object or list that makes up most of a text, or MISSING. A `[1]` in a sentence does not count."""
     if '{"' not in text and "{\n" not in text and '["' not in text and "{ " not in text and text[:1] != "[":
         return MISSING
     # Of one object after another, none is the substance.
@@ -77,17 +81,17 @@ def main_view(result: Result) -> View | None:
 
 
 def views_of(call: Call) -> list[View]:
-    """As `views`, knowing that one item alone from a tool that lists is a list of one."""
+    """The views of a call's result. A single item from a tool that lists is treated as a list of one."""
     found = list(views(call.result))
     lists = call.kind is Kind.MCP and not {"list", "search"}.isdisjoint(key_words(call.tool)[:2])
     if lists and found and found[0].root == "json" and isinstance(item := found[0].value, dict) and "id" in item:
         wraps = any(isinstance(part, list) and part and isinstance(part[0], dict) for part in item.values())
-        found[0] = found[0] if wraps or call.result.structured == item else View(SERIES, [item])
+        found[0] = found[0] if wraps or call.result.structured == item else View(SERIES, [item], decoded=True)
     return found
 
 
 def views(result: Result) -> Iterator[View]:
-    """The most direct first. Only what the recording holds exactly."""
+    """The parts of a result that the recording holds exactly, the most direct first."""
     parsed = result.json is not MISSING and result.json is not result.structured
     # A list of one, sent as a block an item, parses today and will not tomorrow.
     parsed = parsed and result.structured != {"result": [result.json]}
@@ -96,7 +100,7 @@ def views(result: Result) -> Iterator[View]:
     if result.structured is not None and not (parsed and result.structured == result.json):
         yield View("structured", result.structured)
     if result.body and not parsed:
-        yield View(SERIES, result.documents) if _is_series(result) else View("body", result.body)
+        yield View(SERIES, result.documents, decoded=True) if _is_series(result) else View("body", result.body)
     for name, value in result.headers.items():
         if name in _HEADERS or (name.startswith("x-") and re.search(r"next|cursor|(?<!request)-id$", name)):
             yield View(f"header.{name}", value)
@@ -150,30 +154,32 @@ def _standing_alone(value: str, text: str) -> Iterator[int]:
         start = text.find(value, end)
 
 
-class Sightings:
+class ValueIndex:
+    """The occurrences of each wanted value, by call."""
+
     def __init__(self, finder: Finder, calls: Sequence[Call]) -> None:
         self._finder = finder
-        self._places: defaultdict[str, list[list[Sighting]]] = defaultdict(list)
+        self._places: defaultdict[str, list[list[Occurrence]]] = defaultdict(list)
         for position, call in enumerate(calls):
-            here: dict[str, list[Sighting]] = {}
+            here: dict[str, list[Occurrence]] = {}
             for view in views_of(call):
                 # Text and structured content mostly say the same, and once is enough.
                 known = set(here)
-                for text, sighting in self._scan(position, view):
+                for text, occurrence in self._scan(position, view):
                     if text not in known:
-                        here.setdefault(text, []).append(sighting)
+                        here.setdefault(text, []).append(occurrence)
             for text, found in here.items():
                 found.sort(key=lambda seen: (seen.span is not None, seen.in_list, not is_id_key(seen.key)))
                 self._places[text].append(found[:_PLACES_A_RESULT])
 
-    def before(self, text: str, position: int) -> list[Sighting]:
-        """Those in the last few results before a call and in the very first ones, the latest first."""
+    def before(self, text: str, position: int) -> list[Occurrence]:
+        """The value's occurrences before a position, the latest first. Only the first and last few results count."""
         places = self._places.get(text, [])
         end = bisect_left(places, position, key=lambda found: found[0].position)
         recent = max(0, end - _RESULTS_A_VALUE)
         return [seen for found in reversed(places[: min(2, recent)] + places[recent:end]) for seen in found]
 
-    def _scan(self, position: int, view: View) -> Iterator[tuple[str, Sighting]]:
+    def _scan(self, position: int, view: View) -> Iterator[tuple[str, Occurrence]]:
         for location, leaf in leaves(view.value):
             if leaf is None or isinstance(leaf, bool):
                 continue
@@ -181,17 +187,17 @@ class Sightings:
             if text in self._finder.wanted and not _is_measure(text, location):
                 # A text that is only the value is a list of one: tomorrow it may have more lines.
                 is_text = leaf is text and "\n" not in text and (view.root == "body" or location in TEXT_WRAPPERS)
-                yield text, Sighting(position, view, location, leaf, (0, len(text)) if is_text else None)
+                yield text, Occurrence(position, view, location, leaf, (0, len(text)) if is_text else None)
             if not isinstance(leaf, str):
                 continue
-            inner: list[tuple[str, Sighting]] = []
+            inner: list[tuple[str, Occurrence]] = []
             if not any(isinstance(part, int) for part in location[1:-2]) and (value := inner_json(leaf)) is not MISSING:
-                inner = list(self._scan(position, View(path_text(view.root, location) + "|json", value)))
+                inner = list(self._scan(position, View(path_text(view.root, location) + "|json", value, decoded=True)))
             yield from inner
             as_json = {found for found, _ in inner}
             for found, start in self._finder.within(leaf):
                 if found != leaf and found not in as_json:
-                    yield found, Sighting(position, view, location, leaf, (start, start + len(found)))
+                    yield found, Occurrence(position, view, location, leaf, (start, start + len(found)))
 
 
 def _is_measure(text: str, location: Location) -> bool:

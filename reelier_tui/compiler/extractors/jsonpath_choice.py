@@ -1,4 +1,4 @@
-"""Why the agent took this item of a list, written as a selector that will take the right one tomorrow."""
+"""Proposes JSONPath selectors that pick the item of a list that the agent took."""
 
 import re
 from collections.abc import Iterator
@@ -6,18 +6,20 @@ from collections.abc import Iterator
 from reelier_tui.base.values import Json, Location
 from reelier_tui.compiler.analysis.heuristics import is_id_key, nouns
 from reelier_tui.compiler.analysis.literals import key_of
+from reelier_tui.compiler.extractors.choice import Basis, Choice, best_first
+from reelier_tui.compiler.extractors.hints import LEAST, MOST, NEWEST, OLDEST, RANKED, Hints
 from reelier_tui.compiler.extractors.jsonpath_filters import Filter, Table, both, by_states, filters
-from reelier_tui.compiler.extractors.scoring import LEAST, MEANT, MOST, NEWEST, OLDEST, RANKED, Choice, Hints
+from reelier_tui.compiler.extractors.scoring import ASKED_FOR, EXPLAINED, Adjustment, Reason, Score
 from reelier_tui.skill.paths import argument_path, as_number
 
 _RANK = re.compile("(?i)priority|severity|urgency|rank")
 
 
 def choices(table: Table, index: int, taken: Location, hints: Hints) -> list[Choice]:
-    """The best first. `taken` is the field whose value is wanted, which cannot also select the item."""
+    """Selectors for the item at `index`, best first. `taken` is the wanted field, which cannot also select it."""
     passed = [*filters(table, index, taken, hints), *by_states(table, frozenset([index]), hints)]
-    tests = sorted(passed, key=lambda test: -test.score)
-    named = [test for test in tests if test.score >= 5 and not test.naming]
+    tests = sorted(passed, key=lambda test: -test.score.weight)
+    named = [test for test in tests if test.score.weight >= ASKED_FOR and not test.naming]
     if len(named) > 1:
         tests.insert(0, both(named[:3]))
     found = [_by_position(index, len(table.items), hints), *_by_extreme(table, index, None, hints)]
@@ -26,25 +28,29 @@ def choices(table: Table, index: int, taken: Location, hints: Hints) -> list[Cho
         if not (test.naming and alone):
             found += _by_extreme(table, index, test, hints)
         if alone and (test.naming or not hints.say(RANKED)):
-            found.append(Choice(segment, f"the item {test.meaning}", test.score))
+            found.append(Choice(segment, f"the item {test.meaning}", test.score, test.basis))
         elif index == min(test.matches):
-            found.append(Choice(segment + "|first", f"the first item {test.meaning}", test.score - 0.25))
-    return sorted(dict.fromkeys(found), key=lambda choice: -choice.score)
+            score, basis = test.score.adjusted(Adjustment.FIRST_OF_SEVERAL), test.basis._replace(reduced=True)
+            found.append(Choice(segment + "|first", f"the first item {test.meaning}", score, basis))
+    return best_first(dict.fromkeys(found))
 
 
 def _by_position(index: int, count: int, hints: Hints) -> Choice:
     if index == count - 1 and hints.paging:
-        return Choice("[-1]", "the last item", 6.5)
+        return Choice("[-1]", "the last item", Score(Reason.PAGE_CURSOR), Basis(from_end=True))
     if index == 0:
-        return Choice(".0", "the first item", 4 if hints.say(RANKED) else 2)
+        return Choice(".0", "the first item", Score(Reason.FIRST_RANKED if hints.say(RANKED) else Reason.FIRST))
     if index == count - 1 and hints.say(f"{NEWEST}|{OLDEST}"):
-        return Choice("[-1]", "the last item", 3.5)
+        return Choice("[-1]", "the last item", Score(Reason.LAST_BY_AGE), Basis(from_end=True))
     second = index == 1 and hints.say("previous|second|one before|(?:last|latest|recent|top) (?:two|2)")
-    return Choice(f".{index}", f"item {index + 1} of the list", 4 if second else 1)
+    return Choice(
+        f".{index}", f"item {index + 1} of the list", Score(Reason.SECOND_RANKED if second else Reason.POSITION)
+    )
 
 
 def _by_extreme(table: Table, index: int, test: Filter | None, hints: Hints) -> Iterator[Choice]:
-    if test and test.score < MEANT:
+    """Selectors that take the item by a field's `max` or `min`, among the items that pass `test`."""
+    if test and test.score.weight < EXPLAINED:
         return
     among = test.matches if test else None
     row = table.rows[index]
@@ -81,10 +87,12 @@ def _by_extreme(table: Table, index: int, test: Filter | None, hints: Hints) -> 
         plainly = bool(mentioned) or (fields is times and len(fields) == 1)
         if winners and (len(among or table.items) > 1 or plainly):
             path = argument_path(winners[0])
-            score = (test.score if test else 4) + (0.6 if plainly or not first else -0.5)
+            adjustment = Adjustment.CLEAR_EXTREME if plainly or not first else Adjustment.FIRST_ANYWAY
+            score = (test.score if test else Score(Reason.EXTREME)).adjusted(adjustment)
+            basis = Basis(labels=(path,), reduced=True).joined(test.basis if test else Basis())
             segment = f"[?{test.test}]" if test else "[*]"
             meaning = f"the item with the {word} {path}" + (f" of those {test.meaning}" if test else "")
-            yield Choice(f"{segment}|{way}({path})", meaning, score)
+            yield Choice(f"{segment}|{way}({path})", meaning, score, basis)
 
 
 def _is_time(key: str, value: Json) -> bool:

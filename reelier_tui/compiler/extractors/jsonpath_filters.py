@@ -1,10 +1,10 @@
-"""The tests that set some items of a list apart from the others, as JSONPath filters."""
+"""Proposes JSONPath filters that set some items of a list apart from the others."""
 
 import operator
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 from reelier_tui.base.values import Json, Location, brief, dump_json, leaves, parse_json, type_name
@@ -20,7 +20,9 @@ from reelier_tui.compiler.analysis.heuristics import (
     stems,
 )
 from reelier_tui.compiler.analysis.literals import key_of
-from reelier_tui.compiler.extractors.scoring import MEANT, NEGATED, RANKED, Hints
+from reelier_tui.compiler.extractors.choice import Basis
+from reelier_tui.compiler.extractors.hints import NEGATED, RANKED, Hints
+from reelier_tui.compiler.extractors.scoring import Adjustment, Reason, Score, strongest
 from reelier_tui.safety.secret_names import MASK
 from reelier_tui.skill.paths import argument_path, comparable, quoted
 
@@ -28,7 +30,7 @@ _CURRENT = ("active", "current", "default", "primary", "latest")
 _FIELDS = 60
 _TROUBLE = re.compile("(?i)fail|error|crash|critical|firing|blocked|degraded|unhealthy|overdue")
 _FILE = re.compile(r"[/\\][^/\\]+\.[A-Za-z]\w{0,4}\Z")
-"""A file's path names its item, whatever the field is called."""
+"""Matches a file's path, which counts as its item's name whatever the field is called."""
 _COLOURS = {"green|passing": "(?i)succe|passed", "red|broken": "(?i)fail|error"}
 _BOUNDS: tuple[tuple[str, str, str, Callable[[Json, Json], bool]], ...] = (
     ("<=", "at most", "at most|no more than|<=", operator.le),
@@ -46,12 +48,17 @@ _SEARCHED = 500
 
 
 class Filter(NamedTuple):
+    """A filter's expression, its meaning in words, and the indexes of the items that pass it."""
+
     test: str
     meaning: str
     matches: frozenset[int]
-    score: float
+    score: Score
+    basis: Basis
     naming: bool = False
     """Whether it tests what the item is called, which no other item should share."""
+    disjunction: bool = False
+    """Whether it joins tests with `||`, and so needs parentheses inside an `&&`."""
 
 
 class Table:
@@ -105,14 +112,16 @@ class Table:
 
 
 def both(tests: Collection[Filter]) -> Filter:
+    """The filter that joins the tests with `&&`."""
     matches = frozenset.intersection(*(test.matches for test in tests))
     meaning = " and ".join(test.meaning for test in tests)
-    parts = (f"({test.test})" if " || " in test.test else test.test for test in tests)
-    return Filter(" && ".join(parts), meaning, matches, max(t.score for t in tests) + 0.5)
+    parts = (f"({test.test})" if test.disjunction else test.test for test in tests)
+    score = strongest(*(test.score for test in tests)).adjusted(Adjustment.COMBINED)
+    return Filter(" && ".join(parts), meaning, matches, score, reduce(Basis.joined, (test.basis for test in tests)))
 
 
 def filters(table: Table, index: int, taken: Location, hints: Hints) -> Iterator[Filter]:
-    """The tests that the item passes, scored by who mentioned them. Those that nobody did score 0."""
+    """The filters that the item at `index` passes, each scored by who mentioned it."""
     yield from (test for test in _by_member(table, index, hints) if not any(isinstance(part, int) for part in taken))
     for field, value in table.rows[index].items():
         if isinstance(value, str) and (len(value) > 120 or MASK in value):
@@ -139,22 +148,28 @@ def filters(table: Table, index: int, taken: Location, hints: Hints) -> Iterator
             else "text"
         )
         written = quoted(value) if isinstance(value, str) else dump_json(value)
-        score = _mention(key, value, hints, state=state, naming=naming)
-        if score or state or isinstance(value, bool):
-            yield Filter(f"{_at(field)} == {written}", f"whose {label} is {brief(value, 40)}", matches, score, naming)
+        reason = _mention(key, value, hints, state=state, naming=naming)
+        if reason is not Reason.UNMENTIONED or state or isinstance(value, bool):
+            meaning = f"whose {label} is {brief(value, 40)}"
+            yield Filter(f"{_at(field)} == {written}", meaning, matches, Score(reason), _basis(field, value), naming)
 
 
-def _mention(key: str, value: Json, hints: Hints, *, state: bool, naming: bool) -> float:
+def _mention(key: str, value: Json, hints: Hints, *, state: bool, naming: bool) -> Reason:
+    """The reason, if any, that the words give for selecting by this field's value."""
     flag = [word for word in key_words(key) if word not in ("is", "has", "at", "id")]
     if value is True:
-        return 5 if hints.asked.names(" ".join(flag)) else 4.5 if set(flag) & set(_CURRENT) else 0
+        if hints.asked.names(" ".join(flag)):
+            return Reason.VALUE_ASKED
+        return Reason.CURRENT if set(flag) & set(_CURRENT) else Reason.UNMENTIONED
     if value is False or value is None:
-        return 5 if flag and hints.say(rf"(?:un|non-?|not |no |without (?:an? )?){re.escape(flag[-1][:5])}\w*") else 0
+        denied = flag and hints.say(rf"(?:un|non-?|not |no |without (?:an? )?){re.escape(flag[-1][:5])}\w*")
+        return Reason.VALUE_ASKED if denied else Reason.UNMENTIONED
     if not isinstance(value, str) or is_small_number(value):
         number = re.escape(str(value))
         if state and flag and hints.say(spoken := rf"{re.escape(flag[-1])} {number}"):
-            return 5 if hints.asked.say(spoken) else MEANT
-        return 6 if is_id_key(key) and hints.asked.say(rf"(?<=#){number}|(?=\d{{3}}){number}") else 0
+            return Reason.VALUE_ASKED if hints.asked.say(spoken) else Reason.VALUE_SAID
+        named = is_id_key(key) and hints.asked.say(rf"(?<=#){number}|(?=\d{{3}}){number}")
+        return Reason.NAMED if named else Reason.UNMENTIONED
     # "failing" and "failed" both name a "failure".
     akin = (
         rf"{value[:4].lower()}(?:ed|ing|ure|s|ess(?:ful)?|eeded)"
@@ -164,19 +179,19 @@ def _mention(key: str, value: Json, hints: Hints, *, state: bool, naming: bool) 
     if state and (colour := next((word for word, means in _COLOURS.items() if re.match(means, value)), "")):
         akin = "|".join(filter(None, (akin, colour)))
     if hints.asked.names(value) or (akin and hints.asked.say(akin)):
-        return 6 if naming else 5
+        return Reason.NAMED if naming else Reason.VALUE_ASKED
     if (naming or key_words(key)[-1:] in (("type",), ("kind",))) and hints.tool.names(value):
-        return 4.8
+        return Reason.NAMED_BY_TOOL
     if state and value.lower() in _CURRENT:
-        return 4.5
+        return Reason.CURRENT
     if (hints.said.names(value) or (akin and hints.said.say(akin))) and not is_id_key(key):
         # A title, or a name with a number, is what the agent found today and not what it looked for.
-        return 1.5 if re.search(r"\d", value) or len(stems(value)) > 3 else MEANT
-    return 2.2 if state and _TROUBLE.match(value) else 0
+        return Reason.VALUE_REPORTED if re.search(r"\d", value) or len(stems(value)) > 3 else Reason.VALUE_SAID
+    return Reason.TROUBLE if state and _TROUBLE.match(value) else Reason.UNMENTIONED
 
 
 def _by_part_of_name(table: Table, field: Location, name: str, hints: Hints) -> Iterator[Filter]:
-    """`Alice` for "Alice Chen", `weekly report` for "Weekly report 51"."""
+    """A filter on a part of a name that the request has: `Alice` for "Alice Chen"."""
     if not 1 < len(table.items) <= _SEARCHED:
         return
     words = list(re.finditer(r"[A-Za-z]+", name))
@@ -190,22 +205,24 @@ def _by_part_of_name(table: Table, field: Location, name: str, hints: Hints) -> 
             matches = frozenset(at for at, row in enumerate(table.rows) if part in str(row.get(field, "")))
             if len(matches) < len(table.items):
                 # One word shared with a long title is likelier chance than meaning.
-                score = 4.2 if first is not last or len(words) <= 2 else 1.8 if hints.say(RANKED) else MEANT
+                one_word = Reason.NAME_WORD_IN_RANKING if hints.say(RANKED) else Reason.NAME_WORD
+                score = Score(Reason.NAME_PART if first is not last or len(words) <= 2 else one_word)
                 meaning = f"whose {argument_path(field) or 'text'} contains {brief(part)}"
-                yield Filter(f"search({_at(field)}, {quoted(part)})", meaning, matches, score)
+                yield Filter(f"search({_at(field)}, {quoted(part)})", meaning, matches, score, _basis(field, part))
                 return
 
 
 def _by_member(table: Table, index: int, hints: Hints) -> Iterator[Filter]:
-    """A label or a tag, wherever in the item's own list it stands."""
+    """Filters on a label or tag in one of the item's own lists."""
     for (field, inner, value), matches in table.members[index].items():
         if len(matches) < len(table.items) and hints.asked.names(value):
             test = f"{_at(field)}[?{_at(inner)} == {quoted(value)}]"
-            yield Filter(test, f"with {brief(value, 40)} in its {argument_path(field)}", matches, 5)
+            meaning = f"with {brief(value, 40)} in its {argument_path(field)}"
+            yield Filter(test, meaning, matches, Score(Reason.VALUE_ASKED), _basis(field, value))
 
 
 def _by_bound(table: Table, field: Location, value: float, hints: Hints) -> Iterator[Filter]:
-    """`stock < 10` for "fewer than 10 in stock"."""
+    """Filters on a bound that the request has: `stock < 10` for "fewer than 10 in stock"."""
     for sign, word, cue, passes in _BOUNDS:
         for said in list(dict.fromkeys(re.findall(rf"(?:{cue}) ?[$€£]?(\d[\d,]{{0,12}}(?:\.\d+)?)", hints.asked.text)))[
             :3
@@ -213,37 +230,40 @@ def _by_bound(table: Table, field: Location, value: float, hints: Hints) -> Iter
             bound = parse_json(said.replace(",", ""))
             if type(bound) in (int, float) and passes(value, bound):
                 matches = table.where(field, passes, bound)
-                score = 5 if any(noun in hints.asked.stems for noun in nouns(key_of(field))) else 1.8
-                yield Filter(
-                    f"{_at(field)} {sign} {bound}", f"whose {argument_path(field)} is {word} {bound}", matches, score
-                )
+                named = any(noun in hints.asked.stems for noun in nouns(key_of(field)))
+                score = Score(Reason.BOUND_OF_NAMED_FIELD if named else Reason.BOUND)
+                meaning = f"whose {argument_path(field)} is {word} {bound}"
+                yield Filter(f"{_at(field)} {sign} {bound}", meaning, matches, score, _basis(field))
 
 
 def _by_day(table: Table, field: Location, value: str, hints: Hints) -> Iterator[Filter]:
-    """`due == {{today}}` for "due today", and `due < {{today}}` for "overdue"."""
-    label, score = argument_path(field), 5.2 if hints.asked.names(" ".join(key_words(str(field[0]))[:1])) else 4.4
+    """Filters on a date: `due == {{today}}` for "due today", and `due < {{today}}` for "overdue"."""
+    label, named = argument_path(field), hints.asked.names(" ".join(key_words(str(field[0]))[:1]))
+    score = Score(Reason.DAY_OF_NAMED_FIELD if named else Reason.DAY_ASKED)
     for day, hole in hints.days.items():
-        if hints.asked.say("overdue|past due") and hole[2:-2] == "today" and "due" in label.lower() and value < day:
+        if hints.asked.say("overdue|past due") and day == hints.today and "due" in label.lower() and value < day:
             matches = table.where(field, operator.lt, day)
-            yield Filter(f"{_at(field)} < {hole}", f"whose {label} is before {hole}", matches, 5.2)
+            meaning = f"whose {label} is before {hole}"
+            yield Filter(f"{_at(field)} < {hole}", meaning, matches, Score(Reason.OVERDUE), _basis(field))
         elif value[:10] == day and not hints.asked.say("overdue|past due"):
             matches = table.where(field, str.startswith, day)
             test = f"{_at(field)} == {hole}" if value == day else f'search({_at(field)}, "^{hole}")'
-            yield Filter(test, f"whose {label} is {hole}", matches, score)
+            yield Filter(test, f"whose {label} is {hole}", matches, score, _basis(field))
 
 
 def by_shared_state(table: Table, hints: Hints) -> Iterator[Filter]:
-    """For "every open incident", on a day when all of them were open."""
+    """Filters on a state that all items have, as for "every open incident" on a day when all were open."""
     for field, value in table.rows[0].items():
         every = table.holders[field, repr(value)]
         shared = _is_state(field) and isinstance(value, str) and len(every) == len(table.items)
         if shared and hints.asked.say(rf"(?:every|each|all|any)(?: of)?(?: the)? {re.escape(value.lower())} \w+"):
             meaning = f"whose {argument_path(field)} is {brief(value, 40)}"
-            yield Filter(f"{_at(field)} == {quoted(value)}", meaning, every, 5.5)
+            test = f"{_at(field)} == {quoted(value)}"
+            yield Filter(test, meaning, every, Score(Reason.SHARED_STATE), _basis(field, value))
 
 
 def by_states(table: Table, taken: frozenset[int], hints: Hints) -> Iterator[Filter]:
-    """Tests that exactly these items pass, though they need not share a state: "urgent or high", "not green"."""
+    """Filters on a state that exactly the `taken` items pass: "urgent or high", "not green"."""
     for field in filter(_is_state, table.rows[min(taken)] if len(table.items) <= _SEARCHED else ()):
         values: list[Json] = [row.get(field) for row in table.rows]
         own = list(dict.fromkeys(values[at] for at in sorted(taken)))
@@ -254,11 +274,19 @@ def by_states(table: Table, taken: frozenset[int], hints: Hints) -> Iterator[Fil
         label = argument_path(field)
         if 1 < len(own) <= 4 and all(map(hints.asked.names, own)):
             test = " || ".join(f"{_at(field)} == {quoted(value)}" for value in own)
-            yield Filter(test, f"whose {label} is {' or '.join(brief(value, 20) for value in own)}", taken, 5)
+            meaning = f"whose {label} is {' or '.join(brief(value, 20) for value in own)}"
+            yield Filter(test, meaning, taken, Score(Reason.VALUE_ASKED), _basis(field, *own), disjunction=True)
         negated = hints.asked.say(NEGATED) and (hints.asked.names(words[-1]) or words[-1].lower() in GOOD_STATES)
         if len(others) == 1 and (negated or len(own) > 1):
             meaning = f"whose {label} is not {brief(words[-1], 40)}"
-            yield Filter(f"{_at(field)} != {quoted(words[-1])}", meaning, taken, 4.9 if negated else 2.4)
+            score = Score(Reason.STATE_NEGATED if negated else Reason.STATE_DIFFERS)
+            yield Filter(
+                f"{_at(field)} != {quoted(words[-1])}", meaning, taken, score, Basis(labels=(label, words[-1]))
+            )
+
+
+def _basis(field: Location, *values: Json) -> Basis:
+    return Basis(tuple(value for value in values if isinstance(value, str)), (argument_path(field),))
 
 
 def _is_state(field: Location) -> bool:
@@ -266,7 +294,7 @@ def _is_state(field: Location) -> bool:
 
 
 def _fields(item: Json) -> Iterator[tuple[Location, Json]]:
-    """An item's own values. A list inside it has no fixed places, unless the item is itself a row of columns."""
+    """An item's scalar fields. Nested lists are skipped, unless the item is itself a row of columns."""
     count = 0
     for field, value in leaves(item):
         if len(field) <= 3 and not any(isinstance(part, int) for part in field[1:]):

@@ -1,4 +1,4 @@
-"""Patterns that find a value in a text by what stands around it, never by the value."""
+"""Builds regular expressions that find a value in a text by its surroundings and its shape."""
 
 import re
 from bisect import bisect_left
@@ -19,13 +19,13 @@ _SHAPES = (
 
 
 class Anchor(NamedTuple):
-    """A pattern that matches the value and the others of its kind."""
+    """A pattern that matches a value and all others of its kind: what precedes it, its shape, and what follows."""
 
     before: str
     shape: str
     after: str = ""
     label: str = ""
-    """The words that it goes by, if any."""
+    """The words before the value that the pattern relies on, if any."""
 
     @property
     def source(self) -> str:
@@ -58,16 +58,18 @@ class Text:
 
 
 def literally(text: str) -> str:
-    """Text as a pattern that fits on one line between slashes, and in which nothing reads as a hole."""
+    """The text as a pattern that matches it, fits on one line between slashes, and holds nothing like a hole."""
     escaped = re.sub(r"[\\^$.*+?()\[\]{}|/]", r"\\\g<0>", text).replace("<<", "<[<]").replace("\t", r"\t")
     return "".join(c if c.isprintable() else f"\\u{ord(c):04x}" if ord(c) < 0x10000 else "." for c in escaped)
 
 
 def slashed(source: str) -> str:
+    """The pattern as a skill writes it: between slashes, with the `m` flag if it uses `^` or `$`."""
     return f"/{source}/" + ("m" if re.search(r"(?<![\[\\])\^|(?<!\\)\$", source) else "")
 
 
 def anchor_for(text: Text, span: tuple[int, int]) -> Anchor | None:
+    """The steadiest anchor that matches the span, if there is one."""
     value = text.text[span[0] : span[1]]
     before, after = text.line(span)
     if "\n" in value:
@@ -83,7 +85,7 @@ def anchor_for(text: Text, span: tuple[int, int]) -> Anchor | None:
 
 
 def described(text: Text, anchor: Anchor, span: tuple[int, int]) -> str:
-    """`value after "Commit:"`, or in a table `value under "ID"`."""
+    """The anchor in words: `value after "Commit:"`, or in a table `value under "ID"`."""
     if anchor.label:
         return f"value after {brief(anchor.label.replace(chr(34), ''), 30)}"
     heading = column_heading(text, span)
@@ -103,7 +105,7 @@ def column_heading(text: Text, span: tuple[int, int]) -> str:
 
 
 def _leads(before: str, after: str) -> Iterator[tuple[str, str]]:
-    """What could stand for the text before the value, the steadiest first."""
+    """Patterns for the text before the value, each with its label, the steadiest first."""
     if label := re.search(
         r"""(?:^\W*([A-Za-z]+ ))?(?<![\w-])([A-Za-z_][A-Za-z_-]*)(["'*]*[:=]\**)( *)(["'`#<\[]?)\Z""", before
     ):
@@ -134,7 +136,7 @@ def _leads(before: str, after: str) -> Iterator[tuple[str, str]]:
 
 
 def _kind_prefix(text: Text, lead: str, value: str) -> str:
-    """`cus_` says what kind of thing it is. `web-` does not, in a column that has `api-` too."""
+    """The id's prefix if it marks a type, as `cus_` does. `web-` does not, in a column that has `api-` too."""
     if not (own := re.fullmatch(f"({_PREFIX})[A-Za-z0-9]+", value)):
         return ""
     column = text.spans(Anchor(lead, _PREFIX)) if lead.startswith("^") else []
@@ -142,7 +144,10 @@ def _kind_prefix(text: Text, lead: str, value: str) -> str:
 
 
 def _shapes(value: str, after: str, prefix: str, *, labelled: bool) -> Iterator[tuple[str, str]]:
-    """Wide enough for tomorrow's value: a hash may then be all digits, and a name may have a space."""
+    """Patterns for the value and for what follows it.
+
+    They are wide enough for another day's value: a hash may then be all digits, and a name may have a space.
+    """
     if re.fullmatch(r"[0-9a-f]{7,}", value) and (not value.isdigit() or len(value) == 7):
         abbreviated = re.match(r"[0-9a-f]{20}", after)
         yield (f"[0-9a-f]{{{len(value)}}}", "") if abbreviated else ("[0-9a-f]{7,}", r"\b")
@@ -168,7 +173,7 @@ def _shapes(value: str, after: str, prefix: str, *, labelled: bool) -> Iterator[
 
 
 def _past_heading(text: Text, anchor: Anchor, value: str) -> Anchor:
-    """A table's first match may be the name of the column."""
+    """The anchor, changed to skip its first match if that is a table's column heading."""
     spans = text.spans(anchor)
     first = text.text[spans[0][0] : spans[0][1]]
     line = "".join(text.line(spans[0]))

@@ -1,4 +1,4 @@
-"""The few checks that a person would write for a result: true on fresh data, false of an error."""
+"""Writes a step's assertions, which should hold on fresh data and fail on an error."""
 
 import re
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ _DOCUMENTS = word_set("file document doc page content url fetch note")
 
 
 def assertions_for(call: Call) -> list[str]:
-    """Each holds of the recorded result. A part that the agent cut or never stored gives none."""
+    """The assertions for a call. Each holds of its recorded result, and a part that was cut gives none."""
     checks = [f"status == {call.result.status or 200}"]
     view = next(iter(views_of(call)), None)
     if view and not view.root.startswith("header."):
@@ -70,7 +70,7 @@ def _in_text(path: str, text: str, call: Call) -> Iterator[str]:
 
 
 def _flags(root: str, value: dict[str, Json], call: Call) -> Iterator[str]:
-    """That it worked, and that there was no further page for the agent to fetch."""
+    """Assertions that the call succeeded, and that there is no further page."""
     yield from (f"{path_text(root, (key,))} == true" for key in SUCCESS_KEYS if value.get(key) is True)
     if value.get("status") in _ALL_IS_WELL and _is_envelope(value, call):
         yield f'{root}.status == "{value["status"]}"'
@@ -98,7 +98,7 @@ def _flags(root: str, value: dict[str, Json], call: Call) -> Iterator[str]:
 
 
 def _is_envelope(value: dict[str, Json], call: Call) -> bool:
-    """Whether its `status` is that of the call. That of a build or a payment is data, and may be another tomorrow."""
+    """Whether the object's `status` is the call's own. That of a build or a payment is data, and may change."""
     if not {"data", "response", "payload"}.isdisjoint(value):
         return True
     name = call.args["url"].partition("?")[0][-60:] if call.kind is Kind.HTTP else call.tool
@@ -107,6 +107,7 @@ def _is_envelope(value: dict[str, Json], call: Call) -> bool:
 
 
 def _main_field(value: dict[str, Json], call: Call, at: Location = ()) -> tuple[Location, str] | None:
+    """The location and type of the field that holds the object's substance: its list, or else its id."""
     given = set(stems(as_text(call.args)[:2000])) - {word for key in call.args for word in stems(key)}
     # A key that is data, such as a date or the name that was asked for, will be another tomorrow.
     fields = {
@@ -133,7 +134,7 @@ def _main_field(value: dict[str, Json], call: Call, at: Location = ()) -> tuple[
 
 
 def _is_document(call: Call) -> bool:
-    """Whether its text is somebody's content, whose first line is no heading of the tool's."""
+    """Whether the call returns somebody's content, so that its first line is not the tool's own heading."""
     words = key_words(call.tool)
     if "logs" in split_words(call.tool):
         return True
@@ -174,5 +175,5 @@ def _heads_table(line: str, rest: str) -> bool:
 
 
 def _or_empty(opening: str) -> str:
-    """With nothing to list, a tool often prints "No results" in place of its heading, or nothing at all."""
+    """A test for a text that starts with `opening`, or that is "No results" or empty, as an empty list often is."""
     return rf"matches /^\s*(?:{opening}|No (?!such|access)|$)/"

@@ -1,4 +1,4 @@
-"""From a recording to a skill. Nothing is written that the recording does not show."""
+"""Compiles a recording into a skill. Nothing is written that the recording does not show."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -10,12 +10,14 @@ from reelier_tui.base.text import one_line
 from reelier_tui.base.values import dump_json
 from reelier_tui.compiler.analysis.evidence import Evidence, Recorded, wanted_by
 from reelier_tui.compiler.analysis.heuristics import is_distinctive
+from reelier_tui.compiler.analysis.spelling import Spelling
 from reelier_tui.compiler.analysis.value_index import Finder
 from reelier_tui.compiler.generate.assertions import assertions_for
-from reelier_tui.compiler.generate.redact import Hider
+from reelier_tui.compiler.generate.redact import SecretHider
 from reelier_tui.compiler.generate.select_calls import Selection, select
 from reelier_tui.compiler.generate.titles import plain, suggest_name, titles_for
 from reelier_tui.compiler.questions.answers import accept_where
+from reelier_tui.compiler.questions.context import Context
 from reelier_tui.safety.effects import judge
 from reelier_tui.servers.names import lives_in_agent
 from reelier_tui.skill.clock import iso
@@ -35,7 +37,7 @@ class LeftOut(NamedTuple):
 
 class Compiled(NamedTuple):
     skill: Skill | None
-    """None where nothing can be replayed."""
+    """None if nothing can be replayed."""
     evidence: Evidence
     left_out: tuple[LeftOut, ...]
     notes: tuple[str, ...]
@@ -50,11 +52,15 @@ def compile_recording(
     known_secrets: Mapping[str, str] = {},
     angled: bool = False,
 ) -> Compiled:
-    """`task` counts from 1 and `picked` holds call ids. With neither, every task is compiled."""
-    compiled = compile_literally(recording, name, task, picked, known_secrets, angled=angled)
+    """Compiles the calls, and applies the answers that are certain.
+
+    `task` counts from 1 and `picked` holds call ids. With neither, every task is compiled.
+    """
+    spelling = Spelling(angled)
+    compiled = compile_literally(recording, name, task, picked, known_secrets, spelling)
     if compiled.skill is None:
         return compiled
-    skill = accept_where(compiled.skill, compiled.evidence, lambda question: question.certain, angled=angled)
+    skill = accept_where(Context(compiled.skill, compiled.evidence, spelling), lambda question: question.certain)
     return compiled._replace(skill=skill, evidence=replace(compiled.evidence, keys=tuple(step_keys(skill))))
 
 
@@ -64,12 +70,11 @@ def compile_literally(
     task: int | None,
     picked: Collection[str] | None,
     known_secrets: Mapping[str, str],
-    *,
-    angled: bool,
+    spelling: Spelling,
 ) -> Compiled:
-    """The skill with every argument as it was recorded, secrets aside."""
+    """Compiles the calls with every argument as it was recorded, except secrets."""
     selection = select(recording, task, picked)
-    hider = Hider(recording, [step.call for step in selection.steps], known_secrets, angled=angled)
+    hider = SecretHider(recording, [step.call for step in selection.steps], known_secrets, spelling)
     left_out = tuple(
         LeftOut(one_line(hider.text(omitted.call.tool), 80), omitted.reason) for omitted in selection.omitted
     )
@@ -109,11 +114,11 @@ def _front_matter(name: str, description: str, recording: Recording, selection: 
     return "---\n" + "".join(f"{key}: {value}\n" for key, value in front.items() if value) + "---\n"
 
 
-def _steps(recorded: Sequence[Recorded], hider: Hider, agent: str) -> list[str]:
+def _steps(recorded: Sequence[Recorded], hider: SecretHider, agent: str) -> list[str]:
     arguments = [hider.arguments(n) for n in range(1, len(recorded) + 1)]
     binds: dict[int, list[tuple[str, str]]] = {}
-    for n, key, value in hider.binds:
-        binds.setdefault(n, []).append((key, value))
+    for n, name, path in hider.binds:
+        binds.setdefault(n, []).append(("bind", f"{name} = {path}"))
     calls = [step.call for step in recorded]
     texts, titles = [], titles_for(calls, noted=agent == "trace")
     for n, (call, args, (title, intent)) in enumerate(zip(calls, arguments, titles, strict=True), 1):
@@ -130,9 +135,9 @@ def _steps(recorded: Sequence[Recorded], hider: Hider, agent: str) -> list[str]:
 
 
 def _from_outside(
-    selection: Selection, recorded: Sequence[Recorded], hider: Hider
+    selection: Selection, recorded: Sequence[Recorded], hider: SecretHider
 ) -> tuple[dict[str, str], dict[str, int]]:
-    """All that the evidence keeps of the calls left out: which of the steps' values they gave, and which they used."""
+    """The evidence's `outside` and `tried`: which of the steps' values the calls left out gave, and used."""
     first_use: dict[str, int] = {}
     for position, step in enumerate(recorded):
         for text in filter(is_distinctive, wanted_by(step)):
@@ -155,7 +160,7 @@ def _from_outside(
     return gave, tried
 
 
-def _notes(skill: Skill, hider: Hider) -> list[str]:
+def _notes(skill: Skill, hider: SecretHider) -> list[str]:
     notes = [
         f"The server {server} lives inside the agent, so no config reaches it."
         " To replay its steps, configure a server of that name, or pass one with --mcp-config."

@@ -1,4 +1,4 @@
-"""Telling that a skill already covers a task."""
+"""Signatures of tasks and skills. A skill covers a task if their signatures are equal."""
 
 from collections.abc import Hashable
 
@@ -9,15 +9,16 @@ from reelier_tui.transcripts.recording import Task
 
 
 def calls_signature(task: Task) -> Hashable:
-    """The tools that a task uses, in order of first use. How often does not count: a list's length changes daily."""
+    """The tools that a task uses, in order of first use. Repeats are ignored, since a list's length varies."""
     return tuple(dict.fromkeys(_named(call.server, call.tool, call.args) for call in task.calls if triage(call).picked))
 
 
 def skill_signature(skill: Skill) -> Hashable:
+    """The tools that a skill uses, in order of first use."""
     defaults = {name: given.default for name, given in skill.inputs.items() if isinstance(given.default, str)}
 
     def usual(step: Step) -> dict[str, object]:
-        """A host may stand in an input."""
+        """The step's URL with the inputs' defaults filled in, since its host may be an input."""
         url = str(step.args.get("url", ""))
         for hole in find_holes(url):
             url = url.replace(hole.text, defaults.get(hole.name, hole.text))

@@ -1,33 +1,45 @@
-"""Keeping a recording's secrets out of its skill and its evidence."""
+"""Keeps a recording's secrets out of its skill and its evidence."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from reelier_tui.base.values import Json, Location, leaves, map_strings, value_at
 from reelier_tui.compiler.analysis.literals import key_of
 from reelier_tui.compiler.analysis.naming import snake
 from reelier_tui.compiler.analysis.quoting import placed
+from reelier_tui.compiler.analysis.spelling import Spelling
 from reelier_tui.compiler.analysis.value_index import views
-from reelier_tui.compiler.questions.model import Bullet
 from reelier_tui.safety.secrets import MASK, Redactor, Secret, find_secrets, secret_numbers
-from reelier_tui.skill.holes import HOLE, escape, spell, with_filter
+from reelier_tui.skill.holes import HOLE, with_filter
 from reelier_tui.skill.paths import path_text
 from reelier_tui.transcripts.recording import Call, Kind, Recording
 
 
-class Hider:
-    def __init__(self, recording: Recording, steps: Sequence[Call], known: Mapping[str, str], *, angled: bool) -> None:
+class TokenBind(NamedTuple):
+    step: int
+    name: str
+    path: str
+
+
+class SecretHider:
+    """Masks secrets in the evidence, and replaces them in arguments with `env` holes or binds."""
+
+    def __init__(
+        self, recording: Recording, steps: Sequence[Call], known: Mapping[str, str], spelling: Spelling
+    ) -> None:
         self._redactor = Redactor(known.values())
         self._known = {_variable(name): value for name, value in known.items()}
-        self._angled, self._steps = angled, steps
+        self._spelling, self._steps = spelling, steps
         self._names = {value: name for name, value in self._known.items()}
         self._issued: dict[str, tuple[int, str, str]] = {}
         self._searched = 0
         self._stored_redacted = recording.agent == "trace"
         self.variables: dict[str, None] = {}
         """The environment variables that the skill reads, in order."""
-        self.binds: dict[Bullet, None] = {}
+        self.binds: dict[TokenBind, None] = {}
+        """The binds that fetch a secret from the step that issued it, in order."""
         self._redactor.learn_from([task.prompt for task in recording.tasks])
         for call in recording.calls:
             self._redactor.learn_from([call.args, call.said])
@@ -79,7 +91,7 @@ class Hider:
         risky = bool(HOLE.search(text) or spans)
         call, pieces, done = self._steps[n - 1], [], 0
         for start, end, name in [*sorted(spans), (len(text), len(text), "")]:
-            pieces.append(escape(text[done:start], angled=self._angled) if risky else text[done:start])
+            pieces.append(self._spelling.escape(text[done:start]) if risky else text[done:start])
             if start < end:
                 hole = self._hole(n, text[start:end], name or "SECRET")
                 pieces.append(placed(hole, call.args, at, start, end, http=call.kind is Kind.HTTP))
@@ -87,7 +99,7 @@ class Hider:
         return "".join(pieces)
 
     def _learned_in(self, text: str) -> Iterator[tuple[int, int]]:
-        """Secrets that only another place in the recording shows to be such."""
+        """The spans of secrets that are known only from another place in the recording."""
         hidden = self.text(text)
         if hidden == text or MASK in text:
             return
@@ -101,28 +113,26 @@ class Hider:
     def _hole(self, n: int, secret: str, name: str) -> str:
         if secret == MASK:
             self.variables[name] = None
-            return spell(f"env.{name}", angled=self._angled)
+            return self._spelling.hole(f"env.{name}")
         if secret not in self._names and (issued := self._issuer(n, secret)):
             # A token that a login step gave is fetched again, since today's will have expired.
             step, path, key = issued
-            variable = (
-                f"{key}_{step}"
-                if any(b.value.startswith(f"{key} =") and b != (step, "bind", f"{key} = {path}") for b in self.binds)
-                else key
-            )
-            self.binds[Bullet(step, "bind", f"{variable} = {path}")] = None
-            return spell(variable, angled=self._angled)
+            clash = any(bind.name == key and bind != (step, key, path) for bind in self.binds)
+            variable = f"{key}_{step}" if clash else key
+            self.binds[TokenBind(step, variable, path)] = None
+            return self._spelling.hole(variable)
         if secret not in self._names:
             taken = set(self._names.values())
             self._names[secret] = next(
                 new for new in (name, *(f"{name}_{k}" for k in range(2, len(taken) + 3))) if new not in taken
             )
         self.variables[self._names[secret]] = None
-        return spell(f"env.{self._names[secret]}", angled=self._angled)
+        return self._spelling.hole(f"env.{self._names[secret]}")
 
     def _issuer(self, n: int, secret: str) -> tuple[int, str, str] | None:
+        """The step before `n` whose result holds the secret, with the path to it and a name for it."""
         for step, call in enumerate(self._steps[self._searched : n - 1], self._searched + 1):
-            for root, value in views(call.result):
+            for root, value, _ in views(call.result):
                 for at, leaf in leaves(value):
                     if at and isinstance(leaf, str) and len(leaf) >= 6 and all(isinstance(part, str) for part in at):
                         self._issued.setdefault(leaf, (step, path_text(root, at), snake(str(at[-1])) or "token"))
@@ -136,7 +146,7 @@ class Hider:
 
 
 def _masked(args: Json) -> Iterator[Secret]:
-    """Where our own recorder took a secret out. A stand-in of the mask's length shows what it was called."""
+    """The secrets that Reelier's own recorder masked. Each is named by trying a made-up secret in the mask's place."""
     stood_in = find_secrets(map_strings(args, lambda text: text.replace(MASK, "Zx9Qw7Er5T")))
     names = {(secret.location, secret.start): secret.name for secret in stood_in}
     for at, leaf in leaves(args):
@@ -145,5 +155,5 @@ def _masked(args: Json) -> Iterator[Secret]:
 
 
 def _variable(name: str) -> str:
-    """A header such as `X-Api-Key` is no name for a variable."""
+    """The name as an environment variable: `X_API_KEY` for the header `X-Api-Key`."""
     return name if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) else snake(name).upper() or "SECRET"

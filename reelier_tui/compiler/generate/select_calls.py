@@ -33,11 +33,13 @@ _OUTCOMES = {
 
 
 class Triage(NamedTuple):
+    """Whether one call can become a step, and its effect if so."""
+
     pickable: bool
     picked: bool
     """Whether it becomes a step unless the user says otherwise."""
     reason: str
-    """Why it is left out."""
+    """Why the call is left out. Empty if it is picked."""
     effect: Effect | None
     unknown: bool
 
@@ -51,7 +53,7 @@ def triage(call: Call) -> Triage:
 
 
 def admitted_failure(result: Result) -> str:
-    """How a result that came as a success says that it is none, quoting only its keys. Empty if it does not."""
+    """Why a result that came as a success is really a failure, or "". It quotes only the result's keys."""
     value = result.json if result.body is not None else result.structured
     if isinstance(value, dict):
         return _failed_object(value)
@@ -110,6 +112,7 @@ class Selection(NamedTuple):
 
 
 def select(recording: Recording, task: int | None, picked: Collection[str] | None) -> Selection:
+    """Splits the calls into steps and omitted calls. A read that only repeats an earlier one is omitted."""
     tasks = list(recording.tasks) if task is None else [recording.task(task)]
     chosen = None if picked is None else set(picked)
     if chosen is not None:
@@ -148,7 +151,7 @@ def _may_write(call: Call) -> bool:
 
 
 def _fold(found: Selection, position: int, call: Call, task: int) -> bool:
-    """Let the earlier step stand for this call too, unless both answers were needed."""
+    """Merges a repeated read into its earlier step, unless both results were needed. Returns whether it did."""
     first, between = found.steps[position], found.steps[position + 1 : position + 2 + _POLLED_TOGETHER]
     if call.result != first.call.result:
         if len(between) > _POLLED_TOGETHER or (task != first.task and between) or _relied_on(first.call, call, between):
@@ -160,6 +163,7 @@ def _fold(found: Selection, position: int, call: Call, task: int) -> bool:
 
 
 def _relied_on(old: Call, new: Call, between: list[Recorded]) -> bool:
+    """Whether a step between two reads used a value that only the first read gave."""
     before, after = (as_text([call.result.body, call.result.structured]) for call in (old, new))
     used = (as_text(leaf) for step in between for _, leaf in leaves(step.call.args))
     return any(text in before and text not in after for text in used)

@@ -27,7 +27,7 @@ _LONGEST = 64
 
 
 def plain(text: str, limit: int = 200) -> str:
-    """Outside text as one line in which nothing is markup, a link, a comment or a hole."""
+    """Untrusted text as one line in which nothing is markup, a link, a comment or a hole."""
     line = one_line(text, limit * 2)
     line = re.sub(r"!?\[([^\]]*)\]\([^)]*\)", r"\1", line)
     line = re.sub(r"\*\*|`|^[#>*+\-\s]+|\s#+$", "", line)
@@ -36,9 +36,9 @@ def plain(text: str, limit: int = 200) -> str:
 
 
 def titles_for(calls: Sequence[Call], *, noted: bool) -> list[tuple[str, str]]:
-    """A title and an intent for each. No two titles are alike, so that a step is known again after an edit.
+    """A title and an intent for each call. Titles are unique, so that a step is recognised after an edit.
 
-    With `noted`, what was said is a note written for that very call, and is taken as it is.
+    With `noted`, a call's remark is a note written for that very call, and is taken as it is.
     """
     found, seen, last_said = [], Counter[str](), ""
     for call in calls:
@@ -59,7 +59,7 @@ def suggest_name(text: str) -> str:
 
 
 def _announcement(said: str) -> str:
-    """The sentence that says what comes next, as an order. A remark on the last result says nothing of this call."""
+    """The agent's sentence about what it will do next, in the imperative. Empty if it only comments on a result."""
     sentences = [
         part for part in re.split(r"(?<=[.!?:])\s+|\n+", re.sub(r"(?s)```.*?```", "", said[-2000:])) if part.strip()
     ]
@@ -78,7 +78,7 @@ def _announcement(said: str) -> str:
 
 
 def _stands_alone(intent: str, call: Call) -> bool:
-    """A title such as "Read both" needs the sentence before it, and "Open PLAT-12" will be wrong tomorrow."""
+    """Whether the intent can be a title. "Read both" needs context, and "Open PLAT-12" names one day's item."""
     if re.fullmatch(r"\w+(?: \w+)? (?:it|them|both|that|this|those|these|each)(?: \w{2,4})?", intent):
         return False
     values = {as_text(leaf) for _, leaf in leaves(call.args)}
@@ -108,7 +108,7 @@ def _from_call(call: Call) -> str:
 
 
 def _variety(call: Call) -> str:
-    """What a tool that does many things did this time: its method, or the table that it queried."""
+    """A title's suffix for a tool that does many things: its method, or the table that it queried."""
     way = call.args.get("method") or call.args.get("action") or table_queried(call.args)
     return f": {way}" if isinstance(way, str) and re.fullmatch(r"[A-Za-z_]{1,30}", way) else ""
 

@@ -1,4 +1,4 @@
-"""Answering: each answer is an edit to the skill's text and nothing else."""
+"""Applies answers. Each is an edit to the skill's text and nothing else."""
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -9,10 +9,12 @@ from reelier_tui.base.text import one_line, plural
 from reelier_tui.base.values import MISSING, Json, as_text, brief, value_at
 from reelier_tui.compiler.analysis.evidence import Evidence
 from reelier_tui.compiler.analysis.quoting import placed
-from reelier_tui.compiler.questions.collect import open_questions
-from reelier_tui.compiler.questions.context import keep_mark, select_by_inputs
-from reelier_tui.compiler.questions.kinds.steps import has_unknown_effect
-from reelier_tui.compiler.questions.model import Answer, Question
+from reelier_tui.compiler.analysis.spelling import Spelling
+from reelier_tui.compiler.questions.claims import Claims, keep_mark
+from reelier_tui.compiler.questions.collect import ask, open_questions
+from reelier_tui.compiler.questions.context import Context, has_unknown_effect
+from reelier_tui.compiler.questions.model import ACCEPT_STAGES, Answer, AnswerKind, Question
+from reelier_tui.compiler.questions.selector_inputs import select_by_inputs
 from reelier_tui.safety.effects import judge
 from reelier_tui.safety.secrets import MASK, Redactor
 from reelier_tui.skill.checks import read_bind
@@ -24,12 +26,15 @@ from reelier_tui.skill.paths import quoted
 from reelier_tui.skill.result import Result
 
 _ROUNDS = 8
-"""One loop can open the way to the next, and a bind can reveal a `needs`. Nothing real goes deeper than this."""
+"""How often "accept all" asks again. One loop can lead to the next, and a bind can reveal a `needs`."""
 
 
 def apply_answer(skill: Skill, question: Question, answer: Answer, *, everywhere: bool = True) -> Skill:
-    """`question` must have been asked of this very text. A probe edits nothing: see `settle_effects`."""
-    return _edited(skill, [(question, answer)], everywhere=everywhere or answer.kind == "each")
+    """The skill after one answer, at every use or only the first.
+
+    `question` must have been asked of this very text. A probe edits nothing: see `settle_effects`.
+    """
+    return _edited(skill, [(question, answer)], everywhere=everywhere or answer.kind is AnswerKind.EACH)
 
 
 def accept_all(skill: Skill, evidence: Evidence | None, *, angled: bool = False) -> Skill:
@@ -37,17 +42,17 @@ def accept_all(skill: Skill, evidence: Evidence | None, *, angled: bool = False)
     for _ in range(_ROUNDS):
         evidence = evidence and evidence.rekeyed(skill)
         chosen = [(q, q.suggestion) for q in open_questions(skill, evidence, angled=angled) if q.suggestion]
-        # Loops drop steps, and binds can make a `needs` needless, so each kind waits for the one before.
-        stages = [{"each": 0, "needs": 2}.get(answer.kind, 1) for _, answer in chosen]
+        stages = [ACCEPT_STAGES[answer.kind] for _, answer in chosen]
         if not chosen:
             break
         skill = _edited(skill, [pair for pair, stage in zip(chosen, stages, strict=True) if stage == min(stages)])
     return skill
 
 
-def accept_where(skill: Skill, evidence: Evidence, wanted: Callable[[Question], bool], *, angled: bool) -> Skill:
-    chosen = [(q, q.answers[0]) for q in open_questions(skill, evidence, angled=angled) if wanted(q)]
-    return _edited(skill, chosen) if chosen else skill
+def accept_where(context: Context, wanted: Callable[[Question], bool]) -> Skill:
+    """The context's skill, with the first answer applied to each question that `wanted` selects."""
+    chosen = [(q, q.answers[0]) for q in ask(context, Claims(context.skill)) if wanted(q)]
+    return _edited(context.skill, chosen) if chosen else context.skill
 
 
 def settle_effects(skill: Skill, annotations: Mapping[int, Mapping[str, Json]]) -> Skill:
@@ -64,7 +69,7 @@ def settle_effects(skill: Skill, annotations: Mapping[int, Mapping[str, Json]]) 
 
 
 def gives(skill: Skill, question: Question, answer: Answer, *, now: datetime, results: Mapping[int, Result]) -> str:
-    """What the answer would put in place today, or why it gives nothing. Empty for one that fills no argument."""
+    """A preview of the value that the answer would fill in today, or why it has none. Empty if it fills nothing."""
     if not answer.fills:
         return ""
     defaults = {name: given.default for name, given in skill.inputs.items()} | dict(answer.inputs)
@@ -79,8 +84,8 @@ def gives(skill: Skill, question: Question, answer: Answer, *, now: datetime, re
     wanted = {hole.name for hole in holes}
     binds = [(step.n, bind) for step in skill.steps[: question.step - 1] for bind in step.binds]
     binds += [(n, read_bind(text)) for n, key, text in answer.bullets if key == "bind"]
-    loop = next((text.split(" in ") for _, key, text in answer.bullets if key == "each"), None)
-    wanted.update(loop or ())
+    if answer.loop_over:
+        wanted.add(answer.loop_over)
     for n, bind in binds:
         if bind.name in wanted and n not in results:
             return f"not known until step {n} has run"
@@ -90,8 +95,8 @@ def gives(skill: Skill, question: Question, answer: Answer, *, now: datetime, re
         except ReelierError as error:
             if bind.name in wanted:
                 return one_line(f"nothing: {error.message}")
-    if loop:
-        items = values[loop[1]]
+    if answer.loop_over:
+        items = values[answer.loop_over]
         return f"{plural(len(items), 'call')}: {brief(items)}" if isinstance(items, list) else brief(items)
     with suppress(ReelierError):
         return one_line(Redactor().text(as_text(scope.fill(answer.fills[0]))))
@@ -101,7 +106,11 @@ def gives(skill: Skill, question: Question, answer: Answer, *, now: datetime, re
 def _edited(skill: Skill, chosen: Iterable[tuple[Question, Answer]], *, everywhere: bool = True) -> Skill:
     chosen = list(chosen)
     draft = Draft(skill)
-    angled = any("<<" in fill for _, answer in chosen for fill in answer.fills[:1] if answer.inputs)
+    # A bind spells a new input as the answer does, which may be typed in either spelling.
+    new_holes = (
+        hole for _, answer in chosen if answer.inputs for fill in answer.fills[:1] for hole in find_holes(fill)
+    )
+    spelling = Spelling(any(hole.angled for hole in new_holes))
     inputs = {name: default for _, answer in chosen for name, default in answer.inputs}
     selecting = {quoted(default): name for name, default in inputs.items() if isinstance(default, str) and everywhere}
     bullets = dict.fromkeys(bullet for _, answer in chosen for bullet in answer.bullets)
@@ -132,10 +141,10 @@ def _edited(skill: Skill, chosen: Iterable[tuple[Question, Answer]], *, everywhe
         if key in ("effect", "each", "until"):
             draft.set(n, key, value)
         else:
-            draft.add(n, key, select_by_inputs(value, selecting, angled=angled) if key == "bind" else value)
+            draft.add(n, key, select_by_inputs(value, selecting, spelling) if key == "bind" else value)
     for name, default in inputs.items():
         draft.add_input(name, default)
     for entry in (entry for step in skill.steps for entry in step.section.bullets if selecting and entry.key == "bind"):
-        if (value := select_by_inputs(entry.value, selecting, angled=angled)) != entry.value:
+        if (value := select_by_inputs(entry.value, selecting, spelling)) != entry.value:
             draft.replace(entry, value)
     return draft.done()

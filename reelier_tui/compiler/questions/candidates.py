@@ -1,9 +1,10 @@
-"""Finding what is worth a question in each argument. The longest reading of a stretch wins."""
+"""Finds the literals that deserve a question. Where several overlap, the longest wins."""
 
 from collections import Counter
+from enum import Enum, auto
 from typing import NamedTuple
 
-from reelier_tui.compiler.analysis.dates import Moment, find_moments
+from reelier_tui.compiler.analysis.dates import DateLiteral, find_dates
 from reelier_tui.compiler.analysis.heuristics import (
     COMMON_VALUES,
     is_distinctive,
@@ -14,7 +15,8 @@ from reelier_tui.compiler.analysis.heuristics import (
     key_words,
 )
 from reelier_tui.compiler.analysis.literals import Literal, key_of, stretches
-from reelier_tui.compiler.questions.context import Survey
+from reelier_tui.compiler.questions.claims import Claims
+from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.origins import Source, sources, told_by_user
 from reelier_tui.skill.model import Step
 
@@ -22,86 +24,99 @@ _LONGEST_INPUT = 200
 _CODE_KEYS = frozenset({"sql", "jql", "script", "function", "code", "expression", "selector", "pattern", "element"})
 
 
-class Place(NamedTuple):
-    """A literal in a step, and what is known about it."""
+class InputReason(Enum):
+    """Why a literal that no earlier step gave may be an input."""
+
+    PROMPT = auto()
+    LEFT_OUT_CALL = auto()
+    ID = auto()
+    REPEATED = auto()
+
+
+class Candidate(NamedTuple):
+    """A literal that deserves a question: it has an origin, is a date, or may be an input."""
 
     step: Step
     literal: Literal
     sources: list[Source]
-    moment: Moment | None = None
-    why: str = ""
-    """For one with no origin, why it may be an input: prompt, outside, id or repeated."""
+    moment: DateLiteral | None = None
+    why: InputReason | None = None
 
 
-def find_places(survey: Survey) -> list[Place]:
-    """In the order of the file."""
-    steps = [step for step in survey.skill.steps if step.n not in survey.looped]
-    reasons = _input_reasons(survey)
-    places = []
+def find_candidates(context: Context, claims: Claims) -> list[Candidate]:
+    """The candidates that are neither claimed nor kept, in the order of the file."""
+    steps = [step for step in context.skill.steps if not claims.has_step(step.n)]
+    reasons = _input_reasons(context, claims)
+    candidates = []
     for step in steps:
-        own = _places_in(survey, step, reasons)
-        order = {literal.location: index for index, literal in enumerate(survey.literals(step))}
-        places += sorted(own, key=lambda place: (order.get(place.literal.location, 0), place.literal.start))
-    survey.asked.update((place.step.n, place.literal.location) for place in places)
-    return [place for place in places if survey.is_open(place.step, place.literal)]
+        own = _candidates_in(context, step, reasons)
+        order = {literal.location: index for index, literal in enumerate(context.literals(step))}
+        candidates += sorted(
+            own, key=lambda candidate: (order.get(candidate.literal.location, 0), candidate.literal.start)
+        )
+    for candidate in candidates:
+        claims.count_question(candidate.step.n, candidate.literal.location)
+    return [candidate for candidate in candidates if claims.is_open(candidate.step, candidate.literal)]
 
 
-def moments_in(survey: Survey, step: Step) -> list[Moment]:
-    recorded = survey.time_of(step.n)
-    return [moment for part in stretches(step.args, http=step.is_http) for moment in find_moments(part, recorded)]
+def dates_in(context: Context, step: Step) -> list[DateLiteral]:
+    recorded = context.time_of(step.n)
+    return [moment for part in stretches(step.args, http=step.is_http) for moment in find_dates(part, recorded)]
 
 
-def _places_in(survey: Survey, step: Step, reasons: dict[str, str]) -> list[Place]:
-    moments = moments_in(survey, step)
-    taken: dict[object, list[Place]] = {}
+def _candidates_in(context: Context, step: Step, reasons: dict[str, InputReason]) -> list[Candidate]:
+    moments = dates_in(context, step)
+    taken: dict[object, list[Candidate]] = {}
     dates: dict[object, list[Literal]] = {}
     for moment in moments:
         dates.setdefault(moment.literal.location, []).append(moment.literal)
 
     def is_free(literal: Literal) -> bool:
-        return not any(literal.overlaps(place.literal) for place in taken.get(literal.location, ()))
+        return not any(literal.overlaps(candidate.literal) for candidate in taken.get(literal.location, ()))
 
-    def take(place: Place) -> None:
-        taken.setdefault(place.literal.location, []).append(place)
+    def take(candidate: Candidate) -> None:
+        taken.setdefault(candidate.literal.location, []).append(candidate)
 
-    for literal in survey.literals(step) if step.n in survey.positions else ():
+    for literal in context.literals(step) if step.n in context.positions else ():
         # A file's name may hold a date. A part of a date is never a value.
         cuts_date = any(
             literal.overlaps(date) and not (literal.start <= date.start and len(literal.text) > len(date.text))
             for date in dates.get(literal.location, ())
         )
-        if not cuts_date and is_free(literal) and (found := sources(survey, step, literal)):
-            take(Place(step, literal, found))
+        if not cuts_date and is_free(literal) and (found := sources(context, step, literal)):
+            take(Candidate(step, literal, found))
     for moment in moments:
         if is_free(moment.literal):
-            take(Place(step, moment.literal, sources(survey, step, moment.literal), moment))
-    for literal in survey.literals(step):
-        if is_free(literal) and (why := _why_input(survey, step, literal, reasons)):
-            take(Place(step, literal, [], why=why))
-    return [place for places in taken.values() for place in places]
+            take(Candidate(step, moment.literal, sources(context, step, moment.literal), moment))
+    for literal in context.literals(step):
+        if is_free(literal) and (why := _why_input(context, step, literal, reasons)):
+            take(Candidate(step, literal, [], why=why))
+    return [candidate for candidates in taken.values() for candidate in candidates]
 
 
-def _input_reasons(survey: Survey) -> dict[str, str]:
-    """The whole arguments that may be inputs. Wherever else they stand by themselves, they are the same input."""
-    reasons = {text: "repeated" for text in survey.defaults.values() if isinstance(text, str)}
+def _input_reasons(context: Context, claims: Claims) -> dict[str, InputReason]:
+    """For each whole argument that may be an input, why. The same value elsewhere is the same input."""
+    reasons = {text: InputReason.REPEATED for text in context.defaults.values() if isinstance(text, str)}
     uses: Counter[str] = Counter()
-    for step in survey.skill.steps:
-        whole = [literal for literal in survey.literals(step) if literal.whole and _could_be_input(step, literal)]
-        if step.n not in survey.looped:
+    for step in context.skill.steps:
+        whole = [literal for literal in context.literals(step) if literal.whole and _could_be_input(step, literal)]
+        if not claims.has_step(step.n):
             uses.update({literal.text for literal in whole if not literal.number and not _is_url(step, literal)})
-        reasons.update((literal.text, why) for literal in whole if (why := _own_reason(survey, step, literal)))
-    repeated = {text: "repeated" for text, count in uses.items() if count > 1 and len(text) > 2 and " " not in text}
+        reasons.update((literal.text, why) for literal in whole if (why := _own_reason(context, step, literal)))
+    repeated = {
+        text: InputReason.REPEATED for text, count in uses.items() if count > 1 and len(text) > 2 and " " not in text
+    }
     return {text: why for text, why in (repeated | reasons).items() if not is_small_number(text)}
 
 
-def _why_input(survey: Survey, step: Step, literal: Literal, reasons: dict[str, str]) -> str:
+def _why_input(context: Context, step: Step, literal: Literal, reasons: dict[str, InputReason]) -> InputReason | None:
     if not _could_be_input(step, literal):
-        return ""
+        return None
     if literal.text in reasons and (literal.whole or literal.key or is_distinctive(literal.text)):
         return reasons[literal.text]
     if not literal.whole and "/" in literal.text and all(part in reasons for part in literal.text.split("/")):
-        return ""
-    return _own_reason(survey, step, literal)
+        return None
+    return _own_reason(context, step, literal)
 
 
 def _could_be_input(step: Step, literal: Literal) -> bool:
@@ -114,7 +129,7 @@ def _could_be_input(step: Step, literal: Literal) -> bool:
     return (is_hard_id(text) or not option) and _CODE_KEYS.isdisjoint(key_words(literal.key)[-1:])
 
 
-def _own_reason(survey: Survey, step: Step, literal: Literal) -> str:
+def _own_reason(context: Context, step: Step, literal: Literal) -> InputReason | None:
     text = literal.text
     if literal.whole:
         is_id = (is_id_key(literal.key) and " " not in text) or is_hard_id(text)
@@ -123,11 +138,11 @@ def _own_reason(survey: Survey, step: Step, literal: Literal) -> str:
         is_id = is_hard_id(text) or numbered
     # In a URL or a query, a plain word of the prompt is mostly the API's own: /issues, is:open.
     stands_out = literal.whole or is_id or (literal.key and (not text.islower() or is_distinctive(text)))
-    if stands_out and (len(text) > 1 or is_id) and told_by_user(survey, step, literal):
-        return "prompt"
-    if text in survey.evidence.outside and (is_id or (literal.whole and is_distinctive(text))):
-        return "outside"
-    return "id" if is_id else ""
+    if stands_out and (len(text) > 1 or is_id) and told_by_user(context, step, literal):
+        return InputReason.PROMPT
+    if text in context.evidence.outside and (is_id or (literal.whole and is_distinctive(text))):
+        return InputReason.LEFT_OUT_CALL
+    return InputReason.ID if is_id else None
 
 
 def _is_url(step: Step, literal: Literal) -> bool:

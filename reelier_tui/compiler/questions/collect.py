@@ -1,6 +1,7 @@
-"""A skill's open questions, computed from its text and, where it is at hand, from its recording."""
+"""Collects a skill's open questions, from its text and, where it is at hand, from its recording."""
 
 from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from reelier_tui.base.errors import ReelierError
@@ -9,29 +10,32 @@ from reelier_tui.base.values import MISSING, Location, as_text, brief, value_at
 from reelier_tui.compiler.analysis.evidence import Evidence
 from reelier_tui.compiler.analysis.literals import Use, key_of
 from reelier_tui.compiler.analysis.naming import names_for, subject
-from reelier_tui.compiler.questions.candidates import find_places
-from reelier_tui.compiler.questions.context import Survey
-from reelier_tui.compiler.questions.kinds.dates import date_questions
-from reelier_tui.compiler.questions.kinds.lists import list_questions
-from reelier_tui.compiler.questions.kinds.loops import each_questions
-from reelier_tui.compiler.questions.kinds.secrets import secret_questions
-from reelier_tui.compiler.questions.kinds.steps import (
-    effect_questions,
-    needs_questions,
-    note_questions,
-    prose_questions,
-)
-from reelier_tui.compiler.questions.kinds.values import value_questions
-from reelier_tui.compiler.questions.kinds.waits import wait_questions
-from reelier_tui.compiler.questions.model import LAST, Answer, NewInput, Question
+from reelier_tui.compiler.analysis.spelling import Spelling
+from reelier_tui.compiler.questions.claims import Claims
+from reelier_tui.compiler.questions.context import Context
+from reelier_tui.compiler.questions.kinds import effects, lists, loops, needs, notes, prose, secrets, values, waits
+from reelier_tui.compiler.questions.model import LAST, Answer, AnswerKind, NewInput, Question, QuestionKind
 from reelier_tui.skill.holes import holes_in
 from reelier_tui.skill.model import Skill
 from reelier_tui.skill.paths import argument_path
 
+KINDS: tuple[Callable[[Context, Claims], Iterable[Question]], ...] = (
+    secrets.questions,  # claims the arguments that no other question may quote
+    effects.questions,
+    loops.questions,  # claims the steps that would fold into one, and their items
+    lists.questions,  # claims the items of a list that is passed whole
+    prose.questions,  # before values, so that keeping one value of a text leaves the text's question open
+    values.questions,  # origins, inputs and dates: the literals that are left
+    waits.questions,
+    needs.questions,
+    notes.questions,
+)
+"""The kinds of question, in the order in which they ask. Each sees the claims of those above it."""
+
 
 def open_questions(skill: Skill, evidence: Evidence | None, *, angled: bool = False) -> list[Question]:
-    """In the order of their steps. `angled` spells new holes `<<so>>` in a file that has none yet."""
-    return _ask(Survey(skill, evidence, angled=angled))
+    """The open questions, by step. `angled` spells new holes `<<so>>` in a file that has none yet."""
+    return ask(Context(skill, evidence, Spelling(angled)), Claims(skill))
 
 
 def about_argument(
@@ -47,43 +51,35 @@ def about_argument(
         raise ReelierError(f"step {n} has no argument {argument_path(location)}")
     # Other steps may have kept the same value. What was decided about a whole step, such as (each), stands.
     unkept = (one.with_keep(mark for mark in one.keep if mark.startswith("(")) for one in skill.steps)
-    survey = Survey(replace(skill, steps=tuple(unkept)), evidence, angled=angled)
-    for question in _ask(survey):
+    context = Context(replace(skill, steps=tuple(unkept)), evidence, Spelling(angled))
+    claims = Claims(skill)
+    for question in ask(context, claims):
         for index, use in enumerate(question.uses):
             if (use.step, use.location) == (n, location):
                 return _starting_at(question, index)
     path = argument_path(location)
-    if any((at, place[: len(location)]) == (n, location) for at, place in survey.secret):
+    if claims.has_secret_within(n, location):
         raise ReelierError(f"{path} holds a secret", remedy="Answer the question about that first.")
-    name = survey.namer.claim(names_for(key_of(location), subject(step)))
-    hole, fills = survey.hole(name), (survey.hole(name, typed=not isinstance(value, str)),)
-    answers = [Answer(f"A required input {hole}", "required", 2, fills, inputs=(NewInput(name, MISSING),))]
+    name = claims.claim_name(("argument", n, location), names_for(key_of(location), subject(step)))
+    hole, fills = context.hole(name), (context.hole(name, typed=not isinstance(value, str)),)
+    answers = [Answer(f"A required input {hole}", AnswerKind.REQUIRED, 2, fills, inputs=(NewInput(name, MISSING),))]
     # A default is never filled, so it cannot hold a hole.
     if not any(holes_in(value)):
         label = f"An input {hole}, with this as its default"
-        answers.insert(0, Answer(label, "input", 1, fills, inputs=(NewInput(name, value),)))
+        answers.insert(0, Answer(label, AnswerKind.INPUT, 1, fills, inputs=(NewInput(name, value),)))
     return Question(
         f"{step.title}/{path}",
         n,
-        "argument",
+        QuestionKind.ARGUMENT,
         one_line(f"Step {n} passes {brief(value, 70)} as {path}."),
         (Use(n, location, 0, len(as_text(value))),),
-        answers=(*answers, Answer("Leave it as it is", "keep", LAST)),
+        answers=(*answers, Answer("Leave it as it is", AnswerKind.KEEP, LAST)),
     )
 
 
-def _ask(survey: Survey) -> list[Question]:
-    # The order matters: a question about a list speaks for its items, and one value's `keep` must spare the prose.
-    found = [*secret_questions(survey), *effect_questions(survey), *each_questions(survey), *list_questions(survey)]
-    prose = list(prose_questions(survey))
-    places = find_places(survey)
-    about_values = [
-        *value_questions(survey, [place for place in places if not place.moment]),
-        *date_questions(survey, [place for place in places if place.moment]),
-    ]
-    order = {place.literal.use(place.step.n): index for index, place in enumerate(places)}
-    found += [*prose, *sorted(about_values, key=lambda question: order[question.uses[0]])]
-    found += [*wait_questions(survey), *needs_questions(survey), *note_questions(survey)]
+def ask(context: Context, claims: Claims) -> list[Question]:
+    """Runs every kind in turn, and returns the questions by step, each with an id of its own."""
+    found = [question for kind in KINDS for question in kind(context, claims)]
     seen: Counter[str] = Counter()
     questions = []
     for question in sorted(found, key=lambda question: question.step):
@@ -95,6 +91,7 @@ def _ask(survey: Survey) -> list[Question]:
 
 
 def _starting_at(question: Question, index: int) -> Question:
+    """The question with its use at `index` moved to the front."""
     order = [index, *(other for other in range(len(question.uses)) if other != index)]
     answers = tuple(
         replace(

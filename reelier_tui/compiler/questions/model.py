@@ -1,14 +1,67 @@
 """Open questions and their answers. An answer is data: the edit that it would make to the skill."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import NamedTuple
 
 from reelier_tui.base.values import Json
 from reelier_tui.compiler.analysis.literals import Use
 
 
+class QuestionKind(StrEnum):
+    """What a question is about. `check --json` prints the value."""
+
+    ORIGIN = "origin"
+    DATE = "date"
+    INPUT = "input"
+    EACH = "each"
+    LIST = "list"
+    UNTIL = "until"
+    PROSE = "prose"
+    SECRET = "secret"
+    EFFECT = "effect"
+    NEEDS = "needs"
+    NOTE = "note"
+    ARGUMENT = "argument"
+
+
+class AnswerKind(StrEnum):
+    """What an answer does."""
+
+    BIND = "bind"
+    DATE = "date"
+    INPUT = "input"
+    DEFAULT = "default"
+    """An input whose default is a stale date, and so is never suggested."""
+    REQUIRED = "required"
+    EACH = "each"
+    LIST = "list"
+    UNTIL = "until"
+    NEEDS = "needs"
+    EFFECT = "effect"
+    PROBE = "probe"
+    ENV = "env"
+    TYPED = "typed"
+    KEEP = "keep"
+
+
+ACCEPT_STAGES = {
+    AnswerKind.EACH: 0,
+    AnswerKind.BIND: 1,
+    AnswerKind.DATE: 1,
+    AnswerKind.INPUT: 1,
+    AnswerKind.LIST: 1,
+    AnswerKind.UNTIL: 1,
+    AnswerKind.NEEDS: 2,
+}
+"""The kinds of answer that "accept all" may take, lowest stage first.
+
+Loops come first because they drop steps, and `needs` last because a bind can make it needless.
+"""
+
+
 class Origin(NamedTuple):
-    """Where a recorded result holds the value. `start` and `end` mark it in the excerpt."""
+    """A place where a recorded result holds the value. `start` and `end` mark it in the excerpt."""
 
     step: int
     path: str
@@ -18,6 +71,8 @@ class Origin(NamedTuple):
 
 
 class Bullet(NamedTuple):
+    """A bullet that an answer adds to a step."""
+
     step: int
     key: str
     value: str
@@ -31,8 +86,7 @@ class NewInput(NamedTuple):
 @dataclass(frozen=True)
 class Answer:
     label: str
-    kind: str
-    """bind, date, input, default, required, each, list, until, needs, effect, probe, env, typed or keep."""
+    kind: AnswerKind
     rank: int = 0
     """Lower is better. Answers of one rank are rivals: the recording cannot choose between them."""
     fills: tuple[str, ...] = ()
@@ -43,19 +97,17 @@ class Answer:
     inputs: tuple[NewInput, ...] = ()
     drops: tuple[int, ...] = ()
     zone: str = ""
+    loop_over: str = ""
+    """For an `each` answer, the name of the list."""
     dismisses: int = 0
     """The line of a note to remove."""
-
-
-_ACCEPTABLE = frozenset({"bind", "date", "input", "each", "list", "until", "needs"})
 
 
 @dataclass(frozen=True)
 class Question:
     id: str
     step: int
-    kind: str
-    """origin, date, input, each, list, until, prose, secret, effect, needs, note or argument."""
+    kind: QuestionKind
     text: str
     uses: tuple[Use, ...] = ()
     origins: tuple[Origin, ...] = ()
@@ -67,7 +119,7 @@ class Question:
     def suggestion(self) -> Answer | None:
         """The answer that "accept all" takes: it gives back the recorded value and has no rival."""
         first, *others = self.answers
-        return first if first.kind in _ACCEPTABLE and all(other.rank > first.rank for other in others) else None
+        return first if first.kind in ACCEPT_STAGES and all(other.rank > first.rank for other in others) else None
 
 
 LAST = 99
@@ -75,5 +127,8 @@ LAST = 99
 
 
 def keep_step(n: int, topic: str, label: str) -> Answer:
-    """Turning down something that concerns a whole step. No argument path has parentheses, so the two never clash."""
-    return Answer(label, "keep", LAST, bullets=(Bullet(n, "keep", f"({topic})"),))
+    """The answer that declines a question about a whole step.
+
+    Its `keep` bullet has parentheses, which no argument path has, so the two never clash.
+    """
+    return Answer(label, AnswerKind.KEEP, LAST, bullets=(Bullet(n, "keep", f"({topic})"),))

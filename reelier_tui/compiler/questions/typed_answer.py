@@ -5,13 +5,14 @@ import re
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, as_text, parse_json, value_at
 from reelier_tui.compiler.analysis.evidence import Evidence
-from reelier_tui.compiler.questions.context import Survey
-from reelier_tui.compiler.questions.model import Answer, Bullet, NewInput, Question
+from reelier_tui.compiler.analysis.spelling import Spelling
+from reelier_tui.compiler.questions.context import Context
+from reelier_tui.compiler.questions.model import Answer, AnswerKind, Bullet, NewInput, Question, QuestionKind
 from reelier_tui.safety.secrets import find_secrets
 from reelier_tui.skill.checks import read_bind
 from reelier_tui.skill.clock import BASES
 from reelier_tui.skill.edit import check_name
-from reelier_tui.skill.holes import FILTERS, HOLE, NAME, TIME_FILTERS, Hole, find_holes, spell, with_filter
+from reelier_tui.skill.holes import FILTERS, HOLE, NAME, TIME_FILTERS, Hole, find_holes, with_filter
 from reelier_tui.skill.model import Skill
 
 _TIMES = (
@@ -21,8 +22,9 @@ _TIMES = (
 
 
 def typed_answer(skill: Skill, evidence: Evidence | None, question: Question, text: str) -> Answer:
-    """Text with holes in either spelling takes the literal's place. A name that nothing gives becomes an input.
+    """The answer for a typed text.
 
+    Text with holes, in either spelling, replaces the literal, and a name that nothing gives becomes an input.
     `name = json.path` binds the name in the step that the value came from, and uses it.
     """
     text = text.strip()
@@ -31,7 +33,7 @@ def typed_answer(skill: Skill, evidence: Evidence | None, question: Question, te
     bullets: tuple[Bullet, ...] = ()
     if re.match(rf"{NAME}\s*=\s*(?:all\s+)?(?:json|body|structured|header)\b", text):
         bullets = (_bind(skill, evidence, question, text),)
-        text = spell(text.partition("=")[0].strip(), angled=bool(skill.angled))
+        text = Spelling.BRACES.for_skill(skill).hole(text.partition("=")[0].strip())
     holes = find_holes(text)
     if re.search(r"\{\{|<<\w", HOLE.sub("", text)):
         raise ReelierError("a hole is not closed, or its name is not valid", remedy="Write {{name}} or <<name>>.")
@@ -51,34 +53,35 @@ def typed_answer(skill: Skill, evidence: Evidence | None, question: Question, te
     fills = tuple(text if isinstance(value, str) else _keeping_type(whole) for value in values)
     first, use = values[0], question.uses[0]
     literal = first[use.start : use.end] if isinstance(first, str) else first
-    default = (
-        literal if whole and question.kind not in ("prose", "secret") and not HOLE.search(as_text(literal)) else MISSING
-    )
+    reusable = question.kind not in (QuestionKind.PROSE, QuestionKind.SECRET) and not HOLE.search(as_text(literal))
+    default = literal if whole and reusable else MISSING
     if isinstance(default, str) and not all(isinstance(value, str) for value in values):
         default = parse_json(default)
     label = text + "".join(f", with a new input {name}" for name in new)
-    return Answer(label, "typed", 0, fills, bullets=bullets, inputs=tuple(NewInput(name, default) for name in new))
+    return Answer(
+        label, AnswerKind.TYPED, 0, fills, bullets=bullets, inputs=tuple(NewInput(name, default) for name in new)
+    )
 
 
 def completions(skill: Skill, question: Question, text: str) -> list[str]:
-    """Whole texts that go on from what is typed."""
+    """The completions of what is typed so far, each as a whole text."""
     opened = re.search(r"(\{\{|<<)\s*([^{}<>]*)\Z", text)
     if not opened and not re.fullmatch(r"[\w+-]*", text):
         return []
     before, typed = (text[: opened.start()], opened[2]) if opened else ("", text)
-    angled = opened[1] == "<<" if opened else bool(skill.angled)
+    spelling = Spelling(opened[1] == "<<") if opened else Spelling.BRACES.for_skill(skill)
     head, bar, _ = typed.rpartition("|")
     if bar:
         timely = re.split(r"[+-]", head)[0] in BASES
         options = [f"{head}|{word}" for word in FILTERS if timely or word not in TIME_FILTERS]
     else:
         names = _names_before(skill, question)
-        options = [*_TIMES, *names] if question.kind == "date" else [*names, *_TIMES]
-    return [before + spell(option, angled=angled) for option in options if option.startswith(typed)]
+        options = [*_TIMES, *names] if question.kind is QuestionKind.DATE else [*names, *_TIMES]
+    return [before + spelling.hole(option) for option in options if option.startswith(typed)]
 
 
 def _names_before(skill: Skill, question: Question) -> list[str]:
-    """The nearest binds first, then the inputs."""
+    """The variables that have a value at the question's first step: the nearest binds, then the inputs."""
     n = min((use.step for use in question.uses), default=question.step)
     item = [each.item] if (each := skill.step(n).each) else []
     binds = [bind.name for step in reversed(skill.steps[: n - 1]) for bind in step.binds]
@@ -95,10 +98,10 @@ def _bind(skill: Skill, evidence: Evidence | None, question: Question, text: str
     check_name(read_bind(text).name, skill.names)
     if question.step == 1:
         raise ReelierError("no step comes before step 1, so there is no result to bind")
-    survey, expression = Survey(skill, evidence), text.partition("=")[2].strip()
+    context, expression = Context(skill, evidence), text.partition("=")[2].strip()
     steps = [*(origin.step for origin in question.origins), *range(question.step - 1, 0, -1)]
-    known = [(n, recorded.call.result) for n in steps if (recorded := survey.recorded(n))]
-    n = next((n for n, result in known if survey.evaluate(expression, result) is not MISSING), None)
+    known = [(n, recorded.call.result) for n in steps if (recorded := context.recorded(n))]
+    n = next((n for n, result in known if context.evaluate(expression, result) is not MISSING), None)
     if n is None and known:
         raise ReelierError("that finds nothing in the recorded result of any earlier step")
     return Bullet(n or steps[0], "bind", text)

@@ -1,4 +1,4 @@
-"""Carrying a skill's answers over to the arguments of a new recording."""
+"""Carries a skill's holes and edits over to the arguments of a new recording."""
 
 import re
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json, Location, as_text, same
-from reelier_tui.compiler.analysis.dates import find_moments
+from reelier_tui.compiler.analysis.dates import find_dates
 from reelier_tui.compiler.analysis.heuristics import is_id_key, is_small_number, key_words
 from reelier_tui.compiler.analysis.literals import Literal, literals, stretches
 from reelier_tui.compiler.analysis.quoting import placed
@@ -17,9 +17,11 @@ _UNKNOWN = object()
 
 
 def merged(old: Json, new: Json, recorded: Json, earlier: Json, lost: set[str]) -> Json:
-    """The old text wherever it still gives what was sent, or the agent sent what it did in the `earlier` recording.
+    """A three-way merge of a step's `old` arguments with the `new` ones.
 
-    There the skill can differ from both only by a person's edit. MISSING stands for an argument that is not there.
+    The old text stays where it still fits the `recorded` value, or where the agent sent the same in the `earlier`
+    recording, since a difference is then a person's edit. It goes where it uses a `lost` variable. MISSING stands for
+    an absent argument.
     """
     if isinstance(old, dict) and isinstance(new, dict) and isinstance(recorded, dict):
         found = {}
@@ -32,7 +34,7 @@ def merged(old: Json, new: Json, recorded: Json, earlier: Json, lost: set[str]) 
 
 
 def with_answers(args: dict[str, Json], http: bool, holes: Iterable[Hole], scope: Scope) -> dict[str, Json]:
-    """New arguments, with each hole that the skill already uses put where its value stands."""
+    """The new arguments, with each hole that the skill already uses put in place of its value."""
     known: dict[str, Hole] = {}
     for used in holes:
         with suppress(ReelierError):
@@ -41,7 +43,7 @@ def with_answers(args: dict[str, Json], http: bool, holes: Iterable[Hole], scope
                 known.setdefault(as_text(scope.value(bare)), bare)
     found = [
         *literals(args, http=http),
-        *(m.literal for part in stretches(args, http=http) for m in find_moments(part, scope.clock.now)),
+        *(m.literal for part in stretches(args, http=http) for m in find_dates(part, scope.clock.now)),
     ]
     spans: dict[object, list[Literal]] = {}
     for literal in found:

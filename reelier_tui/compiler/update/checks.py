@@ -26,7 +26,7 @@ _LOOKED_AT = 2000
 
 
 def repair_check(skill: Skill, n: int, line: int, result: Result) -> Skill:
-    """The nearest check that holds of the new result. An error is never made the thing to expect."""
+    """The skill with the check on `line` rewritten to hold of the result. A failed call's result is refused."""
     step = skill.step(n)
     checks: list[Check | Bind] = [*step.checks, *step.binds]
     old = next((check for check in checks if check.line == line), None)
@@ -82,9 +82,9 @@ def _rewritings(old: Check | Bind, call: Call, scope: Scope) -> Iterator[str]:
 
 
 def _moved(rest: str, view: View) -> Iterator[str]:
-    """The path under another parent, without a parent that it had, or with one key renamed."""
+    """Guesses at where a path moved: under another parent, out of a parent, or with one key renamed."""
     if isinstance(view.value, str) and (inner := inner_json(view.value)) is not MISSING:
-        view = View(f"{view.root}|json", inner)
+        view = View(f"{view.root}|json", inner, decoded=True)
     places = _places(view.value)
     keys = {str(at[-1]) for at in places if at and isinstance(at[-1], str)}
     rest = rest.removeprefix("|json")
@@ -112,7 +112,7 @@ def _likeness(old: str, new: str) -> float:
 
 
 def _places(value: Json) -> list[Location]:
-    """The shallowest first, entering only the first item of a list."""
+    """The locations in a value, the shallowest first, entering only the first item of each list."""
     queue: list[tuple[Location, Json]] = [((), value)]
     for at, node in queue:
         if len(queue) < _LOOKED_AT and isinstance(node, dict | list):
@@ -123,7 +123,7 @@ def _places(value: Json) -> list[Location]:
 
 
 def _broken(step: Step, result: Result, scope: Scope) -> list[Check | Bind]:
-    """Those that fail on a part of the result that the recording holds. One with holes cannot be judged here."""
+    """The step's checks and binds that fail on the result. Those on parts not stored, or with unknown holes, are skipped."""
     stored = {"body": result.body, "json": result.body, "structured": result.structured, "status": result.status}
     broken: list[Check | Bind] = []
     checks: list[Check | Bind] = [*step.checks, *step.binds]
@@ -143,13 +143,14 @@ def _broken(step: Step, result: Result, scope: Scope) -> list[Check | Bind]:
 
 
 def failing_already(skill: Skill, evidence: Evidence | None) -> set[str]:
+    """The texts of the checks and binds that fail even on the skill's old recording."""
     scope = resting_scope(skill)
     calls = evidence.calls_for(skill) if evidence else {}
     return {check.text for n, call in calls.items() for check in _broken(skill.step(n), call.result, scope)}
 
 
 def mended(skill: Skill, results: Mapping[int, Result], failed_before: set[str], changes: list[str]) -> Skill:
-    """Checks follow a field that moved. What a person expects of a value is theirs to change."""
+    """The skill with its broken checks following the fields that moved. One on a changed value is only reported."""
     scope = resting_scope(skill)
     for n, result in sorted(results.items()):
         for text in [check.text for check in _broken(skill.step(n), result, scope) if check.text not in failed_before]:

@@ -1,4 +1,4 @@
-"""Following the fields that a tool renamed between two recordings."""
+"""Follows the fields that a tool renamed between two recordings."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -16,7 +16,7 @@ _FIELD = re.compile(rf'"(?:[^"\\]|\\.)*"|(?:(?<=\.)|(?<=\|max\()|(?<=\|min\())({
 
 
 def renamed(skill: Skill, old: Mapping[int, Result], new: Mapping[int, Result], changes: list[str]) -> Skill:
-    """With the new names in the paths of each step's checks and binds, and in the columns of its outputs."""
+    """The skill with the new field names in its checks, binds and output columns. Each is added to `changes`."""
     draft = Draft(skill)
     for n in sorted(old.keys() & new.keys()):
         step, names, used = skill.step(n), _renames(old[n], new[n]), list[str]()
@@ -43,7 +43,7 @@ def _followed(path: str, names: Mapping[str, str], used: list[str]) -> str:
 
 
 def _renames(old: Result, new: Result) -> dict[str, str]:
-    """A name that the new result still has anywhere is left alone: a path may mean that one."""
+    """The new name of each renamed field. A name that the new result still has anywhere is left out."""
     before, after = main_view(old), main_view(new)
     if not before or not after:
         return {}
@@ -53,7 +53,7 @@ def _renames(old: Result, new: Result) -> dict[str, str]:
 
 
 def _pairs(old: Json, new: Json) -> Iterator[tuple[str, str]]:
-    """A field that went, with the one that came in its place: the only one of its type, or of its words."""
+    """Pairs each field that went with the one that replaced it: the only new one of its type, or with its words."""
     if isinstance(old, list) and isinstance(new, list) and old and new:
         yield from _pairs(old[0], new[0])
     if not (isinstance(old, dict) and isinstance(new, dict)):

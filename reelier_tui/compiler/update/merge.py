@@ -1,4 +1,4 @@
-"""Bringing a skill up to date with a new recording of its task. Only the steps that changed are touched."""
+"""Merges a new recording of a task into its skill. Only the steps that changed are touched."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -10,9 +10,11 @@ from reelier_tui.base.values import MISSING, Json, same
 from reelier_tui.compiler.analysis.evidence import Evidence
 from reelier_tui.compiler.analysis.heuristics import things
 from reelier_tui.compiler.analysis.scopes import resting_scope
+from reelier_tui.compiler.analysis.spelling import Spelling
 from reelier_tui.compiler.generate.compile import compile_literally
 from reelier_tui.compiler.generate.select_calls import select
 from reelier_tui.compiler.questions.answers import accept_where
+from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.update.arguments import merged, with_answers
 from reelier_tui.compiler.update.checks import failing_already, mended
 from reelier_tui.compiler.update.fields import renamed
@@ -43,8 +45,8 @@ def update_skill(
     picked: Collection[str] | None = None,
     known_secrets: Mapping[str, str] = {},
 ) -> Updated:
-    angled = bool(skill.angled)
-    fresh, evidence, *_ = compile_literally(recording, skill.name, task, picked, known_secrets, angled=angled)
+    spelling = Spelling.BRACES.for_skill(skill)
+    fresh, evidence, *_ = compile_literally(recording, skill.name, task, picked, known_secrets, spelling)
     if fresh is None:
         raise ReelierError("the transcript has no call that can be replayed, so the skill is left as it is")
     calls = [step.call for step in select(recording, task, picked).steps]
@@ -106,12 +108,12 @@ def update_skill(
     updated = mended(renamed(updated, old_results, results, changes), results, failed_before, changes)
     new_steps = {numbers[position] for position in touched}
     evidence = _keyed(evidence, updated, numbers)
-    updated = accept_where(updated, evidence, lambda q: q.certain and q.step in new_steps, angled=angled)
+    updated = accept_where(Context(updated, evidence, spelling), lambda q: q.certain and q.step in new_steps)
     return Updated(updated, _keyed(evidence, updated, numbers), tuple(changes))
 
 
 def _with_replacements(skill: Skill, aligned: Sequence[Aligned]) -> list[Aligned]:
-    """A step that is missing just where a like call is added has had its tool renamed."""
+    """The alignment, with a missing step and a similar added call beside it joined as a renamed tool."""
     found: list[Aligned] = []
     for entry in aligned:
         pair = {other.change: other for other in (*found[-1:], entry)}
@@ -130,7 +132,7 @@ def _with_replacements(skill: Skill, aligned: Sequence[Aligned]) -> list[Aligned
 
 
 def _is_like(step: Step, call: Call) -> bool:
-    """Whether it is about the same thing or takes the same arguments. A write never takes a read's place."""
+    """Whether the call could replace the step: same subject or a shared argument, and no write for a read."""
     judgement = judge(call.tool, call.args, call.annotations)
     if not judgement.unknown and (judgement.effect is Effect.READ) != (step.effect is Effect.READ):
         return False
@@ -149,6 +151,7 @@ def _loop_before(skill: Skill, found: Sequence[Aligned], entry: Aligned) -> int 
 def _rewrite(
     draft: Draft, step: Step, new: Step, call: Call, was: Json, lost: set[str], answered: Iterable[Hole], scope: Scope
 ) -> str:
+    """Edits a step to match a new call. Returns a sentence on the change, or "" if there is none."""
     fresh = with_answers(new.args, new.is_http, answered, scope)
     if step.each and step.each.items not in lost:
         fresh = with_answers(fresh, new.is_http, holes_in(step.args), _on_first_item(step, scope))
@@ -179,6 +182,7 @@ def _rewrite(
 
 
 def _after(step: Step, result: Result, scope: Scope) -> Scope:
+    """The scope with the step's binds added, as they evaluate on the result."""
     values = scope.values
     for bind in step.binds:
         with suppress(ReelierError):
@@ -196,7 +200,7 @@ def _on_first_item(step: Step, scope: Scope) -> Scope:
 
 
 def _keyed(evidence: Evidence, skill: Skill, numbers: Mapping[int, int]) -> Evidence:
-    """A call with no step of its own, such as a further item of an `each`, is found again by its arguments."""
+    """The evidence with the updated skill's step keys. A call with no step of its own gets a key that matches none."""
     keys = step_keys(skill)
     spare = [StepKey(key.server, key.tool, 0, "-", "-") for key in evidence.keys]
     return replace(

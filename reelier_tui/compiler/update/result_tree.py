@@ -1,4 +1,4 @@
-"""A result as a tree, and the bind, assertion or output that one of its nodes becomes."""
+"""Shows a result as a tree, and turns a node that a person picks into a bind, an assertion or an output."""
 
 import re
 from collections.abc import Sequence
@@ -10,9 +10,9 @@ from reelier_tui.base.values import MISSING, Json, dump_json, type_name
 from reelier_tui.compiler.analysis.heuristics import STATE_WORDS, Words, is_distinctive, key_words
 from reelier_tui.compiler.analysis.naming import Namer, names_for, snake
 from reelier_tui.compiler.analysis.value_index import inner_json, views
+from reelier_tui.compiler.extractors.hints import Hints
 from reelier_tui.compiler.extractors.regex_anchors import Text, anchor_for, literally, slashed
 from reelier_tui.compiler.extractors.regex_choice import choices
-from reelier_tui.compiler.extractors.scoring import Hints
 from reelier_tui.safety.secret_names import MASK
 from reelier_tui.skill.edit import Draft, check_name
 from reelier_tui.skill.model import Skill
@@ -56,8 +56,8 @@ class Node:
 
 
 def result_tree(result: Result) -> list[Node]:
-    """The parts that are known exactly, the main one first."""
-    nodes = [Node(root, value, root) for root, value in views(result) if not root.startswith("header.")]
+    """A root node for each part of the result that is known exactly, the main one first."""
+    nodes = [Node(root, value, root) for root, value, _ in views(result) if not root.startswith("header.")]
     if result.status is not None:
         nodes.append(Node("status", result.status, "status"))
     headers = [(name, value) for name, value in result.headers.items() if re.fullmatch(r"[\w-]+", name)]
@@ -91,7 +91,7 @@ def output_node(skill: Skill, n: int, node: Node, name: str | None = None, field
 
 
 def assert_node(skill: Skill, n: int, node: Node) -> Skill:
-    """A state or a flag is held to its value. Anything else, being data, is held to its kind."""
+    """The skill with an assertion on the node: on the value of a state or a flag, and on the type of anything else."""
     value = node.value
     stated = isinstance(value, str) and not STATE_WORDS.isdisjoint(key_words("".join(node.keys[-1:]))[-1:])
     if node.line:
@@ -129,7 +129,7 @@ def _bind(draft: Draft, n: int, node: Node, name: str | None) -> str:
 
 
 def _line_pattern(whole: str, start: int, line: str) -> str:
-    """What a line is about: the value after its label, else its first id, else all of it."""
+    """A pattern for the main value of a line: the one after its label, else its first id, else the whole line."""
     ids = (
         token
         for token in re.finditer(r"\w[\w./@-]*\w|\d", line)
@@ -139,7 +139,7 @@ def _line_pattern(whole: str, start: int, line: str) -> str:
     begin, end = labelled.span(1) if labelled else found.span() if (found := next(ids, None)) else (0, len(line))
     text, span, unsaid = Text(whole), (start + begin, start + end), Hints(Words(), Words())
     if (anchor := anchor_for(text, span)) and anchor.before and (ways := choices(text, anchor, span, unsaid)):
-        return slashed(ways[0].segment)
+        return slashed(ways[0].expression)
     return rf"/^(?:.*\n){{{whole.count(chr(10), 0, start)}}}([^\r\n]*)/"
 
 

@@ -1,49 +1,56 @@
-"""The question about one tool that was called over the items of a list."""
+"""Asks about a tool that was called once for each item of a list."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from reelier_tui.base.values import Json, as_text, dump_json, leaves
-from reelier_tui.compiler.analysis.heuristics import key_words, nouns, synonyms
 from reelier_tui.compiler.analysis.literals import Literal
-from reelier_tui.compiler.analysis.naming import plural_name, subject
-from reelier_tui.compiler.analysis.value_index import Sighting
-from reelier_tui.compiler.extractors.scoring import RANKED
-from reelier_tui.compiler.questions.context import Survey
-from reelier_tui.compiler.questions.kinds.values import step_list
-from reelier_tui.compiler.questions.list_binds import Column, column_key, columns_for
-from reelier_tui.compiler.questions.model import LAST, Answer, Bullet, Question, keep_step
-from reelier_tui.compiler.questions.origins import bind_names, origin_of, sightings_of, sources
+from reelier_tui.compiler.analysis.naming import plural_name
+from reelier_tui.compiler.analysis.value_index import Occurrence
+from reelier_tui.compiler.extractors.scoring import ASKED_FOR
+from reelier_tui.compiler.questions.bind_answers import bind_names
+from reelier_tui.compiler.questions.claims import Claims
+from reelier_tui.compiler.questions.context import Context
+from reelier_tui.compiler.questions.list_binds import (
+    ORIGINS_SHOWN,
+    bound_list,
+    column_key,
+    columns_for,
+    is_named,
+    stands_for_many,
+)
+from reelier_tui.compiler.questions.model import LAST, Answer, AnswerKind, Bullet, Question, QuestionKind, keep_step
+from reelier_tui.compiler.questions.origins import occurrences_of, origin_of
+from reelier_tui.compiler.questions.value_answers import step_list
 from reelier_tui.skill.model import Effect, Step
-
-SHOWN = 5
-_ASKED_FOR, _BY_NAME = 5, 6
 
 
 class Member(NamedTuple):
+    """A step that may be one turn of a loop, with the item that it used."""
+
     step: Step
     literals: list[Literal]
     """Each place where the step has the item."""
-    seen: Sighting
+    seen: Occurrence
 
     @property
     def text(self) -> str:
         return self.literals[0].text
 
 
-def each_questions(survey: Survey) -> Iterator[Question]:
-    """Marks the steps that it speaks for, so that their items are not asked about one by one."""
+def questions(context: Context, claims: Claims) -> Iterator[Question]:
+    """One question for each loop. It claims the loop's steps, so that their items are not asked about one by one."""
     families: dict[Hashable, dict[str, Member]] = {}
-    for step in survey.skill.steps:
+    for step in context.skill.steps:
         if step.effect is Effect.READ and not step.each and not step.until and "(each)" not in step.keep:
-            for key, member in _memberships(survey, step):
+            for key, member in _memberships(context, claims, step):
                 families.setdefault(key, {}).setdefault(member.text, member)
-    needed = {n for step in survey.skill.steps for n in survey.skill.dependencies(step)} if families else set()
+    needed = {n for step in context.skill.steps for n in context.skill.dependencies(step)} if families else set()
     spoken: set[int] = set()
     for family in sorted(families.values(), key=len, reverse=True):
         members = list(family.values())
         steps = [member.step.n for member in members]
-        origin = survey.step_at[members[0].seen.position]
+        origin = context.step_at[members[0].seen.position]
         if (
             len(set(steps)) < len(steps)
             or not spoken.isdisjoint(steps)
@@ -51,28 +58,31 @@ def each_questions(survey: Survey) -> Iterator[Question]:
             or origin in spoken
         ):
             continue
-        if question := _each_question(survey, members):
+        if question := _each_question(context, claims, members):
             spoken.update(steps)
-            survey.looped.update(steps)
-            survey.covered.update((m.step.n, lit.location, lit.text) for m in members for lit in m.literals)
+            claims.claim_steps(steps)
+            for member in members:
+                claims.claim_literals(member.step.n, member.literals)
             yield question
 
 
-def _memberships(survey: Survey, step: Step) -> Iterator[tuple[Hashable, Member]]:
-    by_text: dict[str, list[tuple[Literal, list[Sighting]]]] = {}
-    for literal in survey.literals(step) if step.n in survey.positions else ():
+def _memberships(context: Context, claims: Claims, step: Step) -> Iterator[tuple[Hashable, Member]]:
+    """The loops that a step could belong to, each under a key that the loop's other steps would share."""
+    by_text: dict[str, list[tuple[Literal, list[Occurrence]]]] = {}
+    for literal in context.literals(step) if step.n in context.positions else ():
         is_part = any(literal.overlaps(longer) for found in by_text.values() for longer, _ in found)
-        if not is_part and survey.is_open(step, literal) and (sightings := sightings_of(survey, step, literal)):
-            by_text.setdefault(literal.text, []).append((literal, sightings))
+        if not is_part and claims.is_open(step, literal) and (occurrences := occurrences_of(context, step, literal)):
+            by_text.setdefault(literal.text, []).append((literal, occurrences))
     for found in list(by_text.values())[:8]:
         literals = [literal for literal, _ in found]
         rest = _without(step.args, literals)
         for seen in found[0][1]:
-            if (column := column_key(survey, seen)) is not None:
+            if (column := column_key(context, seen)) is not None:
                 yield (step.server, step.tool, rest, column), Member(step, literals, seen)
 
 
 def _without(args: dict[str, Json], literals: Sequence[Literal]) -> str:
+    """The arguments as one text with the literals cut out, to compare the calls of a loop."""
     parts = {location: as_text(leaf) for location, leaf in leaves(args)}
     for literal in sorted(literals, key=lambda literal: -literal.start):
         text = parts[literal.location]
@@ -80,39 +90,40 @@ def _without(args: dict[str, Json], literals: Sequence[Literal]) -> str:
     return dump_json(sorted(map(repr, parts.items())))
 
 
-def _each_question(survey: Survey, members: list[Member]) -> Question | None:
+def _each_question(context: Context, claims: Claims, members: list[Member]) -> Question | None:
     step, literals, seen = members[0]
-    origin, hints = survey.step_at[seen.position], survey.hints(seen.position, step.n)
-    looped = survey.skill.step(origin).each is not None
-    if len(members) == 1 and not looped and not stands_for_many(survey, step, literals[0], seen):
+    origin, hints = context.step_at[seen.position], context.hints(seen.position, step.n)
+    looped = context.skill.step(origin).each is not None
+    if len(members) == 1 and not looped and not stands_for_many(context, step, literals[0], seen):
         return None
-    columns = columns_for(survey, [member.seen for member in members], [member.text for member in members], hints)
+    columns = columns_for(context, [member.seen for member in members], [member.text for member in members], hints)
     if len(members) == 1 and not looped:
-        columns = [column for column in columns if column.score >= _ASKED_FOR]
-    named = not looped and all(_is_named(survey, m.step, m.literals[0]) for m in members[:SHOWN])
+        columns = [column for column in columns if column.score.weight >= ASKED_FOR]
+    named = not looped and all(is_named(context, m.step, m.literals[0]) for m in members[:ORIGINS_SHOWN])
     if not columns or (named and not hints.say(r"(?:each|every|all)(?! of them)")):
         return None
     # An item's name holds within its step, so loops over one list can share it.
-    items = survey.bound_as(origin, columns[0].expression)
-    item = survey.item_names.get(items or "") or survey.name(
-        ("item", origin, columns[0].expression), bind_names(survey, seen, literals[0])
+    items = context.bound_as(origin, columns[0].expression)
+    item = context.item_names.get(items or "") or claims.claim_name(
+        ("item", origin, columns[0].expression), bind_names(context, seen, literals[0])
     )
     steps = [member.step.n for member in members]
     answers = []
     for rank, column in enumerate(columns[:3], 1):
-        name, bullets = bound_list(survey, origin, column, seen, literals, plural_name(item))
+        name, bullets = bound_list(context, claims, origin, column, seen, literals, plural_name(item))
         answers.append(
             Answer(
-                f"One step, for each {survey.hole(item)} from step {origin}: {column.meaning}",
-                "each",
+                f"One step, for each {context.hole(item)} from step {origin}: {column.meaning}",
+                AnswerKind.EACH,
                 rank,
-                tuple(survey.hole(item, typed=literal.number) for literal in literals),
+                tuple(context.hole(item, typed=literal.number) for literal in literals),
                 bullets=(*bullets, Bullet(step.n, "each", f"{item} in {name}")),
                 drops=tuple(steps[1:]),
+                loop_over=name,
             )
         )
     label = "Keep the steps apart" if steps[1:] else "Keep the one call"
-    keep = Answer(label, "keep", LAST, bullets=tuple(keep_step(n, "each", "").bullets[0] for n in steps))
+    keep = Answer(label, AnswerKind.KEEP, LAST, bullets=tuple(keep_step(n, "each", "").bullets[0] for n in steps))
     text = (
         f"{step_list(steps)} call {step.tool} once for each of {len(steps):,} items that step {origin} gave."
         if steps[1:]
@@ -121,47 +132,9 @@ def _each_question(survey: Survey, members: list[Member]) -> Question | None:
     return Question(
         f"{step.title}/(each)",
         step.n,
-        "each",
+        QuestionKind.EACH,
         f"{text} Another day there may be more, or none.",
         tuple(literal.use(step.n) for literal in literals),
-        tuple(origin_of(survey, member.seen) for member in members[:SHOWN]),
+        tuple(origin_of(context, member.seen) for member in members[:ORIGINS_SHOWN]),
         (*answers, keep),
     )
-
-
-def bound_list(
-    survey: Survey, origin: int, column: Column, seen: Sighting, literals: Sequence[Literal], wanted: str
-) -> tuple[str, tuple[Bullet, ...]]:
-    expression = column.expression
-    if isinstance(seen.leaf, str) and any(literal.number for literal in literals):
-        expression += "|number"
-    if name := survey.bound_as(origin, expression):
-        return name, ()
-    name = survey.name(("list", origin, expression), [wanted])
-    return name, (Bullet(origin, "bind", f"{name} = {expression}"),)
-
-
-def _is_named(survey: Survey, step: Step, literal: Literal) -> bool:
-    """Whether the prompt asked for this very item. "Platform and Mobile" is not "every team"."""
-    best = next(iter(sources(survey, step, literal)), None)
-    return bool(best and best.choice == _BY_NAME and "|" not in best.expression)
-
-
-def stands_for_many(survey: Survey, step: Step, literal: Literal, seen: Sighting) -> bool:
-    """Whether a list had one such item only that day: the words speak of many, and single none out."""
-    hints, origin = survey.hints(seen.position, step.n), survey.skill.step(survey.step_at[seen.position])
-    listed = seen.in_list or not {"list", "search", "find"}.isdisjoint(key_words(origin.tool))
-    if not listed or hints.said.say(RANKED) or _is_named(survey, step, literal):
-        return False
-    keys = [part for part in seen.location if isinstance(part, str)]
-    names = (literal.key, *keys[:-1], subject(origin))
-    about = [word for name in names for noun in nouns(name)[-1:] for word in synonyms(noun)]
-    if not about:
-        return False
-    one = rf"(?: \w+){{0,2}} (?:{'|'.join(about)})"
-    every = hints.say(f"(?:each|every){one}") or hints.said.say("each|every")
-    # "Look through the jobs and open the failed one" speaks of many, and wants one.
-    prompt = survey.words(survey.prompt(step.n))
-    single = hints.say(RANKED) or prompt.say(rf"(?:the|which|whichever)(?:{one}|(?: \w+){{0,2}} one)(?!['’]s| \w+s\b)")
-    many = hints.asked.say("|".join(map(plural_name, about))) and not single
-    return (every or many) and survey.positions[step.n][0] not in survey.feeding_writes

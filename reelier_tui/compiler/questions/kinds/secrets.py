@@ -1,37 +1,40 @@
-"""The question about a secret that somebody wrote into a skill. It never quotes the value."""
+"""Asks about a secret that somebody wrote into a skill. The question never quotes the value."""
 
 from collections.abc import Iterator
 
 from reelier_tui.base.values import value_at
 from reelier_tui.compiler.analysis.literals import Use
-from reelier_tui.compiler.questions.context import Survey
-from reelier_tui.compiler.questions.model import LAST, Answer, Question
+from reelier_tui.compiler.questions.claims import Claims
+from reelier_tui.compiler.questions.context import Context
+from reelier_tui.compiler.questions.model import LAST, Answer, AnswerKind, Question, QuestionKind
 from reelier_tui.safety.secrets import find_secrets
 from reelier_tui.skill.holes import HOLE
 from reelier_tui.skill.paths import argument_path
 
 
-def secret_questions(survey: Survey) -> Iterator[Question]:
-    """Marks the arguments that hold one, so that no other question shows them."""
+def questions(context: Context, claims: Claims) -> Iterator[Question]:
+    """One question for each secret. It claims the arguments that hold one, so that no other question shows them."""
     names: dict[str, str] = {}
-    for step in survey.skill.steps:
+    for step in context.skill.steps:
         for location, start, end, name in find_secrets(step.args):
             value = value_at(step.args, location)[start:end]
             if value not in names and not HOLE.search(value):
                 names[value] = f"{name}_{len(names) + 1}" if name in names.values() else name
     uses: dict[str, list[Use]] = {}
     known = {name: value for value, name in names.items()}
-    for step in survey.skill.steps if known else ():
+    for step in context.skill.steps if known else ():
         for location, start, end, _ in find_secrets(step.args, known):
             if name := names.get(value_at(step.args, location)[start:end], ""):
-                survey.secret.add((step.n, location))
+                claims.claim_secret(step.n, location)
                 if argument_path(location) not in step.keep:
                     uses.setdefault(name, []).append(Use(step.n, location, start, end))
     for name, found in uses.items():
-        n, path, hole = found[0].step, argument_path(found[0].location), survey.hole(f"env.{name}")
+        n, path, hole = found[0].step, argument_path(found[0].location), context.hole(f"env.{name}")
         answers = (
-            Answer(f"{hole}: set {name} before a replay", "env", 1, (hole,) * len(found)),
-            Answer("It is no secret", "keep", LAST, marks=tuple(argument_path(use.location) for use in found)),
+            Answer(f"{hole}: set {name} before a replay", AnswerKind.ENV, 1, (hole,) * len(found)),
+            Answer("It is no secret", AnswerKind.KEEP, LAST, marks=tuple(argument_path(use.location) for use in found)),
         )
         text = f"Step {n} has a secret in its {path}, where anyone who gets the file can read it."
-        yield Question(f"{survey.skill.step(n).title}/{path}/(secret)", n, "secret", text, tuple(found), (), answers)
+        yield Question(
+            f"{context.skill.step(n).title}/{path}/(secret)", n, QuestionKind.SECRET, text, tuple(found), (), answers
+        )

@@ -1,4 +1,4 @@
-"""The question about a read that the agent repeated until its answer changed."""
+"""Asks about a read that the agent repeated until its result changed."""
 
 import math
 import re
@@ -11,35 +11,36 @@ from reelier_tui.compiler.analysis.heuristics import GOOD_STATES, STATE_WORDS, k
 from reelier_tui.compiler.analysis.literals import Literal, key_of
 from reelier_tui.compiler.analysis.value_index import main_view
 from reelier_tui.compiler.extractors.regex_anchors import literally
-from reelier_tui.compiler.questions.context import Survey
-from reelier_tui.compiler.questions.model import Answer, Bullet, Question, keep_step
-from reelier_tui.compiler.questions.origins import bind_answer, sources
+from reelier_tui.compiler.questions.bind_answers import bind_answer
+from reelier_tui.compiler.questions.claims import Claims
+from reelier_tui.compiler.questions.context import Context
+from reelier_tui.compiler.questions.model import Answer, AnswerKind, Bullet, Question, QuestionKind, keep_step
+from reelier_tui.compiler.questions.origins import sources
 from reelier_tui.skill.model import Effect, Step
 from reelier_tui.skill.paths import path_text, quoted
 from reelier_tui.transcripts.recording import Outcome
 
 
-def wait_questions(survey: Survey) -> Iterator[Question]:
-    for step in survey.skill.steps:
-        recorded = survey.recorded(step.n)
+def questions(context: Context, claims: Claims) -> Iterator[Question]:
+    for step in context.skill.steps:
+        recorded = context.recorded(step.n)
         if not recorded or not recorded.attempts or step.until or step.each or "(until)" in step.keep:
             continue
-        if step.effect is not Effect.READ or not (found := _awaited(survey, step, recorded)):
+        if step.effect is not Effect.READ or not (found := _awaited(context, claims, step, recorded)):
             continue
         what, bullets = found
-        wait = _wait(recorded)
-        limit, _, pause = wait.partition(" every ")
+        limit, pause = _limit_and_pause(recorded)
         label = f"Repeat it every {pause}, for up to {limit}, until {what}"
         answers = (
-            Answer(label, "until", 1, bullets=(Bullet(step.n, "until", wait), *bullets)),
+            Answer(label, AnswerKind.UNTIL, 1, bullets=(Bullet(step.n, "until", f"{limit} every {pause}"), *bullets)),
             keep_step(step.n, "until", "Call it once"),
         )
         text = f"The agent repeated step {step.n}, waiting until {what}."
-        yield Question(f"{step.title}/(until)", step.n, "until", text, answers=answers)
+        yield Question(f"{step.title}/(until)", step.n, QuestionKind.UNTIL, text, answers=answers)
 
 
-def _awaited(survey: Survey, step: Step, recorded: Recorded) -> tuple[str, list[Bullet]] | None:
-    """What held of the last answer and of no earlier one."""
+def _awaited(context: Context, claims: Claims, step: Step, recorded: Recorded) -> tuple[str, list[Bullet]] | None:
+    """The condition that only the last attempt met, in words and as bullets. None if there is none."""
     if all(
         attempt.outcome is not Outcome.OK or attempt.result.status not in (None, recorded.call.result.status)
         for attempt in recorded.attempts
@@ -59,9 +60,9 @@ def _awaited(survey: Survey, step: Step, recorded: Recorded) -> tuple[str, list[
                 value = quoted(leaf) if isinstance(leaf, str) else dump_json(leaf)
                 conditions.append((f"{key_of(at)} is {brief(leaf)}", [Bullet(step.n, "assert", f"{path} == {value}")]))
         elif isinstance(leaf, str) and (
-            found := sources(survey, step, literal := Literal(at, 0, len(leaf), leaf, key_of(at), True))
+            found := sources(context, step, literal := Literal(at, 0, len(leaf), leaf, key_of(at), True))
         ):
-            answer = bind_answer(survey, found[0], literal, [False], 1)
+            answer = bind_answer(context, claims, found[0], literal, [False], 1)
             check = Bullet(step.n, "assert", f"{path} == {answer.fills[0]}")
             conditions.insert(0, (f"{key_of(at)} is the one that step {found[0].step} gave", [*answer.bullets, check]))
         elif isinstance(leaf, str) and (word := _new_word(leaf, [old.get(at) for old in earlier])):
@@ -75,9 +76,9 @@ def _new_word(text: str, earlier: list[Json]) -> str | None:
     return next((word for word in re.findall(r"\w+", text) if word.lower() in GOOD_STATES and word not in old), None)
 
 
-def _wait(recorded: Recorded) -> str:
-    """At the agent's own pace, and for a few times as long as it had to wait."""
+def _limit_and_pause(recorded: Recorded) -> tuple[str, str]:
+    """How long to wait and how often to retry: four times the agent's wait, at the agent's own pace."""
     first, last = recorded.attempts[0].at, recorded.call.at
     took = (last - first if first and last else timedelta()).total_seconds()
     pause = min(30, max(1, round(took / len(recorded.attempts))))
-    return f"{min(60, max(2, math.ceil(took * 4 / 60)))}m every {pause}s"
+    return f"{min(60, max(2, math.ceil(took * 4 / 60)))}m", f"{pause}s"
