@@ -131,7 +131,7 @@ def ways_to(context: Context, seen: Occurrence, hints: Hints) -> list[Choice]:
 
 
 def paths_to(context: Context, root: str, value: Json, location: Location, hints: Hints) -> list[Choice]:
-    """Paths to a location, best first. Outer lists use their best selector, and the innermost gives the alternatives."""
+    """Paths to a location, best first. Outer lists use their best selector; the innermost gives the alternatives."""
     lists = list_depths(location)
     if not lists:
         path = path_text(root, location)

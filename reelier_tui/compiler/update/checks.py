@@ -123,7 +123,7 @@ def _places(value: Json) -> list[Location]:
 
 
 def _broken(step: Step, result: Result, scope: Scope) -> list[Check | Bind]:
-    """The step's checks and binds that fail on the result. Those on parts not stored, or with unknown holes, are skipped."""
+    """The checks and binds that fail on the result. Those on parts not stored, or with unknown holes, are skipped."""
     stored = {"body": result.body, "json": result.body, "structured": result.structured, "status": result.status}
     broken: list[Check | Bind] = []
     checks: list[Check | Bind] = [*step.checks, *step.binds]
