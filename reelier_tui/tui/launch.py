@@ -20,6 +20,10 @@ def launch(app: Workbench) -> None:
         watchdog.start()
 
     async def main() -> None:
+        # From Python 3.12, Textual makes the loop start tasks eagerly, though not under its test pilot. Undoing that
+        # once it has started gives the order of tasks that is tested, on every Python.
+        loop = asyncio.get_running_loop()
+        loop.call_soon(loop.set_task_factory, None)
         with on_termination(lambda: app.bench.start(leave())):
             try:
                 await app.run_async()

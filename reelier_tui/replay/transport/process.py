@@ -119,6 +119,9 @@ class Process:
             _signal(pid, force=True)
             _alive.discard(pid)
             self._listening.cancel()
+        # A stream takes one reader at a time. On a loop whose tasks start eagerly, `communicate` would begin to read
+        # before the cancelled readers have let go.
+        await asyncio.wait([self._listening])
         with suppress(TimeoutError, OSError):
             await asyncio.wait_for(self._process.communicate(), _GRACE)
         # A killed child closes its pipes a moment before it is gone.
