@@ -13,7 +13,7 @@ from reelier_tui.compiler.analysis.spelling import Spelling
 from reelier_tui.compiler.questions.claims import Claims, keep_mark
 from reelier_tui.compiler.questions.collect import ask, open_questions
 from reelier_tui.compiler.questions.context import Context, has_unknown_effect
-from reelier_tui.compiler.questions.model import ACCEPT_STAGES, Answer, AnswerKind, Question
+from reelier_tui.compiler.questions.model import ACCEPT_STAGES, Answer, AnswerKind, Question, QuestionKind, declining
 from reelier_tui.compiler.questions.selector_inputs import select_by_inputs
 from reelier_tui.safety.effects import judge
 from reelier_tui.safety.secrets import MASK, Redactor
@@ -64,7 +64,7 @@ def settle_effects(skill: Skill, annotations: Mapping[int, Mapping[str, Json]]) 
             if judgement.effect is not Effect.DESTRUCTIVE:
                 draft.set(step.n, "effect", judgement.effect)
             elif not judgement.unknown:
-                draft.add(step.n, "keep", "(effect)")
+                draft.add(*declining(step.n, QuestionKind.EFFECT))
     return draft.done()
 
 

@@ -17,6 +17,7 @@ from reelier_tui.compiler.analysis.value_index import Occurrence
 from reelier_tui.compiler.extractors.hints import Hints
 from reelier_tui.compiler.extractors.jsonpath_filters import Table
 from reelier_tui.compiler.extractors.regex_anchors import Text
+from reelier_tui.compiler.questions.model import QuestionKind, is_declined
 from reelier_tui.compiler.questions.selector_inputs import select_by_inputs
 from reelier_tui.safety.effects import judge
 from reelier_tui.skill.checks import read_bind
@@ -182,4 +183,8 @@ class Context:
 
 def has_unknown_effect(step: Step) -> bool:
     """Whether the step is `destructive` only because nothing shows what it does, and nobody has decided."""
-    return step.effect is Effect.DESTRUCTIVE and "(effect)" not in step.keep and judge(step.tool, step.args).unknown
+    return (
+        step.effect is Effect.DESTRUCTIVE
+        and not is_declined(step, QuestionKind.EFFECT)
+        and judge(step.tool, step.args).unknown
+    )

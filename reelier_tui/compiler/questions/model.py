@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from reelier_tui.base.values import Json
 from reelier_tui.compiler.analysis.literals import Use
+from reelier_tui.skill.model import Step
 
 
 class QuestionKind(StrEnum):
@@ -126,9 +127,15 @@ LAST = 99
 """The rank of keeping things as they are."""
 
 
-def keep_step(n: int, topic: str, label: str) -> Answer:
-    """The answer that declines a question about a whole step.
+def declining(n: int, kind: QuestionKind) -> Bullet:
+    """The `keep` bullet that declines a question about a whole step. No argument's path has its parentheses."""
+    return Bullet(n, "keep", f"({kind})")
 
-    Its `keep` bullet has parentheses, which no argument path has, so the two never clash.
-    """
-    return Answer(label, AnswerKind.KEEP, LAST, bullets=(Bullet(n, "keep", f"({topic})"),))
+
+def is_declined(step: Step, kind: QuestionKind) -> bool:
+    return declining(step.n, kind).value in step.keep
+
+
+def keep_step(n: int, kind: QuestionKind, label: str) -> Answer:
+    """The answer that declines a question about a whole step."""
+    return Answer(label, AnswerKind.KEEP, LAST, bullets=(declining(n, kind),))

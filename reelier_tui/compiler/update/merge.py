@@ -15,6 +15,7 @@ from reelier_tui.compiler.generate.compile import compile_literally
 from reelier_tui.compiler.generate.select_calls import select
 from reelier_tui.compiler.questions.answers import accept_where
 from reelier_tui.compiler.questions.context import Context
+from reelier_tui.compiler.questions.model import QuestionKind, is_declined
 from reelier_tui.compiler.update.arguments import merged, with_answers
 from reelier_tui.compiler.update.checks import failing_already, mended
 from reelier_tui.compiler.update.fields import renamed
@@ -167,7 +168,7 @@ def _rewrite(
     if new.server and new.server != step.server and new.tool != step.tool:
         draft.set(step.n, "server", new.server)
     # A person's word on an unknown tool still holds for that tool, and for no other.
-    unknown = judge(call.tool, call.args, call.annotations).unknown or "(effect)" in step.keep
+    unknown = judge(call.tool, call.args, call.annotations).unknown or is_declined(step, QuestionKind.EFFECT)
     effect = new.effect if new.tool != step.tool else step.effect if unknown else stricter(step.effect, new.effect)
     if effect is not step.effect:
         draft.set(step.n, "effect", effect)

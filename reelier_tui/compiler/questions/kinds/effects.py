@@ -6,7 +6,15 @@ from collections.abc import Iterator, Mapping
 from reelier_tui.base.values import Json
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
-from reelier_tui.compiler.questions.model import Answer, AnswerKind, Bullet, Question, QuestionKind, keep_step
+from reelier_tui.compiler.questions.model import (
+    Answer,
+    AnswerKind,
+    Bullet,
+    Question,
+    QuestionKind,
+    is_declined,
+    keep_step,
+)
 from reelier_tui.safety.effects import Overrule, judge
 from reelier_tui.skill.model import Effect
 
@@ -15,7 +23,7 @@ _QUERYING = re.compile(r"(?i)(?:search|query|graphql|lookup|list|find|report|cou
 
 def questions(context: Context, claims: Claims) -> Iterator[Question]:
     for step in context.skill.steps:
-        if step.effect is Effect.READ or "(effect)" in step.keep:
+        if step.effect is Effect.READ or is_declined(step, QuestionKind.EFFECT):
             continue
         recorded = context.recorded(step.n)
         annotations: Mapping[str, Json] = recorded.call.annotations if recorded else {}
@@ -39,6 +47,8 @@ def questions(context: Context, claims: Claims) -> Iterator[Question]:
         else:
             continue
         keep = keep_step(
-            step.n, "effect", "Keep it destructive" if step.effect is Effect.DESTRUCTIVE else "Keep it a write"
+            step.n,
+            QuestionKind.EFFECT,
+            "Keep it destructive" if step.effect is Effect.DESTRUCTIVE else "Keep it a write",
         )
         yield Question(f"{step.title}/(effect)", step.n, QuestionKind.EFFECT, text, answers=(*answers, keep))

@@ -19,7 +19,16 @@ from reelier_tui.compiler.questions.list_binds import (
     is_named,
     stands_for_many,
 )
-from reelier_tui.compiler.questions.model import LAST, Answer, AnswerKind, Bullet, Question, QuestionKind, keep_step
+from reelier_tui.compiler.questions.model import (
+    LAST,
+    Answer,
+    AnswerKind,
+    Bullet,
+    Question,
+    QuestionKind,
+    declining,
+    is_declined,
+)
 from reelier_tui.compiler.questions.origins import occurrences_of, origin_of
 from reelier_tui.compiler.questions.value_answers import step_list
 from reelier_tui.skill.model import Effect, Step
@@ -42,7 +51,7 @@ def questions(context: Context, claims: Claims) -> Iterator[Question]:
     """One question for each loop. It claims the loop's steps, so that their items are not asked about one by one."""
     families: dict[Hashable, dict[str, Member]] = {}
     for step in context.skill.steps:
-        if step.effect is Effect.READ and not step.each and not step.until and "(each)" not in step.keep:
+        if step.effect is Effect.READ and not step.each and not step.until and not is_declined(step, QuestionKind.EACH):
             for key, member in _memberships(context, claims, step):
                 families.setdefault(key, {}).setdefault(member.text, member)
     needed = {n for step in context.skill.steps for n in context.skill.dependencies(step)} if families else set()
@@ -123,7 +132,7 @@ def _each_question(context: Context, claims: Claims, members: list[Member]) -> Q
             )
         )
     label = "Keep the steps apart" if steps[1:] else "Keep the one call"
-    keep = Answer(label, AnswerKind.KEEP, LAST, bullets=tuple(keep_step(n, "each", "").bullets[0] for n in steps))
+    keep = Answer(label, AnswerKind.KEEP, LAST, bullets=tuple(declining(n, QuestionKind.EACH) for n in steps))
     text = (
         f"{step_list(steps)} call {step.tool} once for each of {len(steps):,} items that step {origin} gave."
         if steps[1:]

@@ -15,7 +15,15 @@ from reelier_tui.compiler.analysis.heuristics import (
 from reelier_tui.compiler.analysis.literals import key_of
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context, has_unknown_effect
-from reelier_tui.compiler.questions.model import Answer, AnswerKind, Bullet, Question, QuestionKind, keep_step
+from reelier_tui.compiler.questions.model import (
+    Answer,
+    AnswerKind,
+    Bullet,
+    Question,
+    QuestionKind,
+    is_declined,
+    keep_step,
+)
 from reelier_tui.safety.words import word_set
 from reelier_tui.skill.holes import HOLE
 from reelier_tui.skill.model import Effect, Step
@@ -56,14 +64,14 @@ def questions(context: Context, claims: Claims) -> Iterator[Question]:
             write, text = moved[step.server], f"Step {step.n} reads the page as step {moved[step.server]} left it."
         else:
             write, text = shared[0], f"Step {step.n} reads {shown(shared[1])} after step {shared[0]} wrote to it."
-        if write > behind[step.n] and "(needs)" not in step.keep and not claims.has_step(step.n):
+        if write > behind[step.n] and not is_declined(step, QuestionKind.NEEDS) and not claims.has_step(step.n):
             needs = Answer(
                 f"Skip it whenever step {write} is skipped",
                 AnswerKind.NEEDS,
                 1,
                 bullets=(Bullet(step.n, "needs", str(write)),),
             )
-            answers = (needs, keep_step(step.n, "needs", "Run it either way"))
+            answers = (needs, keep_step(step.n, QuestionKind.NEEDS, "Run it either way"))
             yield Question(
                 f"{step.title}/(needs)",
                 step.n,

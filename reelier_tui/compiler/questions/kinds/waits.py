@@ -14,7 +14,15 @@ from reelier_tui.compiler.extractors.regex_anchors import literally
 from reelier_tui.compiler.questions.bind_answers import bind_answer
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
-from reelier_tui.compiler.questions.model import Answer, AnswerKind, Bullet, Question, QuestionKind, keep_step
+from reelier_tui.compiler.questions.model import (
+    Answer,
+    AnswerKind,
+    Bullet,
+    Question,
+    QuestionKind,
+    is_declined,
+    keep_step,
+)
 from reelier_tui.compiler.questions.origins import sources
 from reelier_tui.skill.model import Effect, Step
 from reelier_tui.skill.paths import path_text, quoted
@@ -24,7 +32,7 @@ from reelier_tui.transcripts.recording import Outcome
 def questions(context: Context, claims: Claims) -> Iterator[Question]:
     for step in context.skill.steps:
         recorded = context.recorded(step.n)
-        if not recorded or not recorded.attempts or step.until or step.each or "(until)" in step.keep:
+        if not recorded or not recorded.attempts or step.until or step.each or is_declined(step, QuestionKind.UNTIL):
             continue
         if step.effect is not Effect.READ or not (found := _awaited(context, claims, step, recorded)):
             continue
@@ -33,7 +41,7 @@ def questions(context: Context, claims: Claims) -> Iterator[Question]:
         label = f"Repeat it every {pause}, for up to {limit}, until {what}"
         answers = (
             Answer(label, AnswerKind.UNTIL, 1, bullets=(Bullet(step.n, "until", f"{limit} every {pause}"), *bullets)),
-            keep_step(step.n, "until", "Call it once"),
+            keep_step(step.n, QuestionKind.UNTIL, "Call it once"),
         )
         text = f"The agent repeated step {step.n}, waiting until {what}."
         yield Question(f"{step.title}/(until)", step.n, QuestionKind.UNTIL, text, answers=answers)
