@@ -31,3 +31,7 @@ class ReelierError(Exception):
 
 class UnreadableFile(ReelierError):
     """A file or database could not be opened or read. A later attempt may work although it has not changed."""
+
+
+class MissingInput(ReelierError):
+    """An input has no value. Each front end has its own way to give one."""
