@@ -10,7 +10,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp_types import ToolAnnotations
 
-from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.errors import MissingInput, ReelierError
 from reelier_tui.base.text import printable
 from reelier_tui.base.values import as_text, dump_json, map_strings
 from reelier_tui.base.version import VERSION
@@ -94,7 +94,7 @@ def _as_tool_errors() -> Iterator[None]:
         yield
     except ReelierError as error:
         # An agent cannot pass the flags that these remedies name.
-        if "--var" in error.remedy:
+        if isinstance(error, MissingInput):
             error.remedy = "Give it in `variables`."
         elif isinstance(error, SkillExists):
             error.remedy = "Choose another name."

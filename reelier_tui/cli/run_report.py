@@ -76,7 +76,7 @@ class RunPrinter:
         )
         indent = " " * (self._digits + 3)
         for failure in step.failures:
-            line = next((check.line for check in step.checks if not check.ok and check.text in failure), None)
+            line = next((check.line for check in step.checks if not check.ok and failure.endswith(check.failure)), None)
             place = f"  {self._place}:{line or self._file.skill.step(step.n).line}"
             self._out.line(indent, (one_line(failure, 600), "red"), (place, "dim"))
         for said_last in log.split("\n")[-5:] if log and step.fault in ("crash", "timeout") else ():

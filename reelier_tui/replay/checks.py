@@ -54,7 +54,7 @@ class ResultChecker:
             saw = problems.get(bind) or describe(redactor.value(binds[bind.name]))
             checks.append(Checked(bind.text, bind.line, bind not in problems, saw))
         checks = [_redacted(check, redactor) for check in checks]
-        failures = tuple(f"{check.text}, got {check.saw}" for check in checks if not check.ok)
+        failures = tuple(check.failure for check in checks if not check.ok)
         if not step.is_http and result.status == 500 and not _expects_error(step, scope):
             erred = f"the tool answered with an error: {one_line(shown.body or '(no text)', 300)}"
             return Evaluation(shown, tuple(checks), {}, (erred, *failures), Fault.TOOL_ERROR)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.errors import MissingInput, ReelierError
 from reelier_tui.base.values import Json, as_text
 from reelier_tui.receipts.record import Fault, SkipCause
 from reelier_tui.replay import inputs, required_grants
@@ -119,7 +119,7 @@ class Plan:
         if wanted := self.missing_inputs():
             names = ", ".join(f"{name} ({note})" if note else name for name, note, _ in wanted)
             flags = " ".join(f"--var {name}=VALUE" for name, _, _ in wanted)
-            raise ReelierError(f"no value for {names}", remedy=f"Pass {flags}.")
+            raise MissingInput(f"no value for {names}", remedy=f"Pass {flags}.")
         if unset := inputs.missing_env(self.running, self.scope):
             raise ReelierError(f"not set in the environment: {', '.join(unset)}", remedy="Export it, and run again.")
 

@@ -34,6 +34,11 @@ class Checked(NamedTuple):
     ok: bool
     saw: str
 
+    @property
+    def failure(self) -> str:
+        """The sentence that reports it as failed."""
+        return f"{self.text}, got {self.saw}"
+
 
 class Check(NamedTuple):
     text: str

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 
-from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.errors import MissingInput, ReelierError
 
 DATE_BASES = ("today", "week_start", "month_start", "quarter_start", "year_start")
 TIME_BASES = ("now", "last_success")
@@ -40,7 +40,7 @@ class Clock:
     def _start(self, base: str) -> datetime:
         if base == "last_success":
             if self.last_success is None:
-                raise ReelierError(
+                raise MissingInput(
                     "this skill has no passing run yet, so last_success has no value",
                     remedy="Give the first one with --var last_success=2026-01-31T09:00:00Z.",
                 )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import quote
 
-from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.errors import MissingInput, ReelierError
 from reelier_tui.base.values import Json, as_text, dump_json, leaves, map_strings, parse_json
 from reelier_tui.skill.clock import BASES, DATE_BASES, Clock, Offset, iso
 
@@ -153,7 +153,7 @@ class Scope:
         if hole.name in self.values and not hole.offsets and set(hole.filters).isdisjoint(TIME_FILTERS):
             return self.values[hole.name]
         if hole.name not in BASES:
-            raise ReelierError(f"{hole.text} has no value", remedy=f"Pass --var {hole.name}=VALUE.")
+            raise MissingInput(f"{hole.text} has no value", remedy=f"Pass --var {hole.name}=VALUE.")
         return self._time(hole)
 
     def _time(self, hole: Hole) -> Json:
