@@ -43,7 +43,7 @@ def test_the_words_of_a_name():
 def test_names_that_read():
     table = {
         **each("get_post get_status_update merge_request_get run_get get_click_stats get_labels_and_comments", "r:get"),
-        **each("list_items email_list_folders release_list merge_request_list merge_requests_list", "r:list"),
+        **each("list_items email_list_folders release_list change_request_list change_requests_list", "r:list"),
         **each("list_log list_release list_tool_call list_run size_list", "r:list"),
         **each("email_search release_search search_index search_code_review search_alert", "r:search"),
         **each("email_read release_read", "r:read"),
@@ -99,7 +99,7 @@ def test_names_that_write():
 def test_names_that_show_nothing():
     names = """
         frobnicate find_and_frobnicate find_and_comments get_a_and_frobnicate get_a_and_x_comments labels_a_and_comments
-        frobnicate_and_get get_create_fields get_create_a_b run run_status run_update_x resolve_library_id resolve_name
+        frobnicate_and_get get_create_fields get_a_create_b run run_status run_update_x resolve_library_id resolve_name
         resolve_a_b_url x_to_list a_b_to_list sort_list a_b_sort_list prepare_query_plan optimize_query optimize_status
         query_run list_exec list_a_b_exec show_notification show_dialog show_toast show_popup show_alert list_archive
         list_sort search_index_build search_alert_build search_cache_warm is status_of_health snapshot disk_snapshot
@@ -123,10 +123,12 @@ def test_sql_that_is_meant_as_sql():
         "select 1; insert into t values (1)": "r:SELECT w:INSERT",
         "select * from t for update": "w:FOR UPDATE",
         "drop table t": "d:DROP",
+        "drop. a": "d:DROP",
+        "select 1 shutdown ;": "d:SHUTDOWN",
         "kill 7": "d:KILL",
         "frobnicate t": "w:something other than SELECT",
         "x": "w:something other than SELECT",
-        "xselect 1": "w:something other than SELECT",
+        "Xselect 1": "w:something other than SELECT",
         "alter table t drop column c": "w:ALTER d:DROP",
         "select 'a; drop table t'": "r:SELECT",
         "select 1 -- ; drop table t": "r:SELECT",
@@ -155,6 +157,8 @@ def test_text_that_may_be_sql():
         "a /* b /* c": "",
         "x; DELETE FROM t ": "w:something other than SELECT d:DELETE",
         "delete from t ; x": "d:DELETE w:something other than SELECT",
+        "delete from s . t": "d:DELETE",
+        "alter table e'a'": "",
         "do 'x'": "w:DO",
     }
     check(lambda text: spelled(sql_signs(text, certain=False)), table)

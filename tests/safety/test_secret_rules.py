@@ -41,9 +41,11 @@ def test_what_a_name_says():
 def test_what_only_stands_for_a_secret():
     table = {
         **each("NULL **** •.… [redacted [redacted]x {{env.A}} a{{env.A}}b $TOKEN ${a} {name} %A% <key>", True),
-        **each(f'X XX [red $token ${{a"b {{{{env.A}}}}{S} {{{{env.A}}}}abcdefghijklmnop1 hunter2', False),
+        **each(f'X XX [redacte $token ${{a"b {{{{env.A}}}}{S} {{{{env.A}}}}abcdefghijklmnop1 hunter2', False),
         "{{env.A}}ABCDEFGHIJKLMNOP1": False,
         "abcd1234{{env.A}}abcd1234": True,
+        "{{env.A}}abcdefgh123456x": True,
+        "{my key}": True,
     }
     check(is_placeholder, table)
     table = {
@@ -103,7 +105,7 @@ def test_secrets_known_by_the_name_before_them():
         "page_token=abc123 token=«abc123»",
         "a " * 50 + "page_token=abc123",
         "a\\npassword=«x» a\\nsig=x",
-        "a%26pass%3D«abcdefgh» a%26pass%3d«abcdefgh» pass=«abcdefgh» pass: `«abcdefgh»`",
+        "a%3Fpass%3D«abcdefgh» a%26pass%3d«abcdefgh» pass=«abcdefgh» pass: `«abcdefgh»`",
         f"api key: «{S}»",
         f"Invalid API key «{S}»",
         "Invalid API key abc123",
@@ -134,7 +136,11 @@ def test_secrets_known_by_the_name_before_them():
         "token=«abc12X», a",
         "token=«abc123»; a",
         "api_key=api_key password=«password»",
-        "token = get_token()",
+        "token = get_token() password = get_password()",
+        '{"password": 1234e5, "secret": 1234E5}',
+        "token: XXXXXXXX a",
+        # Only its start is read to judge a value, or the time would be quadratic. This one's start is no path.
+        f"token=«/{S * 15}.pem»",
         "Auth: abc123 PASS: abc123",
         f"auth: «{S}»",
         "password: must be long",
@@ -155,6 +161,7 @@ def test_a_secret_number_in_json_text_becomes_null():
         '{"password": 1234}': '{"password": null}',
         "\ufeff [ 4821 , 4821]": "\ufeff [ null , null]",
         "[1, 2, 3, 4821, 5]": "[1, 2, 3, null, 5]",
+        "[4821]": "[null]",
         "a: 4821,": f"a: {MASK},",
         "X[4821]": f"X[{MASK}]",
         '["a 4821, b"]': f'["a {MASK}, b"]',
@@ -190,9 +197,10 @@ def test_masking_leaves_no_half_of_an_escape():
     texts = [
         "a«\\nabc-1234» a\\\\«nabc-1234» X«nabc-1234»",
         '«abc-5678\\"» «abc-5678\\\\» «abc-5678\\»a',
-        '«abc-567X»"',
+        '«abc-567X»" «abc-5678\\\\»"',
     ]
     check_masks(Redactor(["nabc-1234", "abc-5678\\", "abc-567X"]).text, texts)
+    assert find_secrets("abc-5678\\\\a", {"A": "abc-5678\\"}) == [Secret((), 0, 10, "A")]
 
 
 def test_each_part_of_a_learned_value_is_masked_alone():
@@ -266,7 +274,8 @@ def test_the_variable_suggested_for_a_secret():
     table = {"X-Api-Key": "API_KEY", "Authorization": "API_TOKEN", "pwd": "PASSWORD", "名_token": "TOKEN"}
     check(lambda name: find_secrets({name: S})[0].name, table)
     assert find_secrets(f"?key={S}") == [Secret((), 5, 25, "API_KEY")]
-    assert find_secrets({"cursor": JWT, "a": "abc"}, {"SHORT": "abc"}) == []
+    assert find_secrets({"cursor": JWT, "a": " abc "}, {"SHORT": "abc"}) == []
+    assert [secret.location for secret in find_secrets(["x-abcd-token", S], {"A": "abcd"})] == [(0,), (1,)]
 
 
 def test_secrets_that_overlap_are_one_and_those_that_touch_are_two():
