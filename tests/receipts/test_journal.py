@@ -1,5 +1,6 @@
 """The journal of a writing run: one writer at a time, a record for a killed run, and doubt until it is acknowledged."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -47,12 +48,27 @@ def test_one_run_writes_at_a_time(history, file):
     assert not first.is_open
     first.open(IF_KILLED)
     assert first.is_open and (history.state.folder / "locks" / f"{JOB.key}.write").exists()
-    with pytest.raises(ReelierError, match="another run of this skill is writing") as raised:
+    with pytest.raises(ReelierError) as raised:
         second.open(IF_KILLED)
-    assert raised.value.remedy == "Wait for it to end."
+    assert (raised.value.message, raised.value.remedy) == (
+        "another run of this skill is writing",
+        "Wait for it to end.",
+    )
     assert first.finish(IF_KILLED).number == 1
     assert not first.is_open and not file.exists()
     second.open(IF_KILLED)
+    assert second.finish(IF_KILLED).number == 2
+
+
+def test_a_journal_opened_on_one_thread_is_released_on_another(history):
+    first, second = Journal(history), Journal(history)
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(first.open, IF_KILLED).result()
+        # Collecting the lock would release it too, and hide a release that did nothing.
+        lock = first._lock
+        first.finish(IF_KILLED)
+        assert not thread.submit(lambda: lock.is_locked).result()
+        second.open(IF_KILLED)
     assert second.finish(IF_KILLED).number == 2
 
 

@@ -9,6 +9,7 @@ import pytest
 from reelier_tui.base.files import config_dir
 from reelier_tui.replay import required_grants
 from reelier_tui.replay.required_grants import SendingGrants
+from reelier_tui.safety import grants_v1
 from reelier_tui.safety.effects import judge
 from reelier_tui.safety.grants import Grant, Grants, Kind
 from reelier_tui.servers.model import Server, Transport
@@ -98,6 +99,24 @@ def test_each_grant_given_under_0_1_0_still_holds_and_gives_no_other():
         assert [other for other in asked if Grants(ROOT).holds(other)] == [grant]
         assert not Grants(ROOT.parent).holds(grant)
         file.unlink()
+
+
+def test_a_kind_that_0_1_0_did_not_have_is_looked_for_in_none_of_its_files():
+    assert grants_v1.file_stem(ROOT, "new", ("a",), "") is None
+
+
+def test_the_subjects_by_which_grants_are_stored():
+    assert [grant.subject for grant in one_of_each_kind()] == [
+        ("stdio", "db", ".cursor/mcp.json"),
+        ("http", "db", "/projects/.mcp.json"),
+        ("KEY", "", "db"),
+        ("KEY", "https://a.test", ""),
+        ("db", "https://a.test"),
+        ("https://b.test:8443",),
+        ("frobnicate", "db"),
+        ("http.post", ""),
+        ("execute_sql", "db"),
+    ]
 
 
 def test_what_each_grant_asks_and_who_may_give_it():
