@@ -12,7 +12,7 @@ import pytest
 from reelier_tui.cli.main import main
 from reelier_tui.demo.finish import JOBS, compile_job, finish
 from reelier_tui.demo.project import scratch_project
-from reelier_tui.tui.keys import CONTEXTS
+from reelier_tui.tui.views.table import CONTEXTS
 from tests.support.world import REELIER
 
 ROOT = Path(__file__).parents[1]

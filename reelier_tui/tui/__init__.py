@@ -1,1 +1,1 @@
-"""The workbench."""
+"""The workbench: the full-screen front end, built on Textual."""

@@ -2,34 +2,32 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import partial
 
 from textual.widget import Widget
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.replay.options import Writes
 from reelier_tui.skill.clock import read_time
-from reelier_tui.tui.keys import CONTEXTS
-from reelier_tui.tui.state import in_thread
+from reelier_tui.tui.shell import Shell
+from reelier_tui.tui.tasks import in_thread
 from reelier_tui.tui.widgets.dialogs import Ask, Choose, Confirm, Dialog
 from reelier_tui.tui.widgets.lines import Line, fit, spread, wrap
 from reelier_tui.tui.widgets.rows import Rows
 from reelier_tui.workspace.running import write_targets
 from reelier_tui.workspace.servers import Listed, list_servers
 
-if TYPE_CHECKING:
-    from reelier_tui.tui.app import Workbench
-
 _HEADINGS = {"app": "Everywhere", "moving": "Moving about", "running": "While it runs", "list": "In the list"}
 
 
-async def choose_writes(app: "Workbench") -> None:
-    bench = app.bench
-    if bench.options.writes:
-        bench.options = replace(bench.options, writes=Writes())
+async def choose_writes(app: Shell) -> None:
+    """Turn writes off if they are on, or else ask which ones to allow."""
+    state = app.state
+    if state.options.writes:
+        state.options = replace(state.options, writes=Writes())
         app.tell("Writes are off.")
         return
-    file = bench.file() if bench.current else None
+    file = state.file() if state.current else None
     targets = write_targets(file.skill) if file and not file.error else []
     options: list[Line] = [["Only on ", (target, "bold")] for target in targets]
     options.append([("Everywhere", "warn")])
@@ -39,23 +37,23 @@ async def choose_writes(app: "Workbench") -> None:
         app.tell("Nothing was ticked, so writes stay off. Space ticks.")
     elif ticked:
         writes = Writes(len(targets) in ticked, tuple(targets[index] for index in ticked if index < len(targets)))
-        bench.options = replace(bench.options, writes=writes)
+        state.options = replace(state.options, writes=writes)
 
 
-async def set_clock(app: "Workbench") -> None:
+async def set_clock(app: Shell) -> None:
     def check(text: str) -> list[Line]:
         return [[(f"{read_time(text):%A %d %B %Y, %H:%M}" if text.strip() else "The real time.", "dim")]]
 
     lines = [["The date or time that holes such as {{today}} read. Leave it empty for the real time."]]
     if (
-        text := await app.ask(Ask("Replay as of", lines, value=app.bench.options.as_of or "", check=check))
+        text := await app.ask(Ask("Replay as of", lines, value=app.state.options.as_of or "", check=check))
     ) is not None:
-        app.bench.options = replace(app.bench.options, as_of=text.strip() or None)
+        app.state.options = replace(app.state.options, as_of=text.strip() or None)
 
 
-async def show_keys(app: "Workbench", view: str) -> None:
+async def show_keys(app: Shell, view: str) -> None:
     lines: list[Line] = []
-    own = sorted((context for context in CONTEXTS if context.partition(".")[0] == view), key=view.__ne__)
+    own = sorted((context for context in app.keymap.contexts if context.partition(".")[0] == view), key=view.__ne__)
     for context in (*own, "app", "moving"):
         pane = context.rpartition(".")[2]
         lines += [[], [(_HEADINGS.get(pane, pane.capitalize() if pane == view else f"In the {pane}"), "bold")]]
@@ -65,8 +63,8 @@ async def show_keys(app: "Workbench", view: str) -> None:
     await app.ask(Confirm("Keys", lines[1:]))
 
 
-async def show_servers(app: "Workbench") -> None:
-    servers, problems = await in_thread(lambda: list_servers(app.bench.project))
+async def show_servers(app: Shell) -> None:
+    servers, problems = await in_thread(lambda: list_servers(app.state.project))
     lines: list[Line] = [[(str(problem), "warn")] for problem in problems]
     if not servers:
         lines.append(
@@ -78,12 +76,11 @@ async def show_servers(app: "Workbench") -> None:
 class _Servers(Dialog[None]):
     hints = (("enter", "see if it answers"), ("l", "log in"), ("esc", "close"))
 
-    def __init__(self, app: "Workbench", servers: list[Listed], lines: list[Line]) -> None:
+    def __init__(self, app: Shell, servers: list[Listed], lines: list[Line]) -> None:
         super().__init__("MCP servers", lines)
         self._app = app
         self._states = {id(server): (server.state, "warn") for server in servers}
         self.scrolled = self._list = Rows[Listed]("options", self._row, tall=True)
-        self._list.chosen = lambda: self.press("enter")
         self._list.show(servers)
 
     def body(self) -> Iterable[Widget]:
@@ -91,7 +88,7 @@ class _Servers(Dialog[None]):
 
     def press(self, key: str) -> bool:
         if key in ("enter", "l") and self._list.current:
-            self._app.bench.start(self._reach(self._list.current, login=key == "l"))
+            self._app.tasks.start(partial(self._reach, self._list.current, login=key == "l"))
         else:
             super().press({"j": "down", "k": "up", "q": "escape"}.get(key, key))
         return True
@@ -103,7 +100,7 @@ class _Servers(Dialog[None]):
             self._app.call_from_thread(self._set, listed, f"log in with your browser: {url}", "info")
             webbrowser.open(url)
 
-        runner, trust = self._app.bench.runner, self._app.bench.options.trust
+        runner, trust = self._app.runner, self._app.state.options.trust
         self._set(listed, "asking…", "dim")
         try:
             server = listed.server

@@ -12,7 +12,7 @@ _LAST_SECONDS = 3
 
 def launch(app: Workbench) -> None:
     async def leave() -> None:
-        await app.bench.close()
+        await app.close()
         app.exit()
         # With its terminal gone, the screen may never finish closing.
         watchdog = threading.Timer(_LAST_SECONDS, os._exit, [2])
@@ -24,10 +24,12 @@ def launch(app: Workbench) -> None:
         # once it has started gives the order of tasks that is tested, on every Python.
         loop = asyncio.get_running_loop()
         loop.call_soon(loop.set_task_factory, None)
-        with on_termination(lambda: app.bench.start(leave())):
+        # Not workers, since leaving cancels those. The list keeps the tasks alive.
+        leaving = []
+        with on_termination(lambda: leaving.append(asyncio.create_task(leave()))):
             try:
                 await app.run_async()
             finally:
-                await app.bench.close()
+                await app.close()
 
     asyncio.run(main())

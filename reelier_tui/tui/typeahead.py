@@ -1,27 +1,32 @@
-"""Keys typed ahead must meet the screen that the keys before them led to, and not be taken for commands on the way."""
+"""Holding back keys that are typed ahead, until the commands before them have opened their screens."""
 
 import asyncio
 import time
 from collections.abc import Callable
 
+from textual.worker import Worker
+
+from reelier_tui.tui.tasks import is_busy
+
 _LONGEST = 2.0
-"""Slower work goes on in the background, and keys work again."""
+"""The longest that keys are held, in seconds. Slower commands go on in the background."""
 
 
 class Typeahead:
     def __init__(self) -> None:
-        self._work: set[asyncio.Task[None]] = set()
+        self._workers: list[Worker[None]] = []
         self._since = 0.0
 
-    def hold_for(self, task: "asyncio.Task[None]") -> None:
-        self._work.add(task)
-        task.add_done_callback(self._work.discard)
+    def hold_for(self, worker: Worker[None]) -> None:
+        """Hold later keys while this command's worker runs."""
+        self._workers = [*filter(is_busy, self._workers), worker]
         self.renew()
 
     def renew(self) -> None:
+        """Start the time limit again."""
         self._since = time.monotonic()
 
     async def wait(self, asking: Callable[[], bool]) -> None:
-        """Until the commands under way have ended, or one asks something."""
-        while self._work and not asking() and time.monotonic() - self._since < _LONGEST:
+        """Wait until the running commands have ended, one opens a dialog, or the time limit passes."""
+        while any(map(is_busy, self._workers)) and not asking() and time.monotonic() - self._since < _LONGEST:
             await asyncio.sleep(0.002)

@@ -1,21 +1,25 @@
 """Reviewing one skill: its open questions, and edits that are saved at once and can be undone."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from difflib import unified_diff
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import read_text, write_atomic
-from reelier_tui.base.values import Json
+from reelier_tui.base.values import Json, Location
 from reelier_tui.compiler.analysis.evidence import Evidence
 from reelier_tui.compiler.questions.answers import accept_all, apply_answer, gives, settle_effects
-from reelier_tui.compiler.questions.collect import open_questions
+from reelier_tui.compiler.questions.collect import about_argument, open_questions
 from reelier_tui.compiler.questions.model import Answer, Question
+from reelier_tui.compiler.questions.typed_answer import completions, typed_answer
+from reelier_tui.compiler.update.checks import repair_check
+from reelier_tui.compiler.update.result_tree import Node, assert_node, bind_node, bound_as, output_node, suggested_name
 from reelier_tui.drift.baseline import Baseline
 from reelier_tui.safety.secrets import Redactor
+from reelier_tui.skill.checks import Checked
 from reelier_tui.skill.clock import read_time
-from reelier_tui.skill.edit import Draft
+from reelier_tui.skill.edit import Draft, check_name
 from reelier_tui.skill.identity import step_keys
 from reelier_tui.skill.model import Effect, Element, Skill, Step
 from reelier_tui.skill.parse import MAX_BYTES
@@ -27,14 +31,18 @@ from reelier_tui.workspace.sidecars import baseline_path, load_baseline, load_ev
 
 
 class Edit(NamedTuple):
+    """One step of undo or redo: what to restore, and the label of the edit."""
+
     label: str
     skill: Skill
     evidence: Evidence | None
     baseline: Baseline | None = None
-    """These are as they were on the far side of the edit. Only a new recording replaces the baseline."""
+    """Set only for an update from a new recording, the one edit that replaces the baseline."""
 
 
 class Review:
+    """A skill file that is open for editing."""
+
     def __init__(self, file: SkillFile) -> None:
         self.file = file
         self.evidence = load_evidence(file)
@@ -70,21 +78,38 @@ class Review:
         return latest_results(self.file)
 
     def gives(self, question: Question, answer: Answer, results: Mapping[int, Result], as_of: str | None) -> str:
+        """The value that an answer would give now, or at the time `as_of`, from these results."""
         as_of = as_of or self.file.project.clock()
         now = read_time(as_of, self.skill.zone) if as_of else datetime.now(UTC)
         return gives(self.skill, question, answer, now=now, results=results)
 
     def answer(self, question: Question, answer: Answer, *, everywhere: bool = True) -> None:
-        edited = apply_answer(self.skill, question, answer, everywhere=everywhere)
-        self.save(edited, answer.label, vouched=True)
+        self.save(self.with_answer(question, answer, everywhere=everywhere), answer.label, vouched=True)
+
+    def with_answer(self, question: Question, answer: Answer, *, everywhere: bool = True) -> Skill:
+        """The skill as an answer would leave it. Like every `with_` method, this saves nothing."""
+        return apply_answer(self.skill, question, answer, everywhere=everywhere)
+
+    def typed_answer(self, question: Question, text: str) -> Answer:
+        """Read an expression that a person typed as an answer. Raises ReelierError if it is not valid."""
+        return typed_answer(self.skill, self.evidence, question, text)
+
+    def completions(self, question: Question, text: str) -> list[str]:
+        """Ways to complete a partly typed answer."""
+        return completions(self.skill, question, text)
+
+    def question_about(self, n: int, location: Location) -> Question:
+        """A question that offers to make a variable of any argument of step `n`."""
+        return about_argument(self.skill, self.evidence, n, location, angled=self.angled)
 
     def accept_all(self) -> int:
-        """Returns how many questions that closed."""
+        """Take every suggestion that has no rival, and return how many questions that closed."""
         before = len(self.questions)
         self.save(accept_all(self.skill, self.evidence, angled=self.angled), "accept all")
         return max(0, before - len(self.questions))
 
     def settle(self, annotations: Mapping[int, Json]) -> int:
+        """Set unknown effects from the servers' tool annotations, and return how many that settled."""
         before = len(self.unknown_effects)
         self.save(settle_effects(self.skill, annotations), "ask the servers")
         return before - len(self.unknown_effects)
@@ -102,6 +127,10 @@ class Review:
         draft.retitle(n, title)
         self.save(draft.done(), f"retitle step {n}")
 
+    def check_rename(self, old: str, new: str) -> None:
+        """Raise ReelierError if the new name is not valid, or is another variable's."""
+        check_name(new, self.skill.names - {old})
+
     def rename(self, old: str, new: str) -> None:
         draft = Draft(self.skill)
         draft.rename(old, new)
@@ -118,14 +147,48 @@ class Review:
         draft.remove(entry)
         self.save(draft.done(), f"remove line {entry.line}")
 
+    def readers_of(self, names: Iterable[str]) -> list[int]:
+        """The numbers of the steps that read any of these variables."""
+        wanted = set(names)
+        return [step.n for step in self.skill.steps if wanted & set(step.reads)]
+
+    def name_for(self, n: int, node: Node) -> str:
+        """The name to offer for a node of step `n`'s result: the one that it is bound to, or a new one."""
+        return bound_as(self.skill, n, node) or suggested_name(self.skill, node)
+
+    def with_bind(self, n: int, node: Node, name: str) -> Skill:
+        """The skill with a node of step `n`'s result bound to a variable."""
+        return bind_node(self.skill, n, node, name)
+
+    def with_output(self, n: int, node: Node, name: str, fields: Sequence[str] = ()) -> Skill:
+        """The skill with a node of step `n`'s result as an output that shows these fields."""
+        return output_node(self.skill, n, node, name, fields)
+
+    def with_default_assertion(self, n: int, node: Node) -> Skill:
+        """The skill with an assertion of the node's value or type. It is unchanged if it has that one already."""
+        return assert_node(self.skill, n, node)
+
     def with_assertion(self, n: int, check: str) -> Skill:
-        """Not saved."""
+        """The skill with a typed assertion added to step `n`."""
         draft = Draft(self.skill)
         draft.add(n, "assert", check.strip())
         return draft.done()
 
+    def with_repairs(self, n: int, failed: Iterable[Checked], result: Result) -> Skill:
+        """The skill with step `n`'s failed checks rewritten to fit a new result."""
+        edited = self.skill
+        # From the bottom up, so that a repair does not move the lines of those still to come.
+        for check in sorted(failed, key=lambda check: -check.line):
+            edited = repair_check(edited, n, check.line, result)
+        return edited
+
+    def check_unchanged(self, seen: Skill, outcome: str = "nothing was saved") -> None:
+        """Raise ReelierError if the skill is no longer the one that an edit was prepared for."""
+        if self.skill.text != seen.text:
+            raise ReelierError(f"the skill changed meanwhile, so {outcome}")
+
     def set_until(self, n: int, wait: str) -> None:
-        """An empty text takes the wait away."""
+        """Set how long step `n` repeats until its checks hold. An empty text removes the wait."""
         draft = Draft(self.skill)
         if wait:
             draft.set(n, "until", wait)
@@ -134,7 +197,7 @@ class Review:
         self.save(draft.done(), f"step {n} waits {wait}" if wait else f"step {n} does not wait")
 
     def save(self, edited: Skill, label: str, *, evidence: Evidence | None = None, vouched: bool = False) -> None:
-        """`vouched` is for an edit that is a person's own answer, which grants what it brings in."""
+        """Write an edit as one step of undo. `vouched` marks a person's own answer: the grants it needs are given."""
         if edited.text == self.skill.text and evidence is None:
             return
         before = Edit(label, self.skill, self.evidence, load_baseline(self.file) if evidence else None)
@@ -143,14 +206,14 @@ class Review:
         self._undone.clear()
 
     def undo(self) -> str | None:
-        """Returns what was undone."""
+        """Undo the last edit and return its label, or None if there is none."""
         return self._travel(self._done, self._undone)
 
     def redo(self) -> str | None:
         return self._travel(self._undone, self._done)
 
     def follow(self, file: SkillFile) -> None:
-        """Take up what was saved elsewhere. It counts as one edit, so that undo never passes over it unseen."""
+        """Adopt a change that was saved outside. It becomes one step of undo, so that undo never drops it silently."""
         if file.skill.text != self.skill.text:
             self._done.append(Edit("the change made outside", self.skill, self.evidence))
             self._undone.clear()

@@ -1,4 +1,4 @@
-"""Noticing what changes on disk. Each generator blocks, and ends soon after `stop` is set."""
+"""Watching skills, runs and transcripts on disk. Each generator blocks, and ends soon after `stop` is set."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ class ProjectChange(NamedTuple):
     """The names of the history files that grew."""
     baselines: bool = False
     everything: list[Path] | None = None
-    """All the skill files, whenever watching starts anew and something may have been missed."""
+    """All the skill files. It is set when watching starts or restarts, since changes may have been missed."""
 
 
 class SessionChange(NamedTuple):
@@ -31,7 +31,10 @@ class SessionChange(NamedTuple):
 
 
 def watch_project(project: Project, stop: Event) -> Iterator[ProjectChange]:
-    """Each folder is watched by itself, so that `node_modules` and its kin cost nothing."""
+    """Yield changes to a project's skills, runs and baselines.
+
+    Folders are watched one by one, not recursively, so that those such as `node_modules` cost nothing.
+    """
     state, runs = project.state.folder, project.state.folder / "runs"
     while not stop.is_set():
         folders = {Path(folder) for folder, _ in searched_folders(project.root)}
@@ -53,6 +56,8 @@ def watch_project(project: Project, stop: Event) -> Iterator[ProjectChange]:
 
 
 def watch_sessions(project: Project, stop: Event) -> Iterator[SessionChange]:
+    """Yield the transcripts that appear, grow or go. `rescan` asks the caller to scan them all again."""
+
     def roots() -> Sequence[Path]:
         return project.transcript_dirs or discovery.roots(project.root)
 
@@ -71,7 +76,7 @@ def watch_sessions(project: Project, stop: Event) -> Iterator[SessionChange]:
 
 
 def _watch(folders: Sequence[Path] | set[Path], stop: Event, *, recursive: bool) -> Iterator[set[Path]]:
-    """A batch comes at least once a second, empty or not. By the first, watching has begun."""
+    """Yield sets of changed paths at least once a second, even if empty. The first shows that watching has begun."""
     import watchfiles
 
     if not (existing := [folder for folder in folders if os.path.isdir(folder)]):

@@ -54,7 +54,7 @@ class Driver:
         await self.until(lambda: (options := self.app.screen.query("CommandList")) and options[0].highlighted == 0)
         await self.sees(title)
         await self.press("enter")
-        await self.until(lambda: self.app.screen is self.app.main)
+        await self.until(lambda: not self.app.is_covered)
 
 
 @asynccontextmanager

@@ -91,5 +91,5 @@ async def test_an_opened_fold_stays_open_when_the_files_are_read_again(world, ra
         await ui.press("enter")
         await ui.sees('"k15"')
         ui.app.view.skills_changed({path})
-        await ui.until(lambda: ui.app.view._loading.done())
+        await ui.until(lambda: not ui.app.workers)
         assert any('"k15"' in (row.left or "") for row in ui.app.view.sides.items)

@@ -6,7 +6,7 @@ from rich.cells import cell_len
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import config_dir
-from reelier_tui.tui.keys import CONTEXTS
+from reelier_tui.tui.views.table import CONTEXTS
 from tests.support.world import step
 from tests.tui.driving import workbench
 
@@ -38,7 +38,7 @@ async def test_outside_text_stays_text_in_every_view(world, size):
     world.spawn("from-session", transcript, "--name", HOSTILE[:20], "--accept").communicate()
     async with workbench(world.project, size=size) as ui:
         await ui.sees("[/etc/x] [bold]b[/]")
-        await ui.until(lambda: ui.app.bench.current)
+        await ui.until(lambda: ui.app.state.current)
         await ui.press("2 r")
         await ui.sees("PASSED")
         async for lines in tour(ui):
@@ -56,7 +56,7 @@ async def test_a_secret_is_on_no_screen(world):
     world.skill(step("get_echo", {"note": SECRET}, title=SECRET), step("get_env", {"name": "API_TOKEN"}))
     async with workbench(world.project) as ui:
         await ui.sees("2 picked")
-        await ui.until(lambda: ui.app.bench.current)
+        await ui.until(lambda: ui.app.state.current)
         await ui.press("2 r")
         await ui.sees("PASSED")
         async for lines in tour(ui):

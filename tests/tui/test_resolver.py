@@ -174,6 +174,6 @@ async def test_a_command_after_a_held_key_acts_on_the_skill_under_the_cursor(wor
         await ui.press("2")
         await ui.sees("job3")
         for command in ("down", "down", "down", "next_pane", "drop"):
-            ui.app.perform(command)
+            ui.app.stage.perform(command)
         await ui.sees("Removed")
     assert ["get_data" in path.read_text() for path in paths] == [True, True, True, False]

@@ -8,7 +8,7 @@ from reelier_tui.tui.widgets.lines import Line, marked
 from reelier_tui.workspace.review import text_changes
 
 _KEPT = 40
-"""The most of a changed line that is shown on each side of the change."""
+"""How many characters of a changed line are shown on each side of the change."""
 _HEADING = re.compile(r"[+-]### Step \d+(.*)")
 _KEY = re.compile(r'"[^"]*": ')
 _VALUE_END = re.compile(r', "[^"]*": |}$')
@@ -38,7 +38,7 @@ def edit_lines(before: Skill, after: Skill, context: int = 0) -> list[Line]:
 
 
 def _condensed(changes: list[str]) -> list[str]:
-    """A step that goes is one line, and the steps that only get a new number are none."""
+    """Shorten a diff: a dropped step becomes one line, and headings that were only renumbered are left out."""
     titles = {sign: {m[1] for line in changes if line[0] == sign and (m := _HEADING.match(line))} for sign in "+-"}
     kept, going = [], False
     for line in changes:
@@ -52,7 +52,7 @@ def _condensed(changes: list[str]) -> list[str]:
 
 
 def _around(text: str, start: int, end: int) -> tuple[int, int]:
-    """In an action, that is the changed argument with its name."""
+    """The range of a line to show around a change. In an action, it is the changed argument with its name."""
     first = max(0, start - _KEPT)
     if not text.startswith("action"):
         return first, end + _KEPT

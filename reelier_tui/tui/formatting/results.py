@@ -1,4 +1,4 @@
-"""Arguments and results as lines of a pager. They are redacted before they come here."""
+"""Arguments and results as lines of a pager. Callers must redact them first."""
 
 from datetime import tzinfo
 
@@ -10,7 +10,7 @@ from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.tui.widgets.rows import code
 
 _MOST_INDENTED = 400_000
-"""Indenting more JSON than this would hold up the screen, so it is shown as it came."""
+"""JSON longer than this is shown as it came, because indenting it would stall the screen."""
 
 ROLES = {
     **dict.fromkeys(("passed", "same"), "good"),

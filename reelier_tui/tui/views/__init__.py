@@ -1,1 +1,1 @@
-"""The four views. Each shows state and calls use cases."""
+"""The views, a folder each, and the base classes that they share. No view imports another."""

@@ -1,47 +1,41 @@
-"""What every view has: panes to move among, a filter, and the commands that work everywhere."""
+"""The base class of views: panes to move among, a filter, and messages to and from other views."""
 
-import importlib
-import os
-import shlex
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-from textual import events
+from textual import events, on
 from textual.containers import Horizontal
+from textual.reactive import var
 
-from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.text import plural
+from reelier_tui.tui.keymap import Command
+from reelier_tui.tui.messages import Navigate, SkillsChanged, ViewRequest
+from reelier_tui.tui.shell import Shell
 from reelier_tui.tui.widgets.lines import Line
-from reelier_tui.tui.widgets.rows import Rows
-
-if TYPE_CHECKING:
-    from reelier_tui.tui.app import Workbench
+from reelier_tui.tui.widgets.rows import Pane, Rows
 
 SETTLE = 0.06
-"""How long the cursor must rest before costly panes follow it."""
-_FAR = 10**9
-
-
-def make_view(name: str, workbench: "Workbench") -> "View":
-    """A view's module is loaded when it is first shown."""
-    module = importlib.import_module(f"reelier_tui.tui.views.{name}.view")
-    view: View = getattr(module, f"{name.capitalize()}View")(workbench)
-    return view
+"""How many seconds the cursor must rest before slow panes follow it."""
 
 
 class View(Horizontal):
-    def __init__(self, workbench: "Workbench", name: str) -> None:
-        super().__init__(id=name)
-        self.workbench = workbench
-        self.bench = workbench.bench
-        self.filter = ""
-        self.actions: Any = None
-        """Holds more of its `do_` commands."""
-        self._pane: Rows[Any] | None = None
+    """A view draws state. Its commands are the methods of an `Actions` class.
 
-    def panes(self) -> Sequence[Rows[Any]]:
+    A message handler that can fail does its work under `shell.reporting()`, since an error would end the app.
+    """
+
+    filter = var("", init=False)
+    """The words that narrow the first pane."""
+
+    def __init__(self, shell: Shell, name: str) -> None:
+        super().__init__(id=name)
+        self.shell = shell
+        self.state = shell.state
+        self.filtering = False
+        """Whether keys go to the filter."""
+        self._pane: Pane | None = None
+
+    def panes(self) -> Sequence[Pane]:
+        """The panes that can have the focus, in order."""
         raise NotImplementedError
 
     def refill(self) -> None:
@@ -49,163 +43,84 @@ class View(Horizontal):
         raise NotImplementedError
 
     def copied(self) -> str:
+        """The text that the copy command takes."""
         raise NotImplementedError
 
     def settle(self) -> None:
-        """Let the panes catch up with the cursor, so that a command acts on what it points at."""
+        """Bring delayed panes up to date with the cursor. It is called before a command runs."""
 
     def skills_changed(self, paths: set[Path]) -> None:
-        """These skills, their runs or their baselines changed."""
+        """Called when these skills, their runs or their baselines have changed, even if the view is hidden."""
+
+    def entered(self) -> None:
+        """Called each time that the view is shown."""
+        self.focus_pane(self.pane)
 
     @property
-    def pane(self) -> Rows[Any]:
+    def pane(self) -> Pane:
+        """The pane that has the focus, or will when the view is shown."""
         panes = self.panes()
         return self._pane if self._pane is not None and self._pane in panes else panes[0]
 
-    @property
-    def in_view(self) -> bool:
-        return self.workbench.view is self
-
     def contexts(self) -> list[str]:
+        """The view's command contexts that apply now, the most specific first."""
         return [f"{self.id}.{self.pane.id}", str(self.id)]
 
-    def entered(self) -> None:
-        self.focus_pane(self.pane)
+    def commands(self) -> list[Command]:
+        """All commands that work now."""
+        return self.shell.keymap.commands([*self.contexts(), "app", "moving"])
 
-    def on_mount(self) -> None:
-        for rows in self.query(Rows):
-            rows.chosen = lambda: self.workbench.perform("choose")
+    async def send(self, request: ViewRequest) -> None:
+        """Show the view that a request is for, and wait until that view has handled it."""
+        await self._navigate(Navigate(request))
+
+    async def go_back(self) -> None:
+        """Return to the view whose request led here, if any."""
+        await self._navigate(Navigate(None))
+
+    def focus_pane(self, pane: Pane) -> None:
+        self._pane = pane
+        self.set_class(pane is not self.panes()[0], "-deep")
+        if self.display:
+            self.screen.set_focus(pane, scroll_visible=False)
+
+    def type_filter(self, key: str) -> bool:
+        """Edit the filter with a key. Return False for other keys, such as the arrows, which stay commands."""
+        text = self.filter
+        if key in ("enter", "escape", "ctrl+c"):
+            self.filtering, text = False, text if key == "enter" else ""
+        elif key in ("backspace", "ctrl+u"):
+            text = text[:-1] if key == "backspace" else ""
+        elif len(key) == 1 or key == "space":
+            text += key.replace("space", " ")
+        else:
+            return False
+        with self.shell.reporting():
+            self.filter = text
+        return True
+
+    def matches(self, text: str) -> bool:
+        """Whether a text holds every word of the filter."""
+        return all(word in text.lower() for word in self.filter.lower().split())
+
+    def advice(self, *parts: str) -> Line:
+        """A sentence from parts that are text and command names in turn. A command is shown as its key."""
+        key = self.shell.keymap.key
+        return [(key(part), "accent bold") if index % 2 else (part, "dim") for index, part in enumerate(parts)]
+
+    def watch_filter(self) -> None:
+        self.refill()
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if isinstance(rows := event.widget, Rows) and rows is self.screen.focused and rows is not self._pane:
             self.focus_pane(rows)
 
-    def focus_pane(self, pane: Rows[Any]) -> None:
-        self._pane = pane
-        self.set_class(pane is not self.panes()[0], "-deep")
-        if self.in_view:
-            self.workbench.main.set_focus(pane, scroll_visible=False)
+    @on(SkillsChanged)
+    def _take_changes(self, message: SkillsChanged) -> None:
+        with self.shell.reporting():
+            self.skills_changed(message.paths)
 
-    def set_filter(self, text: str) -> None:
-        if text != self.filter:
-            self.filter = text
-            self.refill()
-
-    def matches(self, text: str) -> bool:
-        return all(word in text.lower() for word in self.filter.lower().split())
-
-    def advice(self, *parts: str) -> Line:
-        """A sentence in which every second part is a command, shown as its key."""
-        key = self.workbench.keymap.key
-        return [(key(part), "accent bold") if index % 2 else (part, "dim") for index, part in enumerate(parts)]
-
-    def edit(self, path: Path, line: int | None) -> None:
-        from textual.app import SuspendNotSupported
-
-        editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
-        try:
-            command = shlex.split(editor, posix=os.name != "nt")
-            with self.workbench.suspend():
-                # Raising inside would leave the terminal suspended.
-                problem = _run([*command, *_at_line(Path(command[0]).stem, path, line or 1)])
-        except (ValueError, IndexError, SuspendNotSupported) as error:
-            problem = str(error)
-        if problem:
-            raise ReelierError(f"cannot run the editor {editor}: {problem}", remedy="Set $EDITOR.")
-
-    async def do_choose(self) -> None:
-        self.do_next_pane()
-
-    def do_down(self) -> None:
-        self.pane.step(1)
-
-    def do_up(self) -> None:
-        self.pane.step(-1)
-
-    def do_page_down(self) -> None:
-        self.pane.page(1)
-
-    def do_page_up(self) -> None:
-        self.pane.page(-1)
-
-    def do_top(self) -> None:
-        self.pane.leap(-_FAR)
-
-    def do_bottom(self) -> None:
-        self.pane.leap(_FAR)
-
-    def do_next_pane(self, by: int = 1) -> None:
-        panes = self.panes()
-        self.focus_pane(panes[(panes.index(self.pane) + by) % len(panes)])
-
-    def do_previous_pane(self) -> None:
-        self.do_next_pane(-1)
-
-    async def do_back(self) -> None:
-        if self.pane is not self.panes()[0]:
-            self.do_previous_pane()
-        elif self.filter:
-            self.set_filter("")
-        else:
-            await self.workbench.go_back()
-
-    def do_copy(self) -> None:
-        if not (text := self.copied()):
-            raise ReelierError("there is nothing here to copy")
-        self.workbench.copy_to_clipboard(text.encode(errors="replace").decode())
-        self.workbench.tell(f"Copied {plural(len(text), 'character')}.")
-
-    async def do_show_sessions(self) -> None:
-        await self.workbench.switch("sessions")
-
-    async def do_show_skills(self) -> None:
-        await self.workbench.switch("skills")
-
-    async def do_show_replay(self) -> None:
-        await self.workbench.switch("replay")
-
-    async def do_show_diff(self) -> None:
-        await self.workbench.switch("diff")
-
-    async def do_replay(self, up_to: int | None = None) -> None:
-        file = self.bench.file()
-        if file.error:
-            raise file.error
-        (await self.workbench.go("replay")).begin(file, up_to=up_to)
-
-    async def do_writes(self) -> None:
-        from reelier_tui.tui.dialogs import choose_writes
-
-        await choose_writes(self.workbench)
-
-    async def do_clock(self) -> None:
-        from reelier_tui.tui.dialogs import set_clock
-
-        await set_clock(self.workbench)
-        self.entered()
-
-    async def do_servers(self) -> None:
-        from reelier_tui.tui.dialogs import show_servers
-
-        await show_servers(self.workbench)
-
-    async def do_help(self) -> None:
-        from reelier_tui.tui.dialogs import show_keys
-
-        await show_keys(self.workbench, str(self.id))
-
-
-def _at_line(program: str, path: Path, line: int) -> list[str]:
-    if program in ("code", "codium", "cursor", "windsurf"):
-        return ["--goto", f"{path}:{line}"]
-    if program in ("subl", "zed", "hx"):
-        return [f"{path}:{line}"]
-    return [f"+{line}", str(path)] if program in ("vi", "vim", "nvim", "nano", "emacs", "micro", "kak") else [str(path)]
-
-
-def _run(command: list[str]) -> str:
-    try:
-        subprocess.run(command, check=False)
-    except OSError as error:
-        return error.strerror or str(error)
-    return ""
+    async def _navigate(self, message: Navigate) -> None:
+        # The command's worker waits here, and that holds back the keys that are typed ahead.
+        self.post_message(message)
+        await message.done.wait()

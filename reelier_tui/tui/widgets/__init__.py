@@ -1,1 +1,1 @@
-"""What the views are made of. Nothing here knows the product."""
+"""General widgets that the views are built from. They know nothing of skills or runs."""

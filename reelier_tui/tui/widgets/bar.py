@@ -1,4 +1,4 @@
-"""A few lines that do not scroll, whose parts can be clicked."""
+"""Widgets that do not scroll: a bar of clickable chips, and a note of wrapped text."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -13,12 +13,14 @@ from reelier_tui.tui.widgets.palette import Palette
 
 
 class Chip(NamedTuple):
+    """A piece of a bar, and what a click on it does."""
+
     line: Line
     clicked: Callable[[], object] | None = None
 
 
 class Bar(Widget):
-    """One line. What does not fit on the left is left out whole."""
+    """One line of chips, on the left and on the right. Left-hand chips that do not fit are omitted."""
 
     ALLOW_SELECT = False
 

@@ -1,9 +1,9 @@
-"""Small screens that ask one thing. Each gives None when it is dismissed."""
+"""Modal dialogs that ask one thing. Each returns None when it is dismissed."""
 
 import asyncio
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Protocol, TypeVar
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
@@ -17,11 +17,11 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
 from reelier_tui.tui.widgets.bar import Bar, Note, hint
 from reelier_tui.tui.widgets.lines import Line, clean, plain
-from reelier_tui.tui.widgets.rows import Pager, Rows
+from reelier_tui.tui.widgets.rows import Pager, Pane, Rows
 
 T = TypeVar("T")
 
-_ARROWS: dict[str, Callable[[Rows[Any]], None]] = {
+_ARROWS: dict[str, Callable[[Pane], None]] = {
     "up": lambda rows: rows.step(-1),
     "down": lambda rows: rows.step(1),
     "pageup": lambda rows: rows.page(-1),
@@ -40,7 +40,11 @@ _EDITS: dict[str, Callable[[Input], None]] = {
 
 
 class Dialog(ModalScreen[T | None]):
+    """A box with a heading, some text, a body and a row of key hints."""
+
     hints: Sequence[tuple[str, str]] = ()
+    double_click = "enter"
+    """The key that a double click on a row stands for."""
 
     def __init__(self, heading: str, lines: Sequence[Line] = (), *, danger: bool = False) -> None:
         super().__init__(classes="-danger" if danger else "")
@@ -50,7 +54,7 @@ class Dialog(ModalScreen[T | None]):
         self.text.can_focus = False
         self.text.display = bool(lines)
         self.text.show(lines)
-        self.scrolled: Rows[Any] = self.text
+        self.scrolled: Pane = self.text
 
     def compose(self) -> ComposeResult:
         with Vertical(id="dialog") as box:
@@ -68,8 +72,12 @@ class Dialog(ModalScreen[T | None]):
         self.set_focus(next((widget for widget in self.query("*") if widget.can_focus), None))
         self.ready.set()
 
+    def on_rows_chosen(self, message: Rows.Chosen) -> None:
+        message.stop()
+        self.press(self.double_click)
+
     def press(self, key: str) -> bool:
-        """Whether the key was used here."""
+        """Handle a key, and return whether it was used."""
         if key in ("escape", "ctrl+c"):
             self.dismiss(None)
         elif key in _ARROWS:
@@ -79,8 +87,14 @@ class Dialog(ModalScreen[T | None]):
         return True
 
 
+class Asker(Protocol):
+    """Opens a dialog and waits for its answer."""
+
+    async def __call__(self, dialog: Dialog[T]) -> T | None: ...
+
+
 class Confirm(Dialog[bool]):
-    """Only `y` agrees, so that a stray Enter never does. Without `yes`, it only shows."""
+    """A yes-or-no question, or without `yes` a notice. Only `y` agrees, so that a stray Enter never does."""
 
     def __init__(self, heading: str, lines: Sequence[Line], yes: str = "", *, danger: bool = False) -> None:
         super().__init__(heading, lines, danger=danger)
@@ -98,9 +112,9 @@ class Confirm(Dialog[bool]):
 
 
 class Ask(Dialog[str]):
-    """`check` says what the text would do, or raises ReelierError, as it is typed.
+    """Asks for a line of text. On each key, `check` gives a preview, or raises ReelierError to refuse the text.
 
-    Typing replaces `value`, unless it `goes_on` from it.
+    Typing replaces the initial `value`, or with `goes_on` appends to it.
     """
 
     def __init__(
@@ -137,7 +151,7 @@ class Ask(Dialog[str]):
         self._valid()
 
     def press(self, key: str) -> bool:
-        """The usual keys edit at once. Sent on to the input, they could be overtaken by those typed after them."""
+        """Edit the text directly. A key that was forwarded to the input could be overtaken by later ones."""
         if key == "enter":
             if self._valid():
                 self.dismiss(self._input.value)
@@ -172,7 +186,7 @@ class Ask(Dialog[str]):
 
 
 class Choose(Dialog[list[int]]):
-    """One of the options or, given `ticked`, any number. In a long list, typing narrows it."""
+    """Asks for one option or, given `ticked`, any number, and returns their indices. Typing narrows a long list."""
 
     def __init__(
         self,
@@ -188,7 +202,7 @@ class Choose(Dialog[list[int]]):
         self._typed = ""
         self._searchable = len(options) > 12 and ticked is None
         self.scrolled = self._list = Rows[int]("options", self._option)
-        self._list.chosen = lambda: self.press("enter" if ticked is None else "space")
+        self.double_click = "enter" if ticked is None else "space"
         self._list.show(range(len(options)))
         self.hints = [*([] if ticked is None else [("space", "tick")]), ("enter", "ok"), ("esc", "cancel")]
         self.hints += [("a-z", "narrow")] if self._searchable else []

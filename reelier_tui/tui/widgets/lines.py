@@ -33,7 +33,7 @@ def cells(text: str) -> int:
 
 
 def fit(line: Line, width: int, fill: str = "") -> list[Span]:
-    """Exactly so wide: cut with an ellipsis, or padded in the role `fill`."""
+    """Make a line exactly `width` cells wide: cut it with an ellipsis, or pad it in the role `fill`."""
     short = [part[: width * 4] if isinstance(part, str) else (part[0][: width * 4], part[1]) for part in line]
     parts = spans(short)
     if (size := cells(plain(parts))) <= width:
@@ -49,13 +49,13 @@ def fit(line: Line, width: int, fill: str = "") -> list[Span]:
 
 
 def spread(left: Line, right: Line, width: int) -> list[Span]:
-    """`right` stays whole at the right edge, unless that would leave `left` under a third of the width."""
+    """Align two parts to the two edges. `left` is cut first, but keeps at least a third of the width."""
     size = min(cells(plain(spans(right))), width * 2 // 3)
     return [*fit(left, width - size - 1), (" ", ""), *fit(right, size)] if size else fit(left, width)
 
 
 def breaks(text: str, width: int, indent: int = 0) -> list[int]:
-    """Where each wrapped line of a clean text ends: after a space where there is one."""
+    """The offsets at which a cleaned text wraps, after a space where possible."""
     ends: list[int] = []
     start, room = 0, max(2, width)
     while True:
@@ -70,7 +70,7 @@ def breaks(text: str, width: int, indent: int = 0) -> list[int]:
 
 
 def wrap(line: Line, width: int, indent: int = 0) -> list[list[Span]]:
-    """`indent` is for the lines after the first."""
+    """Wrap a line to a width, indenting all lines but the first by `indent`."""
     parts = spans(line)
     lines: list[list[Span]] = []
     index, offset, start = 0, 0, 0
@@ -108,6 +108,6 @@ def json_line(text: str) -> list[Span]:
 
 
 def hanging(text: str, width: int) -> int:
-    """The indent at which a line of code goes on."""
+    """The indent for the continuation lines of a wrapped line of code."""
     depth = len(text) - len(text.lstrip(" "))
     return min(depth + 2, width // 3) if depth or text.startswith(("✓ ", "✗ ", "+ ", "- ")) else 0

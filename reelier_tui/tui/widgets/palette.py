@@ -1,4 +1,4 @@
-"""From the roles of spans to the colours of the current theme."""
+"""Maps the roles of spans, such as `good` or `cursor`, to the colours of the current theme."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -33,7 +33,7 @@ _GROUND = {
 
 
 class Palette:
-    """Reading a widget's colours costs more than drawing a line, so one of these serves a whole paint."""
+    """A widget's current colours. Make one for each paint: reading them costs more than drawing a line."""
 
     def __init__(self, widget: Widget) -> None:
         theme = widget.app.theme_variables

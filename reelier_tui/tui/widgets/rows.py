@@ -3,11 +3,12 @@
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from itertools import accumulate
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from textual import events
 from textual.content import Content
 from textual.geometry import Region, Size
+from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
@@ -21,12 +22,15 @@ _GUTTER = 2
 _LONGEST = 4000
 
 _Painted = tuple[Line, str]
-"""A line of the pane, and its ground."""
+"""A line of the pane, and the role of its background."""
 _BLANK: _Painted = ([], "")
 
 
 class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
-    """Each item is one line, unless `height` says otherwise. Subclasses or owners give `draw`."""
+    """A list of items with a cursor. `draw` gives an item's lines: one, or with `tall` any number."""
+
+    class Chosen(Message):
+        """The row under the cursor was double-clicked."""
 
     ALLOW_SELECT = False
     has_cursor = True
@@ -36,7 +40,7 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         self.items: Sequence[T] = ()
         self.index = 0
         self.moved: Callable[[], object] = lambda: None
-        self.chosen: Callable[[], object] = lambda: None
+        """Called when the user moves the cursor. It is no message, because it must run before the next key."""
         self.selectable: Callable[[T], bool] = lambda _: True
         self._draw = draw
         self._tall = tall
@@ -65,7 +69,7 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
                 setattr(self, name, Content(text) if text else None)
 
     def show(self, items: Sequence[T], index: int | None = None, *, empty: Sequence[Line] = ()) -> None:
-        """Without `index`, the cursor and the scroll position stay."""
+        """Replace the items. Without `index`, the cursor and the scroll position stay. `empty` stands in for none."""
         self.items, self._empty = items, empty
         self.index = max(0, min(self.index if index is None else index, len(items) - 1))
         self._lay_out()
@@ -83,13 +87,13 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
             self.moved()
 
     def place(self, index: int, *, ahead: int = 0) -> None:
-        """Move the cursor without telling the owner."""
+        """Move the cursor without calling `moved`."""
         self.index = max(0, min(index, len(self.items) - 1))
         self.reveal(ahead)
         self._touch()
 
     def reveal(self, ahead: int = 0) -> None:
-        """Scroll to the cursor, and if there is room to so many lines after it."""
+        """Scroll until the cursor is in view, and `ahead` more lines if there is room."""
         if self.has_cursor and self.items and self.size.height:
             top, bottom = self._tops[self.index], self._tops[self.index + 1] + ahead
             first = not any(map(self.selectable, self.items[: self.index])) if self.index < 50 else False
@@ -125,7 +129,7 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         return self._palette.strip(*self._painted[y])
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
-        """Painting the scrollbar is a fifth of a move's cost, and in a long list its thumb seldom moves."""
+        """Scroll, but repaint the scrollbar only if its thumb moves: that is a fifth of a cursor move's cost."""
         bar, eighth = self.vertical_scrollbar, self._tops[-1] / max(1, 8 * self.size.height)
         if abs(new_value - bar.position) >= eighth or new_value in (0, self.max_scroll_y):
             bar.position = new_value
@@ -133,7 +137,7 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
             self.refresh(self.size.region)
 
     def on_idle(self) -> None:
-        """Only the lines that differ are painted again."""
+        """Repaint the lines that have changed."""
         if self._stale:
             self._stale, width = False, self.size.width
             changed = [y for y, line in enumerate(self._frame()) if self._painted.get(y) != line]
@@ -152,7 +156,7 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
             if self.has_cursor and self.selectable(self.items[index]):
                 self.select(index)
                 if event.chain > 1:
-                    self.chosen()
+                    self.post_message(self.Chosen())
 
     def _touch(self) -> None:
         self._stale = True
@@ -180,7 +184,7 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
             return ["  ", *line], ""
         if not self.has_focus:
             return [("  " if within else "▸ ", "dim"), *line], "resting"
-        # Dim text cannot be read on the cursor's ground.
+        # Dim text cannot be read on the cursor's background.
         bright = [(text, role.replace("dim", "")) for text, role in line]
         return [("  " if within else "▸ ", "info bold"), *bright], "cursor"
 
@@ -201,10 +205,14 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         self.redraw()
 
     def _set_extent(self) -> None:
-        """A new extent lays out the whole screen again, so rows that fit in a pane of fixed height report none."""
+        """Set the virtual size. A change lays out the whole screen, so it stays 0 while the rows fit a fixed pane."""
         sized_by_rows = self.styles.height is None or self.styles.height.is_auto
         self.virtual_size = Size(0, self._tops[-1] if sized_by_rows or self._tops[-1] > self.size.height else 0)
         self._scroll(self.scroll_offset.y)
+
+
+Pane = Rows[Any]
+"""A list of any kind of item, for code that only moves its cursor or gives it the focus."""
 
 
 class Pager(Rows[Line]):
@@ -227,7 +235,7 @@ class Pager(Rows[Line]):
 
 
 def code(text: str) -> list[Line]:
-    """A text as a pager's items. A very long line comes in pieces, so that no one item is slow to draw."""
+    """Split a text into a pager's items. A very long line comes in pieces, so that no one item is slow to draw."""
     lines = text.replace("\r\n", "\n").split("\n")
     return [line[at : at + _LONGEST] for line in lines for at in range(0, len(line) or 1, _LONGEST)]
 

@@ -26,7 +26,7 @@ class Sides(Rows[Row]):
         return ["   ", *fit([(f"  {before}", "bold")], _half(width)), "   ", (f"  {after}", "bold")]
 
     def reveal(self, ahead: int = 0) -> None:
-        """What follows a change is part of reading it."""
+        """Scroll to the cursor, and keep a third of the pane below it in view as context."""
         super().reveal(self.size.height // 3)
 
     def unfold(self) -> None:
@@ -69,7 +69,7 @@ def _height(text: str, room: int) -> int:
 
 
 def _sides(row: Row, room: int) -> list[list[list[Span]]]:
-    """Each side's wrapped lines, exactly so wide."""
+    """The wrapped lines of the left and the right side, each exactly `room` cells wide."""
     texts = [None if text is None else clean(text) for text in (row.left, row.right)]
     if row.kind == "fold":
         return [[] if text is None else [fit(["  ", (text, "dim italic")], room)] for text in texts]

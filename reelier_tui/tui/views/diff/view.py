@@ -1,55 +1,48 @@
 """Diff: a run beside its baseline or another run, or a skill beside a transcript."""
 
-import asyncio
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
+from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line, plural
-from reelier_tui.compiler.update.checks import repair_check
-from reelier_tui.receipts.bodies import KEPT_RUNS
 from reelier_tui.receipts.record import RunRecord
 from reelier_tui.safety.secrets import Redactor
-from reelier_tui.tui.formatting.edits import edit_lines
-from reelier_tui.tui.formatting.results import ROLES, run_line
-from reelier_tui.tui.state import in_thread
+from reelier_tui.tui.formatting.results import ROLES
+from reelier_tui.tui.messages import CompareRun, ShowReport
+from reelier_tui.tui.shell import Shell
+from reelier_tui.tui.tasks import in_thread
 from reelier_tui.tui.views.diff.sides import Sides
 from reelier_tui.tui.views.view import View
 from reelier_tui.tui.widgets.bar import Bar, Chip, Note
-from reelier_tui.tui.widgets.dialogs import Choose, Confirm
 from reelier_tui.tui.widgets.lines import Line
-from reelier_tui.tui.widgets.rows import Rows
+from reelier_tui.tui.widgets.rows import Pane, Rows
 from reelier_tui.workspace import comparing
 from reelier_tui.workspace.comparing import GLYPHS, CannotTell, Report, StepDiff
-from reelier_tui.workspace.sidecars import RECORDING
-
-if TYPE_CHECKING:
-    from reelier_tui.tui.app import Workbench
 
 
 class DiffView(View):
-    def __init__(self, workbench: "Workbench") -> None:
-        super().__init__(workbench, "diff")
+    def __init__(self, shell: Shell, name: str) -> None:
+        super().__init__(shell, name)
         self.steps = Rows[StepDiff]("steps", _row)
         self.sides, self.banner, self.labels = Sides(), Note("banner"), Bar("labels")
-        self.steps.moved, self.sides.moved = self._follow_steps, self._show_path
+        self.steps.moved, self.sides.moved = self._follow_steps, self.show_path
         self.report: Report | None = None
-        self._run: RunRecord | None = None
+        self.run: RunRecord | None = None
+        """The run that was chosen, or None for the latest."""
         self._against: str | None = None
         self._pinned = False
-        self._loading: asyncio.Task[None] | None = None
         self._drawn_from: object = None
-        """What the rows were laid out from. Laying them out again would close the folds that were opened."""
+        """The inputs of the rows on screen. While they are the same, the rows are kept, with their open folds."""
 
     def compose(self) -> ComposeResult:
         yield Vertical(self.banner, Horizontal(self.steps, Vertical(self.labels, self.sides, classes="rest")))
 
-    def panes(self) -> Sequence[Rows[Any]]:
+    def panes(self) -> Sequence[Pane]:
         return self.steps, self.sides
 
     def entered(self) -> None:
@@ -57,22 +50,31 @@ class DiffView(View):
         super().entered()
 
     def on_resize(self) -> None:
-        self.call_after_refresh(self._show_labels)
+        self.call_after_refresh(self.show_labels)
 
     def compare(self, run: RunRecord | None = None, against: str | None = None) -> None:
-        """With neither, the latest run beside the baseline."""
-        self._run, self._against, self._pinned = run, against, False
-        self._load(self._compare(keep_place=False))
+        """Compare a run, by default the latest, with another run, the recording or by default the baseline."""
+        self.run, self._against, self._pinned = run, against, False
+        self._load(partial(self._compare, keep_place=False))
 
-    def pin(self, report: Report) -> None:
+    def reload(self) -> None:
+        """Make the same comparison again, and keep the cursors in place."""
+        self._load(partial(self._compare, keep_place=True))
+
+    @on(CompareRun)
+    def _compare_run(self, message: CompareRun) -> None:
+        self.compare(message.run)
+
+    @on(ShowReport)
+    def _pin(self, message: ShowReport) -> None:
         self._pinned = True
-        self._load(self._present(report, keep_place=False))
+        self._load(partial(self._present, message.report, keep_place=False))
 
     def skills_changed(self, paths: set[Path]) -> None:
-        if self.in_view and self.report and self.report.file.path != self.bench.current:
+        if self.display and self.report and self.report.file.path != self.state.current:
             self.compare()
-        elif self.in_view and self.bench.current in paths and not self._pinned:
-            self._load(self._compare(keep_place=True))
+        elif self.display and self.state.current in paths and not self._pinned:
+            self.reload()
 
     def refill(self) -> None:
         entries = (
@@ -89,103 +91,14 @@ class DiffView(View):
         )
         return "\n".join(f"{sign} {text}" for pairs in signed for sign, text in pairs if text is not None)
 
-    async def do_choose(self) -> None:
-        if self.pane is self.sides:
-            self.sides.unfold()
-        self.focus_pane(self.sides)
-
-    def do_unified(self) -> None:
-        self.sides.prefers_unified = not self.sides.is_unified(self.sides.room)
-        self.sides.show(self.sides.items, self.sides.index)
-        self._show_labels()
-
-    def do_next_change(self, by: int = 1) -> None:
-        """Through this step's drift, or its fresh data if it has none, and on to the next step that drifted."""
-        rows, start = self.sides.items, self.sides.index + (by if self.pane is self.sides else 0)
-        kinds = ("drift", "ignored") if any(row.kind == "drift" for row in rows) else ("data", "ignored")
-        ahead = range(start, len(rows) if by > 0 else -1, by)
-        self.focus_pane(self.sides)
-        if (
-            index := next((index for index in ahead if index < len(rows) and rows[index].kind in kinds), None)
-        ) is not None:
-            self.sides.place(index)
-            self._show_path()
-            return
-        entries = self.steps.items
-        others = [(self.steps.index + by * count) % len(entries) for count in range(1, len(entries) + 1)]
-        self.steps.select(
-            next((index for index in others if entries[index].verdict == "drifted"), next(iter(others), 0))
-        )
-
-    def do_previous_change(self) -> None:
-        self.do_next_change(-1)
-
-    def do_ignore(self) -> None:
-        report, entry, row = self._shown(), self.steps.current, self.sides.current
-        if not (entry and entry.n and row and row.path and row.kind in ("drift", "ignored")):
-            raise ReelierError(
-                "the cursor is on no drift", remedy=f"{self.workbench.keymap.key('next_change')} finds it."
-            )
-        comparing.ignore(report.file, entry.n, row.path, on=row.kind == "drift")
-        still = " Its failed check still counts." if entry.failed and row.kind == "drift" else ""
-        self.workbench.tell(f"{row.path} is {'ignored' if row.kind == 'drift' else 'compared again'}.{still}")
-        self._load(self._compare(keep_place=True))
-
-    def do_freeze(self, merge: bool = False) -> None:
-        report = self._shown()
-        run, notes = comparing.freeze(report.file, merge=merge, run=report.run)
-        self.workbench.tell(f"Run {run.number} is {'merged into' if merge else 'now'} the baseline. {' '.join(notes)}")
-        self.compare(self._run)
-
-    def do_merge(self) -> None:
-        self.do_freeze(merge=True)
-
-    async def do_repair(self) -> None:
-        report, entry = self._shown(), self.steps.current
-        if not (entry and entry.n and entry.failed and entry.after):
-            raise ReelierError("this step has no failed check to repair")
-        skill = edited = report.file.skill
-        for check in sorted(entry.failed, key=lambda check: -check.line):
-            edited = repair_check(edited, entry.n, check.line, entry.after[-1])
-        lines = [["Do this only if the new answer is the right one."], [], *edit_lines(skill, edited)]
-        if await self.workbench.ask(Confirm(f"Repair step {entry.n}", lines, "repair and replay")):
-            self.bench.review(report.file).save(edited, f"repair step {entry.n}")
-            await self.do_replay()
-
-    async def do_result(self) -> None:
-        if not ((entry := self.steps.current) and entry.n):
-            raise ReelierError("the cursor is on no step")
-        (await self.workbench.go("skills")).browse(entry.n)
-
-    def do_edit(self) -> None:
-        file, entry = self.bench.file(), self.steps.current
-        step = file.skill.step(entry.n) if entry and entry.n and not file.error and self.report else None
-        self.edit(file.path, entry.failed[0].line if entry and entry.failed else step.line if step else None)
-
-    async def do_sides(self) -> None:
-        file = self.bench.file()
-        if not (runs := list(islice(file.history.newest_first(), KEPT_RUNS))):
-            raise ReelierError("this skill has not run yet")
-        options = [run_line(run, file.skill.zone) for run in runs]
-        if not (right := await self.workbench.ask(Choose("Which run, on the right?", options))):
-            return
-        if left := await self.workbench.ask(Choose("Beside what?", [["the baseline"], ["the recording"], *options])):
-            self.compare(runs[right[0]], [None, RECORDING, *(str(run.number) for run in runs)][left[0]])
-
-    def _shown(self) -> Report:
-        if self.report is None or self.report.run is None:
-            raise ReelierError("no run is being compared")
-        return self.report
-
-    def _load(self, work: Any) -> None:
-        if self._loading:
-            self._loading.cancel()
-        self._loading = self.bench.start(work)
+    def _load(self, work: Callable[[], Awaitable[None]]) -> None:
+        """Fill the panes in a worker, in place of any that is still filling them."""
+        self.shell.tasks.start(work, group="diff")
 
     async def _compare(self, *, keep_place: bool) -> None:
         try:
-            file = self.bench.file()
-            report = await in_thread(lambda: comparing.diff(file, run=self._run, against=self._against))
+            file = self.state.file()
+            report = await in_thread(lambda: comparing.diff(file, run=self.run, against=self._against))
         except ReelierError as error:
             self._show_problem(error)
             return
@@ -204,7 +117,9 @@ class DiffView(View):
         self.sides.titled("")
 
     async def _present(self, report: Report, *, keep_place: bool) -> None:
-        self.report, self.filter = report, self.filter if keep_place else ""
+        self.report = report
+        if not keep_place:
+            self.set_reactive(DiffView.filter, "")
         entries = [entry for entry in report.entries if self.matches(f"{entry.title} {entry.verdict} {entry.why}")]
         first = next((index for index, entry in enumerate(entries) if entry.verdict == "drifted"), 0)
         self.steps.show(entries, None if keep_place else first)
@@ -212,7 +127,7 @@ class DiffView(View):
         await self._show_entry(keep_place=keep_place)
 
     def _follow_steps(self) -> None:
-        self._load(self._show_entry(keep_place=False))
+        self._load(partial(self._show_entry, keep_place=False))
 
     async def _show_entry(self, *, keep_place: bool) -> None:
         report, entry = self.report, self.steps.current
@@ -227,7 +142,7 @@ class DiffView(View):
         if entry and entry.verdict == "not compared" and not told:
             counts += f". Step {entry.n} is not: {one_line(entry.why, 200)}."
         self.banner.show([[verdict, why, (f" {counts}" if fits or not told else "", "dim")]])
-        self._show_labels()
+        self.show_labels()
         source = (entry, report.baseline, report.file.skill.text)
         if keep_place and source == self._drawn_from:
             return
@@ -241,12 +156,12 @@ class DiffView(View):
         self.sides.show(
             rows, None if keep_place else drift, empty=[[(f"Nothing to show: {entry.why}.", "dim")]] if entry else []
         )
-        self._show_path()
+        self.show_path()
 
-    def _show_labels(self) -> None:
+    def show_labels(self) -> None:
         self.labels.show([Chip(self.sides.labels(self.report.before, self.report.after))] if self.report else [])
 
-    def _show_path(self) -> None:
+    def show_path(self) -> None:
         entry, row = self.steps.current, self.sides.current
         self.sides.titled(Redactor().text(entry.title) if entry else "", row.path if row else "")
 

@@ -20,7 +20,7 @@ TABS = ("Checks", "Request", "Response", "Server log", "Output")
 
 _MOST_ROWS = 5000
 _MOST_BESIDE_CHECKS = 20_000
-"""A longer response is laid out only when its own tab is opened."""
+"""The longest response that the Checks tab shows. A longer one is only in the Response tab."""
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Run:
     file: SkillFile
     record: RunRecord | None = None
     bodies: Bodies | None = None
-    """None while it runs, and once they are pruned."""
+    """The requests and results. None until the run ends, and after they are pruned."""
     steps: dict[int, StepRecord] = field(default_factory=dict)
     kept: dict[int, StepBodies] = field(default_factory=dict)
     at: int = 0
@@ -36,7 +36,7 @@ class Run:
     doing: str = ""
     paused: bool = False
     problem: str = ""
-    """Why it did not start."""
+    """Why the run did not start, if it did not."""
     verdict: Line = ()
 
     @classmethod
@@ -112,7 +112,7 @@ class Run:
         return lines or [[("Nothing was sent.", "dim")]]
 
     def _bar(self, step: StepRecord, width: int) -> Line:
-        """When it ran, within the whole run."""
+        """A bar that shows when the step ran, within the time of the whole run."""
         if width < 8 or not self.record or not self.record.ms:
             return [" " * (width + 1)] if width >= 8 else []
         start = min(width - 1, int(step.offset_ms / self.record.ms * width))

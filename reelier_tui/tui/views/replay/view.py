@@ -8,65 +8,66 @@ from datetime import UTC, tzinfo
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
+from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
+from textual.reactive import var
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import duration
 from reelier_tui.receipts.bodies import load_bodies
 from reelier_tui.receipts.record import Outcome, RunRecord
-from reelier_tui.replay.options import Writes
 from reelier_tui.replay.replay import Replay
 from reelier_tui.tui.formatting.results import run_line
-from reelier_tui.tui.state import in_thread
-from reelier_tui.tui.views.replay.actions import Aftermath
+from reelier_tui.tui.messages import StartReplay
+from reelier_tui.tui.shell import Shell
+from reelier_tui.tui.tasks import in_thread
 from reelier_tui.tui.views.replay.run import TABS, Run
 from reelier_tui.tui.views.view import View
 from reelier_tui.tui.widgets.bar import Bar, Chip, Note
 from reelier_tui.tui.widgets.lines import Line, spread
-from reelier_tui.tui.widgets.rows import Pager, Rows
+from reelier_tui.tui.widgets.rows import Pager, Pane, Rows
 from reelier_tui.workspace.comparing import diff
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.outputs import formatted
+from reelier_tui.workspace.repeats import ReplayOnSave
 from reelier_tui.workspace.running import doubt
-
-if TYPE_CHECKING:
-    from reelier_tui.tui.app import Workbench
 
 _PAINT_EVERY = 0.06
 _RUNS_AT_A_TIME = 40
 
 
 class ReplayView(View):
-    def __init__(self, workbench: "Workbench") -> None:
-        super().__init__(workbench, "replay")
+    tab = var(TABS[0], init=False, always_update=True)
+    """The tab that the detail pane shows."""
+
+    def __init__(self, shell: Shell, name: str) -> None:
+        super().__init__(shell, name)
         self.steps = Rows[tuple[int, str, str]](
             "steps", lambda name, width: self.run.row(name, width) if self.run else []
         )
         self.history = Rows[RunRecord]("history", self._past)
         self.tabs, self.detail, self.receipt = Bar("tabs"), Pager("detail"), Note("receipt")
         self.steps.moved, self.history.moved = self._follow_steps, self._follow_history
-        self.actions = Aftermath(self)
         self.run: Run | None = None
-        self.tab = TABS[0]
-        self._replay: Replay | None = None
+        self.replay: Replay | None = None
+        """The run that is under way, if any."""
         self._zone: tzinfo = UTC
         self._following = False
-        self._on_save: Path | None = None
-        self._last_text = self._doubt = ""
+        self.save_replays = ReplayOnSave()
+        self._doubt = ""
         self._paint: asyncio.TimerHandle | None = None
 
     def compose(self) -> ComposeResult:
         left, right = Vertical(self.steps, self.history, id="left"), Vertical(self.tabs, self.detail, id="right")
         yield Vertical(Horizontal(left, right, id="panes"), self.receipt)
 
-    def panes(self) -> Sequence[Rows[Any]]:
+    def panes(self) -> Sequence[Pane]:
         return self.steps, self.detail, self.history
 
     def contexts(self) -> list[str]:
-        return ["replay.running", "replay"] if self._replay else ["replay"]
+        return ["replay.running", "replay"] if self.replay else ["replay"]
 
     @property
     def n(self) -> int:
@@ -79,19 +80,27 @@ class ReplayView(View):
     def on_resize(self) -> None:
         self.call_after_refresh(self._show_detail)
 
-    def begin(self, file: SkillFile, *, up_to: int | None = None, stepping: bool = False, saved: bool = False) -> None:
-        """A run started by a save sends no write and asks nothing."""
-        if self._replay:
-            raise ReelierError("a run is under way", remedy=f"{self.workbench.keymap.key('cancel')} cancels it.")
-        options = replace(self.bench.options_for(file), up_to=up_to)
-        self._last_text = file.skill.text
-        self._replay = self.bench.runner.replay(
-            file, replace(options, writes=Writes()) if saved else options, unattended=saved
-        )
-        self._replay.advance(1 if stepping else None)
+    def begin(self, file: SkillFile, *, up_to: int | None = None, stepping: bool = False) -> None:
+        """Start a run. With `stepping`, it pauses after one step."""
+        if self.replay:
+            raise ReelierError("a run is under way", remedy=f"{self.shell.keymap.key('cancel')} cancels it.")
+        self.save_replays.note_replay(file)
+        replay = self.shell.runner.replay(file, replace(self.state.options_for(file), up_to=up_to))
+        self._drive(file, replay, stepping=stepping)
+        if self.tab == "Output":
+            self.set_reactive(ReplayView.tab, TABS[0])
+
+    @on(StartReplay)
+    def _start(self, message: StartReplay) -> None:
+        with self.shell.reporting():
+            self.begin(message.file, up_to=message.up_to)
+
+    def _drive(self, file: SkillFile, replay: Replay, *, stepping: bool = False) -> None:
+        """Make a new replay the one that the view drives and draws."""
+        self.replay = replay
+        replay.advance(1 if stepping else None)
         self.run, self._following = Run(file), True
-        self.tab = self.tab if saved or self.tab != "Output" else TABS[0]
-        self.bench.start(self._watch(self._replay, self.run))
+        self.shell.tasks.start(partial(self._watch_run, replay, self.run))
         self._repaint_soon()
 
     def refill(self) -> None:
@@ -102,24 +111,24 @@ class ReplayView(View):
             names,
             empty=[
                 self.advice("The skill's file has an error. ", "show_skills", " shows it.")
-                if self.bench.current
+                if self.state.current
                 else empty
             ],
         )
         if run and self._following and run.at:
             self._go_to(max(run.steps) if run.paused and run.steps else run.at)
-        number = f"run {run.record.number}" if run and run.record else "running" if self._replay else "not run yet"
-        modes = ["on each save"] * bool(run and self._on_save == run.file.path) + [
+        number = f"run {run.record.number}" if run and run.record else "running" if self.replay else "not run yet"
+        modes = ["on each save"] * bool(run and self.save_replays.path == run.file.path) + [
             "keep going"
-        ] * self.bench.options.keep_going
+        ] * self.state.options.keep_going
         self.steps.titled(f"{run.file.name}, {number}" if run else "Replay", ", ".join(modes))
         lines = run.receipt() if run else []
-        if run and self._replay:
+        if run and self.replay:
             state = (" PAUSED ", "warn bold reverse") if run.paused else (" RUNNING ", "info bold reverse")
             lines = [[state, f" {run.doing or (f'step {run.at} of {len(run.names)}' if run.at else '')}"], []]
         elif run and not lines:
             lines = [self.advice("", "replay", " replays it. Nothing is called before that.")]
-        if self._doubt and not self._replay:
+        if self._doubt and not self.replay:
             lines.append(
                 [(f"Writes are held: {self._doubt}. ", "bad"), *self.advice("Look, then press ", "acknowledge", ".")]
             )
@@ -127,18 +136,18 @@ class ReplayView(View):
         self._show_detail()
 
     def skills_changed(self, paths: set[Path]) -> None:
-        if self._on_save in paths and self._on_save == self.bench.current:
-            file = self.bench.file()
-            if not (file.error or self._replay) and file.skill.text != self._last_text:
-                self.begin(file, saved=True)
-        if self.in_view and self.bench.current in (*paths, None):
+        if self.state.current in paths and self.state.current == self.save_replays.path and not self.replay:
+            file = self.state.file()
+            if replay := self.save_replays.replay(self.shell.runner, file, self.state.options_for(file)):
+                self._drive(file, replay)
+        if self.display and self.state.current in (*paths, None):
             self.catch_up()
 
     def catch_up(self) -> None:
         """Show the current skill's newest run, unless the user is reading an older one."""
-        if self._replay:
+        if self.replay:
             return
-        file, run = self.bench.file() if self.bench.current else None, self.run
+        file, run = self.state.file() if self.state.current else None, self.run
         if file is None or file.error:
             self.run, self._doubt = None, ""
             self.history.show([])
@@ -158,8 +167,7 @@ class ReplayView(View):
                 self._reopen(file, self.history.current)
         self.refill()
 
-    def show_tab(self, tab: str) -> None:
-        self.tab = tab
+    def watch_tab(self) -> None:
         self._show_detail()
 
     def copied(self) -> str:
@@ -167,43 +175,7 @@ class ReplayView(View):
             return formatted(self.run.outputs, self.run.file.skill, "md" if self.run.file.skill.outputs else "json")
         return self.detail.text
 
-    def do_cancel(self) -> None:
-        if self._replay:
-            self._replay.cancel()
-
-    def do_pause(self) -> None:
-        if self._replay:
-            self._replay.advance(None if self._replay.paused else 0)
-
-    def do_one_step(self) -> None:
-        if self._replay:
-            self._replay.advance(1)
-        else:
-            self.begin(self.bench.file(), stepping=True)
-
-    async def do_replay_up_to(self) -> None:
-        await self.do_replay(self.n or None)
-
-    def do_next_tab(self, by: int = 1) -> None:
-        self.show_tab(TABS[(TABS.index(self.tab) + by) % len(TABS)])
-
-    def do_previous_tab(self) -> None:
-        self.do_next_tab(-1)
-
-    def do_show_output(self) -> None:
-        self.show_tab("Output")
-
-    def do_keep_going(self) -> None:
-        self.bench.options = replace(self.bench.options, keep_going=not self.bench.options.keep_going)
-        self.refill()
-
-    def do_on_save(self) -> None:
-        file = self.bench.file()
-        self._on_save, self._last_text = None if self._on_save == file.path else file.path, file.skill.text
-        self.workbench.tell("Each save replays its reads." if self._on_save else "Saving replays nothing.")
-        self.refill()
-
-    async def _watch(self, replay: Replay, run: Run) -> None:
+    async def _watch_run(self, replay: Replay, run: Run) -> None:
         try:
             async with aclosing(replay.events()) as stream:
                 async for event in stream:
@@ -212,17 +184,17 @@ class ReplayView(View):
         except ReelierError as error:
             run.problem = str(error)
         finally:
-            self._replay = None
+            self.replay = None
         self._doubt = doubt(run.file)
         self._list_runs(run.file, keep_place=False)
         self._repaint()
         if self._following:
             self._point_out(run)
-        self.workbench.update_chrome()
+        self.shell.update_chrome()
         self.call_after_refresh(self._judge, run)
 
     def _judge(self, run: Run) -> None:
-        self.bench.start(self._find_verdict(run))
+        self.shell.tasks.start(partial(self._find_verdict, run))
 
     async def _find_verdict(self, run: Run) -> None:
         try:
@@ -234,25 +206,26 @@ class ReplayView(View):
             self.refill()
 
     def _point_out(self, run: Run) -> None:
+        """Go to the first failed step and its checks, or else to the last step that ran and the outputs."""
         if failed := next((step for step in run.steps.values() if step.outcome is Outcome.FAILED), None):
             self._go_to(failed.n)
-            self.show_tab("Checks")
+            self.tab = "Checks"
         else:
             self._go_to(max((n for n, step in run.steps.items() if step.outcome is not Outcome.SKIPPED), default=0))
-            self.show_tab("Output" if run.bodies and run.bodies.outputs else self.tab)
+            self.tab = "Output" if run.bodies and run.bodies.outputs else self.tab
 
     def _go_to(self, n: int) -> None:
         self.steps.place(next((index for index, name in enumerate(self.steps.items) if name[0] == n), self.steps.index))
 
     def _repaint_soon(self) -> None:
-        """Painting for each event would cost more than a quick step does."""
+        """Schedule one repaint for a burst of events. Painting each would take longer than a quick step."""
         self._paint = self._paint or asyncio.get_running_loop().call_later(_PAINT_EVERY, self._repaint)
 
     def _repaint(self) -> None:
         if self._paint:
             self._paint.cancel()
         self._paint = None
-        if not self.bench.closing.is_set():
+        if not self.shell.is_leaving:
             self.refill()
 
     def _list_runs(self, file: SkillFile, keep_place: bool) -> None:
@@ -280,16 +253,19 @@ class ReplayView(View):
 
     def _follow_steps(self) -> None:
         self._following = False
-        self.show_tab(TABS[0] if self.tab == "Output" else self.tab)
+        self.tab = TABS[0] if self.tab == "Output" else self.tab
 
     def _follow_history(self) -> None:
-        if self.run and not self._replay:
+        if self.run and not self.replay:
             if self.history.index == len(self.history.items) - 1:
                 self._list_runs(self.run.file, keep_place=True)
-            self.workbench.attempt(self._reopen, self.run.file, self.history.current)
+            self.shell.attempt(partial(self._reopen, self.run.file, self.history.current))
 
     def _show_detail(self) -> None:
-        chips = [Chip([(f" {t} ", "cursor bold" if t == self.tab else "dim")], partial(self.show_tab, t)) for t in TABS]
+        chips = [
+            Chip([(f" {t} ", "cursor bold" if t == self.tab else "dim")], partial(setattr, self, "tab", t))
+            for t in TABS
+        ]
         self.tabs.show(chips)
         lines = self.run.tab(self.tab, self.n, self.detail.room) if self.run and self.n else []
         if lines != self.detail.items:

@@ -1,78 +1,26 @@
 """One transcript's prompts and calls, and which of them are picked."""
 
-from collections.abc import Hashable, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Hashable, Mapping, Sequence
 
 from reelier_tui.base.text import duration, one_line, plural, size
 from reelier_tui.base.values import as_text
-from reelier_tui.safety.secrets import Redactor
 from reelier_tui.tui.formatting.results import ROLES, heading, result_lines, value_lines
 from reelier_tui.tui.widgets.lines import Line, spread
 from reelier_tui.tui.widgets.rows import Rows, code
-from reelier_tui.workspace.project import Project
-from reelier_tui.workspace.sessions import read_session, redactor_for
-
-if TYPE_CHECKING:
-    from reelier_tui.compiler.generate.select_calls import Triage
-    from reelier_tui.transcripts.recording import Call, Recording
-
-
-class TaskRow(NamedTuple):
-    task: int
-    signature: Hashable
-
-
-class CallRow(NamedTuple):
-    task: int
-    call: "Call"
-    triage: "Triage"
-
-
-class Opened(NamedTuple):
-    recording: "Recording"
-    redactor: Redactor
-    rows: list[TaskRow | CallRow]
-
-
-def open_session(project: Project, path: str) -> Opened:
-    """Slow for a long transcript."""
-    from reelier_tui.compiler.generate.coverage import calls_signature
-    from reelier_tui.compiler.generate.select_calls import triage
-
-    recording = read_session(project, path)
-    rows: list[TaskRow | CallRow] = []
-    for n, task in enumerate(recording.tasks, 1):
-        rows += [TaskRow(n, calls_signature(task)), *(CallRow(n, call, triage(call)) for call in task.calls)]
-    return Opened(recording, redactor_for(project, recording), rows)
+from reelier_tui.workspace.picking import CallRow, OpenTranscript, Picks, TaskRow
 
 
 class Calls(Rows[TaskRow | CallRow]):
     def __init__(self) -> None:
         super().__init__("calls", self._row)
-        self.opened: Opened | None = None
+        self.opened: OpenTranscript | None = None
         self.covered: Mapping[Hashable, str] = {}
-        self._choices: dict[tuple[str, str], bool] = {}
+        """The names of skills, by the signature of the tasks that they cover."""
+        self.picks = Picks()
 
     @property
-    def picked(self) -> list[CallRow]:
-        return [row for row in self.items if isinstance(row, CallRow) and self._is_picked(row)]
-
-    def toggle(self) -> str:
-        """Returns why not, if the call cannot be picked."""
-        row = self.current
-        if isinstance(row, CallRow) and row.triage.pickable:
-            self._set(row, not self._is_picked(row))
-        elif isinstance(row, TaskRow):
-            self._set_task(row.task, not any(picked.task == row.task for picked in self.picked))
-        self.redraw()
-        return row.triage.reason if isinstance(row, CallRow) and not row.triage.pickable else ""
-
-    def pick_only_task(self) -> None:
-        if current := self.current:
-            for row in self.items:
-                if isinstance(row, CallRow):
-                    self._set(row, row.task == current.task and row.triage.picked)
-            self.redraw()
+    def picked(self) -> Sequence[CallRow]:
+        return self.picks.selection(self.opened).calls if self.opened else ()
 
     def detail(self) -> tuple[str, list[Line]]:
         """The title and the text for the row under the cursor."""
@@ -96,18 +44,7 @@ class Calls(Rows[TaskRow | CallRow]):
         return " ".join(filter(None, (call.server, call.tool))), lines
 
     def _is_picked(self, row: CallRow) -> bool:
-        return self._choices.get(self._key(row), row.triage.picked)
-
-    def _key(self, row: CallRow) -> tuple[str, str]:
-        return self.opened.recording.path if self.opened else "", row.call.id
-
-    def _set(self, row: CallRow, picked: bool) -> None:
-        self._choices[self._key(row)] = picked
-
-    def _set_task(self, task: int, picked: bool) -> None:
-        for row in self.items:
-            if isinstance(row, CallRow) and row.task == task:
-                self._set(row, picked and row.triage.picked)
+        return self.opened is not None and self.picks.is_picked(self.opened, row)
 
     def _row(self, row: TaskRow | CallRow, width: int) -> list[Line]:
         assert self.opened

@@ -2,42 +2,61 @@
 
 import asyncio
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from textual import on
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.message import Message
+from textual.reactive import var
+from textual.worker import Worker
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import age, one_line, plural
 from reelier_tui.transcripts.index import Progress, Session, summarise
-from reelier_tui.tui.state import in_thread
-from reelier_tui.tui.views.sessions.calls import Calls, Opened, open_session
+from reelier_tui.tui.shell import Shell
+from reelier_tui.tui.tasks import ended, in_thread, is_busy
+from reelier_tui.tui.views.sessions.calls import Calls
 from reelier_tui.tui.views.view import SETTLE, View
 from reelier_tui.tui.widgets.lines import Line, spread
-from reelier_tui.tui.widgets.rows import Pager, Rows
+from reelier_tui.tui.widgets.rows import Pager, Pane, Rows
+from reelier_tui.workspace.picking import OpenTranscript, open_transcript
 from reelier_tui.workspace.sessions import is_here, newest_first, scan
 
 if TYPE_CHECKING:
-    from reelier_tui.tui.app import Workbench
     from reelier_tui.workspace.watching import SessionChange
 
 _QUICK = 0.15
-"""A read that ends within this time goes from one transcript to the next with no empty pane between."""
+"""How many seconds the previous transcript stays on screen, before a slow read shows a notice."""
+
+
+@dataclass
+class SessionsFound(Message, bubble=False):
+    """Progress of the scan for transcripts, or a change that the watcher saw."""
+
+    news: "Progress | SessionChange"
 
 
 class SessionsView(View):
-    def __init__(self, workbench: "Workbench") -> None:
-        super().__init__(workbench, "sessions")
+    show_all = var(False, init=False)
+    """Whether transcripts with nothing to replay are listed too."""
+    only_here = var(False, init=False)
+    """Whether only this project's transcripts are listed."""
+
+    def __init__(self, shell: Shell, name: str) -> None:
+        super().__init__(shell, name)
         self.list = Rows[Session]("list", self._row)
         self.calls = Calls()
         self.detail = Pager("detail")
         self.list.moved, self.calls.moved = self._follow_list, self._follow_calls
         self._sessions: list[Session] = []
         self._progress: Progress | None = None
-        self._show_all = self._only_here = self._touched = False
-        self._reading: tuple[Session, asyncio.Task[None]] | None = None
+        self._touched = False
+        self._reading: tuple[Session, Worker[None]] | None = None
 
     def compose(self) -> ComposeResult:
         yield self.list
@@ -45,15 +64,21 @@ class SessionsView(View):
 
     def on_mount(self) -> None:
         self.refill()
-        self.call_after_refresh(self.bench.follow, self._news, self._take, join=True)
+        self.call_after_refresh(self.shell.tasks.follow, lambda: map(SessionsFound, self._news()), self)
 
-    def panes(self) -> Sequence[Rows[Any]]:
+    def watch_show_all(self) -> None:
+        self.refill()
+
+    def watch_only_here(self) -> None:
+        self.refill()
+
+    def panes(self) -> Sequence[Pane]:
         return self.list, self.calls, self.detail
 
     def refill(self) -> None:
-        project, asked = self.bench.project, self.workbench.transcript
-        shown = [s for s in self._sessions if self._show_all or s.replayable or s.path == asked]
-        if self._only_here:
+        project, asked = self.state.project, self.state.transcript
+        shown = [s for s in self._sessions if self.show_all or s.replayable or s.path == asked]
+        if self.only_here:
             places = {s.cwd or s.path: s for s in shown}
             here = {place for place, session in places.items() if is_here(project, session)}
             shown = [s for s in shown if (s.cwd or s.path) in here]
@@ -66,94 +91,75 @@ class SessionsView(View):
         self.list.show(shown, None if index == self.list.index else index, empty=self._when_empty())
         progress, total = self._progress, len(self._sessions)
         reading = progress and progress.done < progress.total and f"reading {progress.done:,} of {progress.total:,}"
-        self.list.titled("Sessions here" if self._only_here else "Sessions", reading or f"{len(shown):,} of {total:,}")
+        self.list.titled("Sessions here" if self.only_here else "Sessions", reading or f"{len(shown):,} of {total:,}")
         self._open_current()
 
     def skills_changed(self, paths: set[Path]) -> None:
-        if self.bench.loaded:
-            self.bench.start(self._mark_covered())
+        if self.state.loaded:
+            self.shell.tasks.start(self._mark_covered)
 
     def copied(self) -> str:
         return self.detail.text if self.pane is not self.list else self.list.current.path if self.list.current else ""
 
-    async def do_pick(self) -> None:
-        await self._opened()
-        if reason := self.calls.toggle():
-            self.workbench.tell(f"That call cannot be replayed: {reason}.")
-        self._follow_calls()
-
-    async def do_pick_task(self) -> None:
-        await self._opened()
-        self.calls.pick_only_task()
-        self._follow_calls()
-
-    def do_show_all(self) -> None:
-        self._show_all = not self._show_all
-        self.refill()
-
-    def do_only_here(self) -> None:
-        self._only_here = not self._only_here
-        self.refill()
-
-    async def do_compile(self) -> None:
-        from reelier_tui.tui.views.sessions.actions import compile_picked
-
-        await compile_picked(self.workbench, await self._opened(), self.calls.picked)
-
-    async def do_update(self) -> None:
-        from reelier_tui.tui.views.sessions.actions import update_from_picked
-
-        await update_from_picked(self.workbench, await self._opened(), self.calls.picked)
-
-    async def do_compare(self) -> None:
-        from reelier_tui.tui.views.sessions.actions import compare_with_skill
-
-        await compare_with_skill(self.workbench, await self._opened(), self.calls.picked)
-
-    async def _opened(self) -> Opened:
-        while self._reading and not self._reading[1].done():
-            await asyncio.wait([self._reading[1]])
+    async def opened(self) -> OpenTranscript:
+        """The transcript under the cursor, once it has been read."""
+        while self._reading and is_busy(self._reading[1]):
+            await ended(self._reading[1])
         if self.calls.opened is None:
             raise ReelierError("no transcript is open")
         return self.calls.opened
 
+    def show_picks(self) -> None:
+        self.calls.redraw()
+        self._follow_calls()
+
     def _news(self) -> Iterator["Progress | SessionChange"]:
-        project = self.bench.project
-        if asked := self.workbench.transcript:
+        project = self.state.project
+        if asked := self.state.transcript:
             file = asked if Path(asked).exists() else asked.rpartition("#")[0]
             yield Progress(0, 1, tuple(summarise(Path(file))))
         yield from scan(project)
         from reelier_tui.workspace.watching import watch_sessions
 
-        for change in watch_sessions(project, self.bench.closing):
+        for change in watch_sessions(project, self.shell.tasks.closing):
             yield from scan(project) if change.rescan else [change]
 
-    def _take(self, news: "Progress | SessionChange") -> None:
+    @on(SessionsFound)
+    def _take(self, message: SessionsFound) -> None:
+        news = message.news
         kept: Iterable[Session] = self._sessions
         if isinstance(news, Progress):
             self._progress = news
         elif news.gone:
             kept = (session for session in kept if session.path not in news.gone)
         self._sessions = newest_first([*kept, *news.sessions])
-        self.refill()
+        with self.shell.reporting():
+            self.refill()
 
     def _follow_list(self) -> None:
         self._touched = True
         self._open_current()
 
-    def _open_current(self) -> None:
-        session, (last, task) = self.list.current, self._reading or (None, None)
+    def _open_current(self, *, after_read: bool = False) -> None:
+        """Start reading the transcript under the cursor. One that grew while it is read waits for that read."""
+        session, (last, worker) = self.list.current, self._reading or (None, None)
         grew = bool(session and last and session.path == last.path)
-        if session == last or (grew and task and not task.done()):
+        reading = worker if worker and is_busy(worker) and not after_read else None
+        if session == last or (grew and reading):
             return
-        if task:
-            task.cancel()
+        if reading:
+            reading.cancel()
         if session is None:
             self._show_nothing([])
-        self._reading = (session, self.bench.start(self._read(session, grew))) if session else None
-        if self._reading:
-            # It may have grown again meanwhile.
-            self._reading[1].add_done_callback(lambda task: None if task.cancelled() else self._open_current())
+        self._reading = (
+            (session, self.shell.tasks.start(partial(self._read_latest, session, grew))) if session else None
+        )
+
+    async def _read_latest(self, session: Session, grew: bool) -> None:
+        with self.shell.reporting():
+            await self._read(session, grew)
+        # It may have grown again meanwhile.
+        self._open_current(after_read=True)
 
     async def _read(self, session: Session, grew: bool) -> None:
         await asyncio.sleep(SETTLE)
@@ -161,7 +167,7 @@ class SessionsView(View):
         if grew:
             slow.cancel()
         try:
-            opened = await in_thread(lambda: open_session(self.bench.project, session.path))
+            opened = await in_thread(lambda: open_transcript(self.state.project, session.path))
         except ReelierError as error:
             self._show_nothing([(" ".join(filter(None, (error.message + ".", error.remedy))), "warn")])
             return
@@ -187,9 +193,9 @@ class SessionsView(View):
             self.calls.titled(session.title, f"{len(self.calls.picked)} picked{unread}")
 
     async def _mark_covered(self) -> None:
-        files = [found.file for found in self.bench.skills.values()]
+        files = [found.file for found in self.state.skills.values()]
 
-        def covered() -> Any:
+        def covered() -> dict[Hashable, str]:
             from reelier_tui.workspace.compiling import signatures
 
             return signatures(files)
@@ -202,7 +208,7 @@ class SessionsView(View):
             return [[("Looking for transcripts…", "dim")]]
         if self.filter:
             return [self.advice("Nothing matches. ", "back", " clears the filter.")]
-        if self._sessions and self._only_here:
+        if self._sessions and self.only_here:
             return [self.advice("None belongs to this project. ", "only_here", " lists the others.")]
         if self._sessions:
             return [self.advice("No transcript has an MCP or HTTP call to replay. ", "show_all", " lists them all.")]

@@ -1,24 +1,21 @@
-"""The commands that edit the skill under review. Each ends in one save, which `undo` takes back."""
+"""The Skills view's actions. Each edit ends in one save, which the undo command takes back."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
 from reelier_tui.compiler.questions.model import Answer, Question
-from reelier_tui.compiler.questions.typed_answer import completions, typed_answer
 from reelier_tui.compiler.update import result_tree
-from reelier_tui.skill.edit import check_name
 from reelier_tui.skill.model import Effect, Skill
+from reelier_tui.tui.editor import open_in_editor
 from reelier_tui.tui.formatting.edits import edit_lines
 from reelier_tui.tui.formatting.results import ROLES
+from reelier_tui.tui.views.actions import Actions
+from reelier_tui.tui.views.skills.view import SkillsView
 from reelier_tui.tui.widgets.dialogs import Ask, Choose, Confirm
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.workspace.review import Review
-
-if TYPE_CHECKING:
-    from reelier_tui.tui.views.skills.view import SkillsView
 
 _EFFECTS = {
     Effect.READ: "changes nothing, and always runs",
@@ -27,22 +24,51 @@ _EFFECTS = {
 }
 
 
-class Resolving:
-    def __init__(self, view: "SkillsView") -> None:
-        self._view = view
-        self._app = view.workbench
-
+class SkillsActions(Actions[SkillsView]):
     @property
     def _review(self) -> Review:
-        return self._view.review
+        return self.view.review
 
     @property
     def _question(self) -> Question:
-        assert self._view.asking.question
-        return self._view.asking.question
+        assert self.view.asking.question
+        return self.view.asking.question
 
-    async def accept(self) -> None:
-        answer = self._view.asking.answer
+    async def do_choose(self) -> None:
+        if self.view.pane is self.view.list:
+            self.view.focus_pane(
+                self.view.asking if self.view.review.questions and self.view.asking.display else self.view.steps
+            )
+        elif self.view.pane is self.view.result:
+            self.view.result.toggle()
+        elif self.view.pane is self.view.asking:
+            await self._accept()
+        else:
+            self.do_next_pane()
+
+    def do_variable(self) -> None:
+        place, review = self.view.steps.current, self.view.review
+        if not (place and place.step and place.location):
+            raise ReelierError("the cursor is on no argument")
+        self.view.pose(review.question_about(place.step.n, place.location))
+        self.view.focus_pane(self.view.asking)
+
+    def do_edit(self) -> None:
+        file, place = self.state.file(), self.view.steps.current
+        open_in_editor(self.shell, file.path, file.error.line if file.error else place.line if place else None)
+        self.view.open_current()
+
+    async def do_replay_up_to(self) -> None:
+        await self.do_replay(self.view.step.n)
+
+    def do_result(self) -> None:
+        self.view.focus_result()
+
+    def do_other_result(self) -> None:
+        self.view.prefers_latest = not self.view.prefers_latest
+
+    async def _accept(self) -> None:
+        answer = self.view.asking.answer
         if answer and answer.kind == "probe":
             await self.do_probe()
         elif answer:
@@ -52,20 +78,22 @@ class Resolving:
         self._answer(self._question, self._question.answers[-1])
 
     def do_skip(self) -> None:
-        self._view.open_current(near=self._position() + 1)
+        self.view.open_current(near=self._position() + 1)
 
     def do_scope(self) -> None:
-        asking = self._view.asking
+        asking = self.view.asking
         asking.everywhere = not asking.everywhere
         asking.refill()
-        self._app.tell("The answer is for every use of the value." if asking.everywhere else "It is for this use only.")
+        self.shell.tell(
+            "The answer is for every use of the value." if asking.everywhere else "It is for this use only."
+        )
 
     async def do_type_answer(self) -> None:
-        review, question, asking = self._review, self._question, self._view.asking
+        review, question, asking = self._review, self._question, self.view.asking
         skill = review.skill
 
         def answer(text: str) -> Answer:
-            return typed_answer(skill, review.evidence, question, text)
+            return review.typed_answer(question, text)
 
         def check(text: str) -> list[Line]:
             gives = asking.gives(typed := answer(text))
@@ -77,28 +105,28 @@ class Resolving:
             [question.text],
             [("Write {{name}}, <<today-7d>>, {{env.NAME}} or name = json.path.", "dim")],
         ]
-        dialog = Ask("Your own expression", lines, check=check, complete=lambda t: completions(skill, question, t))
-        if (text := await self._app.ask(dialog)) and self._unchanged(skill):
+        dialog = Ask("Your own expression", lines, check=check, complete=partial(review.completions, question))
+        if (text := await self.shell.ask(dialog)) and self._unchanged(skill):
             self._answer(question, answer(text))
 
     def do_accept_all(self) -> None:
         closed, left = self._review.accept_all(), len(self._review.questions)
         self._saved(near=0)
         rest = f"{plural(left, 'question')} only you can answer." if left else "None is left."
-        self._app.tell(f"Answered {plural(closed, 'question')}. {rest}")
+        self.shell.tell(f"Answered {plural(closed, 'question')}. {rest}")
 
     async def do_probe(self) -> None:
-        review, bench, position = self._review, self._view.bench, self._position()
+        review, position = self._review, self._position()
         skill = review.skill
         if not (steps := review.unknown_effects):
             raise ReelierError("no step has an unknown effect")
-        self._app.tell("Asking the servers…")
-        annotations = await bench.runner.annotations(review.file, steps, trust=bench.options.trust)
+        self.shell.tell("Asking the servers…")
+        annotations = await self.shell.runner.annotations(review.file, steps, trust=self.state.options.trust)
         if self._unchanged(skill):
             settled = review.settle(annotations)
             self._saved(near=position)
             rest = "" if settled == len(steps) else " For the rest they do not say, so you decide."
-            self._app.tell(f"The servers settled {settled} of {plural(len(steps), 'effect')}.{rest}")
+            self.shell.tell(f"The servers settled {settled} of {plural(len(steps), 'effect')}.{rest}")
 
     def do_undo(self) -> None:
         self._travel(self._review.undo, "Undid", "undo")
@@ -107,73 +135,75 @@ class Resolving:
         self._travel(self._review.redo, "Redid", "redo")
 
     async def do_effect(self) -> None:
-        skill, step = self._review.skill, self._view.step
+        skill, step = self._review.skill, self.view.step
         options: list[Line] = [[(f"{e.label:<13}", f"{ROLES[e.label]} bold"), text] for e, text in _EFFECTS.items()]
         lines = [[f"Step {step.n} calls {step.tool}, and is marked {step.effect.label}."]]
-        if (chosen := await self._app.ask(Choose("Its effect", options, lines))) and self._unchanged(skill):
+        if (chosen := await self.shell.ask(Choose("Its effect", options, lines))) and self._unchanged(skill):
             self._review.set_effect(step.n, list(_EFFECTS)[chosen[0]])
             self._saved()
 
     async def do_retitle(self) -> None:
-        skill, step = self._review.skill, self._view.step
-        if (title := await self._app.ask(Ask(f"Title of step {step.n}", value=step.title))) and self._unchanged(skill):
+        skill, step = self._review.skill, self.view.step
+        if (title := await self.shell.ask(Ask(f"Title of step {step.n}", value=step.title))) and self._unchanged(skill):
             self._review.retitle(step.n, title)
             self._saved()
 
     async def do_wait(self) -> None:
-        skill, step = self._review.skill, self._view.step
+        skill, step = self._review.skill, self.view.step
         now = bullet.value if (bullet := step.bullet("until")) else "5m every 10s"
         lines = [["Repeat the read until its checks hold. Leave it empty to call it once."]]
-        if (wait := await self._app.ask(Ask("Wait", lines, value=now))) is not None and self._unchanged(skill):
+        if (wait := await self.shell.ask(Ask("Wait", lines, value=now))) is not None and self._unchanged(skill):
             self._review.set_until(step.n, wait.strip())
             self._saved()
 
     async def do_rename(self) -> None:
-        skill, place = self._review.skill, self._view.steps.current
+        skill, place = self._review.skill, self.view.steps.current
         if not (names := list(dict.fromkeys(place.names if place else ())) or sorted(skill.names)):
             raise ReelierError("this skill has no variables")
-        chosen = [0] if len(names) == 1 else await self._app.ask(Choose("Rename which?", [[name] for name in names]))
+        chosen = [0] if len(names) == 1 else await self.shell.ask(Choose("Rename which?", [[name] for name in names]))
         if not chosen:
             return
         old = names[chosen[0]]
 
         def check(name: str) -> list[Line]:
-            check_name(name.strip(), skill.names - {old})
+            self._review.check_rename(old, name.strip())
             return []
 
-        new = (await self._app.ask(Ask(f"Rename {old}", value=old, check=check)) or old).strip()
+        new = (await self.shell.ask(Ask(f"Rename {old}", value=old, check=check)) or old).strip()
         if new != old and self._unchanged(skill):
             self._review.rename(old, new)
             self._saved()
 
     async def do_drop(self) -> None:
-        skill, place = self._review.skill, self._view.steps.current
+        skill, place = self._review.skill, self.view.steps.current
         entry = place.entry if place else None
         if place and entry:
             bound = place.names if place.label == "bind" else []
-            what, needing = "this bind", [step.n for step in skill.steps if set(bound) & set(step.reads)]
+            what, needing = "this bind", self._review.readers_of(bound)
         else:
-            what, needing = f"step {self._view.step.n}", skill.dependents(self._view.step.n)
+            what, needing = f"step {self.view.step.n}", skill.dependents(self.view.step.n)
         lines: list[Line] = [["These steps depend on it. What it binds would become an input."], []]
         lines += [[(f"{n:>3} ", "info"), skill.step(n).title] for n in needing]
-        if needing and not (await self._app.ask(Confirm(f"Drop {what}?", lines, "drop it")) and self._unchanged(skill)):
+        if needing and not (
+            await self.shell.ask(Confirm(f"Drop {what}?", lines, "drop it")) and self._unchanged(skill)
+        ):
             return
         if entry:
             self._review.remove(entry)
         else:
-            self._review.drop(self._view.step.n)
+            self._review.drop(self.view.step.n)
         self._saved()
-        self._app.tell(f"Removed. {self._app.keymap.key('undo')} undoes it.")
+        self.shell.tell(f"Removed. {self.shell.keymap.key('undo')} undoes it.")
 
     async def do_bind(self) -> None:
-        skill, n, node = self._picked()
-        if name := await self._name("Bind it as", lambda name: result_tree.bind_node(skill, n, node, name)):
-            self._review.save(result_tree.bind_node(skill, n, node, name), f"bind {name}")
+        _, n, node = self._picked()
+        if name := await self._name("Bind it as", partial(self._review.with_bind, n, node)):
+            self._review.save(self._review.with_bind(n, node, name), f"bind {name}")
             self._saved()
 
     async def do_assertion(self) -> None:
         skill, n, node = self._picked()
-        if (edited := result_tree.assert_node(skill, n, node)).text == skill.text:
+        if (edited := self._review.with_default_assertion(n, node)).text == skill.text:
             typed = partial(self._review.with_assertion, n)
             lines = [["The step asserts its kind already. Type more, such as length > 0, == 3 or matches /…/."]]
             ask = Ask(
@@ -183,63 +213,62 @@ class Resolving:
                 check=lambda t: edit_lines(skill, typed(t)),
                 goes_on=True,
             )
-            if not ((text := await self._app.ask(ask)) and self._unchanged(skill)):
+            if not ((text := await self.shell.ask(ask)) and self._unchanged(skill)):
                 return
             edited = typed(text)
         self._review.save(edited, f"assert on {node.path}")
         self._saved()
         for added in {check.text for check in edited.step(n).checks} - {check.text for check in skill.step(n).checks}:
-            self._app.tell(f"Asserts {added}")
+            self.shell.tell(f"Asserts {added}")
 
     async def do_output(self) -> None:
         skill, n, node = self._picked()
-        if not (name := await self._name("Output it as", lambda name: result_tree.output_node(skill, n, node, name))):
+        if not (name := await self._name("Output it as", partial(self._review.with_output, n, node))):
             return
         columns = result_tree.columns(node.value)
         dialog = Choose("Its columns", [[column] for column in columns], ticked=range(len(columns)))
-        if (ticked := await self._app.ask(dialog) if len(columns) > 1 else []) is not None and self._unchanged(skill):
+        if (ticked := await self.shell.ask(dialog) if len(columns) > 1 else []) is not None and self._unchanged(skill):
             fields = [columns[index] for index in ticked]
-            self._review.save(result_tree.output_node(skill, n, node, name, fields), f"output {name}")
+            self._review.save(self._review.with_output(n, node, name, fields), f"output {name}")
             self._saved()
-            self._app.tell(f"{name} is an output. Replays show it under Output.")
+            self.shell.tell(f"{name} is an output. Replays show it under Output.")
 
     def _picked(self) -> tuple[Skill, int, result_tree.Node]:
-        if (branch := self._view.result.current) is None:
+        if (branch := self.view.result.current) is None:
             raise ReelierError("there is no result to pick from")
-        return self._review.skill, self._view.step.n, branch.node
+        return self._review.skill, self.view.step.n, branch.node
 
     async def _name(self, heading: str, edit: Callable[[str], Skill]) -> str:
         skill, n, node = self._picked()
-        suggested = result_tree.bound_as(skill, n, node) or result_tree.suggested_name(skill, node)
-        name = await self._app.ask(
+        suggested = self._review.name_for(n, node)
+        name = await self.shell.ask(
             Ask(heading, value=suggested, check=lambda name: edit_lines(skill, edit(name.strip())))
         )
         return name.strip() if name and self._unchanged(skill) else ""
 
     def _answer(self, question: Question, answer: Answer) -> None:
         position, was_open = self._position(), question in self._review.questions
-        self._review.answer(question, answer, everywhere=self._view.asking.everywhere)
-        self._view.asking.question = None
+        self._review.answer(question, answer, everywhere=self.view.asking.everywhere)
+        self.view.asking.question = None
         self._saved(near=position if was_open else None)
         if was_open and not self._review.questions:
-            self._app.tell(f"No open questions are left. {self._app.keymap.key('replay')} replays the skill.")
+            self.shell.tell(f"No open questions are left. {self.shell.keymap.key('replay')} replays the skill.")
 
     def _travel(self, move: Callable[[], str | None], did: str, verb: str) -> None:
         before = {question.id for question in self._review.questions}
         label = move()
         self._saved(near=next((i for i, q in enumerate(self._review.questions) if q.id not in before), None))
-        self._app.tell(f"{did}: {label}" if label else f"There is nothing to {verb}.")
+        self.shell.tell(f"{did}: {label}" if label else f"There is nothing to {verb}.")
 
     def _position(self) -> int:
-        posed = self._view.asking.question
+        posed = self.view.asking.question
         return next((i for i, question in enumerate(self._review.questions) if posed and question.id == posed.id), 0)
 
     def _unchanged(self, skill: Skill) -> bool:
-        """An edit that was thought out for one text must not land on another."""
-        if self._review.skill.text != skill.text:
-            raise ReelierError("the skill changed meanwhile, so nothing was saved")
+        """`Review.check_unchanged` as a condition: it is True, or raises."""
+        self._review.check_unchanged(skill)
         return True
 
     def _saved(self, near: int | None = None) -> None:
-        self._view.open_current(near=near)
-        self._app.shelf.put(self._review.file)
+        self.view.open_current(near=near)
+        self.shell.skill_watcher.put(self._review.file)

@@ -18,7 +18,7 @@ _MOST_ARGUMENTS = 200
 
 
 class Place(NamedTuple):
-    """A step, one of its arguments, one of its bullets, or an input or an output."""
+    """A row of the outline: a step, one of its arguments or bullets, an input or an output."""
 
     step: Step | None
     location: Location | None = None
@@ -36,7 +36,7 @@ class Place(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        """The variables that stand in it."""
+        """The variables that this row defines or uses."""
         if self.entry and (not self.step or self.entry.key in ("bind", "each")):
             return [self.entry.value.replace("=", " ").replace(":", " ").split()[0].strip("`{}<>")]
         value = self.entry.value if self.entry else value_at(self.step.args, self.location or ()) if self.step else ""
@@ -71,7 +71,7 @@ class Outline(Rows[Place]):
         self.redraw()
 
     def go_to(self, n: int, location: Location | None = None) -> None:
-        """With the step's heading in view."""
+        """Move the cursor to step `n`, or to one of its arguments, with the step's heading in view."""
         own = [index for index, place in enumerate(self.items) if place.step and place.step.n == n]
         if own:
             self.place(own[0], ahead=len(own) - 1)

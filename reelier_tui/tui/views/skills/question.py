@@ -5,7 +5,6 @@ from functools import cache
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line, plural
-from reelier_tui.compiler.questions.answers import apply_answer
 from reelier_tui.compiler.questions.model import Answer, Question
 from reelier_tui.skill.holes import HOLE
 from reelier_tui.skill.paths import argument_path
@@ -51,10 +50,10 @@ class QuestionPane(Rows[Answer | Line]):
         return self._review.gives(self.question, answer, self._results(), self._as_of()) if answer.fills else ""
 
     def preview(self, answer: Answer) -> list[Line]:
-        """Raises ReelierError if the edit would break the skill."""
+        """The edit that an answer would make, as a diff. Raises ReelierError if it would break the skill."""
         assert self._review and self.question
-        skill = self._review.skill
-        return edit_lines(skill, apply_answer(skill, self.question, answer, everywhere=self.everywhere))
+        edited = self._review.with_answer(self.question, answer, everywhere=self.everywhere)
+        return edit_lines(self._review.skill, edited)
 
     def refill(self, index: int | None = None) -> None:
         if not (question := self.question):

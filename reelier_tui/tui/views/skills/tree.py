@@ -23,8 +23,8 @@ class ResultTree(Rows[Branch]):
         super().__init__("result", _row)
         self._result: Result | None = None
 
-    def plant(self, result: Result | None, empty: list[Line]) -> None:
-        """The same result keeps its open nodes and its cursor."""
+    def show_result(self, result: Result | None, empty: list[Line]) -> None:
+        """Show a result. If it is shown already, its open nodes and the cursor stay as they are."""
         if result == self._result and self.items:
             return
         self._result = result

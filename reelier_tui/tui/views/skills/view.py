@@ -4,63 +4,62 @@ import asyncio
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
+from textual import on
 from textual.app import ComposeResult
 from textual.containers import Container
+from textual.reactive import var
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line, plural
 from reelier_tui.base.values import as_text
-from reelier_tui.compiler.questions.collect import about_argument
 from reelier_tui.compiler.questions.model import Question
 from reelier_tui.receipts.wording import GLYPHS
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.model import SUFFIX, Step
 from reelier_tui.skill.result import Result
 from reelier_tui.tui.formatting.results import ROLES
-from reelier_tui.tui.views.skills.actions import Resolving
+from reelier_tui.tui.messages import BrowseResult, ReviewSkill
+from reelier_tui.tui.shell import Shell
 from reelier_tui.tui.views.skills.outline import Outline
 from reelier_tui.tui.views.skills.question import QuestionPane
 from reelier_tui.tui.views.skills.tree import ResultTree
 from reelier_tui.tui.views.view import SETTLE, View
 from reelier_tui.tui.widgets.lines import Line, spread
-from reelier_tui.tui.widgets.rows import Rows
+from reelier_tui.tui.widgets.rows import Pane, Rows
 from reelier_tui.workspace.review import Review
 from reelier_tui.workspace.summaries import SkillStatus
 
-if TYPE_CHECKING:
-    from reelier_tui.tui.app import Workbench
-
 
 class SkillsView(View):
-    def __init__(self, workbench: "Workbench") -> None:
-        super().__init__(workbench, "skills")
+    prefers_latest = var(False, init=False)
+    """Whether the result pane shows the latest run's result rather than the recorded one, where it has both."""
+
+    def __init__(self, shell: Shell, name: str) -> None:
+        super().__init__(shell, name)
         self.list = Rows[SkillStatus]("list", _row)
         self.steps = Outline()
-        self.asking = QuestionPane(lambda: self.bench.options.as_of)
+        self.asking = QuestionPane(lambda: self.state.options.as_of)
         self.result = ResultTree()
         self.result.display = False
         self.list.moved, self.steps.moved = self._follow_list, self._follow_steps
-        self.actions = Resolving(self)
         self._review: Review | None = None
         self._shown = ""
-        self._latest = False
         self._behind = False
-        """Whether the panes still show a skill that the cursor has left. They wait while a key is held down."""
+        """Whether the panes still show the previous skill. They do not follow the cursor while a key is held down."""
         self._resting: asyncio.TimerHandle | None = None
 
     def compose(self) -> ComposeResult:
         yield self.list
         yield Container(self.steps, self.asking, self.result, classes="rest")
 
-    def panes(self) -> Sequence[Rows[Any]]:
+    def panes(self) -> Sequence[Pane]:
         return self.list, self.steps, self.asking if self.asking.display else self.result
 
     @property
     def review(self) -> Review:
         if self._review is None:
-            raise self.bench.file().error or ReelierError("no skill is open")
+            raise self.state.file().error or ReelierError("no skill is open")
         return self._review
 
     @property
@@ -73,32 +72,38 @@ class SkillsView(View):
     def entered(self) -> None:
         self.refill()
         self.open_current()
-        if self._pane is None and self._review and self.workbench.opened_on_skill:
-            self.review_current()
+        if self._pane is None and self._review and self.state.opened_on_skill:
+            self._review_current()
         super().entered()
 
     def settle(self) -> None:
         if self._behind:
             self._behind = False
-            self.workbench.attempt(self.open_current)
+            self.shell.attempt(self.open_current)
 
-    def review_current(self) -> None:
-        self.set_filter("")
-        self.focus_pane(self.asking if self.asking.display else self.steps)
+    def watch_prefers_latest(self) -> None:
+        self._show_result()
 
-    def browse(self, n: int) -> None:
-        """Open a step's latest result."""
-        self._latest = True
-        self.steps.go_to(n)
-        self.do_result()
+    @on(ReviewSkill)
+    def _review_current(self) -> None:
+        with self.shell.reporting():
+            self.filter = ""
+            self.focus_pane(self.asking if self.asking.display else self.steps)
+
+    @on(BrowseResult)
+    def _browse(self, message: BrowseResult) -> None:
+        with self.shell.reporting():
+            self.set_reactive(SkillsView.prefers_latest, True)
+            self.steps.go_to(message.step)
+            self.focus_result()
 
     def refill(self) -> None:
-        shown = [found for _, found in sorted(self.bench.skills.items(), key=lambda item: _order(item[0]))]
+        shown = [found for _, found in sorted(self.state.skills.items(), key=lambda item: _order(item[0]))]
         for word in self.filter.lower().split():
             shown = [found for found in shown if word in found.file.words]
-        index = next((index for index, found in enumerate(shown) if found.file.path == self.bench.current), None)
+        index = next((index for index, found in enumerate(shown) if found.file.path == self.state.current), None)
         empty = self.advice("None yet. Compile one from a transcript: press ", "show_sessions", ".")
-        if self.filter or not self.bench.loaded:
+        if self.filter or not self.state.loaded:
             empty = self.advice("Nothing matches. ", "back", " clears the filter.") if self.filter else ["Reading…"]
         self.list.show(shown, None if index == self.list.index else index or 0, empty=[empty])
         self.list.titled("Skills", f"{len(shown):,}" if shown else "")
@@ -106,17 +111,17 @@ class SkillsView(View):
             self._follow_list()
 
     def skills_changed(self, paths: set[Path]) -> None:
-        if self.in_view:
+        if self.display:
             self.refill()
-            if self.bench.current in paths or self.bench.current is None:
+            if self.state.current in paths or self.state.current is None:
                 self.open_current(only_if_changed=True)
 
     def open_current(self, *, only_if_changed: bool = False, near: int | None = None) -> None:
-        """`near` is the question to go on with, by its place among those that are left."""
-        file = self.bench.file() if self.bench.current else None
+        """Show the current skill in the panes. `near` is the index of the open question to show next."""
+        file = self.state.file() if self.state.current else None
         fresh = not (file and self._review and self._review.file.path == file.path)
         try:
-            review = self._review = self.bench.review(file) if file and file.skill else None
+            review = self._review = self.state.review(file) if file and file.skill else None
         except ReelierError as error:
             self._show_problem(error)
             return
@@ -139,7 +144,7 @@ class SkillsView(View):
             self._follow_steps()
 
     def pose(self, question: Question | None, *, move: bool = True) -> None:
-        """Without a question, the pane shows the step's result."""
+        """Show a question, or for None the step's result. With `move`, the cursor goes to the question's step."""
         inside = self.pane in (self.asking, self.result)
         self.asking.pose(self.review, question)
         self.steps.mark(question)
@@ -155,44 +160,16 @@ class SkillsView(View):
     def copied(self) -> str:
         if self.pane is self.result and self.result.current:
             return as_text(self.result.current.node.value)
-        return str(self.bench.current or "") if self.pane is self.list else Redactor().text(self.review.skill.text)
+        return str(self.state.current or "") if self.pane is self.list else Redactor().text(self.review.skill.text)
 
-    async def do_choose(self) -> None:
-        if self.pane is self.list:
-            self.focus_pane(self.asking if self.review.questions and self.asking.display else self.steps)
-        elif self.pane is self.result:
-            self.result.toggle()
-        elif self.pane is self.asking:
-            await self.actions.accept()
-        else:
-            self.do_next_pane()
-
-    def do_variable(self) -> None:
-        place, review = self.steps.current, self.review
-        if not (place and place.step and place.location):
-            raise ReelierError("the cursor is on no argument")
-        self.pose(about_argument(review.skill, review.evidence, place.step.n, place.location, angled=review.angled))
-        self.focus_pane(self.asking)
-
-    def do_result(self) -> None:
+    def focus_result(self) -> None:
+        """Show the result of the step under the cursor, and give it the focus."""
         self.pose(None)
         self.focus_pane(self.result)
 
-    def do_other_result(self) -> None:
-        self._latest = not self._latest
-        self._show_result()
-
-    def do_edit(self) -> None:
-        file, place = self.bench.file(), self.steps.current
-        self.edit(file.path, file.error.line if file.error else place.line if place else None)
-        self.open_current()
-
-    async def do_replay_up_to(self) -> None:
-        await self.do_replay(self.step.n)
-
     def _follow_list(self) -> None:
         if self.list.current:
-            self.bench.current = self.list.current.file.path
+            self.state.current = self.list.current.file.path
             held, self._behind = self._resting is not None, True
             if self._resting:
                 self._resting.cancel()
@@ -202,7 +179,7 @@ class SkillsView(View):
 
     def _rested(self) -> None:
         self._resting = None
-        if not self.bench.closing.is_set():
+        if not self.shell.is_leaving:
             self.settle()
 
     def _follow_steps(self) -> None:
@@ -216,18 +193,18 @@ class SkillsView(View):
         place, review = self.steps.current, self.review
         n = place.step.n if place and place.step else 0
         sources = [("recorded", review.recorded_results), ("latest", review.latest_results)]
-        found = ((name, load().get(n)) for name, load in (reversed(sources) if self._latest else sources))
+        found = ((name, load().get(n)) for name, load in (reversed(sources) if self.prefers_latest else sources))
         name, result = next(((name, result) for name, result in found if result and _is_known(result)), ("", None))
         self.result.titled(f"Step {n}: {name} result" if result else "Result")
         empty = self.advice("No result of this step is at hand. ", "replay", " replays the skill.")
-        self.result.plant(result, [empty if n else [(review.skill.description, "dim")]])
+        self.result.show_result(result, [empty if n else [(review.skill.description, "dim")]])
 
     def _show_problem(self, error: ReelierError | None) -> None:
         self._review = None
         self.asking.display, self.result.display = False, True
-        self.result.plant(None, [])
+        self.result.show_result(None, [])
         self.result.titled("")
-        self.steps.titled(self.bench.project.shown(self.bench.current) if self.bench.current else "")
+        self.steps.titled(self.state.project.shown(self.state.current) if self.state.current else "")
         lines: list[Line] = []
         if error:
             lines = [

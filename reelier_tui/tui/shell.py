@@ -1,0 +1,158 @@
+"""The services that every view uses: shared state, background work, dialogs, messages, and keys in order."""
+
+import asyncio
+import inspect
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from textual import events
+from textual.app import App
+from textual.timer import Timer
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import one_line
+from reelier_tui.safety.secrets import Redactor
+from reelier_tui.tui.keymap import Keymap
+from reelier_tui.tui.prompts import Prompts
+from reelier_tui.tui.skill_watcher import SkillWatcher
+from reelier_tui.tui.state import State
+from reelier_tui.tui.tasks import Tasks
+from reelier_tui.tui.typeahead import Typeahead
+from reelier_tui.tui.widgets.bar import Bar, Note
+from reelier_tui.tui.widgets.dialogs import Dialog
+from reelier_tui.tui.widgets.lines import Line
+
+if TYPE_CHECKING:
+    from reelier_tui.workspace.running import Runner
+
+T = TypeVar("T")
+
+_MESSAGE_SECONDS = 6
+
+
+class Shell(App[None], inherit_bindings=False):
+    """The base of the app. It knows no view, so views can import it."""
+
+    def __init__(self, state: State, keymap: Keymap, sheets: Sequence[Path]) -> None:
+        super().__init__(css_path=[*sheets])
+        self.state = state
+        self.keymap = keymap
+        self.tasks = Tasks(self, self.report)
+        self.skill_watcher = SkillWatcher(state, self.tasks)
+        self.footer, self.message = Bar("footer"), Note("message")
+        self.message.display = False
+        self.defects: list[Exception] = []
+        """Unexpected errors. The workbench shows each and goes on, and they are printed when it exits."""
+        self._runner: Runner | None = None
+        self._typeahead = Typeahead()
+        self._fading: Timer | None = None
+
+    @property
+    def runner(self) -> "Runner":
+        """The one runner for all replays, which keeps their servers warm. It is slow to import."""
+        from reelier_tui.workspace.running import Runner
+
+        self._runner = self._runner or Runner(self.state.project, Prompts(self.state, self.ask))
+        return self._runner
+
+    @property
+    def is_leaving(self) -> bool:
+        return self.tasks.closing.is_set() or not self.is_running
+
+    @property
+    def is_covered(self) -> bool:
+        """Whether a dialog or the command palette is open over the views."""
+        return len(self.screen_stack) > 1
+
+    def press(self, key: str) -> None:
+        """Act on a key that no dialog took."""
+        raise NotImplementedError
+
+    def update_chrome(self) -> None:
+        """Draw the header and the footer again."""
+        raise NotImplementedError
+
+    async def close(self) -> None:
+        """Stop all background work and all servers. It is safe to call more than once."""
+        await self.tasks.stop_workers()
+        if self._runner:
+            await self._runner.close()
+        self.tasks.join_threads()
+
+    async def on_unmount(self) -> None:
+        await self.close()
+
+    async def on_event(self, event: events.Event) -> None:
+        """Take keys here and not through bindings, so that each reaches the screen that the one before it opened."""
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            key = event.character if event.is_printable and event.character and event.key != "space" else event.key
+            if await self._take_key(key):
+                return
+        await super().on_event(event)
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Show an error of the block instead of raising it, and then update the header and the footer."""
+        try:
+            yield
+        except Exception as error:
+            self.report(error)
+        self.update_chrome()
+
+    def attempt(self, command: Callable[[], object]) -> None:
+        """Run a command and show its error, if any. An async one runs in a worker, and later keys wait for it."""
+        with self.reporting():
+            if inspect.iscoroutinefunction(command):
+                self._typeahead.hold_for(self.tasks.start(partial(self._finish, command)))
+            else:
+                command()
+
+    def report(self, error: Exception) -> None:
+        """Show an error, redacted."""
+        text = str(error)
+        if not isinstance(error, ReelierError | OSError):
+            self.defects.append(error)
+            text = f"Reelier itself went wrong: {error!r}"
+        self._show_message([("✗ ", "bad bold"), (one_line(Redactor().text(text), 1000), "bad")])
+
+    def tell(self, text: str) -> None:
+        """Show a notice for a few seconds, redacted."""
+        self._show_message([("• ", "good bold"), one_line(Redactor().text(text), 500)])
+        self._fading = self.set_timer(_MESSAGE_SECONDS, partial(self._show_message, []))
+
+    async def ask(self, dialog: Dialog[T]) -> T | None:
+        """Open a dialog and wait for its answer. None means that it was dismissed."""
+        answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
+        self.push_screen(dialog, lambda result: None if answer.done() else answer.set_result(result))
+        try:
+            return await answer
+        finally:
+            if answer.cancelled() and dialog.is_current and not self.is_leaving:
+                dialog.dismiss(None)
+
+    def _show_message(self, line: Line) -> None:
+        """Show a message in place of the footer, until the next key. An empty line brings the footer back."""
+        if self._fading:
+            self._fading.stop()
+        self.message.show([line] if line else [])
+        self.message.display, self.footer.display = bool(line), not line
+
+    async def _finish(self, command: Callable[[], Awaitable[object]]) -> None:
+        with self.reporting():
+            await command()
+
+    async def _take_key(self, key: str) -> bool:
+        """Return False if Textual should handle the key, as it does in the command palette."""
+        await self._typeahead.wait(lambda: self.is_covered)
+        self._show_message([])
+        if isinstance(dialog := self.screen, Dialog):
+            await dialog.ready.wait()
+            self._typeahead.renew()
+            return dialog.press(key)
+        if self.is_covered:
+            return False
+        self.press(key)
+        return True

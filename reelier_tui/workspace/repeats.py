@@ -1,0 +1,91 @@
+"""Replaying a skill again in one sitting: which inputs are kept, and what a replay on save may do."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from reelier_tui.base.values import as_text
+from reelier_tui.replay.options import Options, Writes
+from reelier_tui.safety.secrets import MASK, Redactor
+from reelier_tui.skill.model import Effect
+from reelier_tui.workspace.library import SkillFile
+
+if TYPE_CHECKING:
+    from reelier_tui.replay.replay import Replay
+    from reelier_tui.workspace.running import Runner
+
+
+class InputValue(NamedTuple):
+    """One of a skill's inputs, as the next replay would fill it."""
+
+    name: str
+    value: str
+    shown: str | None
+    """The value with secrets masked, or None if the next replay will ask for it."""
+    secret: bool
+
+
+class KeptInputs:
+    """The input values that a person gave for each skill. They are held in memory only."""
+
+    def __init__(self) -> None:
+        self._values: dict[Path, dict[str, str]] = {}
+
+    def remember(self, file: SkillFile, answers: Mapping[str, str]) -> None:
+        """Keep the answers to a run's prompts for later runs, except those that must be fresh each time."""
+        # A write must not repeat with an old answer, and the first passing run gives last_success its value.
+        writes = (step for step in file.skill.steps if step.effect is not Effect.READ)
+        fresh = {"last_success", *(name for step in writes for name in file.skill.inputs_of(step))}
+        self._values.setdefault(file.path, {}).update({k: v for k, v in answers.items() if k not in fresh})
+
+    def set(self, file: SkillFile, name: str, value: str) -> None:
+        """Keep a value that the person chose for later runs. An empty one restores the default."""
+        values = self._values.setdefault(file.path, {})
+        if value:
+            values[name] = value
+        else:
+            values.pop(name, None)
+
+    def applied(self, file: SkillFile, options: Options) -> Options:
+        """The options with the skill's kept values laid over their variables."""
+        return replace(options, variables={**options.variables, **self._values.get(file.path, {})})
+
+    def listed(self, file: SkillFile, options: Options) -> list[InputValue]:
+        """Each input of the skill, with the value that a replay under these options would use."""
+        from reelier_tui.replay.inputs import secret_variables
+
+        secrets = secret_variables(file.skill)
+        values = {name: as_text(default) for name, default in file.skill.defaults.items()}
+        values |= self.applied(file, options).variables
+        shown = {name: MASK if name in secrets else text for name, text in Redactor().value(values).items()}
+        return [
+            InputValue(
+                name, values.get(name, ""), shown.get(name), name in secrets or shown.get(name) != values.get(name)
+            )
+            for name in (one.name for one in file.skill.inputs.values())
+        ]
+
+
+class ReplayOnSave:
+    """Replays one skill each time its text changes. Such a replay sends no write and asks nothing."""
+
+    def __init__(self) -> None:
+        self.path: Path | None = None
+        """The skill that is replayed on save, if any."""
+        self._text = ""
+
+    def toggle(self, file: SkillFile) -> None:
+        """Turn it on for this skill, or off if it is on for it already."""
+        self.path, self._text = None if self.path == file.path else file.path, file.skill.text
+
+    def note_replay(self, file: SkillFile) -> None:
+        """Record that this text was replayed by hand, so that its save does not replay it again."""
+        self._text = file.skill.text
+
+    def replay(self, runner: "Runner", file: SkillFile, options: Options) -> "Replay | None":
+        """The replay that this save calls for. None for another skill, a broken file or an unchanged text."""
+        if file.path != self.path or file.error or file.skill.text == self._text:
+            return None
+        self.note_replay(file)
+        return runner.replay(file, replace(options, writes=Writes(), up_to=None), unattended=True)
