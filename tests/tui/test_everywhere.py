@@ -6,7 +6,8 @@ from rich.cells import cell_len
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import config_dir
-from reelier_tui.tui.views.table import CONTEXTS
+from reelier_tui.tui.views.commands import COMMANDS
+from reelier_tui.tui.views.table import CONTEXTS, VIEWS
 from tests.support.world import step
 from tests.tui.driving import workbench
 
@@ -128,3 +129,25 @@ async def test_the_mouse_switches_views_and_moves_the_cursor(world):
         await ui.sees("get_data", "second")
         await ui.pilot.click(offset=(5, 3))
         await ui.sees("get_items")
+
+
+async def test_a_double_click_chooses_a_row_in_a_view_and_only_in_the_dialog_above_it(world):
+    async with workbench(world.project, skill=world.skill(step("get_data"))) as ui:
+        await ui.sees("get_data", "Skills")
+        await ui.until(lambda: ui.app.view.list.items)
+        await ui.pilot.double_click(offset=(5, 2))
+        await ui.until(lambda: ui.app.view.pane is ui.app.view.steps)
+        await ui.press("f")
+        await ui.sees("Its effect")
+        y = next(y for y, line in enumerate(ui.lines) if "only when you confirm" in line)
+        await ui.pilot.double_click(offset=(80, y))
+        await ui.until(lambda: "destructive" in (world.project / "job.skill.md").read_text())
+        assert ui.app.view.pane is ui.app.view.steps
+
+
+@pytest.mark.parametrize("row", VIEWS, ids=lambda row: row.name)
+async def test_each_command_of_a_view_has_its_method(world, row):
+    async with workbench(world.project) as ui:
+        actions = row.load(ui.app)
+    names = {command.name for table in (row.commands | COMMANDS).values() for command in table}
+    assert [name for name in names if not hasattr(actions, f"do_{name}")] == []

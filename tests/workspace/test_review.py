@@ -3,7 +3,9 @@
 import pytest
 
 from reelier_tui.base.errors import ReelierError
+from reelier_tui.compiler.update.result_tree import result_tree
 from reelier_tui.skill.model import Effect
+from reelier_tui.skill.result import Result
 from reelier_tui.workspace.library import find_skill
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.review import Review
@@ -113,3 +115,46 @@ def test_nobody_can_loosen_a_destructive_name(world, effect):
     world.skill(step("delete_note", effect="destructive"))
     with pytest.raises(ReelierError, match="stays destructive"):
         Review(opened(world)).set_effect(1, effect)
+
+
+def test_an_edit_prepared_for_an_earlier_text_is_refused(world, path):
+    review = Review(opened(world))
+    review.check_unchanged(seen := review.skill)
+    path.write_bytes(path.read_bytes() + b"A note.\r\n")
+    review.follow(opened(world))
+    with pytest.raises(ReelierError, match="changed meanwhile, so nothing was saved"):
+        review.check_unchanged(seen)
+
+
+def test_edits_from_a_result_are_previewed_without_saving(world):
+    path = world.skill(step("get_data", {}, "bind: id = json.id"), step("get_echo", {"id": "{{id}}"}))
+    review, before = Review(opened(world)), path.read_bytes()
+    (node,) = result_tree(Result(body='{"count": 2}'))[0].children()
+    assert review.name_for(1, node) == "count"
+    assert "- bind: n = json.count" in review.with_bind(1, node, "n").text
+    assert "- assert: json.count is number" in review.with_default_assertion(1, node).text
+    assert len(review.with_output(1, node, "n").outputs) == 1
+    assert (review.readers_of(["id"]), review.readers_of(["n"])) == ([2], [])
+    assert path.read_bytes() == before
+
+
+def test_any_argument_takes_a_typed_answer_and_a_name_is_not_used_twice(world):
+    path = world.skill(step("get_echo", {"who": "Ana", "team": "{{team}}"}))
+    review = Review(opened(world))
+    question = review.question_about(1, ("who",))
+    assert "{{team}}" in review.completions(question, "{{te")
+    review.answer(question, review.typed_answer(question, "{{person}}"))
+    assert '"who": "{{person}}"' in path.read_text()
+    review.check_rename("person", "person")
+    with pytest.raises(ReelierError):
+        review.check_rename("person", "team")
+
+
+def test_all_failed_checks_of_a_step_are_repaired_together(world):
+    world.skill(step("get_data", {}, "assert: json.a is number", "assert: json.b is number"))
+    world.answers(get_data={"a": "1", "b": "2"})
+    world.run()
+    review = Review(file := opened(world))
+    failed = file.history.latest().steps[0].checks
+    review.save(review.with_repairs(1, failed, review.latest_results()[1]), "repair")
+    assert (len(review.skill.step(1).checks), world.run().code) == (2, 0)
