@@ -3,6 +3,8 @@
 from itertools import islice
 
 from reelier_tui.base.errors import ReelierError
+from reelier_tui.drift.kinds import RowKind
+from reelier_tui.drift.verdict import Verdict
 from reelier_tui.receipts.bodies import KEPT_RUNS
 from reelier_tui.tui.editor import open_in_editor
 from reelier_tui.tui.formatting.edits import edit_lines
@@ -30,7 +32,11 @@ class DiffActions(Actions[DiffView]):
     def do_next_change(self, by: int = 1) -> None:
         """Go to this step's next drift, or its next changed data if it has no drift, or else the next drifted step."""
         rows, start = self.view.sides.items, self.view.sides.index + (by if self.view.pane is self.view.sides else 0)
-        kinds = ("drift", "ignored") if any(row.kind == "drift" for row in rows) else ("data", "ignored")
+        kinds = (
+            (RowKind.DRIFT, RowKind.IGNORED)
+            if any(row.kind is RowKind.DRIFT for row in rows)
+            else (RowKind.DATA, RowKind.IGNORED)
+        )
         ahead = range(start, len(rows) if by > 0 else -1, by)
         self.view.focus_pane(self.view.sides)
         if (
@@ -42,7 +48,7 @@ class DiffActions(Actions[DiffView]):
         entries = self.view.steps.items
         others = [(self.view.steps.index + by * count) % len(entries) for count in range(1, len(entries) + 1)]
         self.view.steps.select(
-            next((index for index in others if entries[index].verdict == "drifted"), next(iter(others), 0))
+            next((index for index in others if entries[index].verdict is Verdict.DRIFTED), next(iter(others), 0))
         )
 
     def do_previous_change(self) -> None:
@@ -50,11 +56,11 @@ class DiffActions(Actions[DiffView]):
 
     def do_ignore(self) -> None:
         report, entry, row = self._shown(), self.view.steps.current, self.view.sides.current
-        if not (entry and entry.n and row and row.path and row.kind in ("drift", "ignored")):
+        if not (entry and entry.n and row and row.path and row.kind in (RowKind.DRIFT, RowKind.IGNORED)):
             raise ReelierError("the cursor is on no drift", remedy=f"{self.shell.keymap.key('next_change')} finds it.")
-        comparing.ignore(report.file, entry.n, row.path, on=row.kind == "drift")
-        still = " Its failed check still counts." if entry.failed and row.kind == "drift" else ""
-        self.shell.tell(f"{row.path} is {'ignored' if row.kind == 'drift' else 'compared again'}.{still}")
+        comparing.ignore(report.file, entry.n, row.path, on=row.kind is RowKind.DRIFT)
+        still = " Its failed check still counts." if entry.failed and row.kind is RowKind.DRIFT else ""
+        self.shell.tell(f"{row.path} is {'ignored' if row.kind is RowKind.DRIFT else 'compared again'}.{still}")
         self.view.reload()
 
     def do_freeze(self, merge: bool = False) -> None:

@@ -10,6 +10,8 @@ from textual.containers import Horizontal, Vertical
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line, plural
+from reelier_tui.drift.kinds import RowKind
+from reelier_tui.drift.verdict import Verdict
 from reelier_tui.receipts.record import RunRecord
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.tui.formatting.results import ROLES
@@ -84,7 +86,7 @@ class DiffView(View):
         self._follow_steps()
 
     def copied(self) -> str:
-        same = ("same", "fold")
+        same = (RowKind.SAME, RowKind.FOLD)
         signed = (
             [(" ", row.right or row.left)] if row.kind in same else [("-", row.left), ("+", row.right)]
             for row in self.sides.items
@@ -121,7 +123,7 @@ class DiffView(View):
         if not keep_place:
             self.set_reactive(DiffView.filter, "")
         entries = [entry for entry in report.entries if self.matches(f"{entry.title} {entry.verdict} {entry.why}")]
-        first = next((index for index, entry in enumerate(entries) if entry.verdict == "drifted"), 0)
+        first = next((index for index, entry in enumerate(entries) if entry.verdict is Verdict.DRIFTED), 0)
         self.steps.show(entries, None if keep_place else first)
         self.steps.titled(report.file.name)
         await self._show_entry(keep_place=keep_place)
@@ -134,12 +136,12 @@ class DiffView(View):
         if report is None:
             return
         verdict = (" DRIFTED ", "bad bold reverse") if report.drifted else (" SAME ", "good bold reverse")
-        told = entry if entry and entry.verdict == "drifted" else next(iter(report.drifted), None)
+        told = entry if entry and entry.verdict is Verdict.DRIFTED else next(iter(report.drifted), None)
         counts = f"{report.compared} of {plural(len(report.entries), 'step')} compared"
         counts += f", {len(report.drifted)} drifted" if len(report.drifted) > 1 else ""
         why = f" {f'step {told.n}' if told.n else told.title}: {one_line(told.why, 300)} " if told else ""
         fits = len(why + counts) + 12 < self.app.size.width
-        if entry and entry.verdict == "not compared" and not told:
+        if entry and entry.verdict is Verdict.NOT_COMPARED and not told:
             counts += f". Step {entry.n} is not: {one_line(entry.why, 200)}."
         self.banner.show([[verdict, why, (f" {counts}" if fits or not told else "", "dim")]])
         self.show_labels()
@@ -148,11 +150,11 @@ class DiffView(View):
             return
         rows = (
             await in_thread(lambda: report.rows(entry))
-            if (entry and entry.verdict != "not compared") or (entry and entry.after)
+            if (entry and entry.verdict is not Verdict.NOT_COMPARED) or (entry and entry.after)
             else []
         )
         self._drawn_from = source
-        drift = next((index for index, row in enumerate(rows) if row.kind == "drift"), 0)
+        drift = next((index for index, row in enumerate(rows) if row.kind is RowKind.DRIFT), 0)
         self.sides.show(
             rows, None if keep_place else drift, empty=[[(f"Nothing to show: {entry.why}.", "dim")]] if entry else []
         )
@@ -168,5 +170,5 @@ class DiffView(View):
 
 def _row(entry: StepDiff, width: int) -> list[Line]:
     role = ROLES[entry.verdict]
-    title = (Redactor().text(one_line(entry.title)), "" if entry.verdict == "same" else role)
+    title = (Redactor().text(one_line(entry.title)), "" if entry.verdict is Verdict.SAME else role)
     return [[(GLYPHS[entry.verdict], f"{role} bold"), (f" {entry.n or '+':>2} ", "dim"), title]]

@@ -5,7 +5,7 @@ from functools import partial
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
-from reelier_tui.compiler.questions.model import Answer, Question
+from reelier_tui.compiler.questions.model import Answer, AnswerKind, Question
 from reelier_tui.compiler.update import result_tree
 from reelier_tui.skill.model import Effect, Skill
 from reelier_tui.tui.editor import open_in_editor
@@ -69,7 +69,7 @@ class SkillsActions(Actions[SkillsView]):
 
     async def _accept(self) -> None:
         answer = self.view.asking.answer
-        if answer and answer.kind == "probe":
+        if answer and answer.kind is AnswerKind.PROBE:
             await self.do_probe()
         elif answer:
             self._answer(self._question, answer)

@@ -5,7 +5,7 @@ from functools import cache
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line, plural
-from reelier_tui.compiler.questions.model import Answer, Question
+from reelier_tui.compiler.questions.model import Answer, AnswerKind, Question
 from reelier_tui.skill.holes import HOLE
 from reelier_tui.skill.paths import argument_path
 from reelier_tui.skill.result import Result
@@ -61,7 +61,7 @@ class QuestionPane(Rows[Answer | Line]):
         items: list[Answer | Line] = [[(question.text, "bold")], [], *question.answers, []]
         answer = items[self.index if index is None else index]
         try:
-            edit = self.preview(answer) if isinstance(answer, Answer) and answer.kind != "probe" else []
+            edit = self.preview(answer) if isinstance(answer, Answer) and answer.kind is not AnswerKind.PROBE else []
         except ReelierError as error:
             edit = [[(error.message, "bad")]]
         items += [*edit, []] if edit else []
@@ -84,7 +84,7 @@ class QuestionPane(Rows[Answer | Line]):
         ]
         if not gives:
             return lines
-        today = (("" if item.kind == "required" else "now ") + one_line(gives, 200), "good")
+        today = (("" if item.kind is AnswerKind.REQUIRED else "now ") + one_line(gives, 200), "good")
         if cells(plain(lines[-1])) + cells(today[0]) + 2 > width:
             return [*lines, ["  ", today]]
         return [*lines[:-1], spread(lines[-1], [today], width)]
