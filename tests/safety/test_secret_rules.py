@@ -248,7 +248,7 @@ def test_a_value_is_masked_at_every_depth():
     value = {"a": [f"b {GITHUB}", "c", {GITHUB: 1}], "Cookie": "Basic abc", "cursor": JWT, "d": JWT, "e": None}
     masked = {"a": [f"b {MASK}", "c", {MASK: 1}], "Cookie": f"Basic {MASK}", "cursor": JWT, "d": MASK, "e": None}
     assert Redactor().value(value) == masked
-    assert Redactor().value(GITHUB) == MASK
+    assert Redactor().value(GITHUB) == Redactor().value(JWT) == MASK
     words = [f"word-{n}" for n in range(40)]
     assert Redactor(words[::2]).value(words) == [MASK if n % 2 == 0 else word for n, word in enumerate(words)]
 
