@@ -1,0 +1,1 @@
+"""The filters of a path. Each is a `Filter` with a row in `table.py`."""
