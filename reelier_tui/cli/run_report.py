@@ -100,7 +100,8 @@ class RunPrinter:
         from rich.table import Table
         from rich.text import Text
 
-        from reelier_tui.workspace.outputs import cell_text, outputs_of, tables
+        from reelier_tui.base.markdown import cell_text
+        from reelier_tui.workspace.outputs import outputs_of, tables
 
         for table in tables(outputs_of(self._file.skill, bodies), self._file.skill):
             self._out.line()

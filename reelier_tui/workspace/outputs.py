@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.text import printable
-from reelier_tui.base.values import MISSING, Json, as_text, dump_json
+from reelier_tui.base.markdown import cell_text, escaped
+from reelier_tui.base.values import MISSING, Json, dump_json
 from reelier_tui.receipts.bodies import Bodies
 from reelier_tui.skill.model import Skill
 
@@ -48,12 +48,6 @@ def tables(outputs: Mapping[str, Json], skill: Skill) -> list[Table]:
     return found
 
 
-def cell_text(value: Json) -> str:
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        return printable(", ".join(value))
-    return "" if value is None else printable(as_text(value))
-
-
 def formatted(outputs: Mapping[str, Json], skill: Skill, form: str) -> str:
     if form == "json":
         return dump_json(dict(outputs), indent=2) + "\n"
@@ -81,10 +75,7 @@ def _field(item: Json, field: str) -> Json:
 
 def _markdown(table: Table) -> str:
     def line(cells: Sequence[Json]) -> str:
-        texts = (
-            re.sub(r"[\\`*\[\]<>|~&$]|(?<!\w)_|_(?!\w)", r"\\\g<0>", " ".join(cell_text(c).split())) for c in cells
-        )
-        return f"| {' | '.join(texts)} |\n"
+        return f"| {' | '.join(map(escaped, cells))} |\n"
 
     heading = f"## {table.name}\n\n" if table.name else ""
     return heading + line(table.columns) + "|" + " --- |" * len(table.columns) + "\n" + "".join(map(line, table.rows))

@@ -1,8 +1,12 @@
 """Every filter that a path may have."""
 
+from reelier_tui.skill.language.filters.css import CSS
+from reelier_tui.skill.language.filters.jq import JQ
 from reelier_tui.skill.language.filters.lists import COUNT, FLAT, JOIN, SUM, UNIQUE
+from reelier_tui.skill.language.filters.markdown import LINES, TABLE
 from reelier_tui.skill.language.filters.ordering import FIRST, MAX, MIN, SORT
 from reelier_tui.skill.language.filters.parsing import JSON, JSONL, NUMBER
+from reelier_tui.skill.language.filters.rows.find import ROWS
 
 _ROWS = (
     JSON,
@@ -17,5 +21,10 @@ _ROWS = (
     SUM,
     UNIQUE,
     JOIN,
+    TABLE,
+    LINES,
+    ROWS,
+    CSS,
+    JQ,
 )
 FILTERS = {row.name: row for row in _ROWS}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from reelier_tui.base.markdown import cell_text
 from reelier_tui.base.text import duration, one_line, plural, size
 from reelier_tui.base.values import Json
 from reelier_tui.receipts.bodies import Bodies, Exchange, StepBodies
@@ -14,7 +15,7 @@ from reelier_tui.tui.formatting.results import ROLES, heading, result_lines, val
 from reelier_tui.tui.widgets.lines import Line, cells, fit, spread
 from reelier_tui.tui.widgets.rows import code
 from reelier_tui.workspace.library import SkillFile
-from reelier_tui.workspace.outputs import LAST_RESULT, Table, cell_text, outputs_of, tables
+from reelier_tui.workspace.outputs import LAST_RESULT, Table, outputs_of, tables
 
 TABS = ("Checks", "Request", "Response", "Server log", "Output")
 
