@@ -1,8 +1,11 @@
 """Runs a command's async work, with prompts for the user and handling of signals."""
 
 import asyncio
+import os
 import sys
+import threading
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from concurrent.futures import Future
 from typing import TypeVar
 
 from reelier_tui.base.errors import ReelierError
@@ -11,12 +14,34 @@ from reelier_tui.base.text import one_line
 from reelier_tui.base.values import Json, dump_json
 from reelier_tui.cli.printing import Printer
 from reelier_tui.replay.options import Wanted
-from reelier_tui.safety.grants import Grant
+from reelier_tui.safety.grants import Grant, described
 from reelier_tui.skill.model import Step
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.running import Runner
 
 T = TypeVar("T")
+
+
+def print_grants(printer: Printer, grants: Sequence[Grant]) -> None:
+    for text, details in described(grants).items():
+        printer.line("  • ", text.replace("\n", " "))
+        for detail in details:
+            printer.line(("    " + detail.replace("\n", " "), "dim"))
+
+
+def _next_line() -> Future[bytes]:
+    """The next line typed, or nothing if the terminal closes. Its thread does not keep the program from ending."""
+    line = Future[bytes]()
+    line.set_running_or_notify_cancel()
+
+    def read() -> None:
+        try:
+            line.set_result(os.read(sys.stdin.fileno(), 4096))
+        except OSError:
+            line.set_result(b"")
+
+    threading.Thread(target=read, daemon=True).start()
+    return line
 
 
 class Terminal:
@@ -60,11 +85,14 @@ class Terminal:
     async def grant(self, grants: Sequence[Grant]) -> bool:
         await self._flush_progress()
         self._err.line(("This needs your grant:", "bold yellow"))
-        for grant in grants:
-            self._err.line("  • ", grant.text.replace("\n", " "))
-            if grant.detail:
-                self._err.line(("    " + grant.detail, "dim"))
-        return (await self._ask("Grant it for this project? [y/N]")).strip().lower() in ("y", "yes")
+        print_grants(self._err, grants)
+        # The terminal's own line editing is enough here. It draws the question once, and scripts count questions.
+        self._err.write("Grant it for this project? [y/N]: ")
+        if not (typed := await asyncio.wrap_future(_next_line())):
+            self._err.write("\n")
+            self.stopped = True
+            raise asyncio.CancelledError
+        return typed.strip().lower() in (b"y", b"yes")
 
     async def confirm(self, step: Step, args: Mapping[str, Json], why: str) -> str:
         await self._flush_progress()

@@ -1,5 +1,6 @@
 """The write gate and the grants: whether a call may be sent, and as what."""
 
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -11,11 +12,12 @@ from reelier_tui.replay.options import Options, Person
 from reelier_tui.replay.routes import Route
 from reelier_tui.replay.skips import Skip
 from reelier_tui.replay.stopwatch import Stopwatch
-from reelier_tui.safety.effects import Judgement, Overrule, judge
-from reelier_tui.safety.grants import Grant, Grants
+from reelier_tui.safety import grants_env
+from reelier_tui.safety.effects import MAY_DESTROY, Judgement, Overrule, judge
+from reelier_tui.safety.grants import Grant, Grants, described
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.bullets.plain import GUARDS
-from reelier_tui.skill.model import Effect, Step, stricter
+from reelier_tui.skill.model import Effect, Skill, Step, stricter
 
 
 class Verdict(NamedTuple):
@@ -31,20 +33,29 @@ class Verdict(NamedTuple):
 
 
 class NotGranted(ReelierError):
-    def __init__(self, grants: Sequence[Grant], *, declined: bool) -> None:
+    def __init__(self, grants: Sequence[Grant], *, declined: bool, way: str = "") -> None:
         """The message leaves out the grants' text after a refusal, since the prompt just showed it."""
         if declined:
             super().__init__(f"not granted: {grants[0].ask}" + (f", and {len(grants) - 1} more" if grants[1:] else ""))
             return
-        asks = "".join(f"\n  {grant.text}" + (f"\n    {grant.detail}" if grant.detail else "") for grant in grants)
-        way = "Run it at a terminal to grant that, or pass --trust to grant it for one run."
+        asks = "".join("\n    ".join([f"\n  {text}", *details]) for text, details in described(grants).items())
+        way = way or "Run it at a terminal to grant that, or pass --trust to grant it for one run."
         super().__init__(f"this needs your grant:{asks}\n{way}")
 
 
 class Gate:
     def __init__(
-        self, options: Options, grants: Grants, person: Person | None, redactor: Redactor, watch: Stopwatch
+        self,
+        options: Options,
+        grants: Grants,
+        person: Person | None,
+        redactor: Redactor,
+        watch: Stopwatch,
+        skill: Skill | None = None,
     ) -> None:
+        # A malformed value is an error at once, and not only on the day that a grant is needed.
+        grants_env.tokens()
+        self._skill = skill
         self._options = options
         self._grants = grants
         self._person = person
@@ -57,17 +68,25 @@ class Gate:
 
     def shown(self, grant: Grant) -> Grant:
         """The grant with its secrets masked."""
-        hide = self._redactor.text
-        return grant._replace(subject=tuple(map(hide, grant.subject)), detail=hide(grant.detail))
+        return grant.masked(self._redactor.text)
+
+    def overruling(self, step: Step, args: Mapping[str, Json], route: Route | None) -> Grant | None:
+        """The grant that the step needs to run as a read or as an ordinary write. None if none is needed or helps."""
+        judgement = _judge(step, args, route)
+        if step.effect is not Effect.READ:
+            return _to_write(step, judgement, route)
+        overrulable = judgement.effect is not Effect.READ and judgement.overrule is not Overrule.NOBODY
+        return required_grants.to_read(step, judgement) if overrulable else None
 
     async def require(self, grants: Iterable[Grant]) -> None:
-        if (missing := self.missing(grants)) and not await self._ask(missing):
+        if (missing := self.missing(grants)) and not await self.ask(missing):
             raise NotGranted([self.shown(grant) for grant in missing], declined=self._person is not None)
 
     def foresee(self, step: Step, server: str | None, args: Mapping[str, Json]) -> Verdict:
         """The verdict before any server has started. It skips a step only if nothing learned later could let it run."""
         judgement = judge(step.tool, args)
-        verdict = self._verdict(step, server, judgement)
+        known = required_grants.may_be_write(step, judgement) and self._grants.knows(required_grants.to_write(step))
+        verdict = self._verdict(step, server, judgement, as_write=known)
         grant = verdict.wants
         if grant and (self._person or not grant.personal or self._grants.knows(grant)):
             return Verdict(Effect.READ, wants=grant)
@@ -75,10 +94,11 @@ class Gate:
 
     async def decide(self, step: Step, server: str | None, args: Mapping[str, Json], route: Route | None) -> Verdict:
         """The verdict with the server's annotations, by the tool's real name, which a file may have shortened."""
-        judgement = judge(route.tool, args, route.hints) if route else judge(step.tool, args)
-        verdict = self._verdict(step, server, judgement)
+        judgement = _judge(step, args, route)
+        as_write = await self._is_granted_write(step, server, judgement, route)
+        verdict = self._verdict(step, server, judgement, as_write=as_write)
         if (grant := verdict.wants) and grant not in self._answers:
-            if await self._ask([grant]):
+            if await self.ask([grant]):
                 return Verdict(Effect.READ)
             if not self._person and not grant.personal:
                 raise NotGranted([self.shown(grant)], declined=False)
@@ -90,11 +110,32 @@ class Gate:
         with self._watch.stopped():
             return (await self._person.confirm(step, shown_args, why)).strip() == step.tool
 
-    def _verdict(self, step: Step, server: str | None, judgement: Judgement) -> Verdict:
+    async def _is_granted_write(
+        self, step: Step, server: str | None, judgement: Judgement, route: Route | None
+    ) -> bool:
+        """Whether a grant makes the step an ordinary write. It is asked for if nothing else stands in the way."""
+        if not (grant := _to_write(step, judgement, route)):
+            return False
+        if self._holds(grant) or self._verdict(step, server, judgement, as_write=True) != Verdict(Effect.WRITE):
+            return self._holds(grant)
+        steps = self._skill.steps if self._skill else ()
+        alike = [one for one in steps if (one.tool, one.server) == (step.tool, step.server) and one.n != step.n]
+        grants = [grant, *filter(None, (_to_write(one, _judge(one, one.args, route), route) for one in alike))]
+        if self._person is None and step.effect is Effect.WRITE:
+            # The file and the flags both say to send it, so a skip would pass for a job done.
+            way = f"Only a person can grant that: run {self._grant_command} at a terminal."
+            raise NotGranted(list(map(self.shown, self.missing(grants))), declined=False, way=way)
+        return grant not in self._answers and await self.ask(self.missing(grants))
+
+    @property
+    def _grant_command(self) -> str:
+        return f"reelier grant {shlex.quote(self._skill.name) if self._skill else 'SKILL'}"
+
+    def _verdict(self, step: Step, server: str | None, judgement: Judgement, *, as_write: bool) -> Verdict:
         """`server` is None while it is not known, and then any write permission may cover the step."""
         # Not knowing what a tool does is no sign against a file that already calls it a write.
         effect = step.effect if judgement.unknown and step.effect is Effect.WRITE else judgement.effect
-        effect = stricter(step.effect, effect)
+        effect = Effect.WRITE if as_write else stricter(step.effect, effect)
         if effect is Effect.READ:
             return Verdict(effect)
         wants = None
@@ -103,7 +144,7 @@ class Gate:
             if self._holds(wants):
                 return Verdict(Effect.READ)
         kind = "a write" if effect is Effect.WRITE else "destructive"
-        if effect is not step.effect:
+        if effect is not step.effect and not as_write:
             kind = f"not known to be a read ({judgement.why})" if judgement.unknown else f"{kind} ({judgement.why})"
         writes = self._options.writes
         if not (bool(writes) if server is None else writes.cover(server, step.tool)):
@@ -116,7 +157,10 @@ class Gate:
         elif effect is Effect.WRITE:
             return Verdict(effect)
         if self._person is None:
-            return _refused(effect, f"{kind}: only a person at a terminal can confirm it", wants)
+            why = f"{kind}: only a person at a terminal can confirm it"
+            if not guard and required_grants.may_be_write(step, judgement):
+                why += f", or make it an ordinary write with {self._grant_command}"
+            return _refused(effect, why, wants)
         return Verdict(effect, confirm=kind, wants=wants)
 
     def _holds(self, grant: Grant) -> bool:
@@ -126,7 +170,8 @@ class Gate:
             self._answers[grant] = True
         return self._answers.get(grant, False)
 
-    async def _ask(self, grants: list[Grant]) -> bool:
+    async def ask(self, grants: list[Grant]) -> bool:
+        """Put one question to the person, if there is one, and store the grants on a yes."""
         if self._person is None:
             return False
         with self._watch.stopped():
@@ -134,8 +179,19 @@ class Gate:
         for grant in grants:
             self._answers[grant] = granted
             if granted:
-                self._grants.give(grant)
+                self._grants.give(grant, self._redactor.text)
         return granted
+
+
+def _judge(step: Step, args: Mapping[str, Json], route: Route | None) -> Judgement:
+    return judge(route.tool, args, route.hints) if route else judge(step.tool, args)
+
+
+def _to_write(step: Step, judgement: Judgement, route: Route | None) -> Grant | None:
+    if route is None or not required_grants.may_be_write(step, judgement):
+        return None
+    hinted = MAY_DESTROY in judgement.signs
+    return required_grants.to_write(step, hinted=hinted, definition=route.connection.server.written)
 
 
 def _refused(effect: Effect, why: str, wants: Grant | None) -> Verdict:

@@ -9,6 +9,7 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json, map_strings, parse_json, value_at
 from reelier_tui.receipts.history import History
 from reelier_tui.replay.options import Options, Wanted
+from reelier_tui.safety import grants_env
 from reelier_tui.safety.secrets import find_secrets
 from reelier_tui.skill.clock import Clock, read_time
 from reelier_tui.skill.holes import HOLE, Scope, read_hole
@@ -38,6 +39,7 @@ def starting_scope(skill: Skill, options: Options, history: History, given: Mapp
         values[name] = text if is_text or (value := parse_json(text)) is MISSING else value
     values.pop(LAST_SUCCESS, None)
     env = {hole.env: os.environ[hole.env] for hole in holes if hole.env and os.environ.get(hole.env)}
+    env.pop(grants_env.VARIABLE, None)
     return Scope(Clock(now, skill.zone, last_success), values, env)
 
 

@@ -27,7 +27,7 @@ class Plan:
         self._context = context
         self.redactor = Redactor()
         self.watch = Stopwatch()
-        self.gate = Gate(options, Grants(context.root), context.person, self.redactor, self.watch)
+        self.gate = Gate(options, Grants(context.root), context.person, self.redactor, self.watch, skill)
         self.router = Router(context.sources, context.connections, self.redactor, max(options.timeout, TIMEOUT))
         self.secrets = inputs.secret_variables(skill)
         self.verdicts: dict[int, Verdict] = {}

@@ -6,12 +6,12 @@ from pathlib import Path
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json
 from reelier_tui.replay.inputs import known_later
-from reelier_tui.safety.effects import Judgement, Overrule
+from reelier_tui.safety.effects import MAY_DESTROY, UNKNOWN, Judgement, Overrule, judge
 from reelier_tui.safety.grants import Grant, Kind
 from reelier_tui.servers.model import Server
 from reelier_tui.skill.edit import action_text
 from reelier_tui.skill.holes import HOLE
-from reelier_tui.skill.model import Skill, Step
+from reelier_tui.skill.model import Effect, Skill, Step
 from reelier_tui.skill.urls import host_holes, origin
 
 
@@ -26,8 +26,25 @@ def to_use(server: Server, root: Path) -> list[Grant]:
 
 def to_read(step: Step, judgement: Judgement) -> Grant:
     """The grant to treat a step as a read, although its call is not shown to be one."""
-    personal = judgement.overrule is not Overrule.GRANT
-    return Grant(Kind.READ, (step.tool, step.server or ""), action_text(step.tool, step.args), judgement.why, personal)
+    personal, call = judgement.overrule is not Overrule.GRANT, action_text(step.tool, step.args)
+    return Grant(Kind.READ, (step.tool, step.server or ""), call, judgement.why, personal, judgement.signs)
+
+
+def may_be_write(step: Step, judgement: Judgement) -> bool:
+    """Whether only its server's hint, or ignorance of its tool, makes a step destructive."""
+    if judgement.overrule is Overrule.NOBODY or step.effect is Effect.READ:
+        return False
+    if step.effect is Effect.WRITE:
+        return MAY_DESTROY in judgement.signs
+    # A file says `destructive` of a tool that nothing explains. Of any other, that is its author's own word.
+    return judge(step.tool, step.args).unknown
+
+
+def to_write(step: Step, *, hinted: bool = False, definition: str = "") -> Grant:
+    """The grant to treat a step as an ordinary write, despite its server's hint or else ignorance of its tool."""
+    sign, why = (MAY_DESTROY, "its server says it may destroy") if hinted else (UNKNOWN, "its effect is not known")
+    call = action_text(step.tool, step.args)
+    return Grant(Kind.WRITE, (step.tool, step.server or ""), call, why, True, frozenset({sign}), definition)
 
 
 def to_send(step: Step, destination: str, results_of: frozenset[str]) -> list[Grant]:

@@ -13,6 +13,10 @@ from reelier_tui.skill.urls import HTTP_TOOLS
 
 _METHODS = {"GET": Effect.READ, "HEAD": Effect.READ, "DELETE": Effect.DESTRUCTIVE}
 _POST = (Source.METHOD, Sign(Effect.WRITE, "POST"))
+MAY_DESTROY = "server:destructive"
+"""Among a judgement's `signs`, the server's `destructiveHint`."""
+UNKNOWN = "unknown"
+"""A judgement's one sign when nothing shows what the call does."""
 _QUERIES = words.word_set("sql query graphql gql cypher statement select")
 
 
@@ -29,10 +33,12 @@ class Judgement(NamedTuple):
 
     effect: Effect
     why: str
-    """The signs in words. It quotes keywords and never a value. A grant to read holds only for this exact text."""
+    """The signs in words. It quotes keywords and never a value."""
     unknown: bool
     """Whether there was no sign at all, in which case the effect is destructive."""
     overrule: Overrule
+    signs: frozenset[str]
+    """The signs as data, such as `name:add`. A grant holds only for the very signs that it was given despite."""
 
 
 def judge(tool: str, args: Mapping[str, Json], annotations: Mapping[str, Json] = {}) -> Judgement:
@@ -41,12 +47,22 @@ def judge(tool: str, args: Mapping[str, Json], annotations: Mapping[str, Json] =
     declared = _declared_signs(annotations)
     found = [*own, *given, *declared]
     if writes := [(source, sign) for source, sign in found if sign.effect is not Effect.READ]:
-        return Judgement(stricter(*(sign.effect for _, sign in writes)), _why(writes), False, _overrule(writes))
+        effect = stricter(*(sign.effect for _, sign in writes))
+        return Judgement(effect, _why(writes), False, _overrule(writes), _as_data(writes))
     # A harmless argument vouches only for a tool that does nothing but run it.
     queries = [(source, sign) for source, sign in given if source in (Source.SQL, Source.GRAPHQL)]
     if reads := [*own, *(queries if queries and _runs_queries(tool) else ()), *declared]:
-        return Judgement(Effect.READ, _why(reads), False, Overrule.GRANT)
-    return Judgement(Effect.DESTRUCTIVE, "nothing shows what it does", True, Overrule.GRANT)
+        return Judgement(Effect.READ, _why(reads), False, Overrule.GRANT, _as_data(reads))
+    return Judgement(Effect.DESTRUCTIVE, "nothing shows what it does", True, Overrule.GRANT, frozenset({UNKNOWN}))
+
+
+def effect_to_file(tool: str, args: Mapping[str, Json], annotations: Mapping[str, Json]) -> Effect:
+    """The effect that a skill holds for a call.
+
+    A `destructiveHint` is left out where the name or the arguments show the effect: each run weighs it, by a grant.
+    """
+    declared = judge(tool, args, annotations)
+    return judge(tool, args).effect if MAY_DESTROY in declared.signs else declared.effect
 
 
 def _tool_signs(tool: str) -> list[Found]:
@@ -74,6 +90,13 @@ def _overrule(writes: list[Found]) -> Overrule:
     if any(sign.effect is Effect.DESTRUCTIVE and source is not Source.SERVER for source, sign in writes):
         return Overrule.NOBODY
     return Overrule.GRANT if writes == [_POST] else Overrule.PERSON
+
+
+def _as_data(found: list[Found]) -> frozenset[str]:
+    return frozenset(
+        f"{source.name.lower()}:{sign.effect.name.lower() if source is Source.SERVER else sign.keyword}"
+        for source, sign in found
+    )
 
 
 def _why(found: list[Found]) -> str:

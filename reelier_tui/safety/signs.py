@@ -13,7 +13,7 @@ from reelier_tui.skill.model import Effect
 class Source(StrEnum):
     """The part of a call in which a sign was found. Its value starts a clause that the sign's keyword ends.
 
-    Stored grants hold these clauses, so a changed value revokes them.
+    Stored grants hold its name and the keyword, so a change to either revokes them.
     """
 
     NAME = "its name says"

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import read_text
+from reelier_tui.safety import grants_env
 
 Syntax = tuple[str, ...]
 """Regexes for variable references. Their named groups are `name`, `default`, `known`, `file` and `input`."""
@@ -47,7 +48,9 @@ class Expansion:
         return re.sub("|".join(re.sub(r"\(\?P<\w+>", "(?:", form) for form in self.syntax), self._value, text)
 
     def variable(self, name: str, *, needed: bool = True) -> str | None:
-        if name in os.environ:
+        if name == grants_env.VARIABLE:
+            self.problems.append(f"{name} is never passed to a server")
+        elif name in os.environ:
             self.used[name] = os.environ[name]
         elif needed:
             self.problems.append(f"the environment variable {name} is not set")

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, dump_json
 from reelier_tui.replay.options import Wanted
-from reelier_tui.safety.grants import Grant
+from reelier_tui.safety.grants import Grant, described
 from reelier_tui.skill.model import Step
 from reelier_tui.tui.state import State
 from reelier_tui.tui.widgets.dialogs import Ask, Asker, Confirm
@@ -32,8 +32,8 @@ class Prompts:
 
     async def grant(self, grants: Sequence[Grant]) -> bool:
         lines: list[Line] = []
-        for grant in grants:
-            lines += [[(grant.text, "bold")], *([[(f"  {grant.detail}", "dim")]] if grant.detail else [])]
+        for text, details in described(grants).items():
+            lines += [[(text, "bold")], *([(f"  {detail}", "dim")] for detail in details)]
         lines += [[], ["It is remembered for this project, in your own settings, until this text changes."]]
         return bool(await self._ask(Confirm("This needs your grant", lines, "grant")))
 

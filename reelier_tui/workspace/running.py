@@ -62,6 +62,10 @@ class Runner:
             dry.needs.append(f"--acknowledge, because {unsure}")
         return dry
 
+    def plan(self, file: SkillFile, options: Options) -> Plan:
+        """What a run would settle before step 1, with nothing started or asked yet."""
+        return Plan(file.skill, self._clocked(options), self._context(file))
+
     async def annotations(self, file: SkillFile, steps: Sequence[Step], *, trust: bool = False) -> dict[int, Json]:
         """What the servers say of these steps' tools. No tool is called."""
         steps = [step for step in steps if not step.is_http]

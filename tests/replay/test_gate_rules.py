@@ -9,7 +9,7 @@ import pytest
 from reelier_tui.receipts.record import SkipCause
 from reelier_tui.replay.gate import Gate, NotGranted, Verdict
 from reelier_tui.replay.options import Options, Writes
-from reelier_tui.replay.required_grants import to_read
+from reelier_tui.replay.required_grants import to_read, to_write
 from reelier_tui.replay.skips import Skip
 from reelier_tui.replay.stopwatch import Stopwatch
 from reelier_tui.safety.effects import judge
@@ -125,7 +125,7 @@ def test_only_a_person_can_call_a_write_a_read():
     assert gate(trust=True).foresee(one, "test", {}) == decide(gate(trust=True), one) == refused
     assert gate(Person(False)).foresee(one, "test", {}) == Verdict(R, wants=wanted(one))
     # The server's annotations may yet make the signs those that were granted.
-    STORED.give(wanted(one)._replace(despite="its name says add; its server says it writes"))
+    STORED.give(to_read(one, judge("add_a", {}, {"readOnlyHint": False})))
     assert gate().foresee(one, "test", {}) == Verdict(R, wants=wanted(one))
     assert decide(gate(), one) == refused
     assert decide(gate(), one, route=SimpleNamespace(tool="add_a", hints={"readOnlyHint": False})) == Verdict(R)
@@ -135,7 +135,7 @@ def test_a_routed_call_is_judged_by_its_real_name_arguments_and_annotations():
     one, route = call("get_a", args={"op": "add"}), SimpleNamespace(tool="set_a", hints={"destructiveHint": True})
     verdict = decide(gate(writes=ON), one, route=route)
     why = "its name says set; an argument says add; its server says it may destroy"
-    assert verdict == skipped(D, f"destructive ({why}){NO_PERSON}", wanted(one)._replace(despite=why))
+    assert verdict == skipped(D, f"destructive ({why}){NO_PERSON}", to_read(one, judge("set_a", one.args, route.hints)))
 
 
 def test_a_destructive_call_is_confirmed_only_by_its_tools_name():
@@ -168,3 +168,65 @@ def test_what_is_not_granted_stops_the_run_and_says_so():
     assert refusal(None, A, B._replace(detail=SECRET)) == (
         f"this needs your grant:\n  {A.text}\n  {B.text}\n    [redacted]\n{way}"
     )
+
+
+def routed(one, definition="notes --stdio", **hints):
+    connection = SimpleNamespace(server=SimpleNamespace(written=definition))
+    return SimpleNamespace(tool=one.tool, hints=hints, connection=connection)
+
+
+def hinted(one, definition="notes --stdio"):
+    return routed(one, definition, destructiveHint=True)
+
+
+def test_a_hinted_write_needs_a_persons_grant_and_is_then_ordinary():
+    one = call("update_a", W)
+    with pytest.raises(NotGranted, match=r"(?s)ordinary write.*sent to notes --stdio.*reelier grant SKILL"):
+        decide(gate(writes=ON, trust=True), one, route=hinted(one))
+    assert decide(gate(person := Person(True), OFF), one, route=hinted(one)).skip and person.asked == []
+    assert decide(gate(person, ON), one, route=hinted(one)) == Verdict(W)
+    assert decide(gate(writes=ON), one, route=hinted(one)) == Verdict(W)
+    assert decide(gate(), one, route=hinted(one)) == skipped(W, "a write, and writes are off")
+    for other, definition in [(one, "notes --other"), (call("update_a", W, args={"a": 1}), "notes --stdio")]:
+        with pytest.raises(NotGranted):
+            decide(gate(writes=ON), other, route=hinted(other, definition))
+
+
+def test_a_refused_grant_to_write_leaves_the_step_to_be_confirmed():
+    one, refusing = call("update_a", W), gate(person := Person(False), ON)
+    for _ in range(2):
+        assert decide(refusing, one, route=hinted(one))[:3] == (
+            D,
+            None,
+            f"destructive ({judge('update_a', {}, hinted(one).hints).why})",
+        )
+    assert len(person.asked) == 1
+
+
+def test_an_unknown_tool_may_be_granted_as_a_write_until_its_server_warns():
+    one = call("frobnicate", D)
+    refused = skipped(D, f"destructive{NO_PERSON}, or make it an ordinary write with reelier grant SKILL")
+    assert gate(writes=ON).foresee(one, "test", {}) == refused
+    assert decide(gate(writes=ON, trust=True), one, route=routed(one)) == refused
+    assert decide(gate(Person(True), ON), one, route=routed(one)) == Verdict(W)
+    assert gate(writes=ON).foresee(one, "test", {}) == decide(gate(writes=ON), one, route=routed(one)) == Verdict(W)
+    assert decide(gate(writes=ON), one, route=hinted(one)) == refused
+
+
+def test_no_grant_reaches_a_destructive_name_argument_or_file():
+    for one in (call("delete_a", W), call("update_a", W, args={"op": "rm"}), call("update_a", D), call("purge", D)):
+        STORED.give(to_write(one, hinted=True, definition="notes --stdio"))
+        assert decide(gate(person := Person(True), ON), one, route=hinted(one)).effect is D and person.asked == []
+    for effect, tool in [(W, "update_a"), (D, "frobnicate")]:
+        one, asking = call(tool, effect, args={"op": "{{op}}"}), gate(Person(True), ON)
+        for op, expected in [("{{op}}", W), ("add", W), ("rm", D)]:
+            assert asyncio.run(asking.decide(one, "test", {"op": op}, hinted(one))).effect is expected
+
+
+def test_one_question_shows_all_the_calls_of_a_tool():
+    calls = [("update_a", {"n": 1}), ("update_b", {}), ("update_a", {"n": 2}), ("update_a", {"op": "rm"})]
+    skill = parse_skill(skill_text("job", *(step(*one, effect=W.value) for one in calls)))
+    asking = Gate(Options(writes=ON), STORED, person := Person(True), Redactor(), Stopwatch(), skill)
+    assert [decide(asking, one, route=hinted(one)).effect for one in skill.steps] == [W, W, W, D]
+    details = [[grant.detail for grant in grants] for grants in person.asked]
+    assert details == [['update_a {"n": 1}', 'update_a {"n": 2}'], ["update_b {}"]]

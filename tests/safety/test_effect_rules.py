@@ -1,6 +1,6 @@
 """Each rule that judges a call's effect, with its exact reason, since stored grants are tied to that text."""
 
-from reelier_tui.safety.effects import Judgement, Overrule, judge
+from reelier_tui.safety.effects import Overrule, judge
 from reelier_tui.safety.signs import name_signs, name_words
 from reelier_tui.safety.statements import graphql_signs, sql_signs
 from reelier_tui.safety.words import split_words, word_set
@@ -10,7 +10,7 @@ from tests.safety.tables import check, each
 R, W, D = Effect.READ, Effect.WRITE, Effect.DESTRUCTIVE
 GRANT, PERSON, NOBODY = Overrule.GRANT, Overrule.PERSON, Overrule.NOBODY
 LETTERS = {R: "r", W: "w", D: "d"}
-UNKNOWN = Judgement(D, "nothing shows what it does", True, GRANT)
+UNKNOWN = (D, "nothing shows what it does", True, GRANT)
 
 
 def spelled(signs):
@@ -199,7 +199,7 @@ def test_names_methods_and_annotations_together():
         (("get_rows", select), (R, "its name says get", False, GRANT)),
         *(((tool, select), UNKNOWN) for tool in ("x", "_", "my_sql", "run_sql_x")),
     ]:
-        assert judge(*call) == expected, call
+        assert judge(*call)[:4] == expected, call
 
 
 def writes(args, tool="get"):

@@ -20,7 +20,8 @@ from tests.support.world import skill_text, step
 ROOT = Path("/projects/shop")
 CALL = 'frobnicate {"b": "é", "a": "{{env.KEY}}"}'
 POST = 'http.post {"url": "https://a.test/q?k={{env.KEY}}"}'
-READ = Grant(Kind.READ, ("get_a", "db"), "get_a {}", "its server says it writes")
+READ = Grant(Kind.READ, ("get_a", "db"), "get_a {}", "its server says it writes", signs=frozenset({"server:write"}))
+ADDS = {"despite": "its name says add", "signs": frozenset({"name:add"})}
 
 # The files that 0.1.0 wrote for ROOT, by their names: what was asked, its detail, and what it was given despite.
 GIVEN_UNDER_0_1_0 = {
@@ -91,7 +92,7 @@ def files():
 @pytest.mark.skipif(os.name == "nt", reason="the digests are of a POSIX path")
 def test_each_grant_given_under_0_1_0_still_holds_and_gives_no_other():
     asked = one_of_each_kind()
-    assert {grant.kind for grant in asked} == set(Kind)
+    assert {grant.kind for grant in asked} == set(Kind) - {Kind.WRITE}
     (config_dir() / "grants").mkdir(parents=True)
     for grant, (stem, (ask, detail, despite)) in zip(asked, GIVEN_UNDER_0_1_0.items(), strict=True):
         entry = {"format": 1, "project": str(ROOT), "ask": ask, "detail": detail, "despite": [despite]}
@@ -134,30 +135,32 @@ def test_a_grant_holds_for_one_project_subject_call_and_set_of_signs():
     assert not grants.knows(READ._replace(subject=("get_a", "other")))
     assert not grants.knows(READ._replace(detail="get_a {1}"))
     assert not grants.knows(READ._replace(kind=Kind.FLOW))
-    other_signs = READ._replace(despite="its name says add")
+    other_signs = READ._replace(**ADDS)
     assert grants.knows(other_signs) and not grants.holds(other_signs)
     grants.give(other_signs)
     assert grants.holds(READ) and grants.holds(other_signs)
 
 
 def test_an_edit_carries_only_what_was_given():
-    grants, edited = Grants(ROOT), READ._replace(detail="get_a {1}", despite="its name says add")
+    grants, edited = Grants(ROOT), READ._replace(detail="get_a {1}", **ADDS)
     grants.carry(READ, edited)
     assert not grants.knows(edited)
     grants.give(READ)
     grants.carry(READ, edited)
-    assert grants.holds(edited._replace(despite=READ.despite)) and not grants.holds(edited)
+    assert grants.holds(edited._replace(signs=READ.signs)) and not grants.holds(edited)
 
 
 def test_a_grants_file_is_private_keeps_its_name_and_holds_no_secret():
-    Grants(ROOT).give(Grant(Kind.ORIGIN, ("https://me:hunter2@a.test",), "token=abc123"))
+    Grants(ROOT).give(grant := Grant(Kind.ORIGIN, ("https://me:hunter2@a.test",), "token=abc123"))
     [file] = files()
     assert json.loads(file.read_text()) == {
         "format": 2,
         "project": str(ROOT),
-        "ask": "Call https://me:[redacted]@a.test, an address taken from a result",
+        "key": grant.key,
+        "kind": "origin",
+        "subject": ["https://me:[redacted]@a.test"],
         "detail": "token=[redacted]",
-        "despite": [""],
+        "given": [{"terms": grant.terms, "signs": [], "despite": "", "definition": ""}],
     }
     if os.name != "nt":
         assert (file.name, file.stat().st_mode & 0o777) == ("784372e4f372eca36bc5dc4cc7b5aaa853dab287.json", 0o600)
@@ -167,7 +170,12 @@ def test_a_damaged_or_newer_file_grants_nothing():
     Grants(ROOT).give(READ)
     [file] = files()
     entry = json.loads(file.read_text())
-    for damaged in ([entry], entry | {"format": entry["format"] + 1}, entry | {"despite": READ.despite}):
+    for damaged in (
+        [entry],
+        entry | {"format": entry["format"] + 1},
+        entry | {"given": "all"},
+        entry | {"subject": []},
+    ):
         file.write_text(json.dumps(damaged))
         assert not Grants(ROOT).knows(READ)
 
@@ -219,3 +227,22 @@ def test_the_origin_that_is_known_before_a_run():
         "no address": None,
     }
     check(lambda url: required_grants.foreseen_origin({"url": url}), table)
+
+
+def test_rewording_a_reason_lapses_nothing():
+    Grants(ROOT).give(READ)
+    assert Grants(ROOT).holds(READ._replace(despite="the server calls it a write"))
+
+
+def test_the_reasons_that_0_1_0_stored_are_read_as_todays_signs():
+    for text, call in {
+        "its name says add and send; its server says it writes": ("send_and_add", {}, {"readOnlyHint": False}),
+        "an argument says where to save; a switch says create": ("get", {"save_path": "a", "create": True}),
+        "its method is POST; its URL says create": ("http.post", {"url": "https://a.test/create"}),
+        "its SQL has INSERT": ("sql", {"sql": "insert into t values (1)"}),
+        "its GraphQL has mutation": ("graphql", {"query": "mutation { a }"}),
+        "its pipeline has $merge": ("get", {"pipeline": [{"$merge": "a"}]}),
+        "its query calls insert": ("get", {"query": "db.a.insertOne({})"}),
+        "its server says it only reads": ("x", {}, {"readOnlyHint": True}),
+    }.items():
+        assert grants_v1.read_signs(text) == judge(*call).signs, text

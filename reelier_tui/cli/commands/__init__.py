@@ -7,6 +7,7 @@ COMMANDS = {
     "list": "Find the project's skills, best match first.",
     "check": "Report errors and open questions, calling nothing.",
     "resolve": "Answer a skill's open questions.",
+    "grant": "Give a skill the grants that it lacks, or manage them.",
     "run": "Replay skills, with no model.",
     "diff": "Say SAME or DRIFTED for a skill's latest run.",
     "freeze": "Make the latest passing run the baseline.",

@@ -18,7 +18,7 @@ from reelier_tui.compiler.generate.select_calls import Selection, select
 from reelier_tui.compiler.generate.titles import plain, suggest_name, titles_for
 from reelier_tui.compiler.questions.answers import accept_where
 from reelier_tui.compiler.questions.context import Context
-from reelier_tui.safety.effects import judge
+from reelier_tui.safety.effects import effect_to_file
 from reelier_tui.servers.names import lives_in_agent
 from reelier_tui.skill.clock import iso
 from reelier_tui.skill.edit import action_text, step_text
@@ -128,7 +128,7 @@ def _steps(recorded: Sequence[Recorded], hider: SecretHider, agent: str) -> list
             ("action", action_text(call.tool, args)),
             *(("assert", check) for check in assertions_for(call)),
             *binds.get(n, ()),
-            ("effect", judge(call.tool, call.args, call.annotations).effect.value),
+            ("effect", effect_to_file(call.tool, call.args, call.annotations).value),
         ]
         texts.append(step_text(n, title, bullets))
     return texts

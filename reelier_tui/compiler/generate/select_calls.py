@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from reelier_tui.base.values import Json, as_text, leaves, too_deep
 from reelier_tui.compiler.analysis.evidence import Recorded
-from reelier_tui.safety.effects import judge
+from reelier_tui.safety.effects import effect_to_file, judge
 from reelier_tui.skill.model import Effect
 from reelier_tui.skill.result import Result
 from reelier_tui.transcripts.recording import Call, Kind, Outcome, Recording, Task
@@ -49,7 +49,9 @@ def triage(call: Call) -> Triage:
         return Triage(False, False, reason, None, False)
     judgement = judge(call.tool, call.args, call.annotations)
     reason = _doubt(call)
-    return Triage(True, not reason, reason, judgement.effect, judgement.unknown)
+    # A call that its server warns of is never taken for a read here, so none is folded into another.
+    writes = effect_to_file(call.tool, call.args, call.annotations) is Effect.WRITE
+    return Triage(True, not reason, reason, Effect.WRITE if writes else judgement.effect, judgement.unknown)
 
 
 def admitted_failure(result: Result) -> str:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from reelier_tui.replay.errors import Aborted, too_large
 from reelier_tui.replay.options import MAX_RESULT_BYTES
+from reelier_tui.safety import grants_env
 from reelier_tui.servers.model import Server
 
 _INHERITED = (
@@ -60,6 +61,7 @@ class Process:
     async def start(cls, server: Server, root: Path, log: Log, inherited: Mapping[str, str] | None = None) -> "Process":
         bare = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         env, cwd = {**(inherited or bare), **server.env}, server.cwd or str(root)
+        env.pop(grants_env.VARIABLE, None)
         has_folder = bool(os.path.dirname(server.command))
         command = os.path.join(cwd, server.command) if has_folder else server.command
         try:

@@ -188,3 +188,13 @@ def test_asking_questions_loads_nothing_heavy():
     assert (
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.strip() == "[]"
     )
+
+
+def test_a_servers_destructive_hint_changes_no_effect_that_a_name_shows_and_raises_no_question():
+    tools = {"update_issue": Effect.WRITE, "write_file": Effect.WRITE, "browser_click": Effect.WRITE}
+    tools |= {"get_page": Effect.READ, "delete_file": Effect.DESTRUCTIVE, "twiddle": Effect.DESTRUCTIVE}
+    hint = {"destructiveHint": True}
+    skill, evidence, *_ = compiled("Go", *(call(tool, {}, annotations=hint) for tool in tools))
+    assert {step.tool: step.effect for step in skill.steps} == tools
+    assert [question for question in open_questions(skill, evidence) if question.kind == "effect"] == []
+    assert [step.effect for step in settle_effects(skill, dict.fromkeys(range(1, 7), hint)).steps] == [*tools.values()]
