@@ -30,6 +30,7 @@ def test_no_rows(text):
     "text",
     [
         *("", "Error: relation does not exist", "Sorry, no data", "Hello, world", "No, sorry.\nPlease, retry."),
+        *("Query failed,try again", "Total 1,234 rows", "a,b\n1,2\n\n(5 rows)", "a,b c.\nx,1\ny,2"),
         *("a,b\n1", "a,a\n1,2", 'a,b\n1,"x', "a,b\n1,2\n\n3,4", "a,b;c\n1,2;3", "1,2\n3,4", "```\na,b\n1,2"),
         *(PSQL.rpartition("\n")[0], BOXED.rpartition("\n")[0], MARKDOWN[:-6], f"{MARKDOWN}\n\n{MARKDOWN}"),
         *(f"{MARKDOWN}\n... 40 more rows", f"{MARKDOWN}\n\nShowing 2 of 42", "bad array: []", '{"error": "x"}'),

@@ -33,9 +33,17 @@ def comparable(values: list[Json]) -> list[Json]:
     return values
 
 
+def _blanks_as_null(keyed: list[tuple[Json, Json]]) -> list[tuple[Json, Json]]:
+    """A table's empty cell among numbers is null. As a string, it would have "10" ordered before "9"."""
+    filled = [key for key, _ in keyed if key not in ("", None, MISSING)]
+    if filled and all(type_name(as_number(key)) == "number" for key in filled):
+        return [(None if key == "" else key, item) for key, item in keyed]
+    return keyed
+
+
 def _ranked(keyed: list[tuple[Json, Json]], name: str) -> list[tuple[Json, Json]]:
     """The items that have a key, each after that key in a form that can be compared."""
-    found = [(key, item) for key, item in keyed if key is not None and key is not MISSING]
+    found = [(key, item) for key, item in _blanks_as_null(keyed) if key is not None and key is not MISSING]
     if {type_name(key) for key, _ in found} not in ({"number"}, {"string"}, set()):
         raise ReelierError(f"{name} needs that field to be all numbers or all strings")
     return list(zip(comparable([key for key, _ in found]), (item for _, item in found), strict=True))
@@ -65,7 +73,7 @@ def _sort(arguments: Arguments) -> Apply:
         if lacking := [n for n, (key, _) in enumerate(keyed, 1) if key is MISSING]:
             raise ReelierError(f"|sort({written}): item {lacking[0]} has no field {name}")
         ranked = sorted(_ranked(keyed, f"|sort({written})"), key=itemgetter(0), reverse=written.startswith("-"))
-        return [item for _, item in ranked] + [item for key, item in keyed if key is None]
+        return [item for _, item in ranked] + [item for key, item in _blanks_as_null(keyed) if key is None]
 
     return apply
 

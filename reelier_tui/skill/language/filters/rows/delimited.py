@@ -11,7 +11,9 @@ from reelier_tui.skill.language.filters.rows.records import records
 
 _DELIMITERS = ",\t;"
 _QUOTED = re.compile(r'"[^"]*"')
-_SENTENCE = re.compile(r"[,;] |[.!?:]$")
+_SENTENCE = re.compile(r"[,;] |[!?:]$| \w+\.$")
+_INTRODUCTION = re.compile(r"(?:[^,;\t]|[,;] |(?<=\d),(?=\d{3}\b))*[:.]")
+_NAME = re.compile(r"[^\W\d][\w.-]*|[A-Z]\w*(?: [A-Z]\w*){1,3}")
 
 
 def delimited_rows(text: str, declared: bool) -> list[Json] | None:
@@ -19,7 +21,7 @@ def delimited_rows(text: str, declared: bool) -> list[Json] | None:
     lines = list(io.StringIO(text, newline=""))
     for at, line in enumerate(lines):
         above = lines[at - 1].strip() if at else ""
-        if not line.strip() or (above and not above.endswith((":", "."))):
+        if not line.strip() or (above and not _INTRODUCTION.fullmatch(above)):
             continue
         if delimiters := _header_delimiters(line) or ("," if declared else ""):
             return _read(lines[at:], delimiters)
@@ -61,6 +63,6 @@ def _table(lines: list[str], delimiter: str) -> list[Json]:
     rest = [line.strip() for line in lines[reader.line_num :] if line.strip()]
     if any(len(header) == 1 or (delimiter in line and not re.search(r"[,;] .*[.!?]$", line[-200:])) for line in rest):
         raise ReelierError("|rows: more rows or another table follow the end of the table")
-    if not rows and (spaced or rest or any(len(name.split()) > 3 for name in header)):
+    if not rows and (spaced or rest or not all(map(_NAME.fullmatch, header))):
         raise ReelierError("|rows found no table, only a line that may be a sentence")
     return records([name.strip() for name in header], rows)

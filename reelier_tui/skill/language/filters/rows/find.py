@@ -15,6 +15,7 @@ _FENCE = re.compile(r"^ {0,3}(?:`{3,}|~{3,}) ?(\w*)[ \t\r]*$\n?", re.MULTILINE)
 _ERROR = re.compile(r"\s*(?:\w*error|fatal|exception|traceback)\b[^,;|\t\n:]{0,80}:", re.IGNORECASE)
 # A line that is no row, since it has no bar, tab, quote or tight comma.
 _NOTE = re.compile(r"^(?:[^|\t\n,;'\"]|[,;] |(?<=\d),(?=\d{3}\b)){1,200}$", re.MULTILINE)
+_COUNT = re.compile(r"\(?([0-9]+) rows?(?: returned| in set)?[.)]?")
 _CUT = re.compile(
     r"^\W*(?:\.\.\.|…)|(?<!not )\b(?:truncated|omitted)\b|\d more (?:row|line|record|result|item)"
     r"|\b(?:showing|first) (?:first )?([\d,]+) (?:rows )?(?:out )?of (?!\1\b)\d",
@@ -36,7 +37,9 @@ def _rows(value: Json) -> Json:
     if len(tables) > 1:
         raise ReelierError(f"|rows found {len(tables)} tables, and needs one")
     for note in _NOTE.finditer(text):
-        if _CUT.search(note[0]) and not _is_cell_text(note[0].strip(), tables[0]):
+        count = _COUNT.fullmatch(note[0].strip())
+        is_short = _CUT.search(note[0]) or (count and int(count[1]) > len(tables[0]))
+        if is_short and not _is_cell_text(note[0].strip(), tables[0]):
             raise cut(f"the text says {brief(note[0])}")
     return tables[0]
 
