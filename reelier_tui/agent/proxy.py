@@ -16,7 +16,7 @@ from typing import NamedTuple
 from reelier_tui.agent.recorder import NOTE, START, STOP, TOOLS, Recorder
 from reelier_tui.agent.trace import Trace
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import Json
+from reelier_tui.base.values import Json, dump_json, load_json
 from reelier_tui.replay.errors import NoAnswer
 from reelier_tui.replay.routes import learn_secrets
 from reelier_tui.replay.transport.process import Log, Process
@@ -231,10 +231,10 @@ def _named_tools(page: Message) -> list[Message]:
 
 def _parsed(line: bytes) -> Message:
     with suppress(ValueError, RecursionError):
-        if isinstance(message := json.loads(line), dict):
+        if isinstance(message := load_json(line), dict):
             return message
     return {}
 
 
 def _line(message: Message) -> bytes:
-    return json.dumps(message, separators=(",", ":")).encode()
+    return dump_json(message).encode()

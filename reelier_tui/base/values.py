@@ -1,11 +1,14 @@
 """JSON values: reading, writing, walking and comparing them."""
 
 import json
+import marshal
 import math
+import os
 from collections.abc import Callable, Iterator
 from enum import Enum
 from typing import Any, Final
 
+from reelier_tui.base.numbers import Numeral, read_finite, read_float, read_integer, same_number
 from reelier_tui.base.text import UNPRINTABLE, one_line
 
 Json = Any
@@ -25,19 +28,36 @@ class Missing(Enum):
 MISSING: Final = Missing.MISSING
 
 
-def finite_number(text: str) -> float:
-    if not math.isfinite(number := float(text)):
-        raise ValueError(f"{one_line(text, 20)} is not a JSON number")
-    return number
+DECODER = json.JSONDecoder(parse_constant=read_finite, parse_float=read_finite)
+_LONG_INTEGERS = json.JSONDecoder(parse_constant=read_finite, parse_float=read_finite, parse_int=read_integer)
+_UNQUOTE = f"<{os.urandom(8).hex()}>"
+"""Stands at both ends of a string that `dump_json` writes without its quotes. No data can guess it."""
 
 
-DECODER = json.JSONDecoder(parse_constant=finite_number, parse_float=finite_number)
+def decode_at(text: str, start: int = 0, decoder: json.JSONDecoder = DECODER) -> tuple[Json, int]:
+    """`raw_decode`, for integers of any length too. A hook for them would slow every text, so it comes second."""
+    try:
+        return decoder.raw_decode(text, start)
+    except json.JSONDecodeError:
+        raise
+    except ValueError:
+        return _LONG_INTEGERS.raw_decode(text, start)
+
+
+def load_json(text: str | bytes) -> Json:
+    """`json.loads`, with numbers that keep their digits. Unlike `parse_json`, it takes NaN and any depth."""
+    try:
+        return json.loads(text, parse_float=read_float)
+    except json.JSONDecodeError:
+        raise
+    except ValueError:
+        return json.loads(text, parse_float=read_float, parse_int=read_integer)
 
 
 def read_json_at(text: str, start: int) -> tuple[Json, int]:
     """The value that starts at an offset, and the offset where it ends. Raises ValueError."""
     try:
-        value, end = DECODER.raw_decode(text, start)
+        value, end = decode_at(text, start)
         if end - start <= 2 * MAX_DEPTH or not too_deep(value):
             return value, end
     except RecursionError:
@@ -69,11 +89,49 @@ def too_deep(value: Json) -> bool:
     return bool(level)
 
 
-def dump_json(value: Json, *, indent: int | None = None, spaced: bool = False) -> str:
+def dump_json(value: Json, *, indent: int | None = None, spaced: bool = False, sort_keys: bool = False) -> str:
     """Serialise JSON, escaping whatever a terminal would act on or UTF-8 cannot encode."""
     separators = (",", ": ") if indent else (", ", ": ") if spaced else (",", ":")
-    text = json.dumps(value, ensure_ascii=False, indent=indent, separators=separators)
+    # `json` has no hook for floats, so a numeral goes through it as a marked string.
+    marked = value if _is_plain(value) else _map_numerals(value, lambda number: f"{_UNQUOTE}{number.text}{_UNQUOTE}")
+    text = json.dumps(marked, ensure_ascii=False, indent=indent, separators=separators, sort_keys=sort_keys)
+    if marked is not value:
+        text = text.replace(f'"{_UNQUOTE}', "").replace(f'{_UNQUOTE}"', "")
     return UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def has_numerals(value: Json) -> bool:
+    found: list[Numeral] = []
+    if not _is_plain(value):
+        _map_numerals(value, found.append)
+    return bool(found)
+
+
+def rounded(value: Json) -> Json:
+    """The value with plain floats for its numerals, as grants and signatures cover it."""
+    return _map_numerals(value, lambda number: float(number) if math.isfinite(number) else number)
+
+
+def _is_plain(value: Json) -> bool:
+    """Whether a value holds built-in types only. `marshal` refuses subclasses, and walks far faster than Python."""
+    try:
+        marshal.dumps(value, 2)
+    except ValueError:
+        return False
+    return True
+
+
+_SCALARS = frozenset((str, int, float, bool, type(None)))
+
+
+def _map_numerals(value: Json, change: Callable[[Numeral], Json]) -> Json:
+    if type(value) is Numeral:
+        return change(value)
+    if isinstance(value, dict):
+        return {key: item if type(item) in _SCALARS else _map_numerals(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [item if type(item) in _SCALARS else _map_numerals(item, change) for item in value]
+    return value
 
 
 def as_text(value: Json) -> str:
@@ -98,13 +156,15 @@ def brief(value: Json, limit: int = 80) -> str:
 
 
 def same(left: Json, right: Json) -> bool:
-    """JSON's equality: unlike Python's, true is not 1."""
+    """JSON's equality: unlike Python's, true is not 1, and every digit of a number counts."""
     if type_name(left) != type_name(right):
         return False
     if isinstance(left, dict):
         return left.keys() == right.keys() and all(same(item, right[key]) for key, item in left.items())
     if isinstance(left, list):
         return len(left) == len(right) and all(map(same, left, right))
+    if type(left) is Numeral or type(right) is Numeral:
+        return same_number(left, right)
     return bool(left == right)
 
 

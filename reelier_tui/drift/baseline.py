@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import reduce
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import Json, dump_json
+from reelier_tui.base.values import Json, dump_json, load_json
 from reelier_tui.drift.shape import Shape, from_lines, result_shape, to_lines, union
 from reelier_tui.drift.shape_paths import is_covered
 from reelier_tui.skill import identity
@@ -133,7 +133,7 @@ class Baseline:
     def from_text(cls, text: str) -> "Baseline":
         remedy = "Restore it from version control, or delete it and freeze a passing run."
         try:
-            data = json.loads(text.removeprefix("\ufeff"))
+            data = load_json(text.removeprefix("\ufeff"))
             if data["format"] > FORMAT:
                 raise ReelierError("a newer Reelier wrote this baseline", remedy="Upgrade to read it.")
             at = datetime.fromisoformat(data["at"]) if "at" in data else None

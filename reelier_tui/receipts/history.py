@@ -1,6 +1,5 @@
 """A skill's run records, one a line. They are read from the end, so a long history costs nothing."""
 
-import json
 import os
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import file_name
-from reelier_tui.base.values import Json
+from reelier_tui.base.values import Json, load_json
 from reelier_tui.receipts.record import FORMAT, RunRecord
 from reelier_tui.receipts.state import SkillId, State, append_lines, saving
 
@@ -68,7 +67,7 @@ class History:
     def _entries(self) -> Iterator[tuple[dict[str, Json], RunRecord]]:
         for line in _lines_backwards(self.file):
             try:
-                data = json.loads(line)
+                data = load_json(line)
             except (ValueError, RecursionError):
                 continue
             if not isinstance(data, dict) or data.get("skillPath", self.skill.path) != self.skill.path:

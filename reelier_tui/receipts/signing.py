@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import config_dir, read_text, write_atomic
 from reelier_tui.base.text import one_line
-from reelier_tui.base.values import Json, brief, parse_json, same
+from reelier_tui.base.values import Json, brief, parse_json, rounded, same
 from reelier_tui.receipts.page import address, embedded_receipt, page
 from reelier_tui.receipts.record import RunRecord
 from reelier_tui.receipts.wording import CAVEAT, counts
@@ -43,7 +43,8 @@ class Signer:
 
     def sign(self, record: Mapping[str, Json]) -> dict[str, Json]:
         """The signed receipt: the record, its signature and the public key that checks it."""
-        return _receipt(record, self.key.sign(digest(record).encode()), self.key.public_key())
+        # A digest covers a float's digits only, so the receipt shows no others.
+        return _receipt(rounded(dict(record)), self.key.sign(digest(record).encode()), self.key.public_key())
 
 
 class Verified(NamedTuple):
@@ -125,7 +126,9 @@ def _read_receipt(text: str) -> dict[str, Json]:
     if "signature" not in receipt:
         raise ReelierError("the receipt has no signature", remedy=_DISTRUST)
     # Parsing forgets a repeated key and a number's last digits, and another reader might show just those.
-    json.loads(text.strip("\ufeff \t\r\n"), object_pairs_hook=_refuse_repeats, parse_float=_refuse_rounding)
+    json.loads(
+        text.strip("\ufeff \t\r\n"), object_pairs_hook=_refuse_repeats, parse_float=_refuse_rounding, parse_int=str
+    )
     return receipt
 
 

@@ -1,7 +1,6 @@
 """The project's `.reelier/` folder: private to the user, and ignoring itself in git."""
 
 import hashlib
-import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import file_name, read_text, write_atomic
-from reelier_tui.base.values import Json, dump_json
+from reelier_tui.base.values import Json, dump_json, load_json
 
 FOLDER = ".reelier"
 
@@ -60,7 +59,7 @@ class State:
         """Read a JSON file of the state folder. None if it is missing or damaged, since these can be made again."""
         path = self.folder.joinpath(*parts)
         try:
-            return json.loads(read_text(path, limit=4 << 30)) if path.exists() else None
+            return load_json(read_text(path, limit=4 << 30)) if path.exists() else None
         except (ValueError, RecursionError):
             return None
 

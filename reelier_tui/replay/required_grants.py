@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import Json
+from reelier_tui.base.values import Json, rounded
 from reelier_tui.replay.inputs import known_later
 from reelier_tui.safety.effects import MAY_DESTROY, UNKNOWN, Judgement, Overrule, judge
 from reelier_tui.safety.grants import Grant, Kind
@@ -26,7 +26,7 @@ def to_use(server: Server, root: Path) -> list[Grant]:
 
 def to_read(step: Step, judgement: Judgement) -> Grant:
     """The grant to treat a step as a read, although its call is not shown to be one."""
-    personal, call = judgement.overrule is not Overrule.GRANT, action_text(step.tool, step.args)
+    personal, call = judgement.overrule is not Overrule.GRANT, action_text(step.tool, rounded(step.args))
     return Grant(Kind.READ, (step.tool, step.server or ""), call, judgement.why, personal, judgement.signs)
 
 
@@ -43,7 +43,7 @@ def may_be_write(step: Step, judgement: Judgement) -> bool:
 def to_write(step: Step, *, hinted: bool = False, definition: str = "") -> Grant:
     """The grant to treat a step as an ordinary write, despite its server's hint or else ignorance of its tool."""
     sign, why = (MAY_DESTROY, "its server says it may destroy") if hinted else (UNKNOWN, "its effect is not known")
-    call = action_text(step.tool, step.args)
+    call = action_text(step.tool, rounded(step.args))
     return Grant(Kind.WRITE, (step.tool, step.server or ""), call, why, True, frozenset({sign}), definition)
 
 
@@ -52,7 +52,7 @@ def to_send(step: Step, destination: str, results_of: frozenset[str]) -> list[Gr
     names = dict.fromkeys(hole.env for hole in step.holes if hole.env)
     if not step.is_http:
         # An MCP call's own text says where its values go, so the grant is tied to that.
-        return [Grant(Kind.ENV, (name, "", destination), action_text(step.tool, step.args)) for name in names]
+        return [Grant(Kind.ENV, (name, "", destination), action_text(step.tool, rounded(step.args))) for name in names]
     grants = [Grant(Kind.ENV, (name, destination, "")) for name in names]
     return grants + [Grant(Kind.FLOW, (server, destination)) for server in sorted(results_of)]
 

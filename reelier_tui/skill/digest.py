@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import math
 import re
 
+from reelier_tui.base.numbers import Numeral
 from reelier_tui.base.values import Json
 
 
@@ -17,10 +19,12 @@ def canonical(value: Json) -> str:
         return "{" + ",".join(f"{canonical(key)}:{canonical(value[key])}" for key in sorted(value, key=_order)) + "}"
     if isinstance(value, list | tuple):
         return "[" + ",".join(map(canonical, value)) + "]"
+    if isinstance(value, Numeral) and math.isinf(value):
+        return value.text
     if isinstance(value, float):
         import rfc8785
 
-        return rfc8785.dumps(value).decode()
+        return rfc8785.dumps(float(value)).decode()
     # Integers keep all their digits, so that no two that differ share a digest.
     return re.sub("[\ud800-\udfff]", lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
 

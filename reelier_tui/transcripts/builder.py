@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from reelier_tui.base.numbers import Numeral
 from reelier_tui.base.text import one_line, plural
 from reelier_tui.base.values import MAX_DEPTH, Json, map_strings, too_deep
 from reelier_tui.servers.agents import Agent
@@ -133,7 +134,7 @@ class RecordingBuilder:
 
     def add_tokens(self, key: object, tokens: float) -> None:
         """Count a reply's tokens. Agents repeat the figure as it grows, so the largest under a key wins."""
-        if type(tokens) not in (int, float):
+        if type(tokens) not in (int, float, Numeral):
             raise TypeError("a count of tokens is a number")
         if tokens > 0:
             spent = self._token_owners.setdefault(key, self.tasks[-1]).tokens
@@ -182,7 +183,7 @@ class RecordingBuilder:
         if call.invocation.kind not in REPLAYABLE_KINDS or self.skim:
             result = _UNKNOWN if self.skim else Result(excerpt=excerpt(result.body or result.excerpt))
         call.outcome, call.result, call.ended = outcome, result, at
-        call.ms = float(ms) if type(ms) in (int, float) and ms >= 0 else None
+        call.ms = float(ms) if type(ms) in (int, float, Numeral) and ms >= 0 else None
         self._close(key, call)
         self._said = ""
         self.touch(at)

@@ -14,7 +14,8 @@ from typing import BinaryIO, NamedTuple
 
 from reelier_tui.base.errors import ReelierError, UnreadableFile
 from reelier_tui.base.files import read_text
-from reelier_tui.base.values import DECODER, MAX_DEPTH, Json, finite_number
+from reelier_tui.base.numbers import read_finite
+from reelier_tui.base.values import DECODER, MAX_DEPTH, Json, decode_at
 
 LINE_LIMIT = 64 << 20
 DOCUMENT_LIMIT = 256 << 20
@@ -32,7 +33,7 @@ _BUFFER = 1 << 20
 """The size of a read. It is large because a thread that releases the GIL for many short reads starves the others."""
 _ZSTD = b"\x28\xb5\x2f\xfd"
 # The hook is Python code, so other threads get their turn in the middle of a large document.
-_DOCUMENT = json.JSONDecoder(parse_constant=finite_number, parse_float=finite_number, object_hook=lambda found: found)
+_DOCUMENT = json.JSONDecoder(parse_constant=read_finite, parse_float=read_finite, object_hook=lambda found: found)
 
 
 class LineFilter(NamedTuple):
@@ -116,7 +117,7 @@ def opened(path: Path, buffer: int = 4096) -> Iterator[BinaryIO]:
 def parse_line(line: bytes | str) -> Json:
     try:
         text = (line if isinstance(line, str) else line.decode()).lstrip("\ufeff \t")
-        record, end = (DECODER if len(text) < _BUFFER else _DOCUMENT).raw_decode(text)
+        record, end = decode_at(text, 0, DECODER if len(text) < _BUFFER else _DOCUMENT)
     except (ValueError, RecursionError):
         return None
     return None if text[end:].strip() else record
@@ -129,7 +130,7 @@ def read_document(path: Path) -> tuple[Json, ...]:
     content, end = re.compile(r"[^\s\ufeff]"), 0
     try:
         while start := content.search(text, end):
-            value, end = _DOCUMENT.raw_decode(text, start.start())
+            value, end = decode_at(text, start.start(), _DOCUMENT)
             records += value if isinstance(value, list) else [value]
     except RecursionError:
         raise ReelierError(f"the file is nested more than {MAX_DEPTH} levels deep", path=path) from None

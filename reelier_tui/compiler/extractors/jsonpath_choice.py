@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from reelier_tui.base.numbers import is_number
 from reelier_tui.base.values import Json, Location
 from reelier_tui.compiler.analysis.heuristics import is_id_key, nouns
 from reelier_tui.compiler.analysis.literals import key_of
@@ -59,7 +60,7 @@ def _by_extreme(table: Table, index: int, test: Filter | None, hints: Hints) -> 
     sizes = [
         field
         for field, value in plain.items()
-        if type(as_number(value)) in (int, float) and field not in times and not is_id_key(key_of(field))
+        if is_number(as_number(value)) and field not in times and not is_id_key(key_of(field))
     ]
     # The highest priority is mostly 1, or P1.
     ranks = [
@@ -98,4 +99,4 @@ def _by_extreme(table: Table, index: int, test: Filter | None, hints: Hints) -> 
 def _is_time(key: str, value: Json) -> bool:
     if isinstance(value, str):
         return bool(re.match(r"\d{4}-\d\d-\d\d|1\d{9}\.\d+\Z", value))
-    return type(value) in (int, float) and value > 1e9 and not is_id_key(key)
+    return is_number(value) and value > 1e9 and not is_id_key(key)

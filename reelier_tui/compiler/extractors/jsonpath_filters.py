@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cached_property, reduce
 from typing import NamedTuple
 
+from reelier_tui.base.numbers import is_number
 from reelier_tui.base.values import Json, Location, brief, dump_json, leaves, parse_json, type_name
 from reelier_tui.compiler.analysis.heuristics import (
     FILLER,
@@ -129,7 +130,7 @@ def filters(table: Table, index: int, taken: Location, hints: Hints) -> Iterator
         key, matches = key_of(field), table.holders[field, repr(value)]
         state = _is_state(field)
         if key and not is_id_key(key) and field != taken and len(table.items) <= _SEARCHED:
-            if type(value) in (int, float):
+            if is_number(value):
                 yield from _by_bound(table, field, value, hints)
             elif isinstance(value, str) and re.match(r"\d{4}-\d\d-\d\d", value):
                 yield from (one for one in _by_day(table, field, value, hints) if len(one.matches) < len(table.items))
@@ -228,7 +229,7 @@ def _by_bound(table: Table, field: Location, value: float, hints: Hints) -> Iter
             :3
         ]:
             bound = parse_json(said.replace(",", ""))
-            if type(bound) in (int, float) and passes(value, bound):
+            if is_number(bound) and passes(value, bound):
                 matches = table.where(field, passes, bound)
                 named = any(noun in hints.asked.stems for noun in nouns(key_of(field)))
                 score = Score(Reason.BOUND_OF_NAMED_FIELD if named else Reason.BOUND)

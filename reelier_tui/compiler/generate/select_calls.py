@@ -1,12 +1,11 @@
 """Selects the recorded calls that become steps, and says why each of the others is left out."""
 
-import json
 import re
 from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
-from reelier_tui.base.values import Json, as_text, leaves, too_deep
+from reelier_tui.base.values import Json, as_text, dump_json, leaves, too_deep
 from reelier_tui.compiler.analysis.evidence import Recorded
 from reelier_tui.safety.effects import effect_to_file, judge
 from reelier_tui.skill.model import Effect
@@ -126,7 +125,7 @@ def select(recording: Recording, task: int | None, picked: Collection[str] | Non
         for call in current.calls:
             verdict = triage(call)
             key = (
-                json.dumps([call.server, call.tool, call.args], sort_keys=True)
+                dump_json([call.server, call.tool, call.args], sort_keys=True)
                 if call.kind in (Kind.MCP, Kind.HTTP)
                 else ""
             )

@@ -1,7 +1,6 @@
 """Everything that touches the MCP SDK as a client. Importing it takes a second, so servers start first."""
 
 import asyncio
-import json
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -17,11 +16,19 @@ from mcp.shared.message import SessionMessage
 from pydantic import ValidationError
 
 from reelier_tui.base.text import plural
-from reelier_tui.base.values import MAX_DEPTH, Json, as_text, too_deep
+from reelier_tui.base.values import MAX_DEPTH, Json, as_text, load_json, too_deep
 from reelier_tui.base.version import VERSION
 from reelier_tui.receipts.record import Fault
-from reelier_tui.replay.errors import Aborted, NoAnswer, explain, root_cause, too_large
+from reelier_tui.replay.errors import Aborted, NoAnswer, explain, root_cause
 from reelier_tui.replay.options import MAX_RESULT_BYTES
+from reelier_tui.replay.transport.digits import (
+    ExactClient,
+    pack_results,
+    packed_arguments,
+    packed_result,
+    unpacked,
+    wire_bytes,
+)
 from reelier_tui.replay.transport.process import Log, Process
 from reelier_tui.servers.model import Server
 from reelier_tui.skill.result import Result
@@ -33,23 +40,6 @@ _REFUSALS = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND)
 # Left alone, the SDK's warnings would reach standard error, unredacted and over the screen.
 for _name in ("mcp", "client", "httpx2"):
     logging.getLogger(_name).addHandler(logging.NullHandler())
-
-
-class _Capped(httpx2.AsyncByteStream):
-    """A response body with a size limit. The SDK limits an event's size, but reads a plain answer whole."""
-
-    def __init__(self, stream: Json) -> None:
-        self._stream = stream
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        size = 0
-        async for chunk in self._stream:
-            if (size := size + len(chunk)) > MAX_RESULT_BYTES:
-                raise httpx2.ReadError(str(too_large("its answer")))
-            yield chunk
-
-    async def aclose(self) -> None:
-        await self._stream.aclose()
 
 
 class Session:
@@ -110,7 +100,7 @@ class Session:
 
         try:
             answer = await self._client.session.call_tool(
-                tool, args, progress_callback=progress, allow_input_required=True
+                tool, args, meta=packed_arguments(args), progress_callback=progress, allow_input_required=True
             )
         except ValidationError:
             raise NoAnswer(Fault.PROTOCOL_ERROR, "its answer is not an MCP tool result") from None
@@ -126,12 +116,12 @@ class Session:
             raise await self._lost(error) from None
         if not isinstance(answer, types.CallToolResult):
             raise NoAnswer(Fault.ASKS_FOR_INPUT, "the server asks for input, which a replay cannot give")
-        if too_deep(answer.structured_content):
+        if too_deep(structured := unpacked(answer.structured_content)):
             raise NoAnswer(Fault.TOO_LARGE, f"its answer is nested more than {MAX_DEPTH} levels deep")
         texts = [block.text for block in answer.content if isinstance(block, types.TextContent)]
         media = [block.type for block in answer.content if not isinstance(block, types.TextContent)]
         excerpt = ", ".join(plural(media.count(kind), f"{kind} block") for kind in dict.fromkeys(media))
-        return Result(500 if answer.is_error else 200, "\n".join(texts), answer.structured_content, excerpt=excerpt)
+        return Result(500 if answer.is_error else 200, "\n".join(texts), structured, excerpt=excerpt)
 
     async def _lost(self, error: Exception) -> NoAnswer:
         if self._process is None:
@@ -176,12 +166,11 @@ class Session:
 
         async def note_status(response: httpx2.Response) -> None:
             self._status = response.status_code
-            if "event-stream" not in response.headers.get("content-type", ""):
-                response.stream = _Capped(response.stream)
+            pack_results(response)
             self.authorization = response.request.headers.get("authorization", self.authorization)
 
         def http_client(headers: Mapping[str, str] | None = None, timeout: Json = None, auth: Json = None) -> Json:
-            return httpx2.AsyncClient(headers=headers, auth=auth, timeout=None, event_hooks={"response": [note_status]})
+            return ExactClient(headers=headers, auth=auth, timeout=None, event_hooks={"response": [note_status]})
 
         if self._server.transport == "sse":
             async with sse_client(url, headers, httpx_client_factory=http_client, auth=auth, **_EVENTS) as streams:
@@ -211,7 +200,8 @@ class Session:
         async def write() -> None:
             with from_client, suppress(OSError):
                 async for item in from_client:
-                    await process.send(item.message.model_dump_json(by_alias=True, exclude_unset=True).encode())
+                    message = item.message.model_dump(by_alias=True, mode="json", exclude_unset=True)
+                    await process.send(wire_bytes(message))
 
         tasks = [asyncio.create_task(read()), asyncio.create_task(write())]
         try:
@@ -228,7 +218,7 @@ class Session:
             if b'"jsonrpc"' in line:
                 # `json` takes the lone surrogates that the SDK's own parser refuses.
                 with suppress(ValueError, RecursionError):
-                    data = json.loads(line.decode(errors="replace"))
+                    data = packed_result(load_json(line.decode(errors="replace")))
                     messages.append(types.jsonrpc_message_adapter.validate_python(data, by_name=False))
                     continue
             others.append(line)
