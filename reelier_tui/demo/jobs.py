@@ -7,7 +7,7 @@ from pathlib import Path
 from reelier_tui.base.text import plural
 from reelier_tui.demo.script import ScriptedAgent
 from reelier_tui.demo.world import World
-from reelier_tui.skill.paths import embedded_json
+from reelier_tui.skill.language.filters.parsing import embedded_json
 
 
 async def morning_triage(agent: ScriptedAgent, api: str) -> None:

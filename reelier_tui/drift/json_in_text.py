@@ -3,7 +3,7 @@
 import re
 
 from reelier_tui.base.values import MISSING, Json, dump_json, parse_json
-from reelier_tui.skill.paths import embedded_json
+from reelier_tui.skill.language.filters.parsing import embedded_json
 
 MAX_DECODE_DEPTH = 20
 """Below this depth, JSON inside a string is not decoded, since each decoding can add a whole result's depth."""

@@ -29,6 +29,8 @@ class Exchange(NamedTuple):
     item: str = ""
     """Which item of an `each` step this call was for, such as `key = "PLAT-7"`."""
     ok: bool = True
+    page: int = 0
+    """Which page of a step with `pages` it asked for, from 1."""
 
 
 class StepBodies(NamedTuple):
@@ -90,7 +92,7 @@ def load_bodies(state: State, skill: SkillId, record: RunRecord) -> Bodies | Non
 
 def _exchange(data: Mapping[str, Json]) -> Exchange:
     result = None if data["result"] is None else Result.from_json(data["result"])
-    return Exchange(data["args"], result, data["item"], data["ok"])
+    return Exchange(data["args"], result, data["item"], data["ok"], data.get("page", 0))
 
 
 def _name(record: RunRecord) -> str:

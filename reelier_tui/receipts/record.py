@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import duration
@@ -27,6 +28,9 @@ class Fault(StrEnum):
     CHECK = "check"
     TOOL_ERROR = "tool error"
     EACH = "each"
+    PAGES = "pages"
+    WHEN = "when"
+    OLD_BINDS = "old binds"
     BAD_REQUEST = "bad request"
     TIMEOUT = "timeout"
     CRASH = "crash"
@@ -50,6 +54,8 @@ class SkipCause(StrEnum):
     GATE = "gate"
     UNCONFIRMED = "unconfirmed"
     NEEDS = "needs"
+    WHEN = "when"
+    """One of its conditions is false, or one of a step that it needs."""
     HALTED = "halted"
     DOUBT = "doubt"
     NOT_CHOSEN = "not chosen"
@@ -60,6 +66,31 @@ class Write(StrEnum):
     SENT = "sent"
     """The server answered, whatever it said."""
     MAY_HAVE_HAPPENED = "may have happened"
+
+
+NOT_SENT = "not sent"
+
+
+class ItemWrite(NamedTuple):
+    """One call of a looped write."""
+
+    item: str
+    """Its label, such as `issue.number = 12`."""
+    args: dict[str, Json]
+    write: Write | None = None
+    """None if it was not sent."""
+
+    @property
+    def state(self) -> str:
+        return self.write or NOT_SENT
+
+    def to_json(self) -> dict[str, Json]:
+        return {"item": self.item, "args": self.args, "writeState": self.state}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Json]) -> "ItemWrite":
+        state = data["writeState"]
+        return cls(data.get("item", ""), data.get("args", {}), None if state == NOT_SENT else Write(state))
 
 
 @dataclass(frozen=True)
@@ -83,7 +114,13 @@ class StepRecord:
     write: Write | None = None
     attempts: int = 1
     items: int | None = None
-    """How many items a step with `each` was called for."""
+    """How many items a step with `each` had, after its conditions."""
+    pages: int | None = None
+    """How many pages a step with `pages` read, over all its items."""
+    item_writes: tuple[ItemWrite, ...] = ()
+    """For a looped write, each item's call. A skipped one has those that it would make."""
+    skip: str = ""
+    """The `SkipCause` of a skipped step. Records of 0.1.0 have none."""
 
     def to_json(self) -> dict[str, Json]:
         extras = {
@@ -97,6 +134,9 @@ class StepRecord:
             "writeState": self.write,
             "attempts": self.attempts if self.attempts > 1 else None,
             "items": self.items,
+            "pages": self.pages,
+            "itemWrites": [item.to_json() for item in self.item_writes],
+            "skipCause": self.skip,
         }
         return {
             "n": self.n,
@@ -125,6 +165,9 @@ class StepRecord:
             write=Write(data["writeState"]) if "writeState" in data else None,
             attempts=data.get("attempts", 1),
             items=data.get("items"),
+            pages=data.get("pages"),
+            item_writes=tuple(map(ItemWrite.from_json, data.get("itemWrites", ()))),
+            skip=data.get("skipCause", ""),
         )
 
 
@@ -146,7 +189,11 @@ class RunRecord:
     """Why it was aborted. It may quote a server's words."""
     as_of: datetime | None = None
     partial: bool = False
-    """Whether it was asked to stop before the last step."""
+    """Whether it was asked to run only some of the steps."""
+    only: int | None = None
+    """The one step that it was asked to run."""
+    binds_from: tuple[int, ...] = ()
+    """The numbers of the earlier runs that gave that step its binds."""
     notes: tuple[str, ...] = ()
     """Remarks on the run, such as that the manifest was ignored. They never hold a value."""
     recorded_ms: float | None = None
@@ -177,6 +224,8 @@ class RunRecord:
             "reason": self.reason,
             "asOf": self.as_of and iso(self.as_of),
             "partial": self.partial or None,
+            "only": self.only,
+            "bindsFrom": list(self.binds_from),
             "notes": list(self.notes),
             "recorded": recorded or None,
         }
@@ -219,6 +268,8 @@ class RunRecord:
                 reason=data.get("reason", ""),
                 as_of=read_time(data["asOf"]) if "asOf" in data else None,
                 partial=data.get("partial", False),
+                only=data.get("only"),
+                binds_from=tuple(map(int, data.get("bindsFrom", ()))),
                 notes=tuple(data.get("notes", ())),
                 recorded_ms=recorded.get("ms"),
                 recorded_tokens=recorded.get("tokens"),

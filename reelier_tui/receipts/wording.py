@@ -1,5 +1,7 @@
 """The phrases and symbols that every rendering of a receipt shares."""
 
+from collections import Counter
+
 from reelier_tui.base.text import plural
 from reelier_tui.receipts.record import Outcome, RunRecord, Status, StepRecord, Write
 from reelier_tui.skill.clock import iso
@@ -27,17 +29,25 @@ def counts(record: RunRecord) -> str:
 def remarks(record: RunRecord) -> list[str]:
     """Caveats about a run, such as a backdated clock or an early stop."""
     said = [f"Dates were filled as of {iso(record.as_of)}, not from the clock."] if record.as_of else []
-    if record.partial:
+    if record.only is not None:
+        runs = " and ".join(f"run {number}" for number in record.binds_from)
+        said.append(f"The run was asked for step {record.only} alone{f', with the binds of {runs}' if runs else ''}.")
+    elif record.partial:
         said.append("The run was asked to stop before the last step.")
     return [*said, *record.notes]
 
 
 def step_remarks(step: StepRecord) -> list[str]:
     said = []
-    if step.write:
+    if step.item_writes:
+        states = Counter(item.state for item in step.item_writes)
+        said.append(", ".join([plural(len(step.item_writes), "write"), *(f"{n:,} {s}" for s, n in states.items())]))
+    elif step.write:
         said.append("the write was sent" if step.write is Write.SENT else "the write may have happened")
-    if step.items is not None:
+    if step.items is not None and not step.item_writes:
         said.append(f"for each of {plural(step.items, 'item')}")
+    if step.pages is not None:
+        said.append(plural(step.pages, "page"))
     if step.attempts > 1:
         said.append(plural(step.attempts, "attempt"))
     return said

@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 from functools import partial
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import MISSING, Json, map_strings, parse_json, value_at
+from reelier_tui.base.values import MISSING, Json, as_text, map_strings, parse_json, value_at
 from reelier_tui.receipts.history import History
 from reelier_tui.replay.options import Options, Wanted
 from reelier_tui.safety import grants_env
 from reelier_tui.safety.secrets import find_secrets
 from reelier_tui.skill.clock import Clock, read_time
-from reelier_tui.skill.holes import HOLE, Scope, read_hole
+from reelier_tui.skill.holes import Hole, Scope, replace_holes
 from reelier_tui.skill.model import Effect, Skill, Step
 from reelier_tui.skill.urls import fill_arguments
 
@@ -33,7 +33,9 @@ def starting_scope(skill: Skill, options: Options, history: History, given: Mapp
         writes = options.writes and any(step.effect is Effect.WRITE for step in skill.steps)
         last_success = (earlier(wrote=True) or first or earlier()) if writes else (earlier() or first)
     values = skill.defaults
-    typed = {hole.name for hole in holes if hole.typed} | {step.each.items for step in skill.steps if step.each}
+    typed = {hole.name for hole in holes if hole.typed or hole.stages} | {
+        step.each.items for step in skill.steps if step.each
+    }
     for name, text in given.items():
         is_text = isinstance(values[name], str) if name in values else name not in typed
         values[name] = text if is_text or (value := parse_json(text)) is MISSING else value
@@ -74,7 +76,7 @@ def secret_variables(skill: Skill) -> frozenset[str]:
 
 def known_later(skill: Skill, step: Step) -> set[str]:
     """The names that get their values only as the run goes."""
-    return {*skill.sources[step.n], *([step.each.item] if step.each else ())}
+    return {*skill.sources[step.n], *step.loop_names}
 
 
 def foreseen_arguments(skill: Skill, step: Step, scope: Scope) -> dict[str, Json]:
@@ -88,15 +90,16 @@ def foreseen_arguments(skill: Skill, step: Step, scope: Scope) -> dict[str, Json
     except ReelierError:
         pass
 
-    def known(text: str) -> str:
+    def known(hole: Hole) -> str:
         try:
-            return text if (match := HOLE.fullmatch(text)) and read_hole(match).name in later else scope.text(text)
+            is_later = any(inner.name in later for inner in hole.with_inner())
+            return hole.text if is_later else as_text(scope.value(hole))
         except ReelierError:
-            return text
+            return hole.text
 
-    args: dict[str, Json] = map_strings(step.args, lambda text: HOLE.sub(lambda match: known(match[0]), text))
+    args: dict[str, Json] = map_strings(step.args, lambda text: replace_holes(text, known))
     return args
 
 
 def _with_marks(args: Json, marks: Mapping[str, str]) -> Json:
-    return map_strings(args, lambda text: HOLE.sub(lambda match: marks.get(read_hole(match).name, "x"), text))
+    return map_strings(args, lambda text: replace_holes(text, lambda hole: marks.get(hole.name, "x")))

@@ -41,6 +41,8 @@ class Options:
     ignore_manifest: bool = False
     keep_going: bool = False
     up_to: int | None = None
+    only: int | None = None
+    """The one step to run, with the binds of earlier runs."""
 
 
 class Wanted(NamedTuple):

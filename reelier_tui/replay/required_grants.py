@@ -10,7 +10,7 @@ from reelier_tui.safety.effects import MAY_DESTROY, UNKNOWN, Judgement, Overrule
 from reelier_tui.safety.grants import Grant, Kind
 from reelier_tui.servers.model import Server
 from reelier_tui.skill.edit import action_text
-from reelier_tui.skill.holes import HOLE
+from reelier_tui.skill.holes import find_holes
 from reelier_tui.skill.model import Effect, Skill, Step
 from reelier_tui.skill.urls import host_holes, origin
 
@@ -86,9 +86,8 @@ def host_is_from_result(skill: Skill, step: Step) -> bool:
 def foreseen_origin(args: Mapping[str, Json]) -> str | None:
     """The origin of an HTTP step before it runs. None while a hole stands in the host."""
     url = args["url"]
-    head = url[: holes[0].start] if (holes := host_holes(url)) else HOLE.split(url)[0]
     try:
-        return None if holes else origin(head)
+        return None if host_holes(url) else origin(url[: next((hole.start for hole in find_holes(url)), None)])
     except ReelierError:
         return None
 

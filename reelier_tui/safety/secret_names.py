@@ -5,7 +5,7 @@ from enum import Enum
 from functools import lru_cache
 
 from reelier_tui.safety.words import split_words, word_set
-from reelier_tui.skill.holes import HOLE
+from reelier_tui.skill.language.plain_holes import HOLE
 
 MASK = "[redacted]"
 

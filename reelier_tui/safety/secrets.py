@@ -12,7 +12,7 @@ from reelier_tui.base.values import Json, Location
 from reelier_tui.safety.secret_names import MASK, Naming, is_paging, is_placeholder, naming, secret_start
 from reelier_tui.safety.secret_spans import Span, secret_spans
 from reelier_tui.safety.words import split_words
-from reelier_tui.skill.holes import ESCAPES
+from reelier_tui.skill.language.plain_holes import ESCAPES
 from reelier_tui.skill.result import Result
 
 __all__ = ["MASK", "Redactor", "Secret", "find_secrets", "secret_numbers", "secrets_among"]

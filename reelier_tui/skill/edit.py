@@ -8,7 +8,10 @@ from reelier_tui.base.text import one_line
 from reelier_tui.base.values import MISSING, Json, Location, dump_json, leaves, read_json_at, value_at
 from reelier_tui.skill.bullets.table import BULLETS, KEYS
 from reelier_tui.skill.clock import BASES
-from reelier_tui.skill.holes import NAME, rename_in_holes
+from reelier_tui.skill.holes import escape, rename_in_holes
+from reelier_tui.skill.language.parser import FORMAT
+from reelier_tui.skill.language.plain_holes import NAME
+from reelier_tui.skill.language.tree import Template
 from reelier_tui.skill.model import Element, Skill
 from reelier_tui.skill.parse import parse_skill
 
@@ -33,7 +36,11 @@ def _bullet(key: str, value: str, *, ours: bool) -> str:
 
     The npm package reads no backticks, so they are used only where `ours` says that it cannot read the step anyway.
     """
-    if ours and key in ("assert", "bind") and re.search(r"[\\*`]|<\S|\[[^\]]*\[", value.replace("[*]", "", 1)):
+    if (
+        ours
+        and key in ("assert", "bind", "when", "each")
+        and re.search(r"[\\*`]|<\S|\[[^\]]*\[", value.replace("[*]", "", 1))
+    ):
         fence = "`" * (1 + max(map(len, re.findall("`+", value)), default=0))
         value = f"{fence} {value} {fence}" if "`" in value else f"`{value}`"
     return f"{key}: {_single(value)}"
@@ -62,6 +69,7 @@ class Draft:
         self._new_sections: dict[str, dict[str, None]] = {}
         self._new_steps: dict[int, list[tuple[str, list[tuple[str, str]]]]] = {}
         self._dropped: set[int] = set()
+        self._upgrading = skill.format > 1
 
     def substitute(self, n: int, location: Location, start: int, end: int, text: str) -> None:
         """Replace the characters from `start` to `end` of a string argument."""
@@ -112,7 +120,9 @@ class Draft:
         self._declare("Inputs", entry, value + (f" — {one_line(note)}" if note else ""))
 
     def add_output(self, name: str, fields: Sequence[str] = ()) -> None:
-        entry = next((output.entry for output in self.skill.outputs if output.name == name), None)
+        """`name` may be a path, or `name = path`."""
+        self._upgrading |= not re.fullmatch(NAME, name)
+        entry = next((o.entry for o in self.skill.outputs if name == o.name or name.startswith(f"{o.name} = ")), None)
         self._declare("Output", entry, name + (f": {', '.join(fields)}" if fields else ""))
 
     def rename(self, old: str, new: str) -> None:
@@ -129,12 +139,15 @@ class Draft:
                 rename = BULLETS[bullet.key].rename
                 if rename and (value := rename(bullet.value, old, new)) != bullet.value:
                     self.replace(bullet, value)
-        declared = [(i.name, i.entry) for i in self.skill.declared_inputs] + [
-            (o.name, o.entry) for o in self.skill.outputs
-        ]
-        for name, entry in declared:
-            if name == old and entry:
-                self.replace(entry, entry.value.replace(old, new, 1))
+        for declared in self.skill.declared_inputs:
+            if declared.name == old and declared.entry:
+                self.replace(declared.entry, declared.entry.value.replace(old, new, 1))
+        for output in self.skill.outputs:
+            text, at = output.entry.value, output.source.start
+            value = text[:at] + new + text[at + len(old) :] if output.source.name == old else text
+            value = re.sub(rf"(?<=[:,] ){old}(?=\.)", new, rename_in_holes(value, old, new))
+            if value != text:
+                self.replace(output.entry, value)
 
     def drop(self, n: int) -> None:
         """Remove a step, and the outputs that only it binds. Names that later steps read become inputs."""
@@ -145,7 +158,36 @@ class Draft:
         self._new_steps.setdefault(after, []).append((title, list(bullets)))
 
     def done(self) -> Skill:
-        """The edited skill. Raises ReelierError if it would not be a valid one."""
+        """The edited skill, in format 2 if it needs that. Raises ReelierError if it would not be a valid one."""
+        if not self._upgrading:
+            edited = parse_skill(self._text())
+            if edited.format == 1 and _unfilled(edited) <= _unfilled(self.skill, known=False):
+                return edited
+        if self.skill.meta("format") != str(FORMAT):
+            self._upgrade()
+        return parse_skill(self._text())
+
+    def _upgrade(self) -> None:
+        """State the newest format, and quote the text that it would read as a hole."""
+        self.set_meta("format", str(FORMAT))
+        for step in self.skill.steps if self.skill.format == 1 else ():
+            action = step.bullet("action")
+            for line, found in step.lookalikes:
+                if action and line != action.line and found.head in self.skill.names:
+                    problem = f"this edit needs format 2, in which {found.text} would become a hole"
+                    raise ReelierError(problem, line=line, remedy="Change that check first.")
+            for location, leaf in leaves(step.args):
+                if not isinstance(leaf, Template) or self._is_replaced(step.n, location):
+                    continue
+                for found in leaf.lookalikes:
+                    start, end = found.start, found.start + 2
+                    if not any(a < end and start < b for a, b in self._strings.get((step.n, location), ())):
+                        self.substitute(step.n, location, start, end, escape(leaf[start:end]))
+
+    def _is_replaced(self, n: int, location: Location) -> bool:
+        return (n, location) not in self._strings and self._argument_span(n, location) in self._spans
+
+    def _text(self) -> str:
         for (n, location), parts in self._strings.items():
             edits = [(start, end, part) for (start, end), part in sorted(parts.items())]
             self.set_argument(n, location, _spliced(value_at(self.skill.step(n).args, location), edits))
@@ -160,7 +202,7 @@ class Draft:
         edits += [(start, end, new) for (start, end), new in self._spans.items()]
         # Where one edit lies inside another, such as a bullet of a dropped step, the wider one wins.
         edits.sort(key=lambda edit: (edit[0], edit[0] != edit[1], -edit[1]))
-        return parse_skill(_spliced(text, edits))
+        return _spliced(text, edits)
 
     def _insert(self, at: int, text: str, rank: int = 0) -> None:
         self._inserts[at, rank, text.replace("\n", self._newline)] = None
@@ -226,7 +268,7 @@ class Draft:
         added = [bullet for new in self._new_steps.values() for _, bullets in new for bullet in bullets]
         bound |= {value.partition("=")[0].strip() for key, value in added if key == "bind"}
         for output in self.skill.outputs:
-            if output.name not in bound:
+            if output.source.name not in bound:
                 self.remove(output.entry)
 
     def _argument_span(self, n: int, location: Location) -> tuple[int, int]:
@@ -237,6 +279,12 @@ class Draft:
         for part in location:
             at = _child_offset(text, at, part)
         return at, read_json_at(text, at)[1]
+
+
+def _unfilled(skill: Skill, *, known: bool = True) -> set[str]:
+    """The paths in braces that a skill in format 1 sends as text: those on its own names, or all."""
+    found = (lookalike for step in skill.steps for _, lookalike in step.lookalikes)
+    return {one.text for one in found if not known or one.head in skill.names or one.head == "run"}
 
 
 def _child_offset(text: str, at: int, wanted: str | int) -> int:

@@ -4,92 +4,48 @@ import re
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
-from urllib.parse import quote
+from functools import lru_cache
 
 from reelier_tui.base.errors import MissingInput, ReelierError
-from reelier_tui.base.values import Json, as_text, dump_json, leaves, map_strings, parse_json
-from reelier_tui.skill.clock import BASES, DATE_BASES, Clock, Offset, iso
-
-NAME = r"[^\W\d]\w*"
-DATE_LAYOUTS = {"slashed": "%Y/%m/%d", "compact": "%Y%m%d", "month": "%Y-%m"}
-TIME_FILTERS = ("unix", "unix_ms", "iso", "date", "time", *DATE_LAYOUTS)
-ESCAPES: dict[str, Callable[[str], str]] = {
-    "url": lambda text: quote(text, safe="", errors="replace"),
-    "escape": lambda text: dump_json(text)[1:-1],
-    "sql": lambda text: text.replace("'", "''"),
-}
-FILTERS = ("json", "text", "join", *ESCAPES, *TIME_FILTERS)
-
-# Wider than what is valid, so that a slip such as {{today-7x}} is an error and is not sent as it stands.
-_QUOTED = r'"(?:[^"\\\x00-\x1f]|\\["\\nt]){0,200}"'
-_BRACED = rf"(?:(?:{'|'.join(BASES)})(?: *[+-] *\w+)+|(?:env\.)?{NAME})(?: *\| *\w+)*"
-_ANGLED = _BRACED.replace(" *", "")
-HOLE = re.compile(rf"\{{\{{\s*({_QUOTED}|{_BRACED})\s*\}}\}}|<<({_QUOTED}|{_ANGLED})>>")
-_OFFSET = re.compile(r"([+-]\d{1,6})(mo|s|m|h|d|w)")
+from reelier_tui.base.values import Json, as_text, leaves, map_strings
+from reelier_tui.skill.clock import DATE_BASES, Clock, iso
+from reelier_tui.skill.language.evaluate import Follower, Found, with_article
+from reelier_tui.skill.language.parser import Syntax
+from reelier_tui.skill.language.plain_holes import DATE_LAYOUTS, ESCAPES, TIME_FILTERS
+from reelier_tui.skill.language.tree import RUN_FIELDS, Shape, Template
+from reelier_tui.skill.language.tree import Hole as Hole
 
 
-class Hole(NamedTuple):
-    text: str
-    """As written, brackets included."""
-    start: int
-    end: int
-    name: str = ""
-    """A variable, a clock base such as `today`, or `env.NAME`. Empty for a quoted literal."""
-    offsets: tuple[Offset, ...] = ()
-    filters: tuple[str, ...] = ()
-    literal: str = ""
-
-    @property
-    def env(self) -> str | None:
-        return self.name[4:] if self.name.startswith("env.") else None
-
-    @property
-    def is_variable(self) -> bool:
-        return bool(self.name) and self.name not in BASES and self.env is None
-
-    @property
-    def angled(self) -> bool:
-        return self.text.startswith("<<")
-
-    @property
-    def typed(self) -> bool:
-        """Whether, standing as a whole string, it gives a JSON value and not text."""
-        return bool(self.filters) and self.filters[-1] in ("json", "unix", "unix_ms")
+def find_holes(text: str) -> tuple[Hole, ...]:
+    """The holes of a skill's text. In any other text, every path in braces is one."""
+    if isinstance(text, Template):
+        return text.holes
+    return _loose_holes(text) if "{{" in text or "<<" in text else ()
 
 
-def find_holes(text: str) -> list[Hole]:
-    if "{{" not in text and "<<" not in text:
-        return []
-    return [read_hole(match) for match in HOLE.finditer(text)]
+@lru_cache(maxsize=256)
+def _loose_holes(text: str) -> tuple[Hole, ...]:
+    return find_holes(Syntax().template(text))
+
+
+def sole_hole(text: str) -> Hole | None:
+    """The hole that is the whole text, if there is one."""
+    return next((hole for hole in find_holes(text)[:1] if hole.end - hole.start == len(text)), None)
 
 
 def holes_in(value: Json) -> Iterator[Hole]:
+    """The holes of every string in a value, with those inside their selectors."""
     for _, leaf in leaves(value):
-        if isinstance(leaf, str):
-            yield from find_holes(leaf)
+        for hole in find_holes(leaf) if isinstance(leaf, str) else ():
+            yield from hole.with_inner()
 
 
-def read_hole(match: re.Match[str]) -> Hole:
-    inner = match[1] or match[2]
-    if inner.startswith('"'):
-        return Hole(match[0], *match.span(), literal=parse_json(inner))
-    head, *filters = inner.replace(" ", "").split("|")
-    name, *steps = re.split(r"(?=[+-])", head)
-    offsets = []
-    for step in steps:
-        if not (offset := _OFFSET.fullmatch(step)):
-            raise ReelierError(
-                f"{match[0]} has a bad offset", remedy="Write a number and s, m, h, d, w or mo, as in -7d."
-            )
-        offsets.append((int(offset[1]), offset[2]))
-    for position, word in enumerate(filters):
-        if word not in FILTERS:
-            remedy = f'Filters are {", ".join(FILTERS)}. For the literal text, write {{{{"{match[0][:2]}"}}}} first.'
-            raise ReelierError(f"{match[0]} has an unknown filter", remedy=remedy)
-        if word in TIME_FILTERS and (name not in BASES or position):
-            raise ReelierError(f"in {match[0]}, |{word} must directly follow one of {', '.join(BASES)}")
-    return Hole(match[0], *match.span(), name, tuple(offsets), tuple(filters))
+def replace_holes(text: str, change: Callable[[Hole], str]) -> str:
+    parts, at = [], 0
+    for hole in find_holes(text):
+        parts += [text[at : hole.start], change(hole)]
+        at = hole.end
+    return "".join([*parts, text[at:]])
 
 
 def spell(expression: str, *, angled: bool = False) -> str:
@@ -101,7 +57,11 @@ def with_filter(hole: str, name: str) -> str:
 
 
 def rename_in_holes(text: str, old: str, new: str) -> str:
-    return HOLE.sub(lambda match: match[0].replace(old, new, 1) if read_hole(match).name == old else match[0], text)
+    def renamed(hole: Hole) -> str:
+        inside = hole.text[:2] + rename_in_holes(hole.text[2:], old, new) if hole.stages else hole.text
+        return inside.replace(old, new, 1) if hole.name == old else inside
+
+    return replace_holes(text, renamed)
 
 
 def escape(text: str, *, angled: bool = False) -> str:
@@ -116,13 +76,35 @@ class Scope:
     clock: Clock
     values: Mapping[str, Json] = field(default_factory=dict)
     env: Mapping[str, str] = field(default_factory=dict)
+    run: Mapping[str, Json] = field(default_factory=dict)
+    """By the names in `RUN_FIELDS`."""
 
     def with_values(self, values: dict[str, Json]) -> "Scope":
         """A scope in which these values hide those of the same name. It sees later changes to them."""
-        return Scope(self.clock, ChainMap(values, self.values), self.env)  # type: ignore[arg-type]
+        return Scope(self.clock, ChainMap(values, self.values), self.env, self.run)  # type: ignore[arg-type]
+
+    def matches(self, hole: Hole) -> Found:
+        """All that a name's path leads to. Raises MissingField for a field that is not there."""
+        start = Found([self._unfiltered(hole)])
+        try:
+            return Follower(self.value, strict=True).follow(hole.stages, start)
+        except ReelierError as error:
+            error.message = f"{hole.text[:200]}: {error.message}"
+            raise
+
+    def collected(self, hole: Hole) -> Json:
+        """The list of the matches of a path that can have several, or else its one value."""
+        found = self.matches(hole)
+        return found.matches if found.shape.plural else self._single(hole, found)
+
+    def items(self, hole: Hole) -> list[Json]:
+        """The list that a loop goes over."""
+        if not isinstance(items := self.collected(hole), list):
+            raise ReelierError(f"each needs a list, and {hole.text} is {with_article(items)}")
+        return items
 
     def value(self, hole: Hole) -> Json:
-        value = self._unfiltered(hole)
+        value = self._single(hole, self.matches(hole)) if hole.stages else self._unfiltered(hole)
         if "join" in hole.filters and isinstance(value, list):
             value = ",".join(map(as_text, value))
         for name in hole.filters:
@@ -130,15 +112,24 @@ class Scope:
         return as_text(value) if "text" in hole.filters else value
 
     def text(self, template: str) -> str:
-        return HOLE.sub(lambda match: as_text(self.value(read_hole(match))), template)
+        return replace_holes(template, lambda hole: as_text(self.value(hole)))
 
     def fill(self, value: Json) -> Json:
         return map_strings(value, self._fill_string)
 
     def _fill_string(self, template: str) -> Json:
-        if (whole := HOLE.fullmatch(template)) and (hole := read_hole(whole)).typed:
-            return self.value(hole)
-        return self.text(template)
+        hole = sole_hole(template)
+        return self.value(hole) if hole and hole.typed else self.text(template)
+
+    def _single(self, hole: Hole, found: Found) -> Json:
+        if found.shape is Shape.MANY:
+            return found.matches
+        if not found.matches:
+            raise ReelierError(f"{hole.text[:200]} matches nothing")
+        if len(found.matches) > 1:
+            count = len(found.matches)
+            raise ReelierError(f"{hole.text[:200]} matches {count:,} values: add |first for one, or |flat for a list")
+        return found.matches[0]
 
     def _unfiltered(self, hole: Hole) -> Json:
         if not hole.name:
@@ -149,10 +140,14 @@ class Scope:
             text = self.env[hole.env]
             # Only a number: the redactor knows the whole text, and would not know the parts of an object.
             return int(text) if hole.typed and re.fullmatch(r"[1-9][0-9]{0,99}", text) else text
+        if hole.name in RUN_FIELDS:
+            if hole.name not in self.run:
+                raise ReelierError(f"{hole.text} has a value only in a run")
+            return self.run[hole.name]
         # A variable hides a clock word, because the npm package lets skills use `now` as a name.
         if hole.name in self.values and not hole.offsets and set(hole.filters).isdisjoint(TIME_FILTERS):
             return self.values[hole.name]
-        if hole.name not in BASES:
+        if hole.is_variable:
             raise MissingInput(f"{hole.text} has no value", remedy=f"Pass --var {hole.name}=VALUE.")
         return self._time(hole)
 

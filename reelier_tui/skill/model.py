@@ -7,18 +7,21 @@ from datetime import tzinfo
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
-from reelier_tui.base.values import MISSING, Json
+from reelier_tui.base.values import MISSING, Json, leaves
 from reelier_tui.skill.bullets.bullet import Bullet
 from reelier_tui.skill.bullets.checks import ASSERT, BIND
 from reelier_tui.skill.bullets.each import EACH, Each
 from reelier_tui.skill.bullets.needs import NEEDS
-from reelier_tui.skill.bullets.plain import EFFECT, INTENT, KEEP, SERVER
+from reelier_tui.skill.bullets.pages import PAGES, Pages
+from reelier_tui.skill.bullets.plain import EFFECT, INTENT, KEEP, OPEN, SERVER
 from reelier_tui.skill.bullets.timeout import TIMEOUT
 from reelier_tui.skill.bullets.until import UNTIL, Until
+from reelier_tui.skill.bullets.when import WHEN, Condition
 from reelier_tui.skill.checks import Bind, Check
 from reelier_tui.skill.effect import Effect as Effect
 from reelier_tui.skill.effect import stricter as stricter
-from reelier_tui.skill.holes import Hole, find_holes, holes_in
+from reelier_tui.skill.holes import Hole, holes_in
+from reelier_tui.skill.language.tree import RUN_FIELDS, Lookalike, Template, holes_within
 from reelier_tui.skill.urls import HTTP_TOOLS
 
 SUFFIX = ".skill.md"
@@ -51,6 +54,7 @@ class Repetition(NamedTuple):
 
     each: Each | None
     until: Until | None
+    pages: Pages | None
 
     def __bool__(self) -> bool:
         return any(way is not None for way in self)
@@ -68,6 +72,15 @@ class Output(NamedTuple):
     name: str
     fields: tuple[str, ...]
     entry: Element
+    source: Hole
+    """The bind that it shows, with the path that goes on from it."""
+
+
+class Caution(NamedTuple):
+    """Something in a valid file that its author may not have meant."""
+
+    line: int
+    text: str
 
 
 class ManifestTool(NamedTuple):
@@ -130,7 +143,7 @@ class Step:
 
     @cached_property
     def repetition(self) -> Repetition:
-        return Repetition(self.one(EACH), self.one(UNTIL))
+        return Repetition(self.one(EACH), self.one(UNTIL), self.one(PAGES))
 
     @property
     def each(self) -> Each | None:
@@ -139,6 +152,23 @@ class Step:
     @property
     def until(self) -> Until | None:
         return self.repetition.until
+
+    @property
+    def pages(self) -> Pages | None:
+        return self.repetition.pages
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return self.all(WHEN)
+
+    @property
+    def open(self) -> tuple[str, ...]:
+        return self.all(OPEN)
+
+    @cached_property
+    def loop_names(self) -> frozenset[str]:
+        """The names that its loops give values to: the item, and the page number or the cursor."""
+        return frozenset(filter(None, (self.each and self.each.item, self.pages and self.pages.name)))
 
     @property
     def line(self) -> int:
@@ -153,23 +183,43 @@ class Step:
 
     @cached_property
     def holes(self) -> tuple[Hole, ...]:
-        """The holes in its arguments, assertions and binds."""
+        """The holes in its arguments, assertions and binds, and the names and holes of its loops and conditions."""
         texts = [check.text for check in self.checks] + [bind.text for bind in self.binds]
-        return tuple(holes_in([self.args, texts]))
+        return (*holes_in([self.args, texts]), *self._loop_holes, *self._condition_holes, *self._paging_holes)
 
     @cached_property
     def reads(self) -> tuple[str, ...]:
         """The names that it reads, other than those that it binds or loops over itself."""
-        outside = [hole.name for hole in holes_in(self.args)]
+        outside = [hole.name for hole in (*self._condition_holes, *holes_in(self.args), *self._paging_holes)]
         own = {bind.name for bind in self.binds}
         bound: set[str] = set()
         for bind in self.binds:
-            outside += [hole.name for hole in find_holes(bind.text) if hole.name not in bound]
+            outside += [hole.name for hole in holes_in(bind.text) if hole.name not in bound]
             bound.add(bind.name)
-        outside += [hole.name for check in self.checks for hole in find_holes(check.text) if hole.name not in own]
-        if self.each:
-            outside = [self.each.items, *(name for name in outside if name != self.each.item)]
+        outside += [hole.name for check in self.checks for hole in holes_in(check.text) if hole.name not in own]
+        outside = [*(hole.name for hole in self._loop_holes), *(n for n in outside if n not in self.loop_names)]
         return tuple(name for name in dict.fromkeys(outside) if name)
+
+    @property
+    def lookalikes(self) -> list[tuple[int, Lookalike]]:
+        """Its text that is spelt like a hole and is none, each with its line."""
+        action = self.bullet("action")
+        texts = [(action.line if action else self.line, leaf) for _, leaf in leaves(self.args)]
+        texts += [(check.line, check.text) for check in self.checks] + [(bind.line, bind.text) for bind in self.binds]
+        texts += [(condition.line, condition.operand) for condition in self.conditions]
+        return [(line, found) for line, text in texts if isinstance(text, Template) for found in text.lookalikes]
+
+    @property
+    def _loop_holes(self) -> tuple[Hole, ...]:
+        return tuple(self.each.source.with_inner()) if self.each else ()
+
+    @property
+    def _condition_holes(self) -> tuple[Hole, ...]:
+        return tuple(hole for condition in self.conditions for hole in condition.holes)
+
+    @property
+    def _paging_holes(self) -> tuple[Hole, ...]:
+        return tuple(holes_within(self.pages.path.stages)) if self.pages and self.pages.path else ()
 
 
 @dataclass(frozen=True)
@@ -188,6 +238,7 @@ class Skill:
     """The bullets under `## Open questions`, which the npm package's compiler writes."""
     zone: tzinfo
     manifest: tuple[ManifestTool, ...]
+    format: int
 
     def meta(self, key: str) -> str:
         return self.front[key].value if key in self.front else ""
@@ -231,7 +282,8 @@ class Skill:
 
     def inputs_of(self, step: Step) -> list[str]:
         """The variables that it reads and no earlier step binds."""
-        variables = {hole.name for hole in step.holes if hole.is_variable} | ({step.each.items} if step.each else set())
+        variables = {hole.name for hole in step.holes if hole.is_variable}
+        variables |= {step.each.items} if step.each and "." not in step.each.items else set()
         return [name for name in step.reads if name in variables and name not in self.sources[step.n]]
 
     @cached_property
@@ -250,9 +302,25 @@ class Skill:
     def names(self) -> frozenset[str]:
         """Every variable name in use."""
         binds = (bind.name for step in self.steps for bind in step.binds)
-        return frozenset((*self.inputs, *binds, *(step.each.item for step in self.steps if step.each)))
+        return frozenset((*self.inputs, *binds, *(name for step in self.steps for name in step.loop_names)))
+
+    @cached_property
+    def warnings(self) -> tuple[Caution, ...]:
+        """Text that is spelt like a hole and is sent as it stands."""
+        found = []
+        for step in self.steps:
+            for line, (text, _, head) in step.lookalikes:
+                if self.format > 1:
+                    found.append(Caution(line, f"{text} stays text, since {head} is no bind, input or item"))
+                elif head in self.names or text.strip("{<>} ") in RUN_FIELDS:
+                    found.append(
+                        Caution(line, f"{text} stays text. To make it a hole, add format: 2 to the front matter")
+                    )
+        return tuple(dict.fromkeys(found))
 
     @cached_property
     def angled(self) -> bool | None:
         """Whether the file spells holes `<<so>>`. None while it has none."""
-        return next((hole.angled for step in self.steps for hole in step.holes if hole.name), None)
+        return next(
+            (hole.angled for step in self.steps for hole in step.holes if hole.name and hole.text[0] in "{<"), None
+        )

@@ -2,25 +2,62 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json, parse_json, read_json_at, same
-from reelier_tui.skill.clock import zone_named
-from reelier_tui.skill.holes import NAME
-from reelier_tui.skill.markdown import read_outline
-from reelier_tui.skill.model import Element, Input, ManifestTool, Output, Skill
+from reelier_tui.skill.clock import BASES, zone_named
+from reelier_tui.skill.language.parser import FORMAT, Syntax
+from reelier_tui.skill.language.plain_holes import NAME
+from reelier_tui.skill.language.tree import Hole
+from reelier_tui.skill.markdown import Outline, read_outline
+from reelier_tui.skill.model import Element, Input, ManifestTool, Output, Section, Skill
 from reelier_tui.skill.steps import read_step
 
 MAX_BYTES = 16 << 20
 
 _DECLARED = re.compile(rf"`?(?:\{{\{{|<<)?({NAME})(?:\}}\}}|>>)?`?\s*")
 
+_NAMING = re.compile(
+    rf"(?i)\W*(?:(?:bind|pages|when)\W+({NAME})|each\W+({NAME})\s+in\s+({NAME}))",
+)
+_BARE_HOLE = re.compile(rf"(?:\{{\{{\s*|<<)({NAME})(?=(?:\s*\|\s*\w+)*\s*(?:\}}\}}|>>))")
+
 T = TypeVar("T")
 
 
 def parse_skill(text: str) -> Skill:
+    """A file is in format 2 if it says so, or if it is not valid in format 1."""
     outline = read_outline(text)
+    stated = outline.front.get("format")
+    version = int(stated.value) if stated and re.fullmatch("[0-9]{1,6}", stated.value) else 1
+    if stated and version > FORMAT:
+        raise ReelierError(f"this skill is in format {version}", line=stated.line, remedy="Upgrade Reelier to read it.")
+    if version < FORMAT:
+        with suppress(ReelierError):
+            return _read_skill(text, outline, Syntax(1))
+    return _read_skill(text, outline, Syntax(FORMAT, _names(outline)))
+
+
+def _names(outline: Outline) -> frozenset[str]:
+    """The names in a file, found before it is read, since they decide which dotted texts are holes."""
+    names: set[str] = set()
+    for bullet in (bullet for step in outline.steps for bullet in step.bullets):
+        if named := _NAMING.match(bullet.value):
+            names.update(filter(None, named.groups()))
+        names.update(name for name in _BARE_HOLE.findall(bullet.value) if name not in BASES)
+    for section in outline.sections:
+        if _title(section) in ("inputs", "input"):
+            names.update(head[1] for bullet in section.bullets if (head := _DECLARED.match(bullet.value)))
+    return frozenset(names - {"env"})
+
+
+def _title(section: Section) -> str:
+    return section.heading.value.lower().strip(" #:")
+
+
+def _read_skill(text: str, outline: Outline, syntax: Syntax) -> Skill:
     for key in ("name", "description"):
         if key not in outline.front or not outline.front[key].value:
             raise ReelierError(f"the front matter has no {key}", line=1, remedy=f"Add a {key}: line.")
@@ -30,10 +67,10 @@ def parse_skill(text: str) -> Skill:
                 raise ReelierError(
                     "this action is in no step", line=bullet.line, remedy="Start each step with ### Step N — Title."
                 )
-    steps = tuple(read_step(n, section, text) for n, section in enumerate(outline.steps, 1))
+    steps = tuple(read_step(n, section, text, syntax) for n, section in enumerate(outline.steps, 1))
     if not steps:
         raise ReelierError("the skill has no steps", line=1, remedy="Start the first with ### Step 1 — Title.")
-    sections = {section.heading.value.lower().strip(" #:"): section for section in reversed(outline.sections)}
+    sections = {_title(section): section for section in reversed(outline.sections)}
 
     def bullets(*headings: str) -> list[Element]:
         return [bullet for heading in headings if heading in sections for bullet in sections[heading].bullets]
@@ -47,10 +84,11 @@ def parse_skill(text: str) -> Skill:
         steps=steps,
         sections=sections,
         declared_inputs=_read_inputs(bullets("inputs", "input")),
-        outputs=tuple(filter(None, (_read_output(entry, bound) for entry in bullets("output", "outputs")))),
+        outputs=tuple(filter(None, (_read_output(entry, bound, syntax) for entry in bullets("output", "outputs")))),
         notes=tuple(entry for entry in bullets("open questions") if not entry.value.lower().startswith("(none")),
         zone=_located(zone, zone_named) if zone else zone_named(""),
         manifest=_located(manifest, _read_manifest) if manifest else (),
+        format=syntax.format,
     )
 
 
@@ -91,12 +129,28 @@ def _read_input(entry: Element) -> Input | None:
     return Input(head[1], default, rest.lstrip("—–-: "), entry)
 
 
-def _read_output(entry: Element, bound: set[str]) -> Output | None:
-    if not (parts := re.fullmatch(rf"{_DECLARED.pattern}(?::(.*))?", entry.value)):
+def _read_output(entry: Element, bound: set[str], syntax: Syntax) -> Output | None:
+    """None for a bullet that is prose."""
+    text = entry.value
+    if parts := re.fullmatch(rf"{_DECLARED.pattern}(?::(.*))?", text):
+        name, source, columns = parts[1], Hole(parts[1], *parts.span(1), parts[1]), parts[2] or ""
+    elif syntax.format > 1 and (head := re.match(rf"`?(?:({NAME})\s*=\s*)?(?=({NAME})(\.\S|\[|\s*\|)?)", text)):
+        if not (head[1] or head[3]):
+            return None
+        source = _located(
+            entry, lambda _: syntax.reference(text.replace("`", " ") if text[0] == "`" else text, head.end())
+        )
+        name, rest = head[1] or source.text, text[source.end :].lstrip("` ")
+        if rest[:1] not in ("", ":"):
+            problem = ReelierError(f"unexpected {rest[:40]!r}", remedy="Only a colon and columns may follow the path.")
+            raise problem.at(line=entry.line).pointing(text, len(text) - len(rest))
+        columns = rest[1:]
+    else:
         return None
-    if parts[1] not in bound:
-        raise ReelierError(f"no step binds the output {parts[1]}", line=entry.line)
-    return Output(parts[1], tuple(filter(None, map(str.strip, (parts[2] or "").split(",")))), entry)
+    if source.name not in bound:
+        problem = ReelierError(f"no step binds the output {source.name}", remedy="Name a bind, or delete this line.")
+        raise problem.at(line=entry.line).pointing(text, source.start)
+    return Output(name, tuple(filter(None, map(str.strip, columns.split(",")))), entry, source)
 
 
 def _read_manifest(value: str) -> tuple[ManifestTool, ...]:

@@ -2,11 +2,9 @@
 
 import re
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import as_text
-from reelier_tui.skill.holes import HOLE, Scope, read_hole
 
 if TYPE_CHECKING:
     import regex
@@ -23,27 +21,18 @@ _OTHERWISE = {"[^]": r"[\s\S]", "[]": "(?!)", "{": r"\{", "\\b": r"(?a:\b)", "\\
 _LINE_ENDS = r"\n\r\u2028\u2029"
 
 
-class Pattern(NamedTuple):
-    source: str
-    flags: str
-
-    def search(self, text: str, scope: Scope, *, every: bool = False) -> list[str | None]:
-        """Group 1 of the first match, or of every match. A pattern with no group gives the whole match."""
-        source = HOLE.sub(lambda match: re.escape(as_text(scope.value(read_hole(match)))), self.source)
-        return _search(_compile(source, self.flags), text, every)
+def search(source: str, flags: str, text: str, *, every: bool = False) -> list[str | None]:
+    """Group 1 of the first match, or of every match. A pattern with no group gives the whole match."""
+    return _search(_compile(source, flags), text, every)
 
 
 def occurs(source: str, text: str) -> bool:
-    return bool(_search(_compile(source, ""), text, False))
+    return bool(search(source, "", text))
 
 
-def read_pattern(text: str, *, needs_group: bool = False) -> Pattern:
-    if not (parts := re.fullmatch(r"/(.*)/([gimsu]*)", text, re.DOTALL)):
-        raise ReelierError(f"{text[:40]!r} is not a pattern", remedy="Write it between slashes: /id (\\d+)/.")
-    compiled = _compile(HOLE.sub("x", parts[1]), parts[2])
-    if needs_group and not compiled.groups:
-        raise ReelierError("the pattern has no group to bind", remedy="Put the part you want in parentheses.")
-    return Pattern(parts[1], parts[2])
+def count_groups(source: str, flags: str) -> int:
+    """Raises ReelierError for a pattern that is not valid."""
+    return _compile(source, flags).groups
 
 
 def _search(compiled: "regex.Pattern[str]", text: str, every: bool) -> list[str | None]:

@@ -7,19 +7,20 @@ from reelier_tui.skill.bullets.action import ACTION
 from reelier_tui.skill.bullets.bullet import Bullet, Count, Lines, T, Written
 from reelier_tui.skill.bullets.plain import EFFECT, INTENT
 from reelier_tui.skill.bullets.table import BULLETS, KEYS
-from reelier_tui.skill.effect import Effect
+from reelier_tui.skill.language.parser import Syntax
 from reelier_tui.skill.model import Element, Section, Step
+from reelier_tui.skill.step_rules import check_step
 
 _KEYED = re.compile(r"(?:\*\*)?(\w+)(?:\*\*)?\s*:(?:\*\*)?\s*")
 
 
-def read_step(n: int, section: Section, text: str) -> Step:
+def read_step(n: int, section: Section, text: str, syntax: Syntax) -> Step:
     heading = section.heading
     if int(heading.key) != n:
         raise ReelierError(
             f"step {heading.key} stands where step {n} should", line=heading.line, remedy="Count steps up from 1."
         )
-    elements = [_keyed(element, text) for element in section.bullets]
+    elements = [_keyed(element, text, syntax) for element in section.bullets]
     by_key = _grouped(n, heading, elements)
     keys = frozenset(by_key)
 
@@ -28,18 +29,20 @@ def read_step(n: int, section: Section, text: str) -> Step:
         for element in by_key[bullet.key]:
             raw = text[element.value_start : element.value_end]
             try:
-                values.append(bullet.read(Written(element.value, raw, element.line, n, keys)))
+                values.append(bullet.read(Written(element.value, raw, element.line, n, keys, syntax)))
             except ReelierError as error:
+                # An action may hold a secret, so only a hole of it is ever shown.
+                if bullet is not ACTION:
+                    error.pointing(element.value, unless_it_does=True)
+                error.remedy = error.remedy or "docs/skill-format.md has the syntax."
                 raise error.at(line=element.line) from None
         return tuple(values)
 
-    if read(EFFECT)[0] is not Effect.READ:
-        for key in KEYS:
-            if key in by_key and BULLETS[key].repeats:
-                raise ReelierError(f"{key} repeats a call, so it is for reads only", line=by_key[key][0].line)
     (action,) = read(ACTION)
     values = {key: read(BULLETS[key]) for key in by_key if key != ACTION.key}
-    return Step(n, heading.value or action.tool, action.tool, action.args, section._replace(bullets=elements), values)
+    step = Step(n, heading.value or action.tool, action.tool, action.args, section._replace(bullets=elements), values)
+    check_step(step)
+    return step
 
 
 def _grouped(n: int, heading: Element, elements: list[Element]) -> dict[str, list[Element]]:
@@ -56,14 +59,15 @@ def _grouped(n: int, heading: Element, elements: list[Element]) -> dict[str, lis
     return by_key
 
 
-def _keyed(element: Element, text: str) -> Element:
+def _keyed(element: Element, text: str, syntax: Syntax) -> Element:
     """A Markdown bullet split into its key and its value, without a trailing comment or backticks around it."""
     keyed = _KEYED.match(text, element.value_start, element.value_end)
     key = (keyed[1] if keyed else element.value.split()[0]).lower()
-    if not keyed or key not in BULLETS:
-        raise ReelierError(f"unknown bullet {element.value[:40]!r}", line=element.line, remedy=_suggest_key(key))
+    if not keyed or key not in BULLETS or BULLETS[key].since > syntax.format:
+        problem = ReelierError(f"unknown bullet {element.value[:40]!r}", line=element.line, remedy=_suggest_key(key))
+        raise problem.pointing(element.value.split()[0][:40])
     bullet, start = BULLETS[key], keyed.end()
-    written = _own_lines(bullet, text[start : element.value_end])
+    written = _own_lines(bullet, text[start : element.value_end], syntax)
     if bullet is not INTENT:
         if written.endswith("-->") and " <!--" in written:
             written = written.rpartition(" <!--")[0].rstrip()
@@ -76,14 +80,14 @@ def _keyed(element: Element, text: str) -> Element:
     return element._replace(key=key, value=value, value_start=start, value_end=start + len(written))
 
 
-def _own_lines(bullet: Bullet[object], written: str) -> str:
+def _own_lines(bullet: Bullet[object], written: str, syntax: Syntax) -> str:
     """The part of a bullet that is its value. What else is indented under it is prose."""
     first = re.split(r"[\r\n]", written, maxsplit=1)[0].rstrip()
     if bullet.lines is Lines.ONE or (bullet.lines is Lines.WRAPPED and first == written):
         return first
     if bullet.lines is Lines.WRAPPED:
         try:
-            bullet.read(Written(" ".join(written.split()), written, 0, 0, frozenset()))
+            bullet.read(Written(" ".join(written.split()), written, 0, 0, frozenset(), syntax))
         except ReelierError:
             return first
     return written

@@ -15,7 +15,7 @@ from mcp.client.stdio import stdio_client
 from reelier_tui.demo import data
 from reelier_tui.demo.tracker import Tracker
 from reelier_tui.demo.world import World
-from reelier_tui.skill.paths import embedded_json
+from reelier_tui.skill.language.filters.parsing import embedded_json
 from tests.support.world import REELIER
 
 SERVER = [sys.executable, "-m", "reelier_tui.demo.server"]

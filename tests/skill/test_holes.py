@@ -21,7 +21,7 @@ from tests.skill.examples import NOW, TEXT, scope
         ("{{sly}}", "{{env.TOKEN}}"),
         ("{{env.TOKEN}}", "from-env"),
         ('{{"{{"}}n}}', "{{n}}"),
-        ("{{#each}} {{a.b}} {{}}", "{{#each}} {{a.b}} {{}}"),
+        ("{{#each}} {{a b}} {{}}", "{{#each}} {{a b}} {{}}"),
         ("{{today}} {{today - 7d}} {{today+30d}}", "2026-03-11 2026-03-04 2026-04-10"),
         ("{{week_start-1w}} {{month_start-3mo}} {{month_start+1mo-1d}}", "2026-03-02 2025-12-01 2026-03-31"),
         ("{{now-2h}} {{now|date}} {{now+5m|time}}", "2026-03-11T07:30:15Z 2026-03-11 09:35:15"),

@@ -40,7 +40,7 @@ def test_every_part_is_read():
         30,
     )
     assert late.args["filter"] == {"since": "{{today-7d}}", "by": ["{{courier}}", 2]}
-    assert (track.is_http, track.each, track.needs) == (True, ("id", "ids"), (1, 2))
+    assert (track.is_http, track.each.item, track.each.items, track.needs) == (True, "id", "ids", (1, 2))
     assert skill.sources == {1: {}, 2: {"depot_id": 1}, 3: {"ids": 2}}
     assert (skill.dependents(1), skill.outputs[0].name, skill.notes) == ([2, 3], "places", ())
 

@@ -5,6 +5,7 @@ import pytest
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.skill import patterns
 from reelier_tui.skill.checks import read_check
+from reelier_tui.skill.predicates import read_pattern
 from reelier_tui.skill.result import Result
 from tests.skill.examples import scope
 
@@ -33,7 +34,7 @@ from tests.skill.examples import scope
     ],
 )
 def test_a_pattern_means_what_it_does_in_javascript(pattern, text, found):
-    assert patterns.read_pattern(pattern).search(text, scope(v="a.b")) == ([] if found is None else [found])
+    assert read_pattern(pattern).search(text, scope(v="a.b")) == ([] if found is None else [found])
 
 
 @pytest.mark.parametrize(
@@ -42,7 +43,7 @@ def test_a_pattern_means_what_it_does_in_javascript(pattern, text, found):
 )
 def test_a_bad_pattern_is_found_when_it_is_read(pattern, message):
     with pytest.raises(ReelierError, match=message):
-        patterns.read_pattern(pattern)
+        read_pattern(pattern)
 
 
 @pytest.mark.parametrize("check", ["json.0 matches /^(a|aa)+$/", 'json[?match(@, "(a|aa)+")] is set'])

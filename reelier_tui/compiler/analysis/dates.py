@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reelier_tui.compiler.analysis.heuristics import is_id_key, key_words
 from reelier_tui.compiler.analysis.literals import Literal, Stretch, key_of
 from reelier_tui.safety.words import word_set
-from reelier_tui.skill.holes import DATE_LAYOUTS
+from reelier_tui.skill.language.plain_holes import DATE_LAYOUTS
 
 _MOMENT = re.compile(
     r"(?<![^\W_])(?:(?P<date>\d{4}-\d\d-\d\d)"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import unquote_plus
 
 from reelier_tui.base.values import Json, Location, as_text, leaves
-from reelier_tui.skill.holes import HOLE
+from reelier_tui.skill.language.plain_holes import HOLE
 
 _LONGEST_VALUE = 2000
 _SCANNED = 20_000

@@ -4,7 +4,8 @@ import re
 
 from reelier_tui.base.values import Json, Location, parse_json, value_at
 from reelier_tui.safety.statements import graphql_signs, sql_signs
-from reelier_tui.skill.holes import ESCAPES, HOLE, read_hole, with_filter
+from reelier_tui.skill.holes import Hole, replace_holes, with_filter
+from reelier_tui.skill.language.plain_holes import ESCAPES, HOLE
 
 
 def placed(fill: str, args: dict[str, Json], location: Location, start: int, end: int, *, http: bool) -> str:
@@ -14,10 +15,9 @@ def placed(fill: str, args: dict[str, Json], location: Location, start: int, end
         return fill
     whole, before = HOLE.sub("0", text), HOLE.sub("0", text[:start])
 
-    def filtered(match: re.Match[str]) -> str:
-        hole = read_hole(match)
+    def filtered(hole: Hole) -> str:
         if not (hole.is_variable or hole.env) or not ESCAPES.keys().isdisjoint(hole.filters):
-            return match[0]
+            return hole.text
         # A recorded value with escapes in it was bound as it is written, except a secret, which is given anew.
         recorded = "" if hole.env else text[start:end]
         if http and location == ("url",):
@@ -26,9 +26,9 @@ def placed(fill: str, args: dict[str, Json], location: Location, start: int, end
             name = "url" if "=" in before.rpartition("&")[2] and not re.search("[%+&]", recorded) else ""
         else:
             name = _inside_quotes(whole, before, recorded)
-        return with_filter(match[0], name) if name else match[0]
+        return with_filter(hole.text, name) if name else hole.text
 
-    return HOLE.sub(filtered, fill)
+    return replace_holes(fill, filtered)
 
 
 def _is_form(args: dict[str, Json], body: str) -> bool:

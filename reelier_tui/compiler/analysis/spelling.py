@@ -2,7 +2,8 @@
 
 from enum import Enum
 
-from reelier_tui.skill.holes import HOLE, escape, spell
+from reelier_tui.skill.holes import escape, spell
+from reelier_tui.skill.language.plain_holes import HOLE
 from reelier_tui.skill.model import Skill
 
 

@@ -15,7 +15,8 @@ from reelier_tui.compiler.analysis.heuristics import (
     key_words,
 )
 from reelier_tui.compiler.analysis.literals import key_of
-from reelier_tui.skill.paths import embedded_json, path_text
+from reelier_tui.skill.language.filters.parsing import embedded_json
+from reelier_tui.skill.paths import path_text
 from reelier_tui.skill.result import Result
 from reelier_tui.transcripts.recording import Call, Kind
 

@@ -10,7 +10,8 @@ from reelier_tui.compiler.analysis.dates import DateLiteral, Layout
 from reelier_tui.compiler.analysis.heuristics import Words
 from reelier_tui.compiler.extractors.scoring import ONLY_FORM_BONUS, DateReason
 from reelier_tui.skill.clock import Clock
-from reelier_tui.skill.holes import DATE_LAYOUTS, spell
+from reelier_tui.skill.holes import spell
+from reelier_tui.skill.language.plain_holes import DATE_LAYOUTS
 
 _USUAL_DAYS = (0, 1, 2, 3, 7, 14, 28, 30, 60, 90, 180, 365)
 _NUMBERS = ("", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")

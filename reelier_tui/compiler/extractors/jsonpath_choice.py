@@ -11,7 +11,8 @@ from reelier_tui.compiler.extractors.choice import Basis, Choice, best_first
 from reelier_tui.compiler.extractors.hints import LEAST, MOST, NEWEST, OLDEST, RANKED, Hints
 from reelier_tui.compiler.extractors.jsonpath_filters import Filter, Table, both, by_states, filters
 from reelier_tui.compiler.extractors.scoring import ASKED_FOR, EXPLAINED, Adjustment, Reason, Score
-from reelier_tui.skill.paths import argument_path, as_number
+from reelier_tui.skill.language.filters.parsing import as_number
+from reelier_tui.skill.paths import argument_path
 
 _RANK = re.compile("(?i)priority|severity|urgency|rank")
 

@@ -25,7 +25,8 @@ from reelier_tui.compiler.extractors.choice import Basis
 from reelier_tui.compiler.extractors.hints import NEGATED, RANKED, Hints
 from reelier_tui.compiler.extractors.scoring import Adjustment, Reason, Score, strongest
 from reelier_tui.safety.secret_names import MASK
-from reelier_tui.skill.paths import argument_path, comparable, quoted
+from reelier_tui.skill.language.filters.ordering import comparable
+from reelier_tui.skill.paths import argument_path, quoted
 
 _CURRENT = ("active", "current", "default", "primary", "latest")
 _FIELDS = 60

@@ -12,7 +12,8 @@ from reelier_tui.compiler.analysis.quoting import placed
 from reelier_tui.compiler.analysis.spelling import Spelling
 from reelier_tui.compiler.analysis.value_index import views
 from reelier_tui.safety.secrets import MASK, Redactor, Secret, find_secrets, secret_numbers
-from reelier_tui.skill.holes import HOLE, with_filter
+from reelier_tui.skill.holes import with_filter
+from reelier_tui.skill.language.plain_holes import HOLE
 from reelier_tui.skill.paths import path_text
 from reelier_tui.transcripts.recording import Call, Kind, Recording
 

@@ -90,7 +90,7 @@ def gives(skill: Skill, question: Question, answer: Answer, *, now: datetime, re
         if bind.name in wanted and n not in results:
             return f"not known until step {n} has run"
         try:
-            if n in results and (bind.name in wanted or find_holes(bind.text) == []):
+            if n in results and (bind.name in wanted or not find_holes(bind.text)):
                 values[bind.name] = bind.value(results[n], scope)
         except ReelierError as error:
             if bind.name in wanted:

@@ -12,7 +12,8 @@ from reelier_tui.safety.secrets import find_secrets
 from reelier_tui.skill.checks import read_bind
 from reelier_tui.skill.clock import BASES
 from reelier_tui.skill.edit import check_name
-from reelier_tui.skill.holes import FILTERS, HOLE, NAME, TIME_FILTERS, Hole, find_holes, with_filter
+from reelier_tui.skill.holes import Hole, find_holes, with_filter
+from reelier_tui.skill.language.plain_holes import HOLE, HOLE_FILTERS, NAME, TIME_FILTERS
 from reelier_tui.skill.model import Skill
 
 _TIMES = (
@@ -73,7 +74,7 @@ def completions(skill: Skill, question: Question, text: str) -> list[str]:
     head, bar, _ = typed.rpartition("|")
     if bar:
         timely = re.split(r"[+-]", head)[0] in BASES
-        options = [f"{head}|{word}" for word in FILTERS if timely or word not in TIME_FILTERS]
+        options = [f"{head}|{word}" for word in HOLE_FILTERS if timely or word not in TIME_FILTERS]
     else:
         names = _names_before(skill, question)
         options = [*_TIMES, *names] if question.kind is QuestionKind.DATE else [*names, *_TIMES]

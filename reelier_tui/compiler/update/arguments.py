@@ -10,7 +10,8 @@ from reelier_tui.compiler.analysis.dates import find_dates
 from reelier_tui.compiler.analysis.heuristics import is_id_key, is_small_number, key_words
 from reelier_tui.compiler.analysis.literals import Literal, literals, stretches
 from reelier_tui.compiler.analysis.quoting import placed
-from reelier_tui.skill.holes import ESCAPES, Hole, Scope, find_holes, holes_in, spell
+from reelier_tui.skill.holes import Hole, Scope, find_holes, holes_in, spell
+from reelier_tui.skill.language.plain_holes import ESCAPES
 from reelier_tui.skill.matching import fits
 
 _UNKNOWN = object()

@@ -8,7 +8,7 @@ from reelier_tui.compiler.analysis.heuristics import key_words
 from reelier_tui.compiler.analysis.value_index import main_view
 from reelier_tui.skill.checks import Bind, Check, around_path
 from reelier_tui.skill.edit import Draft
-from reelier_tui.skill.holes import NAME
+from reelier_tui.skill.language.plain_holes import NAME
 from reelier_tui.skill.model import Skill
 from reelier_tui.skill.result import Result
 

@@ -12,7 +12,7 @@ from reelier_tui.skill.holes import Scope
 async def for_each(caller: Caller, body: Body, scope: Scope, _: str) -> Evaluation:
     step, progress = caller.step, caller.progress
     assert step.each
-    name, source = step.each
+    name, source = step.each.item, step.each.items
     items = scope.values[source]
     if not isinstance(items, list):
         return failure(Fault.EACH, f"each needs a list, and {source} is a {type_name(items)}")

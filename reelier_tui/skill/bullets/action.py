@@ -4,9 +4,8 @@ import re
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import Json, read_json_at
+from reelier_tui.base.values import Json, map_strings, read_json_at
 from reelier_tui.skill.bullets.bullet import Bullet, Count, Lines, Written
-from reelier_tui.skill.holes import holes_in
 from reelier_tui.skill.urls import HTTP_TOOLS
 
 
@@ -22,7 +21,7 @@ def _read(written: Written) -> Action:
         problem = str(getattr(error, "msg", error)).removesuffix(" at")
         line = written.line + getattr(error, "lineno", 1) - 1
         raise ReelierError(f"bad action: {problem}", line=line, remedy=_remedy(written.raw, error)) from None
-    list(holes_in(args))
+    args = map_strings(args, written.syntax.template)
     if tool in HTTP_TOOLS and "server" not in written.keys:
         if not isinstance(args.get("url"), str):
             raise ReelierError(f'{tool} needs a "url" string')

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Generic, NamedTuple, TypeVar
 
+from reelier_tui.skill.language.parser import Syntax
+
 T = TypeVar("T", covariant=True)
 
 
@@ -19,6 +21,7 @@ class Written(NamedTuple):
     step: int
     keys: frozenset[str]
     """The keys of all the bullets of its step."""
+    syntax: Syntax
 
 
 class Count(Enum):
@@ -47,8 +50,8 @@ class Bullet(Generic[T]):
     lines: Lines = Lines.ONE
     rename: Callable[[str, str, str], str] | None = None
     """Takes a value, a variable's old name and its new one, and gives the new value."""
-    repeats: bool = False
-    """Whether it makes the step send more than one call."""
+    since: int = 1
+    """The first format that has it."""
 
 
 def text(written: Written) -> str:

@@ -11,5 +11,5 @@ def _rename_in_bind(value: str, old: str, new: str) -> str:
     return re.sub(rf"^{old}\b", new, rename_in_holes(value, old, new))
 
 
-ASSERT = Bullet("assert", lambda w: read_check(w.value, w.line), Count.ANY, Lines.WRAPPED, rename_in_holes)
-BIND = Bullet("bind", lambda w: read_bind(w.value, w.line), Count.ANY, Lines.WRAPPED, _rename_in_bind)
+ASSERT = Bullet("assert", lambda w: read_check(w.value, w.line, w.syntax), Count.ANY, Lines.WRAPPED, rename_in_holes)
+BIND = Bullet("bind", lambda w: read_bind(w.value, w.line, w.syntax), Count.ANY, Lines.WRAPPED, _rename_in_bind)

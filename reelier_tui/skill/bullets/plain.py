@@ -16,6 +16,8 @@ def _read_effect(written: Written) -> Effect:
 INTENT = Bullet("intent", text, Count.ONE, Lines.MANY)
 SERVER = Bullet("server", text)
 KEEP = Bullet("keep", text, Count.ANY)
+OPEN = Bullet("open", text, Count.ANY, since=2)
+"""Something undecided that would make a write wrong: an argument's path, or a bullet's key in parentheses."""
 EFFECT = Bullet("effect", _read_effect, Count.ONE)
 APPROVE = Bullet("approve", text)
 EXPOSURE = Bullet("exposure", text)

@@ -19,4 +19,4 @@ def _read(written: Written) -> Until:
     return Until(read_seconds(limit.strip()), read_seconds(pause.strip()))
 
 
-UNTIL = Bullet("until", _read, repeats=True)
+UNTIL = Bullet("until", _read)

@@ -1,5 +1,5 @@
 from reelier_tui.compiler.analysis.dates import Layout
-from reelier_tui.skill.holes import DATE_LAYOUTS
+from reelier_tui.skill.language.plain_holes import DATE_LAYOUTS
 
 
 def test_the_compiler_knows_every_layout_that_a_hole_can_write():

@@ -176,7 +176,7 @@ def test_names_say_what_the_value_is():
 def test_two_loops_over_one_list_share_their_names():
     reads = [call(tool, {"number": n}) for n in (87, 91) for tool in ("get_pull", "get_pull_diff")]
     skill = accepted("Review them", call("list_pulls", {}, [{"number": 87}, {"number": 91}]), *reads)
-    assert [step.each for step in skill.steps[1:]] == [("pull_number", "pull_numbers")] * 2
+    assert [(step.each.item, step.each.items) for step in skill.steps[1:]] == [("pull_number", "pull_numbers")] * 2
 
 
 def test_options_are_not_asked_about():

@@ -25,7 +25,7 @@ from reelier_tui.compiler.questions.model import (
     keep_step,
 )
 from reelier_tui.safety.words import word_set
-from reelier_tui.skill.holes import HOLE
+from reelier_tui.skill.language.plain_holes import HOLE
 from reelier_tui.skill.model import Effect, Step
 
 _MOVES_PAGE = word_set("navigate goto click type fill press select hover drag scroll submit tap")

@@ -11,7 +11,7 @@ from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context, has_unknown_effect
 from reelier_tui.compiler.questions.model import LAST, Answer, AnswerKind, NewInput, Question, QuestionKind
 from reelier_tui.safety.words import word_set
-from reelier_tui.skill.holes import HOLE
+from reelier_tui.skill.language.plain_holes import HOLE
 from reelier_tui.skill.model import Effect
 from reelier_tui.skill.paths import argument_path
 

@@ -8,7 +8,7 @@ from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.model import LAST, Answer, AnswerKind, Question, QuestionKind
 from reelier_tui.safety.secrets import find_secrets
-from reelier_tui.skill.holes import HOLE
+from reelier_tui.skill.language.plain_holes import HOLE
 from reelier_tui.skill.paths import argument_path
 
 

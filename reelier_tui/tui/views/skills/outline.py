@@ -6,7 +6,8 @@ from typing import NamedTuple
 from reelier_tui.base.values import Json, Location, as_text, dump_json, leaves, value_at
 from reelier_tui.compiler.questions.model import Question
 from reelier_tui.safety.secrets import Redactor
-from reelier_tui.skill.holes import HOLE, holes_in
+from reelier_tui.skill.holes import holes_in
+from reelier_tui.skill.language.plain_holes import HOLE
 from reelier_tui.skill.model import Element, Skill, Step
 from reelier_tui.skill.paths import argument_path
 from reelier_tui.tui.formatting.results import ROLES

@@ -6,7 +6,7 @@ from functools import cache
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line, plural
 from reelier_tui.compiler.questions.model import Answer, AnswerKind, Question
-from reelier_tui.skill.holes import HOLE
+from reelier_tui.skill.language.plain_holes import HOLE
 from reelier_tui.skill.paths import argument_path
 from reelier_tui.skill.result import Result
 from reelier_tui.tui.formatting.edits import edit_lines
