@@ -1,19 +1,23 @@
 """Runs as JUnit XML and as a Markdown summary, for the CI job that made them.
 
-Like that job's log, and unlike a shared receipt, they say what a failed check saw.
+Like that job's log, and unlike a shared receipt, they say what a failed check saw and what a looped write's calls were.
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
 from reelier_tui.base.text import duration, one_line, printable
-from reelier_tui.receipts.record import Outcome, RunRecord, Status, StepRecord
-from reelier_tui.receipts.wording import GLYPHS, counts, remarks, step_remarks
+from reelier_tui.base.values import dump_json
+from reelier_tui.receipts.record import ItemWrite, Outcome, RunRecord, Status, StepRecord
+from reelier_tui.receipts.wording import GLYPHS, WRITE_GLYPHS, counts, remarks, status_text, step_remarks
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.clock import iso
 
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+_MOST_ITEMS = 50
+"""How many items in each state a summary lists. A CI service refuses a summary of more than a megabyte or so."""
 
 
 def junit(records: Sequence[RunRecord]) -> str:
@@ -22,6 +26,8 @@ def junit(records: Sequence[RunRecord]) -> str:
     for record in map(_redacted, records):
         suite = _add(root, "testsuite", name=record.skill, time=_seconds(record.ms))
         suite.set("timestamp", iso(record.started).removesuffix("Z"))
+        if record.partial:
+            _add(_add(suite, "properties"), "property", name="partial", value="true")
         for step in record.steps:
             _add_case(suite, record, step)
         if record.status is Status.ABORTED or not (record.passed or record.count(Outcome.FAILED)):
@@ -55,7 +61,8 @@ def _add_case(suite: ElementTree.Element, record: RunRecord, step: StepRecord) -
         _add(case, "skipped", message=step.reason)
     # JUnit has no word for a step that ran with nothing asserted.
     unchecked = ["unchecked: the step has no assertions"] if step.outcome is Outcome.UNCHECKED else []
-    if notes := unchecked + step_remarks(step):
+    writes = [f"{write.state}: {one_line(write.item, 500)} {_arguments(write)}" for write in step.item_writes]
+    if notes := unchecked + step_remarks(step) + writes:
         _add(case, "system-out", "\n".join(notes))
 
 
@@ -69,18 +76,24 @@ def _xml_text(text: str) -> str:
     return re.sub("[\ufffe\uffff]", "\ufffd", printable(text))
 
 
+def _arguments(write: ItemWrite) -> str:
+    return one_line(dump_json(write.args, spaced=True), 500)
+
+
 def _seconds(ms: float) -> str:
     return f"{ms / 1000:.3f}"
 
 
 def _summary(record: RunRecord) -> str:
-    lines = [f"### {GLYPHS[record.status]} {_escape_markdown(record.skill)}: {record.status}", ""]
+    lines = [f"### {GLYPHS[record.status]} {_escape_markdown(record.skill)}: {status_text(record)}", ""]
     lines += [f"{counts(record)} · {record.cost}", ""]
     if said := [*filter(None, [record.reason]), *remarks(record)]:
         lines += [*(f"- {_escape_markdown(remark)}" for remark in said), ""]
     if record.steps:
         lines += ["| | Step | Tool | Outcome | Time | Notes |", "|--:|---|---|---|--:|---|"]
         lines += [*map(_row, record.steps), ""]
+    for step in record.steps:
+        lines += _item_table(step) if step.item_writes else []
     return "\n".join(lines)
 
 
@@ -94,6 +107,24 @@ def _row(step: StepRecord) -> str:
         "" if step.outcome is Outcome.SKIPPED else duration(step.ms),
         "; ".join(map(_escape_markdown, notes)),
     )
+    return _table_row(cells)
+
+
+def _item_table(step: StepRecord) -> list[str]:
+    lines = [f"The writes of step {step.n}:", "", "| | Item | State | Arguments |", "|--:|---|---|---|"]
+    seen: Counter[str] = Counter()
+    for number, write in enumerate(step.item_writes, 1):
+        seen[write.state] += 1
+        if seen[write.state] <= _MOST_ITEMS:
+            state = f"{WRITE_GLYPHS[write.state]} {write.state}"
+            cells = (str(number), _escape_markdown(write.item), state, _escape_markdown(_arguments(write)))
+            lines.append(_table_row(cells))
+    if more := [f"{count - _MOST_ITEMS:,} more {state}" for state, count in seen.items() if count > _MOST_ITEMS]:
+        lines += ["", f"The run's record has the rest: {', '.join(more)}."]
+    return [*lines, ""]
+
+
+def _table_row(cells: Sequence[str]) -> str:
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 

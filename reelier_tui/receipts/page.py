@@ -1,21 +1,23 @@
 """A signed receipt as one HTML page that runs no script and loads nothing.
 
 The page follows from the receipt that it embeds and from nothing else. `verify` draws it again and compares, which is
-how it knows that what a reader sees is what was signed.
+how it knows that what a reader sees is what was signed. So whatever is added to the page must follow from a key
+that older receipts lack.
 """
 
 import html
 import re
 from collections.abc import Mapping
+from itertools import groupby
 from pathlib import Path
 from string import Template
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import duration, printable
 from reelier_tui.base.values import Json, dump_json
-from reelier_tui.receipts.record import Outcome, RunRecord, Status, StepRecord
+from reelier_tui.receipts.record import Outcome, RunRecord, SkipCause, Status, StepRecord, Write
 from reelier_tui.receipts.share import shareable
-from reelier_tui.receipts.wording import CAVEAT, GLYPHS, remarks, step_remarks
+from reelier_tui.receipts.wording import CAVEAT, GLYPHS, WRITE_GLYPHS, remarks, step_remarks
 from reelier_tui.skill.digest import digest
 from reelier_tui.skill.model import Effect
 
@@ -25,8 +27,22 @@ _FAULTS = {
     "contract": "the tool needs an argument that the step lacks",
     "manifest": "the tool's schema has changed",
     "each": "its list could not be gone through",
+    "pages": "its pages could not be read to the end",
+    "when": "its condition could not be decided",
+    "old binds": "the values of an earlier run could not be used",
 }
 """Those whose one word would tell a stranger nothing."""
+_SKIPS: dict[str, str] = {
+    SkipCause.GATE: "the run was not allowed to send it",
+    SkipCause.UNCONFIRMED: "nobody confirmed it",
+    SkipCause.NEEDS: "it needs a step that failed or was skipped",
+    SkipCause.WHEN: "a condition was false, so it had nothing to do",
+    SkipCause.HALTED: "the run stopped at a failure",
+    SkipCause.DOUBT: "an earlier write may have happened",
+    SkipCause.NOT_CHOSEN: "the run was not asked for it",
+    SkipCause.ENDED: "the run ended before it",
+}
+_WRITE_TONES: dict[Write | None, str] = {Write.SENT: "passed", Write.MAY_HAVE_HAPPENED: "failed", None: "skipped"}
 
 
 def address(receipt: Mapping[str, Json]) -> str:
@@ -79,6 +95,8 @@ def _headline(record: RunRecord) -> str:
         return "The run did not finish, so it shows nothing either way."
     ran = len(record.steps) - record.count(Outcome.SKIPPED)
     steps = f"{ran} of {len(record.steps)} steps ran" if ran < len(record.steps) else "Every step ran"
+    if any(step.skip == SkipCause.NOT_CHOSEN for step in record.steps):
+        steps = f"A partial run: {steps}"
     return f"{steps}, and every check held." if record.count(Outcome.PASSED) else f"{steps}, but nothing was asserted."
 
 
@@ -105,7 +123,7 @@ def _step(step: StepRecord, start: float, total: float) -> str:
         f"<code>{_text(check.text)}</code></li>"
         for check in step.checks
     )
-    fault = _FAULTS.get(step.fault, step.fault)
+    fault = _FAULTS.get(step.fault, step.fault) or _SKIPS.get(step.skip, step.skip)
     timing = ""
     if step.outcome is not Outcome.SKIPPED:
         bar = f"margin-left:{min(start / total, 0.98):.1%};width:{step.ms / total:.1%}"
@@ -115,5 +133,18 @@ def _step(step: StepRecord, start: float, total: float) -> str:
         f'<span class="mark" aria-hidden="true">{GLYPHS[step.outcome]}</span>'
         f'<div class="what"><h3><span class="n">{step.n}</span><bdi>{_text(step.title)}</bdi></h3>'
         f'<p class="call"><code>{call}</code>{about}</p><p class="fault">{_text(fault)}</p>'
-        f'<ul class="checks">{checks}</ul></div><div class="when"><b>{step.outcome}</b>{timing}</div></li>'
+        f'<ul class="checks">{checks}</ul>{_item_writes(step)}</div>'
+        f'<div class="when"><b>{step.outcome}</b>{timing}</div></li>'
     )
+
+
+def _item_writes(step: StepRecord) -> str:
+    """The states of a looped write's items, by position, with a row for each stretch that shares one."""
+    rows, first = [], 1
+    for write, stretch in groupby(step.item_writes, lambda item: item.write):
+        items = list(stretch)
+        last, state = first + len(items) - 1, items[0].state
+        which = f"Item {first:,}" if first == last else f"Items {first:,} to {last:,}"
+        rows.append(f'<li class="{_WRITE_TONES[write]}"><b>{WRITE_GLYPHS[state]}</b>{which}: {state}</li>')
+        first = last + 1
+    return f'<ul class="checks">{"".join(rows)}</ul>' if rows else ""

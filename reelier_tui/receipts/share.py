@@ -7,13 +7,17 @@ from reelier_tui.receipts.record import Outcome, RunRecord
 from reelier_tui.safety.secrets import Redactor
 
 # An allow-list, so that a key which a later version or another tool adds stays at home until someone has thought
-# about it. `failures`, `reason` and `saw` quote results and are not on it.
+# about it. `failures`, `reason`, `saw` and a looped write's `item` and `args` quote results and are not on it.
 _RUN = {
     "string": "skill startedAt finishedAt status skillContentSha256 id asOf",
-    "number": "format number",
+    "number": "format number only",
     "boolean": "passed partial",
 }
-_STEP = {"string": "title outcome server tool effect fault writeState", "number": "n level ms offsetMs attempts items"}
+_STEP = {
+    "string": "title outcome server tool effect fault writeState skipCause",
+    "number": "n level ms offsetMs attempts items pages",
+}
+_ITEM_WRITE = {"string": "writeState"}
 _CHECK = {"string": "text", "number": "line", "boolean": "ok"}
 _TOTALS = {"number": "steps passed failed unchecked skipped ms llmInputTokens llmOutputTokens"}
 _RECORDED = {"number": "ms tokens"}
@@ -21,8 +25,10 @@ _RECORDED = {"number": "ms tokens"}
 
 def shareable(record_json: Mapping[str, Json]) -> dict[str, Json]:
     """A run record with no bodies, no values that checks saw and none of a server's words."""
-    RunRecord.from_json(record_json)  # Refuses what is no run record, or a newer one.
+    record = RunRecord.from_json(record_json)  # Refuses what is no run record, or a newer one.
     shared = _only(_RUN, record_json)
+    if record.binds_from:
+        shared["bindsFrom"] = list(record.binds_from)
     if notes := [note for note in record_json.get("notes", ()) if isinstance(note, str)]:
         shared["notes"] = notes
     if recorded := _only(_RECORDED, record_json.get("recorded", {})):
@@ -39,6 +45,8 @@ def _step(step: Mapping[str, Json]) -> dict[str, Json]:
     checks = [_only(_CHECK, check) for check in step.get("checks", ())]
     failed = [f"did not hold: {check.get('text', '')}" for check in checks if not check.get("ok")]
     shared["failures"] = (failed or [shared.get("fault") or "failed"]) if step["outcome"] == Outcome.FAILED else []
+    if writes := [_only(_ITEM_WRITE, write) for write in step.get("itemWrites", ())]:
+        shared["itemWrites"] = writes
     return shared | {"checks": checks} if checks else shared
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from reelier_tui.base.text import plural
-from reelier_tui.receipts.record import Outcome, RunRecord, Status, StepRecord, Write
+from reelier_tui.receipts.record import NOT_SENT, Outcome, RunRecord, Status, StepRecord, Write
 from reelier_tui.skill.clock import iso
 
 GLYPHS: dict[str, str] = {
@@ -15,6 +15,9 @@ GLYPHS: dict[str, str] = {
 }
 """The symbol for a step's `Outcome` or a run's `Status`, which share the values passed and failed."""
 
+WRITE_GLYPHS: dict[str, str] = {Write.SENT: "→", Write.MAY_HAVE_HAPPENED: "!", NOT_SENT: "○"}
+"""The symbol for the state of a looped write's item. One that was sent has no tick, since it may have been refused."""
+
 CAVEAT = (
     "A signature shows that the holder of that key signed exactly this record. It does not show who the holder is, "
     "that the run took place or when, or that the tools told the truth. Anyone can make a key, so compare its id "
@@ -24,6 +27,10 @@ CAVEAT = (
 
 def counts(record: RunRecord) -> str:
     return ", ".join(f"{record.count(outcome)} {outcome}" for outcome in Outcome)
+
+
+def status_text(record: RunRecord) -> str:
+    return f"{record.status} (partial run)" if record.partial else record.status
 
 
 def remarks(record: RunRecord) -> list[str]:

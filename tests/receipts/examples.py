@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from reelier_tui.receipts.record import Outcome, RunRecord, Status, StepRecord, Write
+from reelier_tui.receipts.record import ItemWrite, Outcome, RunRecord, SkipCause, Status, StepRecord, Write
 from reelier_tui.skill.checks import Checked
 
 START = datetime(2026, 3, 9, 9, 0, tzinfo=UTC)
@@ -56,6 +56,27 @@ FAILED = RunRecord(
 )
 PASSED = replace(FAILED, status=Status.PASSED, steps=STEPS[:2])
 ABORTED = replace(FAILED, status=Status.ABORTED, steps=(), reason="tracker did not start: PRIVATE words")
+
+
+def looped(*writes, label="PRIVATE"):
+    """A paged read, a looped write whose items have these states, and a step that `when` skipped."""
+    items = tuple(ItemWrite(f"t.id = {label}-{n}", {"id": f"{label}-{n}"}, write) for n, write in enumerate(writes, 1))
+    steps = (
+        replace(STEPS[0], pages=7),
+        replace(STEPS[1], items=len(items), item_writes=items),
+        replace(STEPS[3], n=3, skip=SkipCause.WHEN),
+    )
+    return replace(PASSED, steps=steps)
+
+
+LOOPED = looped(Write.SENT, Write.SENT, Write.MAY_HAVE_HAPPENED, None, None)
+PARTIAL = replace(
+    PASSED,
+    steps=(replace(STEPS[3], n=1, skip=SkipCause.NOT_CHOSEN), replace(STEPS[0], n=2)),
+    partial=True,
+    only=2,
+    binds_from=(11,),
+)
 
 
 def titled(title):

@@ -7,7 +7,8 @@ from markdown_it import MarkdownIt
 
 from reelier_tui.base.text import one_line
 from reelier_tui.receipts.export import junit, markdown
-from tests.receipts.examples import ABORTED, FAILED, MARKUP, PASSED, START, TOKEN, titled
+from reelier_tui.receipts.record import Write
+from tests.receipts.examples import ABORTED, FAILED, LOOPED, MARKUP, PARTIAL, PASSED, START, TOKEN, looped, titled
 
 
 def totals(element):
@@ -75,4 +76,40 @@ def test_a_title_stays_text_in_its_own_cell(title):
 
 
 def test_exports_hold_no_secret():
-    assert TOKEN not in junit([titled(TOKEN)]) + markdown([titled(TOKEN)])
+    records = [titled(TOKEN), looped(None, label=TOKEN)]
+    assert TOKEN not in junit(records) + markdown(records)
+
+
+def test_junit_has_the_pages_and_each_item_of_a_looped_write():
+    root = ElementTree.fromstring(junit([LOOPED]))
+    paged, written, _ = root.iter("testcase")
+    assert totals(root) == [3, 0, 0, 1]
+    assert paged.findtext("system-out") == "7 pages"
+    assert written.findtext("system-out").splitlines()[-3:] == [
+        'may have happened: t.id = PRIVATE-3 {"id": "PRIVATE-3"}',
+        'not sent: t.id = PRIVATE-4 {"id": "PRIVATE-4"}',
+        'not sent: t.id = PRIVATE-5 {"id": "PRIVATE-5"}',
+    ]
+
+
+def test_a_partial_run_is_marked():
+    whole, partial = ElementTree.fromstring(junit([PASSED, PARTIAL]))
+    assert whole.find("properties") is None
+    assert partial.find("properties/property").attrib == {"name": "partial", "value": "true"}
+    summary = markdown([PARTIAL])
+    assert summary.startswith("### ✓ triage: passed (partial run)\n")
+    assert "step 2 alone, with the binds of run 11" in summary
+
+
+def test_a_long_loop_is_cut_in_the_summary_but_never_its_write_in_doubt():
+    summary = markdown([looped(*[Write.SENT] * 3000, Write.MAY_HAVE_HAPPENED, *[None] * 1999)])
+    assert '| 3001 | `t.id = PRIVATE-3001` | ! may have happened | `{"id": "PRIVATE-3001"}` |' in summary
+    assert summary.count("→ sent") == summary.count("○ not sent") == 50
+    assert "2,950 more sent, 1,949 more not sent" in summary
+
+
+def test_an_item_stays_text_in_its_own_cell():
+    tokens = MarkdownIt().enable("table").parse(markdown([looped(None, label=MARKUP + "\n# x")]))
+    cells = [tokens[index + 1].children for index, token in enumerate(tokens) if token.type == "td_open"]
+    assert [[part.type for part in cell] for cell in cells[-4:]] == [["text"], ["code_inline"]] * 2
+    assert MARKUP in cells[-3][0].content

@@ -5,10 +5,10 @@ import pytest
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.receipts.record import RunRecord
 from reelier_tui.receipts.share import shareable
-from tests.receipts.examples import ABORTED, FAILED, PASSED, TOKEN, titled
+from tests.receipts.examples import ABORTED, FAILED, LOOPED, PARTIAL, PASSED, TOKEN, titled
 
 
-@pytest.mark.parametrize("record", [PASSED, FAILED, ABORTED])
+@pytest.mark.parametrize("record", [PASSED, FAILED, ABORTED, LOOPED, PARTIAL])
 def test_no_value_is_shared_and_the_outcome_is(record):
     shared = shareable(record.to_json())
     assert "PRIVATE" not in json.dumps(shared)
@@ -34,6 +34,15 @@ def test_unknown_keys_and_known_keys_of_another_type_stay_at_home():
     record["steps"][0] |= {"write": {"resource": {"id": "PRIVATE"}}, "items": ["PRIVATE"]}
     record["totals"]["note"] = "PRIVATE"
     assert "PRIVATE" not in json.dumps(shareable(record))
+
+
+def test_counts_states_and_causes_are_shared_but_no_item():
+    paged, looped, skipped = shareable(LOOPED.to_json())["steps"]
+    assert (paged["pages"], looped["items"], skipped["skipCause"]) == (7, 5, "when")
+    states = ["sent", "sent", "may have happened", "not sent", "not sent"]
+    assert looped["itemWrites"] == [{"writeState": state} for state in states]
+    partial = shareable(PARTIAL.to_json())
+    assert (partial["partial"], partial["only"], partial["bindsFrom"]) == (True, 2, [11])
 
 
 def test_a_secret_typed_into_a_title_is_masked():

@@ -17,7 +17,7 @@ from reelier_tui.base.values import leaves, value_at
 from reelier_tui.receipts.publish import receipt_files
 from reelier_tui.receipts.signing import KEY_FILE, Signer, verify_file
 from reelier_tui.skill.digest import digest
-from tests.receipts.examples import ABORTED, FAILED, MARKUP, PASSED, START, STEPS, titled
+from tests.receipts.examples import ABORTED, FAILED, LOOPED, MARKUP, PARTIAL, PASSED, START, STEPS, titled
 
 
 @pytest.fixture
@@ -195,3 +195,19 @@ def test_markup_in_any_field_adds_no_element(signer):
 )
 def test_the_page_claims_only_what_was_observed(record, words, signer):
     assert words in Page(next(iter(texts(record, signer)))).words
+
+
+@pytest.mark.parametrize(
+    ("record", "said"),
+    [
+        (LOOPED, ["7 pages", "Items 1 to 2: sent", "Item 3: may have happened", "Items 4 to 5: not sent"]),
+        (LOOPED, ["a condition was false, so it had nothing to do"]),
+        (PARTIAL, ["A partial run: 1 of 2 steps ran", "step 2 alone, with the binds of run 11"]),
+    ],
+)
+def test_a_page_tells_of_loops_conditions_and_partial_runs(signer, verify, record, said):
+    html, signed = texts(record, signer)
+    words = "\n".join(Page(html).words)
+    assert [text for text in said if text not in words] == []
+    assert "PRIVATE" not in html + signed
+    assert verify(html) == verify(signed)
