@@ -176,6 +176,10 @@ class SkillsActions(Actions[SkillsView]):
 
     async def do_drop(self) -> None:
         skill, place = self._review.skill, self.view.steps.current
+        if place and place.warning:
+            raise ReelierError(
+                "a warning goes when its cause does", remedy=f"{self.shell.keymap.key('edit')} opens its line."
+            )
         entry = place.entry if place else None
         if place and entry:
             bound = place.names if place.label == "bind" else []

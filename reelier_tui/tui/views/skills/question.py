@@ -6,10 +6,10 @@ from functools import cache
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line, plural
 from reelier_tui.compiler.questions.model import Answer, AnswerKind, Question
-from reelier_tui.skill.language.plain_holes import HOLE
 from reelier_tui.skill.paths import argument_path
 from reelier_tui.skill.result import Result
 from reelier_tui.tui.formatting.edits import edit_lines
+from reelier_tui.tui.formatting.holes import with_holes
 from reelier_tui.tui.formatting.results import heading
 from reelier_tui.tui.widgets.lines import Line, cells, marked, plain, spread, wrap
 from reelier_tui.tui.widgets.rows import Rows
@@ -79,9 +79,7 @@ class QuestionPane(Rows[Answer | Line]):
         if not isinstance(item, Answer):
             return list(wrap(item, width, 2 if item and item[0][0][:1] in "+- " else 0))
         gives = self._gives.get(id(item))
-        lines: list[Line] = [
-            *wrap(marked(item.label, (hole.span() for hole in HOLE.finditer(item.label)), "", "accent"), width, 2)
-        ]
+        lines: list[Line] = [*wrap(with_holes(item.label), width, 2)]
         if not gives:
             return lines
         today = (("" if item.kind is AnswerKind.REQUIRED else "now ") + one_line(gives, 200), "good")

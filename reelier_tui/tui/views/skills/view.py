@@ -16,7 +16,7 @@ from reelier_tui.base.values import as_text
 from reelier_tui.compiler.questions.model import Question
 from reelier_tui.receipts.wording import GLYPHS
 from reelier_tui.safety.secrets import Redactor
-from reelier_tui.skill.model import SUFFIX, Step
+from reelier_tui.skill.model import SUFFIX, Skill, Step
 from reelier_tui.skill.result import Result
 from reelier_tui.tui.formatting.results import ROLES
 from reelier_tui.tui.messages import BrowseResult, ReviewSkill
@@ -132,8 +132,7 @@ class SkillsView(View):
             return
         self._shown, questions = review.skill.text, review.questions
         self.steps.fill(review.skill, questions, fresh=fresh)
-        state = plural(len(questions), "open question") if questions else "no open questions"
-        self.steps.titled(review.file.name, state)
+        self.steps.titled(review.file.name, _left_to_do(review.skill, len(questions)))
         posed = self.asking.question if self.asking.display and not fresh else None
         if questions and (fresh or posed or near is not None):
             same = next((question for question in questions if posed and question.id == posed.id), None)
@@ -215,6 +214,16 @@ class SkillsView(View):
             ]
             lines += [[error.remedy], [], self.advice("", "edit", " opens it in your editor.")]
         self.steps.show([], empty=lines)
+
+
+def _left_to_do(skill: Skill, questions: int) -> str:
+    undecided = sum(bool(step.open) for step in skill.steps)
+    said = (
+        [plural(questions, "open question") if questions else "no open questions"] if questions or not undecided else []
+    )
+    said += [plural(undecided, "undecided step")] if undecided else []
+    said += [plural(len(skill.warnings), "warning")] if skill.warnings else []
+    return ", ".join(said)
 
 
 def _order(path: Path) -> list[str]:
