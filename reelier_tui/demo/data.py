@@ -89,7 +89,11 @@ def tickets(snapshot: Snapshot) -> list[dict[str, Json]]:
                     "sprint_id": sprint(snapshot, of)["id"],
                 }
             )
-    return sorted(found, key=lambda ticket: (ticket["priority"], ticket["id"]))
+    return sorted(found, key=urgency)
+
+
+def urgency(ticket: dict[str, Json]) -> tuple[str, str]:
+    return ticket["priority"], ticket["id"]
 
 
 def daily_numbers(since: date, until: date) -> list[dict[str, Json]]:

@@ -18,7 +18,9 @@ from reelier_tui.demo.world import BadRequest, ChangeKind, World
 
 POLLS = 3
 """How many calls of `get_deploy` it takes each day until a deploy is live."""
+PAGE_SIZE = 6
 
+_PRIORITIES = ("P1", "P2", "P3")
 _LISTED = ("id", "title", "priority", "status", "assignee", "updated")
 _READ = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _WRITE = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=False, open_world_hint=False)
@@ -56,6 +58,14 @@ class Tools:
         ]
         return _text({"tickets": found, "total": str(len(found)) if self.world.snapshot().broken else len(found)})
 
+    def list_tickets(self, page: int = 1) -> str:
+        """List all teams' tickets, most urgent first, six to a page. Pages count from 1."""
+        if page < 1:
+            raise BadRequest("Pages count from 1.")
+        tickets, end = self._tickets(), page * PAGE_SIZE
+        listed = [{name: one[name] for name in (*_LISTED, "points")} for one in tickets[end - PAGE_SIZE : end]]
+        return _text({"tickets": listed, "page": page, "total": len(tickets)})
+
     def get_ticket(self, ticket_id: str) -> str:
         """Get a ticket with its description and comments."""
         ticket = self._ticket(ticket_id)
@@ -69,6 +79,13 @@ class Tools:
         day = self.world.snapshot().day
         number = 7300 + 100 * day + len(self.world.changes(ChangeKind.COMMENT, day))
         return _text({"success": True, "comment": {"id": f"com_{number}", "on": subject_id}})
+
+    def set_priority(self, ticket_id: str, priority: str) -> str:
+        """Set a ticket's priority: P1, P2 or P3."""
+        if priority not in _PRIORITIES:
+            raise BadRequest(f"There is no priority {priority!r}. There are {', '.join(_PRIORITIES)}.")
+        self.world.change(ChangeKind.PRIORITY, id=self._ticket(ticket_id)["id"], priority=priority)
+        return _text({"success": True, "ticket": {"id": ticket_id, "priority": priority}})
 
     def delete_ticket(self, ticket_id: str) -> str:
         """Delete a ticket for good."""
@@ -128,7 +145,13 @@ class Tools:
     def _tickets(self) -> list[dict[str, Json]]:
         snapshot = self.world.snapshot()
         deleted = {change["id"] for change in self.world.changes(ChangeKind.DELETE, snapshot.day)}
-        return [ticket for ticket in data.tickets(snapshot) if ticket["id"] not in deleted]
+        changed = {change["id"]: change["priority"] for change in self.world.changes(ChangeKind.PRIORITY, snapshot.day)}
+        tickets = [
+            ticket | {"priority": changed.get(ticket["id"], ticket["priority"])}
+            for ticket in data.tickets(snapshot)
+            if ticket["id"] not in deleted
+        ]
+        return sorted(tickets, key=data.urgency)
 
     def _ticket(self, ticket_id: str) -> dict[str, Json]:
         for ticket in self._tickets():
@@ -154,7 +177,7 @@ class Tracker(MCPServer[Any]):
         self.world = world
         tools = Tools(world)
         for name in (name for name in vars(Tools) if not name.startswith("_")):
-            hints = {"add_comment": _WRITE, "delete_ticket": _DESTROY}.get(name, _READ)
+            hints = {"add_comment": _WRITE, "set_priority": _WRITE, "delete_ticket": _DESTROY}.get(name, _READ)
             self.add_tool(getattr(tools, name), annotations=hints, structured_output=name == "get_deploy")
 
     async def call_tool(

@@ -15,6 +15,7 @@ class ChangeKind(StrEnum):
 
     COMMENT = "comment"
     DELETE = "delete"
+    PRIORITY = "priority"
 
 
 class BadRequest(Exception):

@@ -109,13 +109,24 @@ async def test_annotations_are_honest_and_writes_take_effect(world):
     async with Client(Tracker(world)) as client:
         hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
         writes = {name: hint.destructive_hint for name, hint in hints.items() if not hint.read_only_hint}
-        assert writes == {"add_comment": False, "delete_ticket": True}
+        assert writes == {"add_comment": False, "set_priority": False, "delete_ticket": True}
         ticket = (await search(client, world))["tickets"][0]["id"]
         await ask(client, "add_comment", subject_id=ticket, body="On it")
         assert (await ask(client, "get_ticket", ticket_id=ticket))["comments"] == ["On it"]
+        await ask(client, "set_priority", ticket_id=ticket, priority="P3")
+        assert (await ask(client, "get_ticket", ticket_id=ticket))["priority"] == "P3"
+        assert (await client.call_tool("set_priority", {"ticket_id": ticket, "priority": "P9"})).is_error
         await ask(client, "delete_ticket", ticket_id=ticket)
         gone = await client.call_tool("get_ticket", {"ticket_id": ticket})
         assert (gone.is_error, gone.content[0].text) == (True, f"No ticket has the id '{ticket}'.")
+
+
+async def test_the_pages_of_tickets_hold_each_once_and_then_none(world):
+    async with Client(Tracker(world)) as client:
+        pages = [(await ask(client, "list_tickets", page=page))["tickets"] for page in range(1, 6)]
+        assert (await client.call_tool("list_tickets", {"page": 0})).is_error
+    assert list(map(len, pages)) == [6, 6, 6, 2, 0]
+    assert [one["id"] for page in pages for one in page] == [one["id"] for one in data.tickets(world.snapshot())]
 
 
 async def test_the_report_wraps_the_weeks_totals_in_prose(world):
