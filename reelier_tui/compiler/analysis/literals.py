@@ -7,6 +7,7 @@ from urllib.parse import unquote_plus
 
 from reelier_tui.base.values import Json, Location, as_text, leaves
 from reelier_tui.skill.language.plain_holes import HOLE
+from reelier_tui.skill.language.tree import Template
 
 _LONGEST_VALUE = 2000
 _SCANNED = 20_000
@@ -76,6 +77,8 @@ def stretches(args: dict[str, Json], *, http: bool) -> Iterator[Stretch]:
         if isinstance(leaf, str):
             # Only their places: recorded arguments come here too, and may hold what is no valid hole.
             holes = [hole.span() for hole in HOLE.finditer(leaf)]
+            if isinstance(leaf, Template):
+                holes = [(hole.start, hole.end) for hole in leaf.holes]
             edges = [0, *(edge for span in holes for edge in span), len(leaf)]
             for start, end in zip(edges[::2], edges[1::2], strict=True):
                 if start < end and http and location == ("url",):

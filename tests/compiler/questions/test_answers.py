@@ -12,6 +12,7 @@ from reelier_tui.skill.edit import Draft
 from reelier_tui.skill.model import Effect
 from reelier_tui.skill.parse import parse_skill
 from tests.compiler.recordings import FRIDAY, accepted, binds, call, compiled, hand_written, questions, result, sent
+from tests.support.world import skill_text, step, write
 
 RECORDED = "recorded: 2026-03-13T09:00:00Z\n"
 
@@ -198,3 +199,10 @@ def test_a_servers_destructive_hint_changes_no_effect_that_a_name_shows_and_rais
     assert {step.tool: step.effect for step in skill.steps} == tools
     assert [question for question in open_questions(skill, evidence) if question.kind == "effect"] == []
     assert [step.effect for step in settle_effects(skill, dict.fromkeys(range(1, 7), hint)).steps] == [*tools.values()]
+
+
+def test_a_path_in_a_hole_is_no_literal_and_a_text_with_one_is_not_the_same_words():
+    first = step("list_tickets", {}, "bind: tickets = json.tickets")
+    args = {"ticket_id": "{{ticket.id}}", "body": "This is one of {{tickets|count}} that are blocked today"}
+    second = write("add_comment", args, "each: ticket in tickets, max 20")
+    assert open_questions(parse_skill(skill_text("job", first, second)), None) == []

@@ -12,6 +12,7 @@ from reelier_tui.compiler.questions.context import Context, has_unknown_effect
 from reelier_tui.compiler.questions.model import LAST, Answer, AnswerKind, NewInput, Question, QuestionKind
 from reelier_tui.safety.words import word_set
 from reelier_tui.skill.language.plain_holes import HOLE
+from reelier_tui.skill.language.tree import Template
 from reelier_tui.skill.model import Effect
 from reelier_tui.skill.paths import argument_path
 
@@ -26,6 +27,9 @@ def questions(context: Context, claims: Claims) -> Iterator[Question]:
         for location, leaf in leaves(step.args):
             path = argument_path(location)
             if not isinstance(leaf, str) or path in step.keep or not _is_prose(key_of(location), leaf):
+                continue
+            if isinstance(leaf, Template) and any(hole.stages for hole in leaf.holes):
+                # It reports what the run read, so its words are not the same again.
                 continue
             if context.words(context.prompt(step.n)).names(leaf) or claims.has_secret(step.n, location):
                 continue
