@@ -165,7 +165,17 @@ class Draft:
                 return edited
         if self.skill.meta("format") != str(FORMAT):
             self._upgrade()
-        return parse_skill(self._text())
+        return self._with_lost_names(parse_skill(self._text()))
+
+    def _with_lost_names(self, edited: Skill) -> Skill:
+        """Declare each name that a path hole reads and nothing gives any more. The hole would be sent as text."""
+        heads = {found.head for step in edited.steps for _, found in step.lookalikes}
+        if self.skill.format == 1 or not (lost := (heads & self.skill.names) - edited.names):
+            return edited
+        draft = Draft(edited)
+        for name in sorted(lost):
+            draft.add_input(name)
+        return draft.done()
 
     def _upgrade(self) -> None:
         """State the newest format, and quote the text that it would read as a hole."""

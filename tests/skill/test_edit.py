@@ -8,6 +8,8 @@ from reelier_tui.skill.edit import Draft, action_text
 from reelier_tui.skill.holes import escape
 from reelier_tui.skill.parse import parse_skill
 from tests.skill.examples import FRONT, FULL, JSON, TEXT, scope, step
+from tests.support.world import skill_text
+from tests.support.world import step as call
 
 NEW_STEP = [("effect", "read"), ("action", "ping {}"), ("intent", "Ping")]
 
@@ -123,3 +125,19 @@ def test_a_check_that_markdown_would_change_goes_in_backticks_unless_npm_could_r
     skill = draft.done()
     assert f"- assert: {written}\n" in skill.text
     assert skill.step(1).checks[0].text == check
+
+
+@pytest.mark.parametrize(
+    ("edit", "lost"),
+    [
+        (lambda draft: draft.drop(1), {"team", "rows"}),
+        (lambda draft: draft.remove(draft.skill.step(1).bullet("bind")), {"team"}),
+        (lambda draft: draft.remove(draft.skill.step(2).bullet("each")), {"row"}),
+    ],
+)
+def test_a_path_hole_whose_name_is_dropped_reads_an_input_and_is_not_sent_as_text(edit, lost):
+    first = call("get", {}, "bind: team = json.team", "bind: rows = json.rows")
+    second = call("get", {"a": "{{team.id}}", "b": "{{row.id}}", "c": "{{user.id}}"}, "each: row in rows")
+    skill = edited(edit, skill_text("job", first, second, front="format: 2\n"))
+    assert set(skill.inputs) == lost
+    assert [warning.text.split()[0] for warning in skill.warnings] == ["{{user.id}}"]
