@@ -36,7 +36,7 @@ _SKIPS: dict[str, str] = {
     SkipCause.GATE: "the run was not allowed to send it",
     SkipCause.UNCONFIRMED: "nobody confirmed it",
     SkipCause.NEEDS: "it needs a step that failed or was skipped",
-    SkipCause.WHEN: "a condition was false, so it had nothing to do",
+    SkipCause.WHEN: "a condition of the skill was not met",
     SkipCause.HALTED: "the run stopped at a failure",
     SkipCause.DOUBT: "an earlier write may have happened",
     SkipCause.NOT_CHOSEN: "the run was not asked for it",

@@ -201,7 +201,7 @@ def test_the_page_claims_only_what_was_observed(record, words, signer):
     ("record", "said"),
     [
         (LOOPED, ["7 pages", "Items 1 to 2: sent", "Item 3: may have happened", "Items 4 to 5: not sent"]),
-        (LOOPED, ["a condition was false, so it had nothing to do"]),
+        (LOOPED, ["a condition of the skill was not met"]),
         (PARTIAL, ["A partial run: 1 of 2 steps ran", "step 2 alone, with the binds of run 11"]),
     ],
 )

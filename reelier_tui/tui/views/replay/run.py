@@ -1,17 +1,20 @@
 """A run as the Replay view draws it: live, or reopened from its receipt."""
 
+from collections import deque
 from dataclasses import dataclass, field
+from functools import partial
 
 from reelier_tui.base.markdown import cell_text
-from reelier_tui.base.text import duration, one_line, plural, size
+from reelier_tui.base.text import duration, one_line, plural
 from reelier_tui.base.values import Json
 from reelier_tui.receipts.bodies import Bodies, Exchange, StepBodies
-from reelier_tui.receipts.record import Outcome, RunRecord, StepRecord
-from reelier_tui.receipts.wording import GLYPHS, counts, remarks, step_remarks
+from reelier_tui.receipts.record import Outcome, RunRecord, SkipCause, StepRecord
+from reelier_tui.receipts.wording import GLYPHS, counts, remarks, status_text, step_remarks
 from reelier_tui.replay import events
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.tui.formatting import results
-from reelier_tui.tui.formatting.results import ROLES, heading, result_lines, value_lines
+from reelier_tui.tui.formatting.results import ROLES, heading, value_lines
+from reelier_tui.tui.views.replay import calls
 from reelier_tui.tui.widgets.lines import Line, cells, fit, spread
 from reelier_tui.tui.widgets.rows import code
 from reelier_tui.workspace.library import SkillFile
@@ -20,6 +23,7 @@ from reelier_tui.workspace.outputs import LAST_RESULT, Table, outputs_of, tables
 TABS = ("Checks", "Request", "Response", "Server log", "Output")
 
 _MOST_ROWS = 5000
+_MOST_RECENT = 30
 _MOST_BESIDE_CHECKS = 20_000
 """The longest response that the Checks tab shows. A longer one is only in the Response tab."""
 
@@ -35,6 +39,8 @@ class Run:
     at: int = 0
     """The step that is running, or that it is paused before."""
     doing: str = ""
+    recent: deque[str] = field(default_factory=lambda: deque(maxlen=_MOST_RECENT))
+    """The items and pages that the running step has asked for, newest first."""
     paused: bool = False
     problem: str = ""
     """Why the run did not start, if it did not."""
@@ -61,7 +67,9 @@ class Run:
                 self.doing = f"starting {', '.join(servers)}"
             case events.Paused(n) | events.StepStarted(n):
                 self.at, self.doing, self.paused = n, "", isinstance(event, events.Paused)
+                self.recent.clear()
             case events.Sending(n, request):
+                self.recent.extendleft(filter(None, [calls.label(request)]))
                 self.kept[n] = StepBodies((request,))
             case events.Progress(_, text):
                 self.doing = text
@@ -81,17 +89,16 @@ class Run:
         skipped = step.outcome is Outcome.SKIPPED
         left = [(GLYPHS[step.outcome], ROLES[step.outcome]), (f" {n:>2} ", "dim"), (title, "dim" if skipped else "")]
         if skipped:
-            why = f"skipped: {step.reason}"
-            return [spread(left, [(why if width > 56 else "skipped", "dim")], width)]
-        times = f"×{step.items} " if step.items is not None else f"↻{step.attempts} " if step.attempts > 1 else ""
-        return [
-            spread(left, [(times, "info"), (f"{duration(step.ms):>6}", "dim"), *self._bar(step, width // 6)], width)
-        ]
+            why = f"skipped: {step.reason}" if width > 56 else "skipped"
+            why = "condition not met" if step.skip == SkipCause.WHEN else why
+            return [spread(left, [(_repeats(step), "info"), (why, "dim")], width)]
+        right = [(_repeats(step), "info"), (f"{duration(step.ms):>6}", "dim"), *self._bar(step, width // 6)]
+        return [spread(left, right, width)]
 
     def receipt(self) -> list[Line]:
         if (record := self.record) is None:
             return [[(" NOT RUN ", "warn bold reverse"), f" {one_line(self.problem, 300)}"]] if self.problem else []
-        status = (f" {record.status.upper()} ", f"{ROLES[record.status]} bold reverse")
+        status = (f" {status_text(record).upper()} ", f"{ROLES[record.status]} bold reverse")
         lines: list[Line] = [[status, f" {counts(record)}  ", *self.verdict], [(record.cost, "dim")]]
         lines += [[(one_line(record.reason, 600), "warn")]] if record.reason else []
         return lines + ([[(" ".join(remarks(record)), "dim")]] if remarks(record) else [])
@@ -106,10 +113,7 @@ class Run:
             return self._output(width)
         if tab == "Server log":
             return code(kept.log) if kept.log else [[("The server logged nothing during this step.", "dim")]]
-        lines: list[Line] = []
-        for exchange in kept.exchanges:
-            lines += [[]] if lines else []
-            lines += self._request(n, exchange) if tab == "Request" else _response(exchange)
+        lines = self._requests(n, kept) if tab == "Request" else calls.in_full(kept.exchanges, calls.response)
         return lines or [[("Nothing was sent.", "dim")]]
 
     def _bar(self, step: StepRecord, width: int) -> Line:
@@ -122,9 +126,12 @@ class Run:
 
     def _checks(self, n: int, kept: StepBodies) -> list[Line]:
         if (step := self.steps.get(n)) is None:
-            return [[(self.doing if n == self.at and self.doing else "It has not run yet.", "dim")]]
+            if n != self.at or self.paused:
+                return [[("It has not run yet.", "dim")]]
+            sent: list[Line] = [[("→ ", "dim"), label] for label in self.recent]
+            return [[(self.doing or "It is running.", "dim")], *sent]
         if step.outcome is Outcome.SKIPPED:
-            return [[("○ ", "dim"), f"Skipped: {step.reason}."]]
+            return _skipped(step)
         quoted = [f"{check.text}, got {check.saw}" for check in step.checks if not check.ok]
         lines: list[Line] = [[("✗ " + text, "bad")] for text in step.failures if text not in quoted]
         place = self.file.project.shown(self.file.path)
@@ -136,15 +143,19 @@ class Run:
         if step.outcome is Outcome.UNCHECKED:
             lines.append([("• It has no assertion, so it is unchecked.", "info")])
         lines += [[], [(", ".join(step_remarks(step)).capitalize(), "bold")]] if step_remarks(step) else []
-        lines += [[("✓ ", "good") if e.ok else ("✗ ", "bad"), e.item] for e in kept.exchanges if e.item]
+        lines += calls.listed_writes(step.item_writes, kept.exchanges) or calls.listed(kept.exchanges)
         last = next((e for e in kept.exchanges if not e.ok), kept.exchanges[-1]) if kept.exchanges else None
         if last and last.result and len(last.result.body or "") < _MOST_BESIDE_CHECKS:
-            lines += [[], *_response(last)]
+            lines += [[], *calls.response(last)]
         return lines
 
-    def _request(self, n: int, exchange: Exchange) -> list[Line]:
+    def _requests(self, n: int, kept: StepBodies) -> list[Line]:
         tool = next(tool for number, _, tool in self.names if number == n)
-        return [heading(tool, exchange.item), *value_lines(exchange.args)]
+        if (step := self.steps.get(n)) and step.item_writes:
+            # The state rides in the label, since an item that was not sent has no exchange.
+            writes = [Exchange(write.args, None, f"{write.item}  {write.state}") for write in step.item_writes]
+            return calls.in_full(writes, partial(calls.request, tool))
+        return calls.in_full(kept.exchanges, partial(calls.request, tool))
 
     def _output(self, width: int) -> list[Line]:
         if not (outputs := self.outputs):
@@ -156,13 +167,19 @@ class Run:
         return [line for table in tables(outputs, self.file.skill) for line in (*_table(table, width), [])]
 
 
-def _response(exchange: Exchange) -> list[Line]:
-    if (result := exchange.result) is None:
-        return [[("No answer.", "dim")]]
-    return [
-        heading(f"Status {result.status}", f"{size(len(result.body or ''))}  {exchange.item}"),
-        *result_lines(result),
-    ]
+def _repeats(step: StepRecord) -> str:
+    items = f"×{step.items:,} " if step.items is not None else ""
+    pages = f"{plural(step.pages, 'page')} " if step.pages is not None else ""
+    return items + pages or (f"↻{step.attempts} " if step.attempts > 1 else "")
+
+
+def _skipped(step: StepRecord) -> list[Line]:
+    lines: list[Line] = [[("○ ", "dim"), f"Skipped: {step.reason}."]]
+    if step.skip == SkipCause.WHEN:
+        lines.append([("  The skill says so itself. It is no failure, and no drift.", "dim")])
+    if step.item_writes:
+        lines += [[], heading(f"It would make {plural(len(step.item_writes), 'call')}", step.tool)]
+    return lines + calls.listed_writes(step.item_writes, ())
 
 
 def _table(table: Table, width: int) -> list[Line]:
