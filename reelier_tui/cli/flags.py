@@ -93,4 +93,6 @@ def options_from(flags: Mapping[str, Any]) -> "Options":
         as_of=flags.get("as_of"),
         ignore_manifest=flags.get("ignore_manifest", False),
         keep_going=flags.get("keep_going", False),
+        up_to=flags.get("up_to"),
+        only=flags.get("only"),
     )

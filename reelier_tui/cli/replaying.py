@@ -10,10 +10,11 @@ from typing import Any
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line, plural
 from reelier_tui.cli.flags import options_from
-from reelier_tui.cli.printing import Printer, command_for, error_text, print_error
+from reelier_tui.cli.printing import Printer, command_for, error_text, print_error, skill_location
 from reelier_tui.cli.run_report import RunPrinter
 from reelier_tui.cli.terminal import Terminal
 from reelier_tui.receipts.record import RunRecord, Status
+from reelier_tui.receipts.wording import remarks
 from reelier_tui.replay.events import Finished
 from reelier_tui.replay.options import Options
 from reelier_tui.workspace.library import SkillFile
@@ -31,6 +32,7 @@ def replay_all(files: Sequence[SkillFile], flags: Mapping[str, Any], *, for_diff
     async def replay_one(runner: Runner, file: SkillFile) -> Finished:
         if flags["acknowledge"]:
             acknowledge(file)
+        _print_warnings(file)
         replay, printer = runner.replay(file, options), RunPrinter(out, file, options.writes)
         terminal.on_stop = replay.cancel
         if not quiet:
@@ -84,6 +86,11 @@ def with_skill_path(error: ReelierError, file: SkillFile, count: int) -> Reelier
     return error.at(path=file.project.shown(file.path) if error.line or count > 1 else None)
 
 
+def _print_warnings(file: SkillFile) -> None:
+    for line, text in file.skill.warnings:
+        Printer(sys.stderr).line(("warning: ", "yellow"), one_line(f"{skill_location(file)}:{line}: {text}", 600))
+
+
 def _note_questions(out: Printer, file: SkillFile) -> None:
     if count := count_questions(file):
         out.line((f"{plural(count, 'open question')}: {command_for('resolve', file)}", "dim"))
@@ -97,6 +104,8 @@ def _print_outputs(file: SkillFile, finished: Finished, form: str) -> None:
         problems = [f"step {step.n}: {failure}" for step in record.steps for failure in step.failures]
         said = "\n  ".join(one_line(text, 600) for text in [*problems, record.reason] if text)
         Printer(sys.stderr).line((record.status.upper(), "bold red"), "  ", said)
+    for remark in remarks(record) if record.partial else ():
+        Printer(sys.stderr).line((remark, "dim"))
     # After a failure, the last result is the failure's and not the job's.
     if record.passed or finished.bodies.outputs:
         Printer().write(formatted(outputs_of(file.skill, finished.bodies), file.skill, form))

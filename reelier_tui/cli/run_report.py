@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from reelier_tui.base.text import duration, one_line, plural
 from reelier_tui.base.values import dump_json
 from reelier_tui.cli.printing import STYLES, Printer, cell_width, fit_width, indented, skill_location
-from reelier_tui.receipts.record import Outcome, RunRecord, StepRecord
+from reelier_tui.receipts.record import Outcome, RunRecord, StepRecord, Write
 from reelier_tui.receipts.wording import GLYPHS, counts, remarks, step_remarks
 from reelier_tui.replay.events import Connecting, Event, Finished, Progress, StepFinished, StepStarted
 from reelier_tui.replay.options import Writes
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _MOST_ROWS = 200
 _NARROWEST = 8
+_ITEM_MARKS = {Write.SENT: ("→", "green"), Write.MAY_HAVE_HAPPENED: ("?", "yellow"), None: ("○", "dim")}
 
 
 class RunPrinter:
@@ -50,11 +51,15 @@ class RunPrinter:
 
     def dry_run(self, dry: "DryRun") -> None:
         self.heading()
-        for n, title, server, tool, args, effect, skip in dry.steps:
+        for n, title, server, tool, args, effect, skip, calls, notes in dry.steps:
             note = (f"skipped: {one_line(skip)}", "dim") if skip else (effect.label, STYLES[effect.label])
             self._out.line("○" if skip else "→", self._titled(n, title), note)
             call = " ".join(filter(None, (server, tool, dump_json(args, spaced=True))))
             self._out.line((f"{'':{self._digits + 3}}{indented(call)}", "dim"))
+            for said in notes:
+                self._out.line((f"{'':{self._digits + 3}}{one_line(said, 600)}", "dim"))
+            for planned in calls:
+                self._item("→", "dim", planned["item"], dump_json(planned["args"], spaced=True))
         for need in dry.needs:
             self._out.line(("needs ", "yellow"), one_line(need, 600))
         self._out.line(("DRY RUN", "bold"), "  nothing was started or sent")
@@ -75,6 +80,10 @@ class RunPrinter:
             (one_line(", ".join(said), 400), "dim"),
         )
         indent = " " * (self._digits + 3)
+        for item in step.item_writes:
+            glyph, style = _ITEM_MARKS[item.write]
+            said_of_it = dump_json(item.args, spaced=True) if step.outcome is Outcome.SKIPPED else item.state
+            self._item(glyph, style, item.item, said_of_it)
         for failure in step.failures:
             line = next((check.line for check in step.checks if not check.ok and failure.endswith(check.failure)), None)
             place = f"  {self._place}:{line or self._file.skill.step(step.n).line}"
@@ -82,13 +91,16 @@ class RunPrinter:
         for said_last in log.split("\n")[-5:] if log and step.fault in ("crash", "timeout") else ():
             self._out.line((f"{indent}│ {one_line(said_last)}", "dim"))
 
+    def _item(self, glyph: str, style: str, label: str, text: str) -> None:
+        self._out.line(" " * (self._digits + 3), (glyph, style), f" {one_line(label)}  ", (one_line(text, 2000), "dim"))
+
     def _receipt(self, record: RunRecord) -> None:
         verdict = (record.status.upper(), f"bold {STYLES[record.status]}")
         gap = "  " if self._out.fits(len(record.status + counts(record) + record.cost) + 4) else "\n"
         self._out.line(verdict, f"  {counts(record)}{gap}", (record.cost, "dim"))
         if record.reason:
             self._out.line((indented(record.reason), "yellow"))
-        if not self._writes and all(step.effect != Effect.READ for step in record.steps):
+        if not self._writes and not record.passed and all(step.effect != Effect.READ for step in record.steps):
             self._out.line(("Every step writes, and writes are sent only with --allow-writes.", "dim"))
         for remark in remarks(record):
             self._out.line((remark, "dim"))

@@ -41,6 +41,15 @@ class StepBodies(NamedTuple):
     def result(self) -> Result | None:
         return self.exchanges[-1].result if self.exchanges else None
 
+    def by_item(self) -> list[list[Exchange]]:
+        """For each item its pages, or its one call. A step without `each` has one item."""
+        groups: list[list[Exchange]] = []
+        for exchange in self.exchanges:
+            if exchange.page <= 1 or not groups:
+                groups.append([])
+            groups[-1].append(exchange)
+        return groups
+
 
 @dataclass(frozen=True)
 class Bodies:

@@ -55,11 +55,11 @@ class History:
     def last_success(self, now: datetime, *, backfill: bool, wrote: bool = False) -> datetime | None:
         """The clock time of the last complete, passing run before `now`.
 
-        Runs made with `--as-of` count only for another backfill. With `wrote`, only runs that sent a write count.
+        Runs made with `--as-of` count only for another backfill. With `wrote`, previews do not count.
         """
         for record in self.newest_first():
             reading = record.as_of or record.started
-            whole = record.passed and not record.partial and (not wrote or any(step.write for step in record.steps))
+            whole = record.passed and not record.partial and (not wrote or record.wrote_what_was_due)
             if whole and reading < now and (backfill or not record.as_of):
                 return reading
         return None

@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import plural
 from reelier_tui.base.values import parse_json
 from reelier_tui.receipts.history import History
-from reelier_tui.receipts.record import RunRecord, StepRecord, Write
+from reelier_tui.receipts.record import RunRecord, Status, StepRecord, Write
 from reelier_tui.receipts.state import SkillId, append_lines, saving
 
 if TYPE_CHECKING:
@@ -16,7 +17,10 @@ if TYPE_CHECKING:
 
 
 class Journal:
-    """A file whose first line is the record of a run that died at once; each later line replaces one step."""
+    """A file whose first line is the record of a run that died at once; each later line replaces one step.
+
+    A line with `item` instead says that this item of a looped write is about to go, and that those before it went.
+    """
 
     def __init__(self, history: History, own: History | None = None) -> None:
         """`own` is the history in the project that holds the skill's file, so that runs from any folder share it."""
@@ -47,6 +51,9 @@ class Journal:
 
     def note(self, steps: Iterable[StepRecord]) -> None:
         append_lines(self._file, [step.to_json() for step in steps])
+
+    def note_item(self, n: int, index: int) -> None:
+        append_lines(self._file, [{"n": n, "item": index}])
 
     def finish(self, record: RunRecord) -> RunRecord:
         """Add the record to the history, whether or not the run wrote."""
@@ -89,15 +96,21 @@ class Journal:
             return
         record = RunRecord.from_json(head)
         steps = {step.n: step for step in record.steps}
-        steps.update((line["n"], StepRecord.from_json(line)) for line in lines if isinstance(line, dict))
+        reached: dict[int, int] = {}
+        for line in (line for line in lines if isinstance(line, dict)):
+            if "item" in line:
+                reached[line["n"]] = line["item"]
+            else:
+                steps[line["n"]] = StepRecord.from_json(line)
+                reached.pop(line["n"], None)
+        steps.update((n, _at_item(steps[n], index)) for n, index in reached.items())
         # The skill may have been given another name since.
         history = History(self._state, SkillId(record.skill, self._own.skill.path))
         stored = next((known for known in history.newest_first() if known.id == record.id), None)
         self._settle(stored or history.append(replace(record, steps=tuple(steps.values()), path=history.skill.path)))
 
     def _settle(self, record: RunRecord) -> None:
-        if unsure := [step for step in record.steps if step.write is Write.MAY_HAVE_HAPPENED]:
-            text = f"the write of step {unsure[0].n} ({unsure[0].tool}) in run {record.number} may have happened"
+        if text := _doubt_in(record):
             self._state.save({"format": 1, "text": text}, "writes", self._doubt.name)
         with suppress(OSError):
             self._file.unlink()
@@ -119,3 +132,21 @@ class Journal:
         if self._lock:
             self._lock.release()
         self._lock = None
+
+
+def _at_item(step: StepRecord, index: int) -> StepRecord:
+    sent = (item._replace(write=Write.SENT) for item in step.item_writes[:index])
+    going = step.item_writes[index]._replace(write=Write.MAY_HAVE_HAPPENED)
+    return replace(step, item_writes=(*sent, going, *step.item_writes[index + 1 :]))
+
+
+def _doubt_in(record: RunRecord) -> str:
+    """Why the next run may not write until a person has looked at this one. Empty if it may."""
+    for step in record.steps:
+        if step.write is Write.MAY_HAVE_HAPPENED:
+            item = next((f" for {one.item}" for one in step.item_writes if one.write is Write.MAY_HAVE_HAPPENED), "")
+            return f"the write of step {step.n} ({step.tool}){item} in run {record.number} may have happened"
+    for step in record.steps if record.status is Status.ABORTED else ():
+        if sent := sum(item.write is Write.SENT for item in step.item_writes):
+            return f"run {record.number} was cut off after step {step.n} ({step.tool}) sent {plural(sent, 'write')}"
+    return ""

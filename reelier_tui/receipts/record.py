@@ -190,10 +190,12 @@ class RunRecord:
     as_of: datetime | None = None
     partial: bool = False
     """Whether it was asked to run only some of the steps."""
+    up_to: int | None = None
     only: int | None = None
     """The one step that it was asked to run."""
     binds_from: tuple[int, ...] = ()
     """The numbers of the earlier runs that gave that step its binds."""
+    writes_allowed: bool = False
     notes: tuple[str, ...] = ()
     """Remarks on the run, such as that the manifest was ignored. They never hold a value."""
     recorded_ms: float | None = None
@@ -203,6 +205,13 @@ class RunRecord:
     @property
     def passed(self) -> bool:
         return self.status is Status.PASSED
+
+    @property
+    def wrote_what_was_due(self) -> bool:
+        """Whether it sent a write, or was allowed to and found, by its conditions and lists, that none was due."""
+        skipped = (step for step in self.steps if step.outcome is Outcome.SKIPPED)
+        nothing_due = self.writes_allowed and all(step.skip == SkipCause.WHEN for step in skipped)
+        return nothing_due or any(step.write for step in self.steps)
 
     def count(self, outcome: Outcome) -> int:
         return sum(step.outcome is outcome for step in self.steps)
@@ -224,6 +233,8 @@ class RunRecord:
             "reason": self.reason,
             "asOf": self.as_of and iso(self.as_of),
             "partial": self.partial or None,
+            "writesAllowed": self.writes_allowed or None,
+            "upTo": self.up_to,
             "only": self.only,
             "bindsFrom": list(self.binds_from),
             "notes": list(self.notes),
@@ -268,6 +279,8 @@ class RunRecord:
                 reason=data.get("reason", ""),
                 as_of=read_time(data["asOf"]) if "asOf" in data else None,
                 partial=data.get("partial", False),
+                writes_allowed=data.get("writesAllowed", False),
+                up_to=data.get("upTo"),
                 only=data.get("only"),
                 binds_from=tuple(map(int, data.get("bindsFrom", ()))),
                 notes=tuple(data.get("notes", ())),

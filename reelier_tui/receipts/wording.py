@@ -39,6 +39,8 @@ def remarks(record: RunRecord) -> list[str]:
     if record.only is not None:
         runs = " and ".join(f"run {number}" for number in record.binds_from)
         said.append(f"The run was asked for step {record.only} alone{f', with the binds of {runs}' if runs else ''}.")
+    elif record.up_to is not None:
+        said.append(f"The run was asked to stop after step {record.up_to}.")
     elif record.partial:
         said.append("The run was asked to stop before the last step.")
     return [*said, *record.notes]

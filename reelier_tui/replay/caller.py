@@ -2,10 +2,11 @@
 
 import asyncio
 import json
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 from http import HTTPStatus
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json
@@ -15,6 +16,8 @@ from reelier_tui.replay.admission import Admission
 from reelier_tui.replay.checks import Evaluation, ResultChecker, failure, is_slow_to_check
 from reelier_tui.replay.errors import NoAnswer
 from reelier_tui.replay.events import Sending
+from reelier_tui.replay.gate import Verdict
+from reelier_tui.replay.inputs import for_one_call
 from reelier_tui.replay.progress import StepProgress
 from reelier_tui.replay.routes import Route
 from reelier_tui.replay.skips import Skip, Skipped
@@ -25,6 +28,14 @@ from reelier_tui.skill.result import Result
 from reelier_tui.skill.urls import fill_arguments, origin
 
 
+class WriteLog(Protocol):
+    def before_write(self, intent: StepRecord) -> None:
+        """Put the step's record on disk, as it would stand if the process died during the write."""
+
+    def before_item(self, n: int, index: int) -> None:
+        """Put on disk that a looped write's item is about to go, and so that those before it were answered."""
+
+
 @dataclass(frozen=True)
 class Services:
     """What every call of one run goes through."""
@@ -32,9 +43,9 @@ class Services:
     admission: Admission
     checker: ResultChecker
     connections: Connections
-    before_write: Callable[[StepRecord], None]
-    """Puts the step's record on disk, as it would stand if the process died during the write."""
+    log: WriteLog
     timeout: float
+    inputs: Mapping[str, Json]
 
 
 class Request(NamedTuple):
@@ -45,12 +56,15 @@ class Request(NamedTuple):
     """Where an HTTP call goes. Empty for MCP."""
     shown: Exchange
     """The call as it is shown and stored: redacted, and with no result yet."""
+    scope: Scope
+    """What it was filled from."""
 
 
 class Caller:
     def __init__(self, step: Step, route: Route | None, progress: StepProgress, services: Services) -> None:
         self.step = step
         self.progress = progress
+        self.inputs = services.inputs
         self._route = route
         self._services = services
         self._redactor = progress.redactor
@@ -62,65 +76,99 @@ class Caller:
         except ReelierError as error:
             return failure(Fault.BAD_REQUEST, self._redactor.text(error.message))
         self.progress.exchanges.append(request.shown)
-        return await self.send(request, await self.admit(request), scope)
+        return await self.send(request, await self.admit(request))
 
-    def fill(self, scope: Scope, item: str) -> Request:
-        step = self.step
+    def fill(
+        self, scope: Scope, item: str, arguments: Callable[[Scope], dict[str, Json]] | None = None, page: int = 0
+    ) -> Request:
+        """`arguments` fills them for a page, in place of the action as it is written."""
+        step, scope = self.step, for_one_call(scope)
         try:
-            args = fill_arguments(step.tool, step.args, scope) if step.holes else step.args
+            if arguments:
+                args = arguments(scope)
+            else:
+                args = fill_arguments(step.tool, step.args, scope) if step.holes else step.args
             destination = origin(args["url"]) if step.is_http else ""
             json.dumps(args, ensure_ascii=False).encode()
         except UnicodeError:
             raise ReelierError("its arguments hold a lone surrogate") from None
-        if step.holes:
+        if args is not step.args:
             self._redactor.learn_from(args)
-        return Request(args, destination, Exchange(self._redactor.value(args), None, item, ok=False))
+        return Request(args, destination, Exchange(self._redactor.value(args), None, item, False, page), scope)
+
+    async def verdict(self, request: Request) -> Verdict:
+        verdict = await self._services.admission.verdict(self.step, self._route, request.args, request.origin)
+        if verdict.effect != self.progress.record.effect:
+            self.progress.note(effect=verdict.effect)
+        return verdict
+
+    async def confirm(self, shown_args: Mapping[str, Json], why: str) -> None:
+        """Raises Skipped unless a person confirms the call."""
+        if not await self._services.admission.confirmed(self.step, shown_args, why):
+            raise Skipped(Skip(SkipCause.UNCONFIRMED, f"{why}, and not confirmed"))
 
     async def admit(self, request: Request) -> Effect:
         """The effect with which the call may be sent. Raises Skipped if it may not."""
-        admission = self._services.admission
-        verdict = await admission.verdict(self.step, self._route, request.args, request.origin)
-        if verdict.effect != self.progress.record.effect:
-            self.progress.note(effect=verdict.effect)
+        verdict = await self.verdict(request)
         if verdict.skip:
             raise Skipped(verdict.skip)
-        if verdict.confirm and not await admission.confirmed(self.step, request.shown.args, verdict.confirm):
-            raise Skipped(Skip(SkipCause.UNCONFIRMED, f"{verdict.confirm}, and not confirmed"))
+        if verdict.confirm:
+            await self.confirm(request.shown.args, verdict.confirm)
         return verdict.effect
 
-    async def send(self, request: Request, effect: Effect, scope: Scope) -> Evaluation:
+    async def send(self, request: Request, effect: Effect, index: int | None = None) -> Evaluation:
         """Send an admitted call, which is the last of the step's exchanges, and check its result."""
+        try:
+            result = await self.fetch(request, effect, index)
+        except NoAnswer as error:
+            return failure(error.fault, self._redactor.text(str(error)))
+        check = self._services.checker.check
+        return self._noted(request, await self._evaluate([result], lambda: check(self.step, result, request.scope)))
+
+    async def fetch(self, request: Request, effect: Effect, index: int | None = None) -> Result:
+        """Send an admitted call, or raise NoAnswer. `index` is that of its item in a looped write."""
         progress, read = self.progress, effect is Effect.READ
         progress.emit(Sending(self.step.n, request.shown))
         if not read:
-            self._note_intent()
+            self._note_intent(index)
         try:
             result = await self._transmit(request, read=read)
         except NoAnswer as error:
-            if not error.left:
-                progress.note(write=None)
-            return failure(error.fault, self._redactor.text(str(error)))
+            if not read and not error.left:
+                progress.note_write(None, index)
+            raise
         if not read and result.status != HTTPStatus.GATEWAY_TIMEOUT:
-            progress.note(write=Write.SENT)
-        check = self._services.checker.check
-        if is_slow_to_check(self.step, result):
-            evaluation = await asyncio.to_thread(check, self.step, result, scope)
-        else:
-            evaluation = check(self.step, result, scope)
-        progress.exchanges[-1] = request.shown._replace(result=evaluation.shown, ok=not evaluation.failures)
+            progress.note_write(Write.SENT, index)
+        return result
+
+    async def check_page(self, request: Request, page: Result, scope: Scope, *, only_status: bool) -> Evaluation:
+        check = partial(self._services.checker.check_page, self.step, page, scope, only_status=only_status)
+        return self._noted(request, await self._evaluate([page], check))
+
+    async def check_list(self, pages: Sequence[Result], scope: Scope, last: Evaluation) -> Evaluation:
+        return await self._evaluate(pages, partial(self._services.checker.check_list, self.step, pages, scope, last))
+
+    async def _evaluate(self, results: Sequence[Result], check: Callable[[], Evaluation]) -> Evaluation:
+        return await asyncio.to_thread(check) if is_slow_to_check(self.step, results) else check()
+
+    def _noted(self, request: Request, evaluation: Evaluation) -> Evaluation:
+        self.progress.exchanges[-1] = request.shown._replace(result=evaluation.shown, ok=not evaluation.failures)
         return evaluation
 
-    def _note_intent(self) -> None:
-        intent = replace(
-            self.progress.record,
-            outcome=Outcome.FAILED,
-            failures=("the run ended before the answer came",),
-            fault=Fault.INTERRUPTED,
-            reason="",
-            write=Write.MAY_HAVE_HAPPENED,
-        )
-        self._services.before_write(intent)
-        self.progress.record = intent
+    def _note_intent(self, index: int | None) -> None:
+        progress, log, before = self.progress, self._services.log, self.progress.record
+        failures = ("the run ended before the answer came",)
+        progress.note(outcome=Outcome.FAILED, failures=failures, fault=Fault.INTERRUPTED, reason="")
+        progress.note_write(Write.MAY_HAVE_HAPPENED, index)
+        try:
+            if index:
+                log.before_item(self.step.n, index)
+            else:
+                log.before_write(progress.whole_record())
+        except ReelierError:
+            progress.note_write(None, index)
+            progress.record = before
+            raise
 
     async def _transmit(self, request: Request, *, read: bool) -> Result:
         seconds = self.step.timeout or self._services.timeout

@@ -1,15 +1,17 @@
 """Evaluating a step's assertions and binds on one result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
 from reelier_tui.base.values import Json
 from reelier_tui.receipts.record import Fault
+from reelier_tui.safety.secret_names import Naming, naming
 from reelier_tui.safety.secrets import Redactor
-from reelier_tui.skill.checks import Checked, describe
-from reelier_tui.skill.holes import Scope
+from reelier_tui.skill.checks import Bind, Check, Checked, describe
+from reelier_tui.skill.holes import Scope, holes_in
+from reelier_tui.skill.language.tree import Call
 from reelier_tui.skill.model import Step
 from reelier_tui.skill.result import Result
 
@@ -31,34 +33,67 @@ def failure(fault: Fault, message: str) -> Evaluation:
 
 
 class ResultChecker:
-    def __init__(self, redactor: Redactor, learn: Callable[[dict[str, Json]], None]) -> None:
-        """`learn` shows bound values to the redactor, which then masks those that are secrets."""
+    def __init__(self, redactor: Redactor, learn: Callable[[dict[str, Json]], None], secrets: frozenset[str]) -> None:
+        """`learn` shows bound values to the redactor, which then masks the `secrets` and any that look like one."""
         self._redactor = redactor
         self._learn = learn
+        self._secrets = secrets
 
     def check(self, step: Step, result: Result, scope: Scope) -> Evaluation:
-        redactor = self._redactor
-        binds: dict[str, Json] = {}
+        binds, bound = self._bind(step.binds, [result], scope)
+        shown, scope = self._redacted_result(result), scope.with_values(binds)
+        return self._judged(step, shown, scope, [*self._assert(step.checks, [result], scope), *bound], binds)
+
+    def check_page(self, step: Step, page: Result, scope: Scope, *, only_status: bool) -> Evaluation:
+        """The assertions that hold of each page. An empty page after the first has only its status checked."""
+        secrets = [bind for bind in step.binds if bind.name in self._secrets or naming(bind.name) is not Naming.NOTHING]
+        self._bind(secrets, [page], scope)
+        checks = [check for check in step.checks if not _reads_own_binds(check, step)]
+        checks = [check for check in checks if check.path.root == "status"] if only_status else checks
+        return self._judged(step, self._redacted_result(page), scope, self._assert(checks, [page], scope), {})
+
+    def check_list(self, step: Step, pages: Sequence[Result], scope: Scope, last: Evaluation) -> Evaluation:
+        """The binds of all the pages together, and the assertions that read them. `last` is of the last page."""
+        binds, bound = self._bind(step.binds, pages, scope)
         scope = scope.with_values(binds)
+        checks = self._assert([check for check in step.checks if _reads_own_binds(check, step)], pages, scope)
+        assert last.shown
+        return self._judged(step, last.shown, scope, [*last.checks, *checks, *bound], binds)
+
+    def _bind(
+        self, binds: Sequence[Bind], pages: Sequence[Result], scope: Scope
+    ) -> tuple[dict[str, Json], list[Checked]]:
+        values: dict[str, Json] = {}
+        scope = scope.with_values(values)
         problems = {}
-        for bind in step.binds:
+        for bind in binds:
             try:
-                binds[bind.name] = bind.value(result, scope)
+                values[bind.name] = bind.value_of_pages(pages, scope)
             except ReelierError as error:
                 problems[bind] = error.message
-        if binds:
-            self._learn(binds)
-        shown = self._redacted_result(result)
-        checks = [check.evaluate(result, scope, redactor.value) for check in step.checks]
-        for bind in step.binds:
-            saw = problems.get(bind) or describe(redactor.value(binds[bind.name]))
-            checks.append(Checked(bind.text, bind.line, bind not in problems, saw))
-        checks = [_redacted(check, redactor) for check in checks]
+        if values:
+            self._learn(values)
+        return values, [Checked(bind.text, bind.line, bind not in problems, problems.get(bind, "")) for bind in binds]
+
+    def _assert(self, checks: Sequence[Check], pages: Sequence[Result], scope: Scope) -> list[Checked]:
+        return [check.evaluate_pages(pages, scope, self._redactor.value) for check in checks]
+
+    def _judged(
+        self, step: Step, shown: Result, scope: Scope, checks: list[Checked], binds: dict[str, Json]
+    ) -> Evaluation:
+        # A bound value is described only now, when the redactor has learned the result's secrets.
+        values = {bind.line: binds[bind.name] for bind in step.binds if bind.name in binds}
+        described = (check._replace(saw=check.saw or self._described(values.get(check.line))) for check in checks)
+        checks = [_redacted(check, self._redactor) for check in described]
         failures = tuple(check.failure for check in checks if not check.ok)
-        if not step.is_http and result.status == 500 and not _expects_error(step, scope):
+        if not step.is_http and shown.status == 500 and not _expects_error(step, scope):
             erred = f"the tool answered with an error: {one_line(shown.body or '(no text)', 300)}"
             return Evaluation(shown, tuple(checks), {}, (erred, *failures), Fault.TOOL_ERROR)
         return Evaluation(shown, tuple(checks), {} if failures else binds, failures, Fault.CHECK if failures else "")
+
+    def _described(self, value: Json) -> str:
+        """A list or an object is only counted, so it needs no masking."""
+        return describe(value if isinstance(value, list | dict) else self._redactor.value(value))
 
     def _redacted_result(self, result: Result) -> Result:
         shown = self._redactor.result(result)
@@ -70,10 +105,16 @@ class ResultChecker:
         return shown
 
 
-def is_slow_to_check(step: Step, result: Result) -> bool:
-    """Whether checking could hold up a screen: a large result, or a pattern, which may run to its time limit."""
+def is_slow_to_check(step: Step, results: Sequence[Result]) -> bool:
+    """Whether checking could hold up a screen: a large result, or a pattern or program that may run to its limit."""
     has_pattern = any(bind.pattern for bind in step.binds) or any("match" in check.text for check in step.checks)
-    return has_pattern or len(result.body or "") > 50_000
+    paths = [bind.path for bind in step.binds] + [check.path for check in step.checks]
+    has_program = any(isinstance(stage, Call) and stage.filter.slow for path in paths for stage in path.stages)
+    return has_pattern or has_program or sum(len(result.body or "") for result in results) > 50_000
+
+
+def _reads_own_binds(check: Check, step: Step) -> bool:
+    return any(hole.name == bind.name for hole in holes_in(check.text) for bind in step.binds)
 
 
 def _redacted(check: Checked, redactor: Redactor) -> Checked:

@@ -2,12 +2,17 @@
 
 from typing import NamedTuple
 
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import plural
 from reelier_tui.base.values import Json
 from reelier_tui.replay import inputs, required_grants
 from reelier_tui.replay.context import RunContext
+from reelier_tui.replay.items import false_condition
+from reelier_tui.replay.old_binds import OldBinds
 from reelier_tui.replay.plan import Plan
+from reelier_tui.replay.preview import planned_writes
 from reelier_tui.replay.routes import learn_secrets
-from reelier_tui.skill.model import Effect
+from reelier_tui.skill.model import Effect, Step
 
 
 class PlannedStep(NamedTuple):
@@ -18,6 +23,10 @@ class PlannedStep(NamedTuple):
     args: dict[str, Json]
     effect: Effect
     skip: str
+    calls: list[dict[str, Json]]
+    """For a looped write, the `item` and `args` of each call, where its list is known."""
+    notes: list[str]
+    """Its loops and conditions, and what is known of them."""
 
 
 class DryRun(NamedTuple):
@@ -38,6 +47,7 @@ def dry_run(plan: Plan, context: RunContext) -> DryRun:
         wanted += [f"a server named {name}" for name, server in servers.items() if server is None]
     if not given and any(not (step.server or step.is_http) for step in plan.running):
         wanted.append("--wrap or --mcp-config, for the steps that name no server")
+    wanted += [f"an answer for step {step.n}: {question}" for step, question in plan.open_questions()]
     to_use = [grant for server in servers.values() if server for grant in required_grants.to_use(server, context.root)]
     # A server may still vouch for an MCP tool.
     as_read = [grant for step in plan.running if step.is_http and (grant := plan.verdicts[step.n].wants)]
@@ -49,5 +59,26 @@ def dry_run(plan: Plan, context: RunContext) -> DryRun:
     for step in plan.skill.steps:
         verdict, args = plan.verdicts[step.n], hide(plan.foreseen(step))
         skip = verdict.skip.text if verdict.skip else ""
-        steps.append(PlannedStep(step.n, hide(step.title), step.server, step.tool, args, verdict.effect, skip))
+        notes = [f"{one.key}: {one.value}" for one in step.section.bullets if one.key in ("each", "pages", "when")]
+        calls, said = _looped_calls(step, plan, context) if step.each and step.effect is not Effect.READ else ([], [])
+        notes = hide([*notes, *said])
+        steps.append(
+            PlannedStep(step.n, hide(step.title), step.server, step.tool, args, verdict.effect, skip, calls, notes)
+        )
     return DryRun(steps, wanted)
+
+
+def _looped_calls(step: Step, plan: Plan, context: RunContext) -> tuple[list[dict[str, Json]], list[str]]:
+    """The calls of a looped write, from the inputs and the latest run's results, and a note on them."""
+    old = OldBinds(plan.skill, context.history, plan.scope)
+    try:
+        scope = plan.scope.with_values(old.of(step))
+    except ReelierError:
+        return [], ["its calls depend on earlier steps: a run without --allow-writes lists them"]
+    source = f"with the results of {old.source}, " if old.runs else ""
+    try:
+        writes = () if false_condition(step, scope) else planned_writes(step, scope, plan.redactor)
+    except ReelierError as error:
+        return [], [f"{source}it would fail: {error.message}"]
+    calls = [{"item": write.item, "args": write.args} for write in writes]
+    return calls, [f"{source}it would make {plural(len(calls), 'call')}"]

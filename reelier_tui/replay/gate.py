@@ -104,6 +104,12 @@ class Gate:
                 raise NotGranted([self.shown(grant)], declined=False)
         return verdict
 
+    def for_a_person(self, verdict: Verdict, why: str) -> Verdict:
+        """The verdict on a call that goes only after a person has seen it."""
+        if self._person is None:
+            return _refused(verdict.effect, f"{why}: only a person at a terminal can confirm it", None)
+        return verdict._replace(confirm=why)
+
     async def confirmed(self, step: Step, shown_args: Mapping[str, Json], why: str) -> bool:
         if self._person is None:
             return False
@@ -150,9 +156,13 @@ class Gate:
         if not (bool(writes) if server is None else writes.cover(server, step.tool)):
             barred = self._redactor.text(f"writes are not allowed on {server}") if writes else "writes are off"
             return _refused(effect, f"{kind}, and {barred}" if effect is Effect.WRITE else kind, wants)
-        if step.repetition:
+        guard = next((guard.key for guard in GUARDS if step.all(guard)), None)
+        if step.repetition and step.effect is Effect.READ:
             return _refused(effect, f"{kind}, and only reads are repeated", wants)
-        if guard := next((guard.key for guard in GUARDS if step.all(guard)), None):
+        if step.repetition and (guard or effect is Effect.DESTRUCTIVE):
+            why = f"{kind} with an {guard} guard" if guard else kind
+            return _refused(effect, f"{why}, and what a person must confirm is never looped", wants)
+        if guard:
             kind += f" with an {guard} guard, which is not evaluated here"
         elif effect is Effect.WRITE:
             return Verdict(effect)

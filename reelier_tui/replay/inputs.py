@@ -1,9 +1,12 @@
 """The values that a run starts with: inputs, environment variables and the clock."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
+from pathlib import Path
+from uuid import uuid4
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json, as_text, map_strings, parse_json, value_at
@@ -12,14 +15,14 @@ from reelier_tui.replay.options import Options, Wanted
 from reelier_tui.safety import grants_env
 from reelier_tui.safety.secrets import find_secrets
 from reelier_tui.skill.clock import Clock, read_time
-from reelier_tui.skill.holes import Hole, Scope, replace_holes
+from reelier_tui.skill.holes import Hole, Scope, holes_in, replace_holes
 from reelier_tui.skill.model import Effect, Skill, Step
 from reelier_tui.skill.urls import fill_arguments
 
 LAST_SUCCESS = "last_success"
 
 
-def starting_scope(skill: Skill, options: Options, history: History, given: Mapping[str, str]) -> Scope:
+def starting_scope(skill: Skill, options: Options, history: History, given: Mapping[str, str], root: Path) -> Scope:
     now = read_time(options.as_of, skill.zone) if options.as_of else datetime.now(UTC)
     holes = [hole for step in skill.steps for hole in step.holes]
     last_success = None
@@ -42,7 +45,12 @@ def starting_scope(skill: Skill, options: Options, history: History, given: Mapp
     values.pop(LAST_SUCCESS, None)
     env = {hole.env: os.environ[hole.env] for hole in holes if hole.env and os.environ.get(hole.env)}
     env.pop(grants_env.VARIABLE, None)
-    return Scope(Clock(now, skill.zone, last_success), values, env)
+    return for_one_call(Scope(Clock(now, skill.zone, last_success), values, env, {"run.project": str(root)}))
+
+
+def for_one_call(scope: Scope) -> Scope:
+    """The scope with a new `run.uuid`."""
+    return Scope(scope.clock, scope.values, scope.env, {**scope.run, "run.uuid": str(uuid4())})
 
 
 def missing_inputs(skill: Skill, steps: Iterable[Step], scope: Scope, secrets: frozenset[str]) -> list[Wanted]:
@@ -60,18 +68,39 @@ def missing_env(steps: Iterable[Step], scope: Scope) -> list[str]:
     return sorted({hole.env for step in steps for hole in step.holes if hole.env and hole.env not in scope.env})
 
 
+def secret_holes(step: Step) -> list[Hole]:
+    """The holes that fill a secret's place, such as an Authorization header, and whose values are so secrets."""
+    holes = {hole.text: hole for hole in holes_in(step.args) if hole.name}
+    if not holes:
+        return []
+    marks = {text: f"value{index}word" for index, text in enumerate(holes)}
+    marked = map_strings(step.args, lambda text: replace_holes(text, lambda hole: marks.get(hole.text, "x")))
+    places = [value_at(marked, secret.location)[secret.start : secret.end] for secret in find_secrets(marked)]
+    return [hole for text, hole in holes.items() if any(marks[text] in place for place in places)]
+
+
 def secret_variables(skill: Skill) -> frozenset[str]:
-    """The variables that fill a secret's place, such as an Authorization header, and so are secrets themselves."""
-    found: set[str] = set()
-    for step in skill.steps:
-        if not step.reads:
+    """The variables that are secrets, or that hold one."""
+    return frozenset(_source(step, hole) for step in skill.steps for hole in secret_holes(step)) - {""}
+
+
+def secret_values(step: Step, holes: Iterable[Hole], scope: Scope, names: Container[str]) -> Iterator[str]:
+    """The values that these variables will give to a step's secret holes."""
+    for hole in holes:
+        if _source(step, hole) not in names:
             continue
-        marks = {name: f"value{index}word" for index, name in enumerate(step.reads)}
-        marked = _with_marks(step.args, marks)
-        for secret in find_secrets(marked):
-            text = value_at(marked, secret.location)[secret.start : secret.end]
-            found.update(name for name, mark in marks.items() if mark in text)
-    return frozenset(found)
+        with suppress(ReelierError):
+            scopes = [scope]
+            if step.each and hole.name == step.each.item:
+                scopes = [scope.with_values({hole.name: item}) for item in scope.items(step.each.source)]
+            yield from (as_text(own.collected(hole)) for own in scopes)
+
+
+def _source(step: Step, hole: Hole) -> str:
+    """The variable that a hole's value comes from: for an item, its list."""
+    if step.each and hole.name == step.each.item:
+        return step.each.items
+    return hole.name if hole.name in step.reads else ""
 
 
 def known_later(skill: Skill, step: Step) -> set[str]:
@@ -99,7 +128,3 @@ def foreseen_arguments(skill: Skill, step: Step, scope: Scope) -> dict[str, Json
 
     args: dict[str, Json] = map_strings(step.args, lambda text: replace_holes(text, known))
     return args
-
-
-def _with_marks(args: Json, marks: Mapping[str, str]) -> Json:
-    return map_strings(args, lambda text: replace_holes(text, lambda hole: marks.get(hole.name, "x")))

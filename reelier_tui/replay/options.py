@@ -11,7 +11,6 @@ from reelier_tui.skill.model import Step
 TIMEOUT = 30.0
 HARD_LIMIT = 10
 """Progress keeps a call alive for at most this many times its timeout."""
-MAX_ITEMS = 200
 MAX_RESULT_BYTES = 64 << 20
 
 

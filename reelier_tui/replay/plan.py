@@ -1,9 +1,10 @@
 """What is settled before step 1: which steps run, their inputs, their grants and their servers."""
 
+import shlex
 from collections.abc import Callable
 
 from reelier_tui.base.errors import MissingInput, ReelierError
-from reelier_tui.base.values import Json, as_text
+from reelier_tui.base.values import Json
 from reelier_tui.receipts.record import Fault, SkipCause
 from reelier_tui.replay import inputs, required_grants
 from reelier_tui.replay.context import RunContext
@@ -22,6 +23,7 @@ from reelier_tui.skill.urls import fill_arguments, origin
 
 class Plan:
     def __init__(self, skill: Skill, options: Options, context: RunContext) -> None:
+        _check_choice(skill, options)
         self.skill = skill
         self.options = options
         self._context = context
@@ -30,6 +32,7 @@ class Plan:
         self.gate = Gate(options, Grants(context.root), context.person, self.redactor, self.watch, skill)
         self.router = Router(context.sources, context.connections, self.redactor, max(options.timeout, TIMEOUT))
         self.secrets = inputs.secret_variables(skill)
+        self._secret_holes = [(step, holes) for step in skill.steps if (holes := inputs.secret_holes(step))]
         self.verdicts: dict[int, Verdict] = {}
         self.routes: dict[int, Route] = {}
         self.breaches: dict[int, Breach] = {}
@@ -44,11 +47,21 @@ class Plan:
     def writes(self) -> bool:
         return any(self.verdicts[step.n].effect is not Effect.READ for step in self.running)
 
+    def dependencies(self, step: Step) -> set[int]:
+        """The steps of this run that a step needs. One that runs alone has its binds from earlier runs."""
+        return set() if self.options.only else self.skill.dependencies(step)
+
+    def open_questions(self) -> list[tuple[Step, str]]:
+        """What is undecided about the writes that would be sent."""
+        writes = (step for step in self.running if self.verdicts[step.n].effect is not Effect.READ)
+        return [(step, _question(subject)) for step in writes for subject in step.open]
+
     def learn(self, values: dict[str, Json]) -> None:
         """Show variables to the redactor, which then masks those that are secrets."""
         self.redactor.learn_from(values)
-        for name in self.secrets.intersection(values):
-            self.redactor.learn(as_text(values[name]))
+        for step, holes in self._secret_holes:
+            for secret in inputs.secret_values(step, holes, self.scope.with_values(values), values):
+                self.redactor.learn(secret)
 
     def foreseen(self, step: Step) -> dict[str, Json]:
         return inputs.foreseen_arguments(self.skill, step, self.scope)
@@ -74,6 +87,7 @@ class Plan:
         return grants
 
     async def prepare(self, emit: Callable[[Event], None]) -> None:
+        self._refuse_open()
         await self._complete_inputs()
         self.check_values()
         calls = [step for step in self.running if not step.is_http]
@@ -86,12 +100,13 @@ class Plan:
         for step in self.skill.steps:
             if not self.verdicts[step.n].skip:
                 self.verdicts[step.n] = self._skip_with_others(step) or await self._decide(step)
+        self._refuse_open()
         await self.gate.require(self.sending_grants())
         if urls := [self.foreseen(step)["url"] for step in self.running if step.is_http]:
             await self._context.connections.http.prepare(secure=not all(url.startswith("http:") for url in urls))
 
     def _fill(self, given: dict[str, str]) -> None:
-        self.scope = inputs.starting_scope(self.skill, self.options, self._context.history, given)
+        self.scope = inputs.starting_scope(self.skill, self.options, self._context.history, given, self._context.root)
         self.sending = required_grants.SendingGrants(self.skill, self.scope.env)
         self.learn(dict(self.scope.values))
         for value in self.scope.env.values():
@@ -103,15 +118,20 @@ class Plan:
             if step.holes:
                 self.redactor.learn_from(args)
             verdict = self.gate.foresee(step, self.server_of(step, args) if self.options.writes else None, args)
-            if self.options.up_to is not None and step.n > self.options.up_to:
-                verdict = Verdict(
-                    step.effect, Skip(SkipCause.NOT_CHOSEN, f"the run stops at step {self.options.up_to}")
-                )
+            if left_out := _left_out(step, self.options):
+                verdict = Verdict(step.effect, Skip(SkipCause.NOT_CHOSEN, left_out))
             self.verdicts[step.n] = verdict if verdict.skip else self._skip_with_others(step) or verdict
 
     def _skip_with_others(self, step: Step) -> Verdict | None:
-        skipped = [n for n in self.skill.dependencies(step) if self.verdicts[n].skip]
+        skipped = [n for n in self.dependencies(step) if self.verdicts[n].skip]
         return Verdict(step.effect, needs_step(min(skipped))) if skipped else None
+
+    def _refuse_open(self) -> None:
+        for step, question in self.open_questions()[:1]:
+            remedy = f"Answer it with reelier resolve {shlex.quote(self.skill.name)}, or run without writes."
+            bullet = step.bullet("open")
+            message = f"step {step.n} would write, and has an open question: {question}"
+            raise ReelierError(self.redactor.text(message), line=bullet.line if bullet else None, remedy=remedy)
 
     async def _complete_inputs(self) -> None:
         if (wanted := self.missing_inputs()) and self._context.person:
@@ -155,3 +175,22 @@ class Plan:
             self.routes[step.n] = route
         args = self.foreseen(step)
         return await self.gate.decide(step, self.server_of(step, args), args, self.routes.get(step.n))
+
+
+def _check_choice(skill: Skill, options: Options) -> None:
+    if options.only is not None and options.up_to is not None:
+        raise ReelierError("a run takes one step or the steps up to one, and not both")
+    for n in (options.only, options.up_to):
+        if n is not None and not 1 <= n <= len(skill.steps):
+            raise ReelierError(f"{skill.name} has no step {n}", remedy=f"Its steps are 1 to {len(skill.steps)}.")
+
+
+def _left_out(step: Step, options: Options) -> str:
+    """Why the step is not among those that were asked for. Empty if it is."""
+    if options.only is not None and step.n != options.only:
+        return f"only step {options.only} runs"
+    return f"the run stops at step {options.up_to}" if options.up_to is not None and step.n > options.up_to else ""
+
+
+def _question(subject: str) -> str:
+    return "when should it be sent?" if subject == "(when)" else f"what should {subject} be?"

@@ -1,7 +1,7 @@
 """The receipt of a run as it grows, with the journal that keeps it true if the process dies."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -10,15 +10,13 @@ from reelier_tui.base.values import Json
 from reelier_tui.receipts.bodies import Bodies, StepBodies, save_bodies
 from reelier_tui.receipts.history import History
 from reelier_tui.receipts.journal import Journal
-from reelier_tui.receipts.record import Outcome, RunRecord, Status, StepRecord, Write
+from reelier_tui.receipts.record import Outcome, RunRecord, SkipCause, Status, StepRecord, Write
 from reelier_tui.replay.errors import Aborted
 from reelier_tui.replay.events import Event, Finished, StepFinished
 from reelier_tui.replay.plan import Plan
 from reelier_tui.replay.skips import IN_DOUBT, NOT_REACHED, Skip
 from reelier_tui.skill.identity import step_keys
 from reelier_tui.skill.model import Effect, Step
-
-_HELD = (Outcome.PASSED, Outcome.UNCHECKED)
 
 
 class RunRecorder:
@@ -27,6 +25,8 @@ class RunRecorder:
         """The records of the steps that have ended, by number."""
         self.in_doubt = False
         """Whether a write of this run may or may not have happened."""
+        self.outputs: dict[str, Json] = {}
+        self.binds_from: tuple[int, ...] = ()
         self._plan = plan
         self._skill = plan.skill
         self._history = history
@@ -56,7 +56,7 @@ class RunRecorder:
         return StepRecord(step.n, title, Outcome.SKIPPED, server=step.server, tool=step.tool, effect=effect)
 
     def skipped(self, step: Step, skip: Skip) -> StepRecord:
-        return replace(self.blank(step), reason=skip.text)
+        return replace(self.blank(step), reason=skip.text, skip=skip.cause)
 
     def add(self, record: StepRecord, bodies: StepBodies | None = None) -> None:
         self.steps[record.n] = record
@@ -71,19 +71,21 @@ class RunRecorder:
         self._open_journal()
         self._flush(intent)
 
+    def before_item(self, n: int, index: int) -> None:
+        self._journal.note_item(n, index)
+
     def after_step(self, record: StepRecord) -> None:
         """Put a write's outcome on disk in place of its intent."""
         if record.effect != Effect.READ and self._journal.is_open:
             self.in_doubt |= record.write is Write.MAY_HAVE_HAPPENED
             self._flush()
 
-    def finish(self, reason: str, values: Mapping[str, Json]) -> Finished:
+    def finish(self, reason: str) -> Finished:
         """Store the record and the bodies. `reason` says why the run was aborted, and is empty if it was not."""
         for unreached in self._unreached():
             self.add(unreached)
         skill, record = self._skill, self._record(reason)
-        bound = {bind.name for step in skill.steps if self.steps[step.n].outcome in _HELD for bind in step.binds}
-        outputs = {output.name: values[output.name] for output in skill.outputs if output.name in bound}
+        outputs = {output.name: self.outputs[output.name] for output in skill.outputs if output.name in self.outputs}
         bodies = Bodies(self._bodies, tuple(step_keys(skill)), self._plan.redactor.value(outputs))
         try:
             save_bodies(self._history.state, self._history.skill, record, bodies)
@@ -109,7 +111,7 @@ class RunRecorder:
     def _record(self, reason: str) -> RunRecord:
         skill, options = self._skill, self._plan.options
         steps = (*self.steps.values(), *self._unreached())
-        if not reason and all(step.outcome is Outcome.SKIPPED for step in steps):
+        if not reason and all(step.outcome is Outcome.SKIPPED and step.skip != SkipCause.WHEN for step in steps):
             reason = "no step ran"
         failed = any(step.outcome is Outcome.FAILED for step in steps)
         recorded_ms, recorded_tokens = (_count(skill.meta(key)) for key in ("recorded_ms", "recorded_tokens"))
@@ -125,7 +127,11 @@ class RunRecorder:
             sha256=skill.sha256,
             reason=reason,
             as_of=self._plan.scope.clock.now.astimezone(UTC) if options.as_of else None,
-            partial=options.up_to is not None and options.up_to < len(steps),
+            partial=options.up_to is not None or options.only is not None,
+            up_to=options.up_to,
+            only=options.only,
+            binds_from=self.binds_from,
+            writes_allowed=self._plan.writes,
             notes=("the manifest was ignored",) if options.ignore_manifest and skill.manifest else (),
             recorded_ms=recorded_ms,
             recorded_tokens=recorded_tokens,

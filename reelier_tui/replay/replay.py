@@ -2,26 +2,16 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable
-from dataclasses import replace
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import Json
-from reelier_tui.receipts.bodies import StepBodies
-from reelier_tui.receipts.record import Fault, Outcome, SkipCause
-from reelier_tui.replay.admission import Admission
-from reelier_tui.replay.caller import Caller, Services
-from reelier_tui.replay.checks import ResultChecker
 from reelier_tui.replay.context import RunContext
 from reelier_tui.replay.errors import Aborted
-from reelier_tui.replay.events import Event, Finished, Paused, StepStarted
+from reelier_tui.replay.events import Event, Finished, Paused
 from reelier_tui.replay.options import Options
 from reelier_tui.replay.plan import Plan
-from reelier_tui.replay.progress import StepProgress
 from reelier_tui.replay.recorder import RunRecorder
-from reelier_tui.replay.skips import IN_DOUBT, Skip, needs_step
-from reelier_tui.replay.step import run_step
-from reelier_tui.skill.holes import Scope
-from reelier_tui.skill.model import Effect, Skill, Step
+from reelier_tui.replay.walk import Walk
+from reelier_tui.skill.model import Skill, Step
 
 
 class Replay:
@@ -31,7 +21,6 @@ class Replay:
         self, skill: Skill, options: Options, context: RunContext, stored: Callable[[Finished], None] = lambda _: None
     ) -> None:
         self.skill = skill
-        self._options = options
         self._context = context
         self._plan = Plan(skill, options, context)
         self._stored = stored
@@ -42,7 +31,6 @@ class Replay:
         self._turns: int | None = None
         """How many more steps may start before the run pauses. None means no limit."""
         self._turn = asyncio.Event()
-        self._values: dict[str, Json] = {}
         self._ending = False
 
     async def events(self) -> AsyncGenerator[Event, None]:
@@ -79,7 +67,7 @@ class Replay:
             self._context.journal.recover()
             await self._plan.prepare(self._emit)
             self._recorder.begin()
-            await self._walk()
+            await Walk(self._plan, self._context, self._recorder, self._emit, self._wait_for_turn).run()
         except asyncio.CancelledError:
             reason = "cancelled"
         except Aborted as error:
@@ -97,58 +85,6 @@ class Replay:
         self._ending = True
         self._finish(reason)
 
-    async def _walk(self) -> None:
-        plan, recorder, keep_going = self._plan, self._recorder, self._options.keep_going
-        self._values = dict(plan.scope.values)
-        scope = replace(plan.scope, values=self._values)
-        services = Services(
-            Admission(self.skill, plan.gate, plan.verdicts, plan.sending),
-            ResultChecker(plan.redactor, plan.learn),
-            self._context.connections,
-            recorder.before_write,
-            self._options.timeout,
-        )
-        plan.watch.start()
-        broken = min(plan.breaches, default=None)
-        halt = Skip(SkipCause.HALTED, f"step {broken} cannot run") if broken and not keep_going else None
-        for step in self.skill.steps:
-            if skip := plan.verdicts[step.n].skip:
-                recorder.add(recorder.skipped(step, skip))
-            elif breach := plan.breaches.get(step.n):
-                failures = (plan.redactor.text(breach.message),)
-                recorder.add(
-                    replace(recorder.blank(step), outcome=Outcome.FAILED, fault=breach.fault, failures=failures)
-                )
-            elif skip := halt or self._unmet(step):
-                recorder.add(recorder.skipped(step, skip))
-            else:
-                await self._wait_for_turn(step)
-                await self._perform(step, scope, services)
-                if recorder.steps[step.n].outcome is Outcome.FAILED and not keep_going:
-                    halt = Skip(SkipCause.HALTED, f"step {step.n} failed")
-
-    async def _perform(self, step: Step, scope: Scope, services: Services) -> None:
-        recorder, watch, redactor = self._recorder, self._plan.watch, self._plan.redactor
-        route = self._plan.routes.get(step.n)
-        self._emit(StepStarted(step.n))
-        progress = StepProgress(replace(recorder.blank(step), offset_ms=watch.ms), self._emit, redactor)
-        try:
-            self._values.update(await run_step(Caller(step, route, progress, services), scope))
-        finally:
-            progress.note(ms=round(watch.ms - progress.record.offset_ms, 2))
-            log = route.connection.log.take(ended=progress.record.fault == Fault.CRASH) if route else ""
-            recorder.add(progress.record, StepBodies(tuple(progress.exchanges), log and redactor.text(log)))
-        recorder.after_step(progress.record)
-
-    def _unmet(self, step: Step) -> Skip | None:
-        """Why the outcomes of earlier steps rule this one out."""
-        if self._recorder.in_doubt and self._plan.verdicts[step.n].effect is not Effect.READ:
-            return IN_DOUBT
-        for n in sorted(self.skill.dependencies(step)):
-            if (outcome := self._recorder.steps[n].outcome) in (Outcome.FAILED, Outcome.SKIPPED):
-                return needs_step(n, failed=outcome is Outcome.FAILED)
-        return None
-
     async def _wait_for_turn(self, step: Step) -> None:
         while self._turns == 0:
             self._emit(Paused(step.n))
@@ -159,6 +95,6 @@ class Replay:
             self._turns -= 1
 
     def _finish(self, reason: str) -> None:
-        finished = self._recorder.finish(reason, self._values)
+        finished = self._recorder.finish(reason)
         self._stored(finished)
         self._emit(finished)

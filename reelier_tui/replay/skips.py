@@ -23,5 +23,9 @@ IN_DOUBT = Skip(SkipCause.DOUBT, "an earlier write of this run may have happened
 NOT_REACHED = Skip(SkipCause.ENDED, "the run ended before it")
 
 
+def not_when(condition: str) -> Skip:
+    return Skip(SkipCause.WHEN, f"when {condition} is false")
+
+
 def needs_step(n: int, *, failed: bool = False) -> Skip:
     return Skip(SkipCause.NEEDS, f"needs step {n}, which {'failed' if failed else 'is skipped'}")

@@ -21,7 +21,7 @@ async def run_step(caller: Caller, scope: Scope) -> dict[str, Json]:
     try:
         last = await body(scope, "")
     except Skipped as skipped:
-        progress.note(outcome=Outcome.SKIPPED, reason=skipped.skip.text)
+        progress.note(outcome=Outcome.SKIPPED, reason=skipped.skip.text, skip=skipped.skip.cause)
         return {}
     passed = Outcome.PASSED if step.checks or progress.record.items == 0 else Outcome.UNCHECKED
     outcome = Outcome.FAILED if last.failures else passed

@@ -4,13 +4,19 @@ import csv
 import io
 import re
 from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.markdown import cell_text, escaped
 from reelier_tui.base.values import MISSING, Json, dump_json
-from reelier_tui.receipts.bodies import Bodies
-from reelier_tui.skill.model import Skill
+from reelier_tui.receipts.bodies import Bodies, Exchange
+from reelier_tui.replay.outputs import flat_table
+from reelier_tui.skill.checks import Bind
+from reelier_tui.skill.clock import Clock
+from reelier_tui.skill.holes import Scope
+from reelier_tui.skill.model import Output, Skill
+from reelier_tui.skill.paging.own_list import own_list
 
 FORMATS = ("md", "json", "csv")
 LAST_RESULT = "result"
@@ -26,9 +32,18 @@ def outputs_of(skill: Skill, bodies: Bodies) -> dict[str, Json]:
     """By name, with only the chosen fields. A skill that declares none gives its last result."""
     if skill.outputs:
         kept = [output for output in skill.outputs if output.name in bodies.outputs]
-        return {output.name: _with_fields(bodies.outputs[output.name], output.fields) for output in kept}
-    result = bodies.last_result
-    return {} if result is None else {LAST_RESULT: result.body if result.json is MISSING else result.json}
+        return {
+            output.name: _with_fields(value := bodies.outputs[output.name], _columns(skill, output, value))
+            for output in kept
+        }
+    last = next((n for n, step in reversed(list(bodies.steps.items())) if step.result), None)
+    if last is None:
+        return {}
+    step, calls = skill.steps[last - 1 : last], bodies.steps[last].by_item()
+    if skill.format == 1 or not (step and step[0].each):
+        return {LAST_RESULT: _whole_result(calls[-1], step[0].binds if step else ())}
+    by_item = (({"item": call[0].item}, _whole_result(call, step[0].binds)) for call in calls)
+    return {LAST_RESULT: flat_table(LAST_RESULT, by_item)}
 
 
 def tables(outputs: Mapping[str, Json], skill: Skill) -> list[Table]:
@@ -41,7 +56,7 @@ def tables(outputs: Mapping[str, Json], skill: Skill) -> list[Table]:
             continue
         items = value if isinstance(value, list) else [value]
         if all(isinstance(item, dict) for item in items):
-            columns = fields.get(name) or tuple(dict.fromkeys(key for item in items for key in item))
+            columns = tuple(dict.fromkeys(key for item in items for key in item)) or fields.get(name, ())
             found.append(Table(name, columns or (name,), [[item.get(key) for key in columns] for item in items]))
         else:
             found.append(Table(name, (name,), [[item] for item in items]))
@@ -54,6 +69,31 @@ def formatted(outputs: Mapping[str, Json], skill: Skill, form: str) -> str:
     if form not in FORMATS:
         raise ReelierError(f"{form!r} is not a format", remedy=f"Use one of {', '.join(FORMATS)}.")
     return "\n".join(map(_markdown if form == "md" else _csv, tables(outputs, skill)))
+
+
+def _whole_result(pages: Sequence[Exchange], binds: Sequence[Bind]) -> Json:
+    """The result of one call, or the items of all the pages of one list."""
+    results = [page.result for page in pages if page.result]
+    values = [result.body if result.json is MISSING else result.json for result in results]
+    if not results or not pages[0].page:
+        return values[0] if values else None
+    items = own_list(binds, results[0], Scope(Clock(datetime.now(UTC))))
+    return [item for result in results for item in items(result) or ()] if items else values
+
+
+def _columns(skill: Skill, output: Output, value: Json) -> tuple[str, ...]:
+    """The chosen fields. In a loop's table the item's columns come first, unless a chosen field says the same."""
+    steps = [step for step in skill.steps if any(bind.name == output.source.name for bind in step.binds)]
+    each = steps[-1].each if skill.format > 1 and not output.source.stages else None
+    if not (each and output.fields and isinstance(value, list) and value and isinstance(value[0], dict)):
+        return output.fields
+    beside = [key for key in value[0] if re.match(rf"{each.item}($|[.\[ ])", key) and key not in output.fields]
+
+    def is_repeated(key: str) -> bool:
+        last = key.rpartition(".")[2]
+        return last in output.fields and all(row.get(last) == row.get(key) for row in value)
+
+    return (*(key for key in beside if not is_repeated(key)), *output.fields)
 
 
 def _with_fields(value: Json, fields: Sequence[str]) -> Json:

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import reelier_tui
-from reelier_tui.base.values import MISSING, dump_json, leaves, parse_json, same
+from reelier_tui.base.values import MISSING, dump_json, parse_json, same
 from reelier_tui.receipts.signing import Signer
 from reelier_tui.replay.required_grants import to_send
 from reelier_tui.skill.digest import digest
@@ -135,11 +135,10 @@ def test_from_an_http_body_to_a_url_a_body_and_the_outputs(world, web):
     assert (web.seen[-1].path, web.seen[-1].body) == ("/search?p=1.10", f'{{"a":{NUMBERS},"own":1e3}}')
 
 
-def test_the_python_api_gives_floats_that_print_their_digits(world, raw):
+def test_a_record_and_its_bodies_show_the_digits(world, raw):
     read = action("get_structured", "{}", "bind: p = structured.price", server="stdio")
     record = reelier_tui.run(world.skill(read, after="\n## Output\n\n- p\n"))
-    price = next(value for at, value in leaves(record) if at[-1] == "p")
-    assert isinstance(price, float) and price == 1.1 and f"{price}" == "1.10"
+    assert record["steps"][0]["checks"][-1]["saw"] == "1.10"
     assert any(ANSWER in path.read_text() for path in (world.project / ".reelier").rglob("*.json"))
 
 

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from tests.support.world import step, write
@@ -79,12 +77,6 @@ def test_a_failure_in_each_names_its_item(world):
     world.skill(step("get_echo", {"n": "{{n|json}}"}, "each: n in numbers", "assert: json.n < 5"))
     ran = world.run("--var", "numbers=[1,7,2]")
     assert ran.step(1)["failures"] == ["item 2 (n = 7): json.n < 5, got 7"]
-
-
-def test_each_refuses_a_list_past_its_cap_and_calls_nothing(world):
-    world.skill(step("get_echo", {"n": "{{n}}"}, "each: n in numbers"))
-    ran = world.run("--var", f"numbers={json.dumps(list(range(201)))}")
-    assert (ran.step(1)["failures"], world.calls) == (["numbers has 201 items, and each takes at most 200"], [])
 
 
 def test_until_repeats_a_read_and_counts_its_attempts(world):

@@ -14,7 +14,7 @@ from pathlib import Path
 
 FOLDER, MODES = Path(sys.argv[1]), sys.argv[2:]
 READ, WRITE = {"readOnlyHint": True}, {"readOnlyHint": False, "destructiveHint": False}
-READS = "echo data fail hang crash flood noise slowly input env image endless count items deep"
+READS = "echo data fail hang crash flood noise slowly input env image endless count items deep page"
 TOOLS = {f"get_{name}": {"annotations": READ} for name in READS.split()} | {
     "add_note": {"annotations": WRITE},
     "add_hang": {"annotations": WRITE},
@@ -85,7 +85,14 @@ def call(name, args, token):
             return text({"count": (FOLDER / "calls.jsonl").read_text().count('"get_count"')})
         case "deep":
             return text("", structuredContent=json.loads('{"a":' * args["depth"] + "1" + "}" * args["depth"]))
+        case "page" if "total" in args:
+            start = int(args.get("cursor") or (args.get("page", 1) - 1) * 10)
+            ids = range(start + 1, min(start + 10, args["total"]) + 1)
+            cursor = {"next": str(ids[-1])} if "page" not in args and ids and ids[-1] < args["total"] else {}
+            return text({"items": [{"id": n} for n in ids], **cursor})
         case "note":
+            if args.get("text") == "refuse":
+                return text("no", isError=True)
             time.sleep(args.get("seconds", 0))
     return text(args, **({"structuredContent": args} if "structured" in MODES else {}))
 

@@ -16,6 +16,12 @@ class Seen(NamedTuple):
     body: str
 
 
+class Reply(NamedTuple):
+    value: object
+    headers: dict
+    status: int = 200
+
+
 class Web(ThreadingHTTPServer):
     def __init__(self, handler=None):
         super().__init__(("127.0.0.1", 0), handler or Handler)
@@ -23,7 +29,7 @@ class Web(ThreadingHTTPServer):
         self.host = self.url.removeprefix("http://")
         self.seen = []
         self.answers = {}
-        """By path: bytes, a text, or a value to send as JSON."""
+        """By path: bytes, a text, a value to send as JSON, a Reply, or a function from the query to one of those."""
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -51,8 +57,12 @@ class Handler(BaseHTTPRequestHandler):
         value = self.server.answers.get(url.path, {"path": url.path, "query": query})
         if url.path == "/mirror":
             value = {"target": self.path, "words": " ".join(self.headers.values()).replace("=", " = ").split()}
+        value = value(query) if callable(value) else value
+        value, headers, status = value if isinstance(value, Reply) else Reply(value, {})
         data = value if isinstance(value, bytes) else (value if isinstance(value, str) else json.dumps(value)).encode()
-        self.send_response(int(query.get("status", 302 if "to" in query else 200)))
+        self.send_response(int(query.get("status", 302 if "to" in query else status)))
+        for name, text in headers.items():
+            self.send_header(name, text)
         self.send_header("location", query.get("to", "/"))
         self.send_header("set-cookie", "session=abcdef0123456789")
         for name in query.keys() & {"content-type", "content-encoding"}:

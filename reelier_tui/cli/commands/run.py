@@ -24,6 +24,8 @@ _EXIT_CODES = {Status.PASSED: 0, Status.FAILED: 1, Status.ABORTED: 2}
 @click.command("run")
 @click.argument("skills", nargs=-1, required=True, metavar="SKILL…", shell_complete=complete_skill)
 @run_options
+@click.option("--only", type=int, metavar="N", help="Run step N alone, with the binds of the latest run.")
+@click.option("--up-to", type=int, metavar="N", help="Stop after step N.")
 @click.option("--dry-run", is_flag=True, help="Show the calls, and start and send nothing.")
 @click.option("--output", type=click.Choice(["md", "json", "csv"]), help="Print only the outputs, or the last result.")
 @click.option("--junit", type=PATH, metavar="FILE", help="Write a JUnit report.")
@@ -37,6 +39,8 @@ def command(skills: Sequence[str], junit: Path | None, summary: Path | None, **f
     files = find_skills(project_from(flags), skills)
     if flags["output"] and (flags["as_json"] or flags["dry_run"] or len(files) > 1):
         raise click.UsageError("--output takes one skill, and goes with neither --json nor --dry-run.")
+    if (flags["only"] is not None or flags["up_to"] is not None) and len(files) > 1:
+        raise click.UsageError("--only and --up-to take one skill.")
     if flags["dry_run"]:
         if junit or summary or flags["acknowledge"]:
             raise click.UsageError("--dry-run goes with none of --junit, --summary and --acknowledge.")

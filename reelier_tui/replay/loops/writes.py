@@ -1,0 +1,53 @@
+"""A write under `each`: all its calls are filled and judged before the first is sent."""
+
+from collections.abc import Sequence
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.receipts.record import Fault, ItemWrite, Write
+from reelier_tui.replay.caller import Caller, Request
+from reelier_tui.replay.checks import Evaluation, failure
+from reelier_tui.replay.items import Item
+from reelier_tui.replay.skips import Skipped
+from reelier_tui.skill.holes import Scope
+from reelier_tui.skill.model import Effect
+
+
+class LoopedWrite:
+    def __init__(self, caller: Caller) -> None:
+        self._caller = caller
+        self._requests: list[Request] = []
+        self._next = 0
+
+    async def prepare(self, items: Sequence[Item]) -> Evaluation | None:
+        """Returns the failure, if an item cannot be sent. Raises Skipped if the step may not be."""
+        caller, progress = self._caller, self._caller.progress
+        for number, item in enumerate(items, 1):
+            try:
+                self._requests.append(caller.fill(item.scope, item.label(progress.redactor.value)))
+            except ReelierError as error:
+                return self._refusal(Fault.BAD_REQUEST, number, item, error.message)
+        progress.item_writes = [ItemWrite(request.shown.item, request.shown.args) for request in self._requests]
+        confirm = ""
+        for number, (item, request) in enumerate(zip(items, self._requests, strict=True), 1):
+            verdict = await caller.verdict(request)
+            if verdict.skip and verdict.effect is Effect.DESTRUCTIVE:
+                return self._refusal(Fault.EACH, number, item, f"it is {verdict.skip.text}")
+            if verdict.skip:
+                raise Skipped(verdict.skip)
+            confirm = verdict.confirm
+        if confirm:
+            await caller.confirm({"calls": [request.shown.args for request in self._requests]}, confirm)
+        return None
+
+    async def send_next(self, _: Scope, __: str) -> Evaluation:
+        progress, index = self._caller.progress, self._next
+        self._next += 1
+        progress.exchanges.append(self._requests[index].shown)
+        last = await self._caller.send(self._requests[index], Effect.WRITE, index)
+        if not last.failures and progress.record.write is Write.MAY_HAVE_HAPPENED:
+            return last._replace(failures=("it may have happened, so no more are sent",), fault=Fault.EACH)
+        return last
+
+    def _refusal(self, fault: Fault, number: int, item: Item, why: str) -> Evaluation:
+        redactor = self._caller.progress.redactor
+        return failure(fault, f"item {number} ({item.label(redactor.value)}): {redactor.text(why)}. None was sent")

@@ -1,0 +1,52 @@
+"""The values of a skill's outputs, from what its run bound."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import Json
+from reelier_tui.replay.items import Item
+from reelier_tui.skill.holes import Scope
+from reelier_tui.skill.language.parser import Syntax
+from reelier_tui.skill.model import Output, Skill, Step
+
+
+def outputs_from(skill: Skill, step: Step, scope: Scope, items: Sequence[Item]) -> dict[str, Json]:
+    """The outputs that start from the binds of a step that has just held. Raises ReelierError for a missing field."""
+    found = {}
+    for output in skill.outputs:
+        if not any(bind.name == output.source.name for bind in step.binds):
+            continue
+        try:
+            value = scope.collected(output.source)
+        except ReelierError as error:
+            raise ReelierError(f"the output {output.name} cannot be made: {error.message}") from None
+        if step.each and skill.format > 1 and not output.source.stages:
+            beside = (_item_columns(step.each.item, item, output) for item in items)
+            value = flat_table(output.name, zip(beside, value, strict=True))
+        found[output.name] = value
+    return found
+
+
+def flat_table(name: str, by_item: Iterable[tuple[Mapping[str, Json], Json]]) -> list[Json]:
+    """A row for each value, or each element of one, after its item's columns. A plain value's column is `name`."""
+    pairs = [
+        (columns, row if isinstance(row, dict) else {name: row})
+        for columns, value in by_item
+        for row in (value if isinstance(value, list) else [value])
+    ]
+    taken = {key for columns, row in pairs for key, cell in columns.items() if row.get(key, cell) != cell}
+    return [
+        {f"{key} (item)" if key in taken else key: cell for key, cell in columns.items()} | row
+        for columns, row in pairs
+    ]
+
+
+def _item_columns(name: str, item: Item, output: Output) -> dict[str, Json]:
+    """The fields of the item that the output names, such as `repo.full_name`, or else those that the action used."""
+    named = {}
+    for field in output.fields:
+        if field.startswith((f"{name}.", f"{name}[")):
+            with suppress(ReelierError):
+                named[field] = item.scope.collected(Syntax().reference(field))
+    return named or item.columns

@@ -1,0 +1,19 @@
+"""The calls that a looped write would make, for a run that does not send it."""
+
+from reelier_tui.receipts.record import ItemWrite
+from reelier_tui.replay.inputs import for_one_call
+from reelier_tui.replay.items import chosen_items
+from reelier_tui.safety.secrets import Redactor
+from reelier_tui.skill.holes import Scope
+from reelier_tui.skill.model import Step
+from reelier_tui.skill.urls import fill_arguments
+
+
+def planned_writes(step: Step, scope: Scope, redactor: Redactor) -> tuple[ItemWrite, ...]:
+    """Raises the ReelierError with which the step would fail."""
+    items = chosen_items(step, scope)
+    calls = [fill_arguments(step.tool, step.args, for_one_call(item.scope)) for item in items]
+    for args in calls:
+        redactor.learn_from(args)
+    hide = redactor.value
+    return tuple(ItemWrite(item.label(hide), hide(args)) for item, args in zip(items, calls, strict=True))
