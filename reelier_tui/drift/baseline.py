@@ -8,12 +8,13 @@ from functools import reduce
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, dump_json, load_json
+from reelier_tui.drift.pages import is_empty
 from reelier_tui.drift.shape import Shape, from_lines, result_shape, to_lines, union
 from reelier_tui.drift.shape_paths import is_covered
 from reelier_tui.skill import identity
 from reelier_tui.skill.clock import iso
 from reelier_tui.skill.identity import StepKey, match_keys, step_keys
-from reelier_tui.skill.model import Skill
+from reelier_tui.skill.model import Skill, Step
 from reelier_tui.skill.outcome import Outcome
 from reelier_tui.skill.result import Result
 
@@ -29,7 +30,9 @@ class Observed:
     why: str = ""
     """The failure, or the reason for the skip."""
     items: tuple[Result, ...] = ()
-    """The result of every item, for a step with `each`."""
+    """The result of every call, for a step with `each` or `pages`."""
+    labels: tuple[str, ...] = ()
+    """Which call each of `items` is, such as `page 3`. Without them, they are items in order."""
 
     @property
     def succeeded(self) -> bool:
@@ -38,6 +41,13 @@ class Observed:
     @property
     def results(self) -> tuple[Result, ...]:
         return self.items or ((self.result,) if self.result else ())
+
+    def label(self, index: int) -> str:
+        return self.labels[index] if self.labels else f"item {index + 1}"
+
+    def telling(self, step: Step) -> dict[int, Result]:
+        """By index, the results that show the step's shape: all but its empty pages."""
+        return {at: result for at, result in enumerate(self.results) if not (step.pages and is_empty(result))}
 
 
 @dataclass(frozen=True)
@@ -66,7 +76,7 @@ class Baseline:
 
     @classmethod
     def of(cls, skill: Skill, observed: Mapping[int, Observed], *, source: str, at: datetime | None) -> "Baseline":
-        steps = (_expected(key, observed.get(n)) for n, key in enumerate(step_keys(skill), 1))
+        steps = (_expected(skill.step(n), key, observed.get(n)) for n, key in enumerate(step_keys(skill), 1))
         return cls(tuple(steps), source, at)
 
     def expected(self, skill: Skill) -> dict[int, Expected]:
@@ -77,8 +87,8 @@ class Baseline:
         taken = set(matched.values())
         dropped = [step for index, step in enumerate(self.steps) if index not in taken]
         for step, key in zip(skill.steps, keys, strict=True):
-            # The recorded calls that were folded into one step with `each` are its items.
-            if step.each and (items := [one for one in dropped if one.key[:2] == key[:2]]):
+            # The recorded calls that were folded into one step with `each` or `pages` are its items or pages.
+            if (step.each or step.pages) and (items := [one for one in dropped if one.key[:2] == key[:2]]):
                 found[step.n] = reduce(Expected.widened, items, found.get(step.n, Expected(key)))
         return found
 
@@ -147,11 +157,11 @@ class Baseline:
             raise ReelierError("this is not a baseline", remedy=remedy) from None
 
 
-def _expected(key: StepKey, seen: Observed | None) -> Expected:
+def _expected(step: Step, key: StepKey, seen: Observed | None) -> Expected:
     if seen is None or not seen.succeeded:
         return Expected(key, seen.outcome if seen else Outcome.SKIPPED)
     status = max((result.status for result in seen.results if result.status), default=None)
-    return Expected(key, seen.outcome, status, result_shape(seen.results))
+    return Expected(key, seen.outcome, status, result_shape(list(seen.telling(step).values())))
 
 
 def _step_json(step: Expected) -> dict[str, Json]:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from reelier_tui.base.text import one_line
 from reelier_tui.base.values import MISSING, Json, type_name
-from reelier_tui.drift.json_in_text import container_in, payload_in, scalar_in
+from reelier_tui.drift.json_in_text import container_in, is_html, payload_in, scalar_in
 from reelier_tui.drift.map_keys import data_keys
-from reelier_tui.drift.shape import Shape, json_in_all, types_of
+from reelier_tui.drift.shape import Shape, json_in_all, result_shape, types_of, union
 from reelier_tui.drift.shape_paths import ENTRIES, INNER, ITEMS, field_key, field_segment
 from reelier_tui.skill.result import Result
 
@@ -17,6 +17,14 @@ class Change(NamedTuple):
     path: str
     what: str
     """A description to print after the path, such as `is gone`. It never quotes a value."""
+    lacking: int = 0
+    """For a field that is gone, how many objects lack it."""
+    replaced: bool = False
+    """For a field that is gone, whether those objects have as many new fields as they lost."""
+
+    @property
+    def is_gone(self) -> bool:
+        return self.what.startswith("is gone")
 
 
 def changes(shape: Shape, results: Sequence[Result]) -> Iterator[Change]:
@@ -35,6 +43,22 @@ def changes(shape: Shape, results: Sequence[Result]) -> Iterator[Change]:
             yield Change("structured", "is gone")
 
 
+def gone_from_some(shape: Shape, results: Sequence[Result], *, paged: bool) -> Iterator[tuple[int, Change]]:
+    """The fields that single results have lost, each with that result's index.
+
+    One record without a field is data. It is a change if new fields stand in its place, or a whole page lacks it.
+    """
+    lacks = [any(change.lacking for change in changes(shape, [result])) for result in results]
+    if not any(lacks):
+        return
+    # A field that the other results have too was added everywhere, and takes the place of nothing.
+    known = union(shape, result_shape([result for result, lacking in zip(results, lacks, strict=True) if not lacking]))
+    for index, result in enumerate(results):
+        for change in changes(known, [result]) if lacks[index] else ():
+            if change.replaced or (paged and change.lacking > 1):
+                yield index, change
+
+
 def _in_bodies(shape: Shape, parsed: list[tuple[str, list[Json]]], *, beside_structured: bool) -> Iterator[Change]:
     texts = [body for body, found in parsed if not found]
     if expected := shape.parts.get("json"):
@@ -49,7 +73,7 @@ def _in_bodies(shape: Shape, parsed: list[tuple[str, list[Json]]], *, beside_str
         find = scalar_in if expected.types.isdisjoint(("object", "array")) else payload_in
         payloads = [payload for payload in map(find, texts) if payload is not MISSING]
         yield from _in_values(expected, payloads, "body" + INNER)
-        if not payloads and not expected.optional and any(map(_is_html, texts)):
+        if not payloads and not expected.optional and any(map(is_html, texts)):
             yield Change("body", "held JSON and is now HTML")
 
 
@@ -78,7 +102,8 @@ def _in_objects(shape: Shape, objects: list[dict[str, Json]], path: str) -> Iter
     data = data_keys(objects) - fields.keys() if gone or ENTRIES in shape.parts else set()
     added = keys - data - fields.keys()
     hint = f" ({one_line(min(added), 40)} is new)" if len(gone) == len(added) == 1 else ""
-    yield from (Change(path + field_segment(key), f"is gone{hint}") for key in gone)
+    for key in gone:
+        yield Change(path + field_segment(key), f"is gone{hint}", len(objects), len(added) >= len(gone))
     for key in sorted(fields.keys() & keys):
         yield from _in_values(fields[key], [item[key] for item in objects if key in item], path + field_segment(key))
     if ENTRIES in shape.parts:
@@ -86,13 +111,9 @@ def _in_objects(shape: Shape, objects: list[dict[str, Json]], path: str) -> Iter
         yield from _in_values(shape.parts[ENTRIES], entries, path + ENTRIES)
 
 
-def _is_html(text: str) -> bool:
-    return text[:200].lstrip().lower().startswith(("<!doctype html", "<html"))
-
-
 def _kind_of_text(text: str) -> str:
     start = text[:200].lstrip().lower()
-    if _is_html(text):
+    if is_html(text):
         return "HTML"
     if (scalar := scalar_in(text)) is not MISSING:
         return f"a bare {type_name(scalar)}"

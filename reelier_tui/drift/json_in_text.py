@@ -32,5 +32,9 @@ def scalar_in(text: str) -> Json:
     return MISSING if isinstance(value, dict | list) else value
 
 
+def is_html(text: str) -> bool:
+    return text[:200].lstrip().lower().startswith(("<!doctype html", "<html"))
+
+
 def _non_blank_length(text: str) -> int:
     return len(text) - sum(map(text.count, " \t\r\n"))

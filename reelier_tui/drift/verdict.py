@@ -6,7 +6,8 @@ from enum import StrEnum
 
 from reelier_tui.base.text import plural
 from reelier_tui.drift.baseline import Baseline, Expected, Observed
-from reelier_tui.drift.changes import Change, changes
+from reelier_tui.drift.changes import Change, changes, gone_from_some
+from reelier_tui.drift.pages import with_optional_links
 from reelier_tui.drift.shape_paths import is_covered, mirror_path
 from reelier_tui.skill.model import Skill, Step
 from reelier_tui.skill.outcome import Outcome
@@ -29,6 +30,8 @@ class StepVerdict:
     why: str = ""
     paths: tuple[str, ...] = ()
     """The shape paths that drifted."""
+    shown: int = 0
+    """The index of the result that shows the drift best."""
 
 
 @dataclass(frozen=True)
@@ -51,13 +54,15 @@ def _judge(step: Step, expected: Expected | None, seen: Observed | None, unknown
     if seen is None or seen.outcome == Outcome.SKIPPED:
         why = "it did not run" if seen is None else f"skipped: {seen.why}" if seen.why else "skipped"
         return StepVerdict(step.n, step.title, Verdict.NOT_COMPARED, why)
-    every = _changes(expected, seen) if expected else []
+    every = _changes(step, expected, seen) if expected else []
     found = [change for change in every if expected and not is_covered(change.path, expected.ignored)]
     paths = tuple(dict.fromkeys(change.path for change in found))
+    shown = _first_showing(step, expected, seen, paths) if expected else 0
     if not seen.succeeded:
-        return StepVerdict(step.n, step.title, Verdict.DRIFTED, seen.why or _sentence(found) or "it failed", paths)
+        why = seen.why or _sentence(found) or "it failed"
+        return StepVerdict(step.n, step.title, Verdict.DRIFTED, why, paths, shown if paths else len(seen.results) - 1)
     if found:
-        return StepVerdict(step.n, step.title, Verdict.DRIFTED, _sentence(found), paths)
+        return StepVerdict(step.n, step.title, Verdict.DRIFTED, _sentence(found), paths, shown)
     if gap := _why_not_comparable(step, expected, seen) if expected else unknown:
         return StepVerdict(step.n, step.title, Verdict.NOT_COMPARED, gap)
     return StepVerdict(
@@ -65,12 +70,34 @@ def _judge(step: Step, expected: Expected | None, seen: Observed | None, unknown
     )
 
 
-def _changes(expected: Expected, seen: Observed) -> list[Change]:
+def _changes(step: Step, expected: Expected, seen: Observed) -> list[Change]:
     status = max((result.status for result in seen.results if result.status), default=0)
     if expected.status and expected.status < 400 <= status and "status" not in expected.ignored:
         # An error page has a shape of its own, and listing its differences would bury the cause.
         return [Change("status", f"was {expected.status}, now {status}")]
-    return list(changes(expected.shape, seen.results))
+    telling = seen.telling(step)
+    results, indexes = list(telling.values()), list(telling)
+    shape = with_optional_links(expected.shape, step.pages, results) if step.pages else expected.shape
+    found = list(changes(shape, results))
+    empty = [result for at, result in enumerate(seen.results) if at not in telling]
+    more = [change for change in changes(shape, empty) if not change.is_gone and change.path not in shape.parts]
+    for at, change in gone_from_some(shape, results, paged=bool(step.pages)) if len(results) > 1 else ():
+        more.append(change._replace(what=f"{change.what} in {seen.label(indexes[at])}"))
+    paths = {change.path for change in found}
+    for change in more:
+        if change.path not in paths:
+            paths.add(change.path)
+            found.append(change)
+    return found
+
+
+def _first_showing(step: Step, expected: Expected, seen: Observed, paths: tuple[str, ...]) -> int:
+    """The index of the first result in which one of the paths has changed, or else of the first with a shape."""
+    telling = seen.telling(step)
+    for at, result in telling.items() if paths and len(telling) > 1 else ():
+        if any(change.path in paths for change in changes(expected.shape, [result])):
+            return at
+    return next(iter(telling), 0)
 
 
 def _why_not_comparable(step: Step, expected: Expected, seen: Observed) -> str:
@@ -78,6 +105,10 @@ def _why_not_comparable(step: Step, expected: Expected, seen: Observed) -> str:
     roots = expected.shape.parts
     if not seen.results:
         return "it had no items" if step.each else "its result was not kept"
+    if not seen.telling(step) and (not roots or any(changes(expected.shape, seen.results))):
+        return "its list was empty"
+    if not roots and expected.outcome == Outcome.SKIPPED and step.conditions:
+        return "it did not run in the baseline: freeze a run to give it a result"
     if not roots:
         return "the baseline has no result for it: freeze a run to give it one"
     text = ("json" in roots or "body" in roots) and any(result.body is not None for result in seen.results)
@@ -87,10 +118,8 @@ def _why_not_comparable(step: Step, expected: Expected, seen: Observed) -> str:
 
 def _without_mirrors(found: list[Change]) -> list[Change]:
     """Drop each change in the structured content that repeats one in the JSON text."""
-    in_text = {change for change in found if change.path.startswith("json")}
-    return [
-        change for change in found if change in in_text or Change(mirror_path(change.path), change.what) not in in_text
-    ]
+    in_text = {(change.path, change.what) for change in found if change.path.startswith("json")}
+    return [one for one in found if one.path.startswith("json") or (mirror_path(one.path), one.what) not in in_text]
 
 
 def _sentence(found: list[Change]) -> str:

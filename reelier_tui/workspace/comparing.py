@@ -10,9 +10,10 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, dump_json
 from reelier_tui.drift.baseline import Baseline, Observed
 from reelier_tui.drift.kinds import CallChange, RowKind
+from reelier_tui.drift.pages import is_empty
 from reelier_tui.drift.verdict import Verdict, compare
 from reelier_tui.receipts.bodies import KEPT_RUNS, load_bodies
-from reelier_tui.receipts.record import Outcome, RunRecord, Status
+from reelier_tui.receipts.record import Fault, Outcome, RunRecord, Status
 from reelier_tui.skill.checks import Checked
 from reelier_tui.skill.identity import StepKey, match_keys, step_keys
 from reelier_tui.skill.result import Result
@@ -61,6 +62,10 @@ class StepDiff(NamedTuple):
     failed: tuple[Checked, ...] = ()
     change: CallChange | None = None
     """How the call differs from the step. Set only in a comparison with a transcript."""
+    labels: tuple[str, ...] = ()
+    """Which item or page each result is, for the side that has more."""
+    shown: int = 0
+    """The index of the result in `after` that shows the drift best."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,8 @@ class Report:
     entries: tuple[StepDiff, ...]
     baseline: Baseline | None = None
     run: RunRecord | None = None
+    notes: tuple[str, ...] = ()
+    """What the verdict does not cover, such as a newer run that was passed over."""
 
     @property
     def drifted(self) -> list[StepDiff]:
@@ -91,13 +98,16 @@ class Report:
 
         skill = self.file.skill
         if self.baseline and entry.n and entry.after and not entry.before:
-            return shape_rows(self.baseline, skill, entry.n, entry.after[-1], drifted=entry.paths)
+            return shape_rows(self.baseline, skill, entry.n, entry.after[entry.shown], drifted=entry.paths)
         ignored = self.baseline.ignored(skill, entry.n) if self.baseline and entry.n else frozenset()
         pairs = list(zip_longest(entry.before, entry.after))
         rows = []
-        for index, (before, after) in enumerate(pairs, 1):
+        for index, (before, after) in enumerate(pairs):
+            if entry.paths and index == entry.shown and entry.before and (before is None or is_empty(before)):
+                # The other side has fewer items or pages, and any of them shows what was there.
+                before = entry.before[0]
             if len(pairs) > 1:
-                label = f"── item {index}"
+                label = f"── {entry.labels[index]}"
                 rows.append(Row(label if before else None, label if after else None, RowKind.SAME, ""))
             rows += diff_rows(before, after, drifted=entry.paths if before and after else (), ignored=ignored)
         return rows
@@ -109,21 +119,22 @@ class Report:
             for e in self.entries
         ]
         verdict = Verdict.DRIFTED if self.drifted else Verdict.SAME
-        return {"skill": self.file.name, "verdict": verdict, "compared": self.compared, "steps": steps}
+        notes = {"notes": list(self.notes)} if self.notes else {}
+        return {"skill": self.file.name, "verdict": verdict, "compared": self.compared, "steps": steps, **notes}
 
 
 def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None = None) -> Report:
-    """Compare a run, by default the latest, with the baseline.
+    """Compare a run, by default the latest whole one, with the baseline.
 
     `against` replaces the baseline with another run, given by its number or id, or with `recording`.
     """
     skill = file.skill
     if run is None:
-        file.journal().recover()
-        if (run := file.history.latest()) is None:
-            raise NoRunYet(f"{file.name} has not run yet", remedy="Replay it first.")
-        if run.sha256 != skill.sha256:
-            raise NoRunYet(f"{file.name} has not run since it changed", remedy="Replay it first.")
+        run, notes = _latest_whole_run(file)
+    else:
+        notes = [f"Run {run.number} was partial, so this says nothing of its other steps."] if run.partial else []
+    if unsent := next((step for step in run.steps if step.fault == Fault.OLD_BINDS), None):
+        raise CannotTell(f"step {unsent.n} was not sent: {'; '.join(unsent.failures)}", prefixed=True)
     if run.status is Status.ABORTED:
         raise CannotTell(f"run {run.number} of {file.name} was aborted: {run.reason}", prefixed=True)
     after = _observed(file, run)
@@ -144,10 +155,9 @@ def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None =
     entries = []
     for step in compare(skill, baseline, after).steps:
         n, sides = step.n, (_results(before, step.n), _results(after, step.n))
-        entries.append(
-            StepDiff(n, titles.get(n, step.title), step.verdict, step.why, *sides, step.paths, failed.get(n, ()))
-        )
-    return Report(file, label, _run_label(file, run), tuple(entries), baseline, run)
+        entry = StepDiff(n, titles.get(n, step.title), step.verdict, step.why, *sides, step.paths, failed.get(n, ()))
+        entries.append(entry._replace(labels=_labels(after.get(n), before.get(n)), shown=step.shown))
+    return Report(file, label, _run_label(file, run), tuple(entries), baseline, run, tuple(notes))
 
 
 def diff_session(file: SkillFile, recording: "Recording", task: int | None = None) -> Report:
@@ -165,7 +175,11 @@ def diff_session(file: SkillFile, recording: "Recording", task: int | None = Non
         choices = [(f"task {task}", recording.task(task).calls)]
     label, aligned = min(
         ((label, align(skill, calls)) for label, calls in choices),
-        key=lambda choice: sum(one.change is not CallChange.SAME for one in choice[1]),
+        # A task with no call in common may miss few steps, since the conditional ones do not count.
+        key=lambda choice: (
+            not any(one.step and one.call for one in choice[1]),
+            sum(one.change is not CallChange.SAME for one in choice[1]),
+        ),
     )
     redactor = redactor_for(file.project, recording)
     entries = []
@@ -176,17 +190,24 @@ def diff_session(file: SkillFile, recording: "Recording", task: int | None = Non
         after = (Result(body=dump_json(redactor.value(one.call.args))),) if one.call else ()
         same = one.change is CallChange.SAME
         why = one.why if same else f"{one.change}: {redactor.text(one.why)}"
-        entry = StepDiff(one.step, title, Verdict.SAME if same else Verdict.DRIFTED, why, before, after)
+        verdict = Verdict.NOT_COMPARED if one.conditional else Verdict.SAME if same else Verdict.DRIFTED
+        entry = StepDiff(one.step, title, verdict, why, before, after)
         entries.append(entry if same else entry._replace(change=one.change))
     return Report(file, "the skill's calls", f"{recording.agent}, {label}", tuple(entries))
 
 
 def freeze(file: SkillFile, *, merge: bool = False, run: RunRecord | None = None) -> tuple[RunRecord, list[str]]:
-    """Make a passing run, by default the latest, the baseline. Returns the run, and warnings for the user."""
+    """Make a whole, passing run, by default the latest, the baseline. Returns the run, and warnings for the user."""
     skill = file.skill
-    run = run or next((record for record in file.history.newest_first() if record.passed), None)
+    if run is None:
+        passing = (record for record in file.history.newest_first() if record.passed)
+        run = next(passing, None)
+        if run and run.partial:
+            run = next((record for record in passing if not record.partial), run)
     if run is None:
         raise ReelierError(f"{file.name} has no passing run to freeze", remedy="Replay it first.")
+    if run.partial:
+        raise ReelierError(f"run {run.number} was partial, so it is no baseline", remedy="Replay all the steps first.")
     if not run.passed:
         raise ReelierError(f"run {run.number} did not pass", remedy="Repair its checks and replay, then freeze.")
     if load_bodies(file.project.state, file.id, run) is None:
@@ -211,11 +232,34 @@ def ignore(file: SkillFile, n: int, path: str, *, on: bool = True) -> None:
 
 
 def latest_results(file: SkillFile) -> dict[int, Result]:
-    """The results of the latest run that has any, by the steps' current numbers."""
+    """The results of the latest whole run that has any, and of the partial runs since, by today's step numbers."""
+    latest: dict[int, Result] = {}
     for record in islice(file.history.newest_first(), 10):
-        if results := {n: seen.results[-1] for n, seen in _observed(file, record).items() if seen.results}:
-            return results
-    return {}
+        seen = {n: one.results for n, one in _observed(file, record).items() if one.results}
+        # The last page is often empty.
+        latest = {n: results[0 if file.skill.step(n).pages else -1] for n, results in seen.items()} | latest
+        if seen and not record.partial:
+            break
+    return latest
+
+
+def _latest_whole_run(file: SkillFile) -> tuple[RunRecord, list[str]]:
+    """The run, with a note if a partial one is newer. A step that passes alone must not hide another's drift."""
+    file.journal().recover()
+    if (latest := file.history.latest()) is None:
+        raise NoRunYet(f"{file.name} has not run yet", remedy="Replay it first.")
+    if latest.sha256 != file.skill.sha256:
+        raise NoRunYet(f"{file.name} has not run since it changed", remedy="Replay it first.")
+    run = next((record for record in file.history.newest_first() if not record.partial), None)
+    if run is None or run.sha256 != file.skill.sha256:
+        raise NoRunYet(f"only a part of {file.name} has run in its present form", remedy="Replay all of it first.")
+    return run, [why_passed_over(latest)] if latest.partial else []
+
+
+def why_passed_over(run: RunRecord) -> str:
+    """A sentence on a run that is newer than the one that was taken."""
+    faults = ["was partial"] * run.partial + ["did not pass"] * (not run.passed)
+    return f"Run {run.number} is newer, but {' and '.join(faults)}."
 
 
 def _observed(file: SkillFile, run: RunRecord) -> Mapping[int, Observed]:
@@ -235,6 +279,8 @@ def _named_side(file: SkillFile, name: str) -> tuple[Mapping[int, Observed], str
             raise CannotTell(f"the recording of {file.name} is not on this machine")
         return recorded_in(file, evidence), RECORDING
     run = file.history.find(name)
+    if run.partial:
+        raise CannotTell(f"run {run.number} was partial, so it is no baseline", remedy="Name a run of all the steps.")
     observed = _observed(file, run)
     ran = any(step.outcome in (Outcome.PASSED, Outcome.UNCHECKED) for step in run.steps)
     if ran and load_bodies(file.project.state, file.id, run) is None:
@@ -257,6 +303,14 @@ def _is_made_from(baseline: Baseline | None, run: RunRecord) -> bool:
 
 def _results(observed: Mapping[int, Observed], n: int) -> tuple[Result, ...]:
     return observed[n].results if n in observed else ()
+
+
+def _labels(*sides: Observed | None) -> tuple[str, ...]:
+    """A name for each row of results that stand side by side, from the first side that has one there."""
+    labels: list[str] = []
+    for side in filter(None, sides):
+        labels += map(side.label, range(len(labels), len(side.results)))
+    return tuple(labels)
 
 
 def _run_label(file: SkillFile, run: RunRecord) -> str:

@@ -1,6 +1,7 @@
 """Loads and saves a skill's companion files: its baseline, and the recording that it was compiled from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -58,15 +59,31 @@ def observed_in(record: RunRecord, bodies: Bodies | None) -> dict[int, Observed]
     for step in record.steps:
         kept = (bodies.steps if bodies else {}).get(step.n, StepBodies())
         why = "; ".join(step.failures) or step.reason
-        if step.items is None:
+        if step.items is None and not any(exchange.page for exchange in kept.exchanges):
             observed[step.n] = Observed(step.outcome, kept.result, why)
-        else:
-            observed[step.n] = Observed(step.outcome, None, why, tuple(e.result for e in kept.exchanges if e.result))
+            continue
+        calls = [(exchange.page, exchange.result) for exchange in kept.exchanges if exchange.result]
+        labels = _labels([page for page, _ in calls], looped=step.items is not None)
+        observed[step.n] = Observed(step.outcome, None, why, tuple(result for _, result in calls), labels)
     return observed
 
 
 def recorded_in(file: SkillFile, evidence: "Evidence") -> Mapping[int, Observed]:
-    return {n: Observed(Outcome.PASSED, call.result) for n, call in evidence.calls_for(file.skill).items()}
+    observed = {}
+    for n, lists in evidence.results_for(file.skill).items():
+        step, results = file.skill.step(n), tuple(result for pages in lists for result in pages)
+        numbers = [page if step.pages else 0 for pages in lists for page in range(1, len(pages) + 1)]
+        observed[n] = Observed(Outcome.PASSED, None, "", results, _labels(numbers, looped=bool(step.each)))
+    return observed
+
+
+def _labels(pages: Sequence[int], *, looped: bool) -> tuple[str, ...]:
+    """A name for each call of a step, from its page's number, which is 0 in a step without `pages`."""
+    items = accumulate(int(page <= 1) for page in pages)
+    return tuple(
+        f"item {item}" if not page else f"item {item}, page {page}" if looped else f"page {page}"
+        for item, page in zip(items, pages, strict=True)
+    )
 
 
 def load_evidence(file: SkillFile) -> "Evidence | None":

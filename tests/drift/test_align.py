@@ -1,8 +1,11 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from reelier_tui.drift.align import align
+from reelier_tui.skill.result import Result
 from reelier_tui.transcripts.recording import Call, Kind, Outcome
+from tests.compiler.recordings import get, hand_written
 from tests.drift.making import result, skill_of
 
 
@@ -73,3 +76,69 @@ def test_every_step_and_every_call_is_accounted_for(tools, called):
     assert [entry.call for entry in entries if entry.call] == calls
     assert {entry.step for entry in entries} - {None} == set(range(1, len(tools) + 1))
     assert changes(skill, *map(call, tools)) == [(n, "same") for n in range(1, len(tools) + 1)]
+
+
+@pytest.mark.parametrize(
+    ("action", "bullet", "calls"),
+    [
+        ('{"q": "a", "page": "{{page|json}}"}', "page from 1", [{}, {"page": 2}, {"page": 3}]),
+        ('{"q": "a"}', "cursor = json.next", [{}, {"cursor": "x"}, {"cursor": "y"}]),
+        ('{"q": "a", "vars": {"after": "{{after}}"}}', "after = json.next", [{}, {"vars": {"after": "x"}}]),
+    ],
+)
+def test_a_paged_step_stands_for_all_its_pages(action, bullet, calls):
+    skill = skill_of((f"search {action}", f"pages: {bullet}"))
+    pages = [call("search", q="a", **args) for args in calls]
+    assert changes(skill, *pages) == [(1, "same")] * len(calls)
+    assert changes(skill, *pages, call("search", q="b"))[-1] == (None, "added")
+
+
+@pytest.mark.parametrize(
+    ("query", "bullet", "second", "first"),
+    [
+        ("?page={{page}}&q=a", "page from 1", "/rows?page=2&q=a", result([1])),
+        ("?q=a", "cursor = json.next", "/rows?q=a&cursor=x", result({"next": "x"})),
+        ("?q=a", "url = json.next", "/v/7?c=x", result({"next": "/v/7?c=x"})),
+        ("?q=a", "link", "/v/7?c=x", Result(200, "[1]", headers={"link": '<https://a.test/v/7?c=x>; rel="next"'})),
+        ("?q=a", "link", "/rows?q=a&page=2", result([1])),
+    ],
+)
+def test_pages_over_http(query, bullet, second, first):
+    skill = hand_written(f'http.get {{"url": "https://a.test/rows{query}"}}\n- pages: {bullet}')
+    urls = [("/rows?q=a", first), (second, "[]"), ("/rows?q=b", "[]")]
+    calls = [get(f"https://a.test{path}", answer) for path, answer in urls]
+    assert changes(skill, *calls) == [(1, "same"), (1, "same"), (None, "added")]
+
+
+def test_a_list_that_is_read_twice_keeps_its_own_pages():
+    paged = ('search {"page": "{{page|json}}"}', "pages: page from 1")
+    calls = [call("search", page=1), call("search", page=2), call("look")] * 2
+    assert [n for n, _ in changes(skill_of(paged, "look {}", paged), *calls[:-1])] == [1, 1, 2, 3, 3]
+
+
+def test_a_loop_over_a_path_has_no_items_only_if_no_page_has_one():
+    skill = skill_of(
+        ('search {"page": "{{page|json}}"}', "pages: page from 1", "bind: rows = all json[*]"),
+        ('get {"id": "{{row.id|json}}"}', "each: row in rows[?@.id > 5]"),
+    )
+    for last, change in ((2, "same"), (9, "missing")):
+        assert changes(skill, call("search", [{"id": 1}]), call("search", [{"id": last}], page=2))[-1] == (2, change)
+
+
+def test_a_conditional_step_may_be_absent_and_so_may_those_that_need_it():
+    skill = skill_of(
+        ("count {}", "bind: n = json.n"),
+        ('note {"text": "{{n}}"}', "when: n > 0", "bind: id = json.id"),
+        'get {"id": "{{id}}"}',
+        'note {"text": "{{n}}"}',
+    )
+    entries = align(skill, [call("count", {"n": 0}), call("note", text="0")])
+    assert [(entry.step, entry.change, entry.why) for entry in entries] == [
+        (1, "same", ""),
+        (2, "same", "no call does this, and its when is false"),
+        (3, "same", "no call does this, and it needs step 2"),
+        (4, "same", ""),
+    ]
+    assert align(skill, [call("count", {"n": 1})])[1].why == "no call does this, though its when holds"
+    calls = [call("count", {"n": 1}), call("note", text="1"), call("note", text="one")]
+    assert changes(skill, *calls) == [(1, "same"), (2, "same"), (3, "missing"), (4, "same")]

@@ -17,7 +17,7 @@ from reelier_tui.workspace.sidecars import baseline_path
 @skill_argument
 @click.option("--merge", is_flag=True, help="Keep the baseline, and learn from the run which fields are optional.")
 def command(skill: str, merge: bool) -> int:
-    """Make the latest passing run the baseline."""
+    """Make the latest whole, passing run the baseline."""
     file = find_skill(Project(Path.cwd()), skill)
     record, notes = comparing.freeze(file, merge=merge)
     out, place = Printer(), one_line(file.project.shown(baseline_path(file)), 4000)
@@ -25,5 +25,5 @@ def command(skill: str, merge: bool) -> int:
     for note in notes:
         out.line((one_line(note, 600), "yellow"))
     if (latest := file.history.latest()) and latest.id != record.id:
-        out.line((f"Run {latest.number} is newer, but did not pass.", "yellow"))
+        out.line((comparing.why_passed_over(latest), "yellow"))
     return 0

@@ -12,9 +12,9 @@ from reelier_tui.compiler.analysis.dates import find_dates
 from reelier_tui.compiler.analysis.literals import literals, stretches
 from reelier_tui.compiler.analysis.value_index import Finder, ValueIndex, main_view
 from reelier_tui.skill.identity import StepKey, match_keys, step_keys
-from reelier_tui.skill.matching import fits
-from reelier_tui.skill.model import Skill
+from reelier_tui.skill.model import Skill, Step
 from reelier_tui.skill.result import Result
+from reelier_tui.skill.step_calls import Lists, as_lists, makes
 from reelier_tui.transcripts.recording import Call, Kind, Outcome
 
 FORMAT = 1
@@ -62,20 +62,24 @@ class Evidence:
         return self._cache["index"]
 
     def positions_for(self, skill: Skill) -> dict[int, list[int]]:
-        """For each step's number, the positions of its recorded calls: several if it has `each`."""
+        """For each step's number, the positions of its recorded calls: several if it has `each` or `pages`."""
         matched = match_keys(self.keys, step_keys(skill))
         found = {new + 1: [old] for new, old in matched.items()}
         spare: defaultdict[tuple[str | None, str], list[int]] = defaultdict(list)
         for position in sorted(set(range(len(self.keys))) - set(matched.values())):
             spare[self.keys[position].server, self.keys[position].tool].append(position)
         for step in skill.steps:
-            if (step.each or step.n not in found) and (others := spare[step.server, step.tool]):
+            many = step.each or step.pages
+            if (many or step.n not in found) and (others := spare[step.server, step.tool]):
                 own, taken = found.get(step.n, []), list[int]()
                 for position in others:
                     task = self.recorded[(own or taken or [position])[0]].task
-                    if self.recorded[position].task > task or (taken and not step.each):
+                    if self.recorded[position].task > task or (taken and not many):
                         break
-                    if fits(step.args, self.recorded[position].call.args):
+                    if many and own and self._is_a_later_steps(skill, step, position, found):
+                        continue
+                    before = self.recorded[(taken or own)[-1]].call.result if taken or own else None
+                    if makes(step, self.recorded[position].call.args, before):
                         taken.append(position)
                 if taken:
                     found[step.n] = [*own, *taken]
@@ -85,6 +89,15 @@ class Evidence:
     def calls_for(self, skill: Skill) -> dict[int, Call]:
         """For each step's number, its first recorded call."""
         return {n: self.recorded[positions[0]].call for n, positions in self.positions_for(skill).items()}
+
+    def results_for(self, skill: Skill) -> dict[int, Lists]:
+        """For each step's number, the results of all its recorded calls."""
+        return {
+            n: as_lists(
+                skill.step(n), ((self.recorded[at].call.args, self.recorded[at].call.result) for at in positions)
+            )
+            for n, positions in self.positions_for(skill).items()
+        }
 
     def rekeyed(self, skill: Skill) -> "Evidence":
         """A copy whose keys match an edited skill. Calls of dropped steps stay, for undo and for `each`."""
@@ -115,6 +128,12 @@ class Evidence:
             return cls(str(data["source"]), prompts, recorded, keys, dict(data["outside"]), dict(data["tried"]))
         except (LookupError, TypeError, ValueError, AttributeError):
             raise ReelierError("the stored recording is damaged", remedy="Compile the session again.") from None
+
+    def _is_a_later_steps(self, skill: Skill, step: Step, position: int, found: Mapping[int, list[int]]) -> bool:
+        """Whether a later step that repeats the same call had begun by then, as when a list is read twice."""
+        args = self.recorded[position].call.args
+        later = (one for one in skill.steps[step.n :] if one.tool == step.tool and (one.each or one.pages))
+        return any(one.n in found and found[one.n][0] < position and makes(one, args) for one in later)
 
     def _indexed(self) -> Index:
         finder = Finder(text for recorded in self.recorded for text in wanted_by(recorded))
