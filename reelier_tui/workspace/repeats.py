@@ -88,4 +88,4 @@ class ReplayOnSave:
         if file.path != self.path or file.error or file.skill.text == self._text:
             return None
         self.note_replay(file)
-        return runner.replay(file, replace(options, writes=Writes(), up_to=None), unattended=True)
+        return runner.replay(file, replace(options, writes=Writes(), up_to=None, only=None), unattended=True)

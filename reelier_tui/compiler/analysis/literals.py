@@ -72,13 +72,23 @@ def key_of(location: Location) -> str:
     return next((part for part in reversed(location) if isinstance(part, str)), "")
 
 
+def hole_spans(text: str) -> list[tuple[int, int]]:
+    """Where a text has holes. Recorded arguments come here too, and may hold what is no valid hole."""
+    if isinstance(text, Template):
+        return [(hole.start, hole.end) for hole in text.holes]
+    return [hole.span() for hole in HOLE.finditer(text)]
+
+
+def with_holes_as(text: str, filler: str, end: int | None = None) -> str:
+    """A text up to `end`, with the filler in place of each hole."""
+    edges = [0, *(edge for span in hole_spans(text) if end is None or span[1] <= end for edge in span), end]
+    return filler.join(text[start:stop] for start, stop in zip(edges[::2], edges[1::2], strict=True))
+
+
 def stretches(args: dict[str, Json], *, http: bool) -> Iterator[Stretch]:
     for location, leaf in leaves(args):
         if isinstance(leaf, str):
-            # Only their places: recorded arguments come here too, and may hold what is no valid hole.
-            holes = [hole.span() for hole in HOLE.finditer(leaf)]
-            if isinstance(leaf, Template):
-                holes = [(hole.start, hole.end) for hole in leaf.holes]
+            holes = hole_spans(leaf)
             edges = [0, *(edge for span in holes for edge in span), len(leaf)]
             for start, end in zip(edges[::2], edges[1::2], strict=True):
                 if start < end and http and location == ("url",):

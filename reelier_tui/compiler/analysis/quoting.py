@@ -3,9 +3,10 @@
 import re
 
 from reelier_tui.base.values import Json, Location, parse_json, value_at
+from reelier_tui.compiler.analysis.literals import with_holes_as
 from reelier_tui.safety.statements import graphql_signs, sql_signs
 from reelier_tui.skill.holes import Hole, replace_holes, with_filter
-from reelier_tui.skill.language.plain_holes import ESCAPES, HOLE
+from reelier_tui.skill.language.plain_holes import ESCAPES
 
 
 def placed(fill: str, args: dict[str, Json], location: Location, start: int, end: int, *, http: bool) -> str:
@@ -13,7 +14,7 @@ def placed(fill: str, args: dict[str, Json], location: Location, start: int, end
     text = value_at(args, location)
     if (start, end) == (0, len(text)):
         return fill
-    whole, before = HOLE.sub("0", text), HOLE.sub("0", text[:start])
+    whole, before = with_holes_as(text, "0"), with_holes_as(text, "0", start)
 
     def filtered(hole: Hole) -> str:
         if not (hole.is_variable or hole.env) or not ESCAPES.keys().isdisjoint(hole.filters):

@@ -134,9 +134,9 @@ def _edited(skill: Skill, chosen: Iterable[tuple[Question, Answer]], *, everywhe
             draft.drop(n)
         if answer.zone:
             draft.set_meta("timezone", answer.zone)
-        for note in skill.notes:
-            if note.line == answer.dismisses:
-                draft.remove(note)
+        for entry in (*skill.notes, *skill.step(question.step).section.bullets) if answer.dismisses else ():
+            if entry.line == answer.dismisses:
+                draft.remove(entry)
     for n, key, value in bullets:
         if key in ("effect", "each", "until"):
             draft.set(n, key, value)

@@ -13,7 +13,18 @@ from reelier_tui.compiler.analysis.naming import names_for, subject
 from reelier_tui.compiler.analysis.spelling import Spelling
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
-from reelier_tui.compiler.questions.kinds import effects, lists, loops, needs, notes, prose, secrets, values, waits
+from reelier_tui.compiler.questions.kinds import (
+    effects,
+    lists,
+    loops,
+    needs,
+    notes,
+    prose,
+    secrets,
+    undecided,
+    values,
+    waits,
+)
 from reelier_tui.compiler.questions.model import LAST, Answer, AnswerKind, NewInput, Question, QuestionKind
 from reelier_tui.skill.holes import holes_in
 from reelier_tui.skill.model import Skill
@@ -21,6 +32,7 @@ from reelier_tui.skill.paths import argument_path
 
 KINDS: tuple[Callable[[Context, Claims], Iterable[Question]], ...] = (
     secrets.questions,  # claims the arguments that no other question may quote
+    undecided.questions,
     effects.questions,
     loops.questions,  # claims the steps that would fold into one, and their items
     lists.questions,  # claims the items of a list that is passed whole

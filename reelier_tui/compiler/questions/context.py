@@ -25,6 +25,7 @@ from reelier_tui.skill.clock import read_time
 from reelier_tui.skill.model import Effect, Skill, Step
 from reelier_tui.skill.paths import quoted
 from reelier_tui.skill.result import Result
+from reelier_tui.skill.step_calls import Lists
 from reelier_tui.transcripts.recording import Kind
 
 _DAYS = {"today|overdue|past due": "today", "yesterday": "today-1d", "tomorrow": "today+1d"}
@@ -118,10 +119,17 @@ class Context:
     def text(self, text: str) -> Text:
         return self._texts.setdefault(text, Text(text))
 
-    def evaluate(self, expression: str, result: Result) -> Json:
-        """The value of a bind expression on a result, or MISSING if it fails."""
+    def pages_with(self, occurrence: Occurrence) -> Sequence[Result]:
+        """The results that a bind sees together with an occurrence's: all the pages of its list."""
+        own = self.result(occurrence)
+        n = self.step_at[occurrence.position]
+        lists = self.results[n] if self.skill.step(n).pages else ()
+        return next((pages for pages in lists if any(page is own for page in pages)), [own])
+
+    def evaluate(self, expression: str, *pages: Result) -> Json:
+        """The value of a bind expression on a result, or on the pages of one list. MISSING if it fails."""
         try:
-            return read_bind(f"value = {expression}").value(result, self._scope)
+            return read_bind(f"value = {expression}").value_of_pages(pages, self._scope)
         except ReelierError:
             return MISSING
 
@@ -137,6 +145,10 @@ class Context:
     def with_inputs(self, expression: str) -> str:
         """The bind expression, selecting by an input wherever it selects by that input's default."""
         return select_by_inputs(expression, self._string_inputs, self.spelling)
+
+    @cached_property
+    def results(self) -> Mapping[int, Lists]:
+        return self.evidence.results_for(self.skill)
 
     @cached_property
     def feeding_writes(self) -> set[int]:

@@ -37,13 +37,11 @@ def columns_for(context: Context, seen: Sequence[Occurrence], texts: Sequence[st
     """The binds that give exactly `texts` on the recording, best first."""
     n = context.step_at[seen[0].position]
     looped = context.skill.step(n).each is not None
-    results = [
-        context.evidence.recorded[at].call.result for at in (context.positions[n] if looped else [seen[0].position])
-    ]
+    lists = context.results[n] if looped else [context.pages_with(seen[0])]
     found = []
     for way in best_first(_one_from_each(context, seen[0], hints) if looped else _ways(context, seen, hints)):
         expression = context.with_inputs(way.expression)
-        values = [context.evaluate(expression, result) for result in results]
+        values = [context.evaluate(expression, *pages) for pages in lists]
         given = values if looped else values[0]
         if given is not MISSING and MISSING not in given and sorted(map(as_text, given)) == sorted(texts):
             found.append(way._replace(expression=expression))
@@ -75,7 +73,7 @@ def _ways(context: Context, seen: Sequence[Occurrence], hints: Hints) -> Iterato
     )
     yield Choice(f"all {head}[*]{tail}{pattern}", "every item", Score(Reason.EVERY_ITEM))
     table = context.table(value_at(value, location[: varying[0]]))
-    taken = frozenset(int(other.location[varying[0]]) for other in seen)
+    taken = frozenset(int(other.location[varying[0]]) for other in seen if other.position == first.position)
     if len(taken) == len(table.items):
         for test in by_shared_state(table, hints):
             yield Choice(f"all {head}[?{test.test}]{tail}{pattern}", f"every item {test.meaning}", test.score)

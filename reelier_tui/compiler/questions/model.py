@@ -23,6 +23,7 @@ class QuestionKind(StrEnum):
     EFFECT = "effect"
     NEEDS = "needs"
     NOTE = "note"
+    OPEN = "open"
     ARGUMENT = "argument"
 
 
@@ -101,7 +102,7 @@ class Answer:
     loop_over: str = ""
     """For an `each` answer, the name of the list."""
     dismisses: int = 0
-    """The line of a note to remove."""
+    """The line of a note or an `open` bullet to remove."""
 
 
 @dataclass(frozen=True)

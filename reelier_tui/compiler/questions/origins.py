@@ -103,7 +103,7 @@ def sources(context: Context, step: Step, literal: Literal) -> list[Source]:
         mentioned = any(noun in words.stems for words in (hints.asked, hints.said) for noun in fields)
         for way in ways_to(context, seen, hints)[:3]:
             expression = context.with_inputs(way.expression)
-            value = context.evaluate(expression, context.result(seen))
+            value = context.evaluate(expression, *context.pages_with(seen))
             if value is not MISSING and as_text(value) == literal.text:
                 source = Source(n, expression, way.meaning, way.score, way.basis, kinship, seen, mentioned)
                 found.setdefault((n, expression), source)

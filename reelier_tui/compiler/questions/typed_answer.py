@@ -3,7 +3,7 @@
 import re
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import MISSING, as_text, parse_json, value_at
+from reelier_tui.base.values import MISSING, parse_json, value_at
 from reelier_tui.compiler.analysis.evidence import Evidence
 from reelier_tui.compiler.analysis.spelling import Spelling
 from reelier_tui.compiler.questions.context import Context
@@ -12,8 +12,8 @@ from reelier_tui.safety.secrets import find_secrets
 from reelier_tui.skill.checks import read_bind
 from reelier_tui.skill.clock import BASES
 from reelier_tui.skill.edit import check_name
-from reelier_tui.skill.holes import Hole, find_holes, with_filter
-from reelier_tui.skill.language.plain_holes import HOLE, HOLE_FILTERS, NAME, TIME_FILTERS
+from reelier_tui.skill.holes import Hole, find_holes, holes_in, replace_holes, with_filter
+from reelier_tui.skill.language.plain_holes import HOLE_FILTERS, NAME, TIME_FILTERS
 from reelier_tui.skill.model import Skill
 
 _TIMES = (
@@ -36,7 +36,7 @@ def typed_answer(skill: Skill, evidence: Evidence | None, question: Question, te
         bullets = (_bind(skill, evidence, question, text),)
         text = Spelling.BRACES.for_skill(skill).hole(text.partition("=")[0].strip())
     holes = find_holes(text)
-    if re.search(r"\{\{|<<\w", HOLE.sub("", text)):
+    if re.search(r"\{\{|<<\w", replace_holes(text, lambda _: "")):
         raise ReelierError("a hole is not closed, or its name is not valid", remedy="Write {{name}} or <<name>>.")
     if not holes:
         raise ReelierError("there is no hole in it", remedy="Write {{name}}, {{today-7d}} or name = json.path.")
@@ -54,14 +54,16 @@ def typed_answer(skill: Skill, evidence: Evidence | None, question: Question, te
     fills = tuple(text if isinstance(value, str) else _keeping_type(whole) for value in values)
     first, use = values[0], question.uses[0]
     literal = first[use.start : use.end] if isinstance(first, str) else first
-    reusable = question.kind not in (QuestionKind.PROSE, QuestionKind.SECRET) and not HOLE.search(as_text(literal))
-    default = literal if whole and reusable else MISSING
+    reusable = question.kind not in (QuestionKind.PROSE, QuestionKind.SECRET, QuestionKind.OPEN) and not any(
+        holes_in(literal)
+    )
+    default = literal if whole and not whole.stages and reusable else MISSING
     if isinstance(default, str) and not all(isinstance(value, str) for value in values):
         default = parse_json(default)
     label = text + "".join(f", with a new input {name}" for name in new)
-    return Answer(
-        label, AnswerKind.TYPED, 0, fills, bullets=bullets, inputs=tuple(NewInput(name, default) for name in new)
-    )
+    inputs = tuple(NewInput(name, default) for name in new)
+    settled = question.answers[-1].dismisses
+    return Answer(label, AnswerKind.TYPED, 0, fills, bullets=bullets, inputs=inputs, dismisses=settled)
 
 
 def completions(skill: Skill, question: Question, text: str) -> list[str]:
@@ -84,7 +86,7 @@ def completions(skill: Skill, question: Question, text: str) -> list[str]:
 def _names_before(skill: Skill, question: Question) -> list[str]:
     """The variables that have a value at the question's first step: the nearest binds, then the inputs."""
     n = min((use.step for use in question.uses), default=question.step)
-    item = [each.item] if (each := skill.step(n).each) else []
+    item = sorted(skill.step(n).loop_names)
     binds = [bind.name for step in reversed(skill.steps[: n - 1]) for bind in step.binds]
     return list(dict.fromkeys([*item, *binds, *skill.inputs]))
 

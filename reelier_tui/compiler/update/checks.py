@@ -1,7 +1,7 @@
 """Rewrites the assertions and binds that fail on a new result."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 
 from reelier_tui.base.errors import ReelierError
@@ -19,6 +19,7 @@ from reelier_tui.skill.holes import Scope, holes_in
 from reelier_tui.skill.model import Skill, Step
 from reelier_tui.skill.paths import path_text, quoted
 from reelier_tui.skill.result import Result
+from reelier_tui.skill.step_calls import Lists
 from reelier_tui.transcripts.recording import Call, Kind, Outcome
 
 _KEY = re.compile(r'"(?:[^"\\]|\\.)*"|(?<=\.)([^\W\d][\w-]*)')
@@ -122,8 +123,9 @@ def _places(value: Json) -> list[Location]:
     return [at for at, _ in queue]
 
 
-def _broken(step: Step, result: Result, scope: Scope) -> list[Check | Bind]:
-    """The checks and binds that fail on the result. Those on parts not stored, or with unknown holes, are skipped."""
+def _broken(step: Step, pages: Sequence[Result], scope: Scope) -> list[Check | Bind]:
+    """The checks and binds that fail on the pages. Those on parts not stored, or with unknown holes, are skipped."""
+    result = pages[0]
     stored = {"body": result.body, "json": result.body, "structured": result.structured, "status": result.status}
     broken: list[Check | Bind] = []
     checks: list[Check | Bind] = [*step.checks, *step.binds]
@@ -132,9 +134,9 @@ def _broken(step: Step, result: Result, scope: Scope) -> list[Check | Bind]:
             continue
         try:
             ok = (
-                check.evaluate(result, scope).ok
+                check.evaluate_pages(pages, scope, lambda value: value).ok
                 if isinstance(check, Check)
-                else check.value(result, scope) is not MISSING
+                else check.value_of_pages(pages, scope) is not MISSING
             )
         except ReelierError:
             ok = False
@@ -145,16 +147,17 @@ def _broken(step: Step, result: Result, scope: Scope) -> list[Check | Bind]:
 def failing_already(skill: Skill, evidence: Evidence | None) -> set[str]:
     """The texts of the checks and binds that fail even on the skill's old recording."""
     scope = resting_scope(skill)
-    calls = evidence.calls_for(skill) if evidence else {}
-    return {check.text for n, call in calls.items() for check in _broken(skill.step(n), call.result, scope)}
+    results = evidence.results_for(skill) if evidence else {}
+    return {check.text for n, lists in results.items() for check in _broken(skill.step(n), lists[0], scope)}
 
 
-def mended(skill: Skill, results: Mapping[int, Result], failed_before: set[str], changes: list[str]) -> Skill:
+def mended(skill: Skill, results: Mapping[int, Lists], failed_before: set[str], changes: list[str]) -> Skill:
     """The skill with its broken checks following the fields that moved. One on a changed value is only reported."""
     scope = resting_scope(skill)
-    for n, result in sorted(results.items()):
-        for text in [check.text for check in _broken(skill.step(n), result, scope) if check.text not in failed_before]:
-            check = next(one for one in _broken(skill.step(n), result, scope) if one.text == text)
+    for n, (pages, *_) in sorted(results.items()):
+        result = pages[0]
+        for text in [check.text for check in _broken(skill.step(n), pages, scope) if check.text not in failed_before]:
+            check = next(one for one in _broken(skill.step(n), pages, scope) if one.text == text)
             try:
                 if isinstance(check, Check) and check.path.select(result, scope) and " is " not in text:
                     raise ReelierError("the value is another")

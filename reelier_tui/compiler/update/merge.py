@@ -1,7 +1,6 @@
 """Merges a new recording of a task into its skill. Only the steps that changed are touched."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,17 +15,18 @@ from reelier_tui.compiler.generate.select_calls import select
 from reelier_tui.compiler.questions.answers import accept_where
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.model import QuestionKind, is_declined
-from reelier_tui.compiler.update.arguments import merged, with_answers
+from reelier_tui.compiler.update.arguments import as_literal_in, merged, with_answers
 from reelier_tui.compiler.update.checks import failing_already, mended
 from reelier_tui.compiler.update.fields import renamed
-from reelier_tui.drift.align import Aligned, align
+from reelier_tui.compiler.update.hand_written import item_scopes, misfits, obstacle, with_holes_kept, with_paging
+from reelier_tui.drift.align import Aligned, align, calls_by_step, results_of
 from reelier_tui.drift.kinds import CallChange
 from reelier_tui.safety.effects import judge
 from reelier_tui.skill.edit import Draft, action_text
 from reelier_tui.skill.holes import Hole, Scope, holes_in
 from reelier_tui.skill.identity import StepKey, step_keys
 from reelier_tui.skill.model import Effect, Skill, Step, stricter
-from reelier_tui.skill.result import Result
+from reelier_tui.skill.step_calls import Lists, with_binds
 from reelier_tui.transcripts.recording import Call, Recording
 
 
@@ -63,6 +63,8 @@ def update_skill(
     answered = {hole.text: hole for step in skill.steps for hole in holes_in(step.args) if hole.name not in lost}
     draft, changes = Draft(skill), [f"Step {n} ({skill.step(n).tool}) is dropped: no call does it." for n in gone]
     changes += [f"Step {n} ({skill.step(n).tool}) stays: it came from no recording." for n in missing if n not in gone]
+    made = {n: [evidence.recorded[positions[c.id]].call for c in own] for n, own in calls_by_step(aligned).items()}
+    changed = {entry.step for entry in aligned if entry.change in (CallChange.ARGUMENTS, CallChange.REPLACED)}
     first: dict[int, int] = {}
     added: dict[int, list[int]] = {}
     touched: set[int] = set()
@@ -71,7 +73,7 @@ def update_skill(
         if entry.call is None or entry.step in first:
             continue
         position = positions[entry.call.id]
-        new, call = fresh.steps[position], evidence.recorded[position].call
+        new = replace(fresh.steps[position], args=as_literal_in(skill, fresh.steps[position].args))
         if entry.step is None:
             args = with_answers(new.args, new.is_http, answered.values(), scope)
             bullets = [
@@ -83,17 +85,16 @@ def update_skill(
             changes.append(f"A step is added {f'after step {after}' if after else 'first'}: {new.tool}.")
             continue
         step, after, first[entry.step] = skill.step(entry.step), max(after, entry.step), position
-        if entry.change in (CallChange.ARGUMENTS, CallChange.REPLACED) or not lost.isdisjoint(step.reads):
+        if step.n in changed or not lost.isdisjoint(step.reads):
             was = earlier[step.n].args if step.n in earlier and new.tool == step.tool else None
-            if change := _rewrite(draft, step, new, call, was, lost, answered.values(), scope):
-                changes.append(change)
+            if _rewrite(draft, step, new, made[step.n], was, lost, answered.values(), scope, changes):
                 touched.add(position)
         elif entry.change == CallChange.REORDERED:
             changes.append(f"Step {step.n} came in another order this time, and stays where it is.")
         for bind in new.binds:
             if bind.name not in skill.names:
                 draft.add(step.n, "bind", bind.text)
-        scope = _after(step, call.result, scope)
+        scope = with_binds(step, results_of(step, made[step.n]), scope)
     for n in gone:
         draft.drop(n)
     if (touched or gone) and fresh.meta("recorded"):
@@ -104,32 +105,49 @@ def update_skill(
         order += [*([] if step.n in gone else [first.get(step.n)]), *added.get(step.n, ())]
     numbers = {position: n for n, position in enumerate(order, 1) if position is not None}
     failed_before = failing_already(skill, old_evidence)
-    results = {n: evidence.recorded[at].call.result for at, n in numbers.items()}
-    old_results = {numbers[at]: earlier[n].result for n, at in first.items() if n in earlier}
+    results: dict[int, Lists] = {n: [[evidence.recorded[at].call.result]] for at, n in numbers.items()}
+    results |= {numbers[at]: results_of(skill.step(n), made[n]) for n, at in first.items()}
+    old_lists = old_evidence.results_for(skill) if old_evidence else {}
+    old_results = {numbers[at]: old_lists[n] for n, at in first.items() if n in old_lists}
     updated = mended(renamed(updated, old_results, results, changes), results, failed_before, changes)
     new_steps = {numbers[position] for position in touched}
-    evidence = _keyed(evidence, updated, numbers)
+    owners = {positions[e.call.id]: numbers[first[e.step]] for e in aligned if e.call and e.step}
+    evidence = _keyed(evidence, updated, numbers, owners)
     updated = accept_where(Context(updated, evidence, spelling), lambda q: q.certain and q.step in new_steps)
-    return Updated(updated, _keyed(evidence, updated, numbers), tuple(changes))
+    return Updated(updated, _keyed(evidence, updated, numbers, owners), tuple(changes))
 
 
 def _with_replacements(skill: Skill, aligned: Sequence[Aligned]) -> list[Aligned]:
     """The alignment, with a missing step and a similar added call beside it joined as a renamed tool."""
     found: list[Aligned] = []
     for entry in aligned:
-        pair = {other.change: other for other in (*found[-1:], entry)}
-        n, call = (
-            (pair[CallChange.MISSING].step, pair[CallChange.ADDED].call)
-            if pair.keys() == {CallChange.MISSING, CallChange.ADDED}
-            else (None, None)
-        )
-        if n and call and _is_like(skill.step(n), call):
-            found[-1] = Aligned(n, call, CallChange.REPLACED)
-        elif entry.change == CallChange.ADDED and (loop := _loop_before(skill, found, entry)):
-            found.append(Aligned(loop, entry.call, CallChange.SAME))
+        if entry.change == CallChange.ADDED and (loop := _loop_before(skill, found, entry)):
+            last = next(at for at in reversed(range(len(found))) if found[at].call)
+            found.insert(last + 1, Aligned(loop, entry.call, CallChange.SAME))
+        elif (
+            entry.change == CallChange.ADDED and entry.call and (at := _replaced(skill, found, entry.call)) is not None
+        ):
+            found[at] = Aligned(found[at].step, entry.call, CallChange.REPLACED)
+        elif found and (call := found[-1].call) and not found[-1].step and _replaced(skill, [entry], call) is not None:
+            found[-1] = Aligned(entry.step, call, CallChange.REPLACED)
         else:
             found.append(entry)
     return found
+
+
+def _replaced(skill: Skill, before: Sequence[Aligned], call: Call) -> int | None:
+    """The index of the step without a call, at the end of `before`, that this call is like."""
+    like, alike = [], []
+    for at in reversed(range(len(before))):
+        if (entry := before[at]).call or not entry.step:
+            break
+        step = skill.step(entry.step)
+        same_keys = step.args.keys() == call.args.keys()
+        # That a conditional step has no call is no sign of a new name, so its arguments must agree too.
+        if (same_keys if entry.conditional else entry.change == CallChange.MISSING) and _is_like(step, call):
+            like.append(at)
+            alike += [at] * same_keys
+    return alike[-1] if alike else next(iter(like), None)
 
 
 def _is_like(step: Step, call: Call) -> bool:
@@ -141,24 +159,50 @@ def _is_like(step: Step, call: Call) -> bool:
 
 
 def _loop_before(skill: Skill, found: Sequence[Aligned], entry: Aligned) -> int | None:
-    """The step with `each` whose renamed tool this call uses for a further item."""
-    last = found[-1] if found else entry
-    if last.step and last.call and entry.call and skill.step(last.step).each:
-        new_tool = skill.step(last.step).tool != last.call.tool == entry.call.tool
-        return last.step if new_tool and last.call.args.keys() == entry.call.args.keys() else None
+    """The step with `each` or `pages` whose renamed tool this call uses for a further item or page."""
+    last = next((one for one in reversed(found) if one.call), entry)
+    if last.step and last.call and entry.call and ((step := skill.step(last.step)).each or step.pages):
+        new_tool = step.tool != last.call.tool == entry.call.tool
+        # The first page's call may have no page or cursor.
+        alike = len(last.call.args.keys() ^ entry.call.args.keys()) <= bool(step.pages)
+        return last.step if new_tool and alike else None
     return None
 
 
 def _rewrite(
-    draft: Draft, step: Step, new: Step, call: Call, was: Json, lost: set[str], answered: Iterable[Hole], scope: Scope
-) -> str:
-    """Edits a step to match a new call. Returns a sentence on the change, or "" if there is none."""
-    fresh = with_answers(new.args, new.is_http, answered, scope)
+    draft: Draft,
+    step: Step,
+    new: Step,
+    calls: Sequence[Call],
+    was: Json,
+    lost: set[str],
+    answered: Iterable[Hole],
+    scope: Scope,
+    changes: list[str],
+) -> bool:
+    """Edits a step to match its new calls, of which `new` is the first. Returns whether it did."""
+    call, scopes = calls[0], item_scopes(step, scope)
+    fresh = new.args
     if step.each and step.each.items not in lost:
-        fresh = with_answers(fresh, new.is_http, holes_in(step.args), _on_first_item(step, scope))
+        own = [hole for hole in holes_in(step.args) if hole.name == step.each.item]
+        fresh = with_answers(fresh, new.is_http, own, scopes[0])
+    fresh = with_answers(fresh, new.is_http, answered, scope)
+    fresh = with_paging(step, fresh)
     args = merged(step.args, fresh, call.args, was, lost)
+    # A person's word on an unknown tool still holds for that tool, and for no other.
+    unknown = judge(call.tool, call.args, call.annotations).unknown or is_declined(step, QuestionKind.EFFECT)
+    effect = new.effect if new.tool != step.tool else step.effect if unknown else stricter(step.effect, new.effect)
+    if draft.skill.format > 1:
+        args = with_holes_kept(step, args, calls, scopes, lost)
+        if why := obstacle(step, args, effect, calls, lost):
+            changes.append(f"Step {step.n} differs from the new calls, and is left for you to look at: {why}.")
+            return False
+        changes += [
+            f"Step {step.n}: {key} keeps its holes, though the new call's value does not fit them."
+            for key in misfits(step, args, call)
+        ]
     if new.tool == step.tool and same(args, step.args):
-        return ""
+        return False
     if (new.tool, list(args)) == (step.tool, list(step.args)):
         for key, value in args.items():
             if not same(value, step.args[key]):
@@ -167,43 +211,28 @@ def _rewrite(
         draft.set(step.n, "action", action_text(new.tool, args))
     if new.server and new.server != step.server and new.tool != step.tool:
         draft.set(step.n, "server", new.server)
-    # A person's word on an unknown tool still holds for that tool, and for no other.
-    unknown = judge(call.tool, call.args, call.annotations).unknown or is_declined(step, QuestionKind.EFFECT)
-    effect = new.effect if new.tool != step.tool else step.effect if unknown else stricter(step.effect, new.effect)
     if effect is not step.effect:
         draft.set(step.n, "effect", effect)
     for bullet in step.section.bullets:
-        no_list = bullet.key == "each" and step.each and step.each.item not in {hole.name for hole in holes_in(args)}
-        if no_list or (bullet.key in ("each", "until") and effect is not Effect.READ):
+        names = {hole.name for hole in holes_in(args)}
+        no_list = bullet.key == "each" and step.each and step.each.item not in names and draft.skill.format == 1
+        if no_list or (bullet.key in ("each", "until") and effect not in (Effect.READ, step.effect)):
             draft.remove(bullet)
-    if new.tool != step.tool:
-        return f"Step {step.n} now calls {new.tool}, not {step.tool}."
     keys = [key for key in {**step.args, **args} if not same(step.args.get(key, MISSING), args.get(key, MISSING))]
-    return f"Step {step.n} has other arguments: {', '.join(keys)}."
-
-
-def _after(step: Step, result: Result, scope: Scope) -> Scope:
-    """The scope with the step's binds added, as they evaluate on the result."""
-    values = scope.values
-    for bind in step.binds:
-        with suppress(ReelierError):
-            values = {**values, bind.name: bind.value(result, replace(scope, values=values))}
-    return replace(scope, values=values)
-
-
-def _on_first_item(step: Step, scope: Scope) -> Scope:
-    items = step.each and scope.values.get(step.each.items)
-    return (
-        replace(scope, values={**scope.values, step.each.item: items[0]})
-        if step.each and isinstance(items, list) and items
-        else scope
+    changes.append(
+        f"Step {step.n} now calls {new.tool}, not {step.tool}."
+        if new.tool != step.tool
+        else f"Step {step.n} has other arguments: {', '.join(keys)}."
     )
+    return True
 
 
-def _keyed(evidence: Evidence, skill: Skill, numbers: Mapping[int, int]) -> Evidence:
-    """The evidence with the updated skill's step keys. A call with no step of its own gets a key that matches none."""
+def _keyed(evidence: Evidence, skill: Skill, firsts: Mapping[int, int], owners: Mapping[int, int]) -> Evidence:
+    """The evidence with the updated skill's step keys. Both maps are from a call's position to its step's number.
+
+    A further item or page gets a key that matches no step, with the server's name as the skill spells it.
+    """
     keys = step_keys(skill)
-    spare = [StepKey(key.server, key.tool, 0, "-", "-") for key in evidence.keys]
-    return replace(
-        evidence, keys=tuple(keys[numbers[at] - 1] if at in numbers else key for at, key in enumerate(spare))
-    )
+    named = (keys[owners[at] - 1] if at in owners else key for at, key in enumerate(evidence.keys))
+    spare = (StepKey(key.server, key.tool, 0, "-", "-") for key in named)
+    return replace(evidence, keys=tuple(keys[firsts[at] - 1] if at in firsts else key for at, key in enumerate(spare)))

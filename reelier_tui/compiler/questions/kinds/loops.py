@@ -51,7 +51,8 @@ def questions(context: Context, claims: Claims) -> Iterator[Question]:
     """One question for each loop. It claims the loop's steps, so that their items are not asked about one by one."""
     families: dict[Hashable, dict[str, Member]] = {}
     for step in context.skill.steps:
-        if step.effect is Effect.READ and not step.each and not step.until and not is_declined(step, QuestionKind.EACH):
+        plain = not (step.repetition or step.conditions or step.open)
+        if step.effect is Effect.READ and plain and not is_declined(step, QuestionKind.EACH):
             for key, member in _memberships(context, claims, step):
                 families.setdefault(key, {}).setdefault(member.text, member)
     needed = {n for step in context.skill.steps for n in context.skill.dependencies(step)} if families else set()

@@ -25,7 +25,7 @@ from reelier_tui.compiler.questions.model import (
     keep_step,
 )
 from reelier_tui.safety.words import word_set
-from reelier_tui.skill.language.plain_holes import HOLE
+from reelier_tui.skill.holes import sole_hole
 from reelier_tui.skill.model import Effect, Step
 
 _MOVES_PAGE = word_set("navigate goto click type fill press select hover drag scroll submit tap")
@@ -90,6 +90,6 @@ def _subjects(claims: Claims, step: Step) -> dict[tuple[str | None, str], bool]:
             continue
         if claims.has_secret(step.n, location):
             continue
-        if len(leaf) > 2 and (is_id_key(key) or is_name_key(key) or is_distinctive(leaf) or HOLE.fullmatch(leaf)):
+        if len(leaf) > 2 and (is_id_key(key) or is_name_key(key) or is_distinctive(leaf) or sole_hole(leaf)):
             found[step.server, leaf.partition("?")[0] if step.is_http else leaf] = key in ("path", "key", "url", "id")
     return found

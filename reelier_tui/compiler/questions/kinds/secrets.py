@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from reelier_tui.base.values import value_at
-from reelier_tui.compiler.analysis.literals import Use
+from reelier_tui.compiler.analysis.literals import Use, hole_spans
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.model import LAST, Answer, AnswerKind, Question, QuestionKind
 from reelier_tui.safety.secrets import find_secrets
-from reelier_tui.skill.language.plain_holes import HOLE
 from reelier_tui.skill.paths import argument_path
 
 
@@ -17,8 +16,9 @@ def questions(context: Context, claims: Claims) -> Iterator[Question]:
     names: dict[str, str] = {}
     for step in context.skill.steps:
         for location, start, end, name in find_secrets(step.args):
-            value = value_at(step.args, location)[start:end]
-            if value not in names and not HOLE.search(value):
+            text = value_at(step.args, location)
+            value = text[start:end]
+            if value not in names and not any(a < end and start < b for a, b in hole_spans(text)):
                 names[value] = f"{name}_{len(names) + 1}" if name in names.values() else name
     uses: dict[str, list[Use]] = {}
     known = {name: value for value, name in names.items()}

@@ -32,7 +32,7 @@ from reelier_tui.transcripts.recording import Outcome
 def questions(context: Context, claims: Claims) -> Iterator[Question]:
     for step in context.skill.steps:
         recorded = context.recorded(step.n)
-        if not recorded or not recorded.attempts or step.until or step.each or is_declined(step, QuestionKind.UNTIL):
+        if not recorded or not recorded.attempts or step.repetition or is_declined(step, QuestionKind.UNTIL):
             continue
         if step.effect is not Effect.READ or not (found := _awaited(context, claims, step, recorded)):
             continue
