@@ -14,11 +14,13 @@ from reelier_tui.base.errors import MissingInput, ReelierError
 from reelier_tui.base.text import printable
 from reelier_tui.base.values import as_text, dump_json, map_strings
 from reelier_tui.base.version import VERSION
+from reelier_tui.receipts.wording import step_remarks
+from reelier_tui.replay.events import Finished
 from reelier_tui.replay.options import Options, Writes
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.workspace import comparing, confined
 from reelier_tui.workspace.compiling import SkillExists
-from reelier_tui.workspace.library import best_matches
+from reelier_tui.workspace.library import SkillFile, best_matches
 from reelier_tui.workspace.outputs import outputs_of
 from reelier_tui.workspace.running import Runner, check_variables, finish
 from reelier_tui.workspace.sessions import session_summary
@@ -61,23 +63,31 @@ def build_server(runner: Runner, writes: Writes) -> MCPServer:
             return _sendable(compiled_summary(file, compiled.left_out, compiled.notes))
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=not writes, destructive_hint=False, open_world_hint=True))
-    async def reelier_replay(skill: str, variables: dict[str, Any] | None = None) -> dict[str, Any]:
+    async def reelier_replay(
+        skill: str,
+        variables: dict[str, Any] | None = None,
+        only: int | None = None,
+        up_to: int | None = None,
+        dry_run: bool = False,
+    ) -> dict[str, Any]:
         """Replay a skill against live servers, and return its receipt and its outputs.
 
         Writes are skipped unless the user started this server with --allow-writes. Destructive steps never run.
+        `up_to` stops after that step. `only` runs that step alone, with the values of an earlier run, and so never
+        sends a write that uses them. Either makes the run partial. `dry_run` lists the calls and sends nothing.
         """
         with _as_tool_errors():
             file = confined.skill(project, skill)
             given = {name: as_text(value) for name, value in (variables or {}).items()}
             check_variables([file], list(given))
+            options = Options(given, writes, only=only, up_to=up_to)
+            if dry_run:
+                dry = runner.dry_run(file, options)
+                steps = [step._asdict() for step in dry.steps]
+                return _sendable({"skill": file.name, "dryRun": True, "steps": steps, "needs": dry.needs})
             async with one_at_a_time:
-                record, bodies = await finish(runner.replay(file, Options(given, writes), unattended=True))
-            outputs = outputs_of(file.skill, bodies if record.passed else replace(bodies, steps={}))
-            answer = {"receipt": record.to_json(), "outputs": outputs, "questions": skill_summary(file)["questions"]}
-            if len(dump_json(outputs)) > MAX_OUTPUT:
-                note = f"The outputs are over {MAX_OUTPUT:,} characters. reelier run --output json prints them."
-                answer |= {"outputs": None, "note": note}
-            return _sendable(answer)
+                finished = await finish(runner.replay(file, options, unattended=True))
+            return _sendable(_replayed(file, finished))
 
     @server.tool(annotations=_LOCAL_READ)
     def reelier_diff(skill: str) -> dict[str, Any]:
@@ -86,6 +96,24 @@ def build_server(runner: Runner, writes: Writes) -> MCPServer:
             return _sendable(comparing.diff(confined.skill(project, skill)).to_json())
 
     return server
+
+
+def _replayed(file: SkillFile, finished: Finished) -> dict[str, Any]:
+    """The answer to a replay. What would flood an agent's context is left out, and `note` says so."""
+    record, bodies = finished
+    receipt = record.to_json()
+    outputs = outputs_of(file.skill, bodies if record.passed else replace(bodies, steps={}))
+    answer = {"receipt": receipt, "outputs": outputs, "questions": skill_summary(file)["questions"]}
+    notes = []
+    if len(dump_json(outputs)) > MAX_OUTPUT:
+        answer["outputs"] = None
+        notes.append(f"The outputs are over {MAX_OUTPUT:,} characters. reelier run --output json prints them.")
+    if len(dump_json([step.get("itemWrites") for step in receipt["steps"]])) > MAX_OUTPUT:
+        for step, stored in zip(record.steps, receipt["steps"], strict=True):
+            if stored.pop("itemWrites", None):
+                notes.append(f"Step {step.n} has too many items to list: {step_remarks(step)[0]}.")
+        notes.append("The run's record in .reelier/runs has each item.")
+    return answer | ({"note": " ".join(notes)} if notes else {})
 
 
 @contextmanager

@@ -24,6 +24,8 @@ def run(
     allow_writes: bool = False,
     trust: bool = False,
     as_of: str | None = None,
+    only: int | None = None,
+    up_to: int | None = None,
 ) -> dict[str, Any]:
     """Replay a skill of the current project, and return its run record. Raises ReelierError where none is made."""
     project = Project(
@@ -32,10 +34,11 @@ def run(
     file = find_skill(project, os.fspath(skill))
     given = {name: as_text(value) for name, value in (variables or {}).items()}
     check_variables([file], list(given))
+    options = Options(given, Writes(allow_writes), trust, as_of=as_of, only=only, up_to=up_to)
 
     async def replay() -> dict[str, Any]:
         async with Runner(project) as runner:
-            finished = await finish(runner.replay(file, Options(given, Writes(allow_writes), trust, as_of=as_of)))
+            finished = await finish(runner.replay(file, options))
         record: dict[str, Any] = parse_json(dump_json(finished.record.to_json()))
         return record
 

@@ -147,3 +147,40 @@ def test_ending_it_in_the_middle_of_a_write_leaves_a_receipt_and_no_child(world,
         assert b"Traceback" not in client.stderr.read()
     wait_for(lambda: not world.alive)
     assert [record["steps"][0]["writeState"] for record in world.records()] == ["may have happened"]
+
+
+async def test_it_runs_a_part_but_confirms_no_write_with_old_binds(world):
+    world.answers(get_data={"id": "a1"})
+    uses = {"id": "{{id}}"}
+    world.skill(step("get_data", {}, "bind: id = json.id"), step("get_echo", uses), write("add_note", uses))
+    async with sdk_client("serve", "--allow-writes") as client:
+        assert outcomes(await answer(client, "replay", skill="job", up_to=1)) == ["unchecked", "skipped", "skipped"]
+        replayed = await answer(client, "replay", skill="job", only=2)
+        assert (replayed["receipt"]["bindsFrom"], replayed["outputs"]) == ([1], {"result": {"id": "a1"}})
+        assert (await answer(client, "replay", skill="job", only=3))["receipt"]["passed"] is False
+        assert "step 9" in await refusal(client, "replay", skill="job", only=9)
+    assert world.called == ["get_data", "get_echo"]
+
+
+async def test_a_looped_write_is_listed_dry_or_skipped_and_counted_where_it_is_long(world):
+    loop = write("add_note", {"id": "{{row.id}}"}, "each: row in rows, max 5000")
+    world.skill(step("get_data"), loop, before='## Inputs\n\n- rows = [{"id": "a1"}, {"id": "b2"}]\n\n')
+    calls = [{"id": "a1"}, {"id": "b2"}]
+    async with sdk_client("serve") as client:
+        dry = await answer(client, "replay", skill="job", dry_run=True)
+        assert [call["args"] for call in dry["steps"][1]["calls"]] == calls
+        assert (dry, world.pids) == (world.run("--dry-run").json, [])
+        skipped = (await answer(client, "replay", skill="job"))["receipt"]["steps"][1]
+        assert [(item["args"], item["writeState"]) for item in skipped["itemWrites"]] == [
+            (c, "not sent") for c in calls
+        ]
+        many = await answer(client, "replay", skill="job", variables={"rows": [{"id": n} for n in range(2000)]})
+        assert "itemWrites" not in many["receipt"]["steps"][1] and "2,000 not sent" in many["note"]
+    assert world.called == ["get_data"] * 2
+
+
+async def test_an_undecided_write_is_refused_before_step_1(world):
+    world.skill(step("get_data"), write("add_note", {"text": "Hello"}, "open: text"))
+    async with sdk_client("serve", "--allow-writes") as client:
+        assert "text" in await refusal(client, "replay", skill="job")
+    assert world.calls == []

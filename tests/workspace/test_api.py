@@ -71,3 +71,22 @@ def test_a_recording_of_git_and_time_follows_a_new_commit_and_sees_a_break(world
     reelier_tui.run("job", variables={"repo": ".", "zone": "Mars/Olympus"})
     first, second = reelier_tui.diff("job")["steps"]
     assert (first["verdict"], second["verdict"]) == ("same", "drifted") and "Mars/Olympus" in second["why"]
+
+
+def test_a_part_of_a_skill_runs_but_no_write_with_old_binds(world):
+    world.answers(get_data={"id": "a1"})
+    uses = {"id": "{{id}}"}
+    world.skill(step("get_data", {}, "bind: id = json.id"), step("get_echo", uses), write("add_note", uses))
+    assert reelier_tui.run("job", up_to=2)["partial"] is True
+    record = reelier_tui.run("job", only=2)
+    assert (record["partial"], record["only"], record["bindsFrom"]) == (True, 2, [1])
+    assert reelier_tui.run("job", only=3, allow_writes=True)["passed"] is False
+    assert world.calls == [("get_data", {}), *[("get_echo", {"id": "a1"})] * 2]
+
+
+@pytest.mark.parametrize("part", [{"only": 0}, {"only": 3}, {"up_to": 0}, {"up_to": 3}, {"only": 1, "up_to": 2}])
+def test_a_part_that_the_skill_lacks_is_refused(world, part):
+    world.skill(step("get_data"), step("get_echo"))
+    with pytest.raises(reelier_tui.ReelierError):
+        reelier_tui.run("job", **part)
+    assert world.calls == []
