@@ -15,6 +15,7 @@ import pytest
 from reelier_tui.demo import data
 from reelier_tui.demo.server import API_PORT
 from reelier_tui.demo.world import World
+from reelier_tui.skill.parse import parse_skill
 from tests.support.world import REELIER
 
 SKILLS = Path(__file__).parents[2] / "skills"
@@ -124,3 +125,46 @@ def test_the_three_jobs_have_no_open_question(run):
     jobs = ["morning-triage", "weekly-numbers", "post-deploy-check"]
     checked = json.loads(subprocess.check_output([*REELIER, "check", "--json", *jobs]))
     assert [(skill["errors"], skill["questions"]) for skill in checked["skills"]] == [([], [])] * 3
+
+
+@pytest.mark.parametrize(("day", "count"), [(0, 20), (3, 12), (5, 40)])
+def test_the_ticket_report_reads_every_page(on_day, day, count):
+    outputs, world = on_day("ticket-report", day)
+    tickets = data.tickets(world.snapshot())
+    assert (outputs["count"], outputs["points"]) == (count, sum(ticket["points"] for ticket in tickets))
+    columns = ("id", "status", "assignee", "title")
+    assert outputs["urgent"] == [{k: t[k] for k in columns} for t in tickets if t["priority"] == "P1"]
+
+
+def test_the_escalation_lists_then_writes_and_then_has_nothing_to_do(run, project):
+    text = (project / "skills" / "escalate-blocked.skill.md").read_text()
+    look, write = ([*REELIER, *shlex.split(command)] for command in re.findall(r"(?m)^    reelier (run .*)", text))
+    world = World(project / ".reelier" / "atlas")
+
+    def writes():
+        return [call["args"] for call in world.calls() if call["tool"] in ("set_priority", "add_comment")]
+
+    listed = subprocess.check_output(look, text=True)
+    blocked = [t for t in data.tickets(world.snapshot()) if t["status"] == "blocked" and t["priority"] != "P1"]
+    assert len(blocked) == 2 and all(ticket["id"] in listed for ticket in blocked) and writes() == []
+
+    subprocess.check_output(write)
+    *raised, comment = writes()
+    assert raised == [{"ticket_id": ticket["id"], "priority": "P1"} for ticket in blocked]
+    platform = next(team for team in data.teams(0) if team["name"] == "Platform")
+    assert comment["subject_id"] == data.sprint(world.snapshot(), platform)["id"]
+    heading, _, _, _, *rows = comment["body"].splitlines()
+    assert heading == "Blocked tickets raised to P1: 2"
+    assert rows == [f"| {t['id']} | {t['assignee']} | {t['title']} |" for t in blocked]
+
+    again = json.loads(subprocess.check_output([*write, "--json"]))
+    assert (again["passed"], again["steps"][1]["items"], again["steps"][4]["skipCause"]) == (True, 0, "when")
+    assert len(writes()) == 3
+    assert subprocess.run([*REELIER, "diff", "escalate-blocked"], capture_output=True).returncode == 0
+
+
+def test_the_examples_in_format_2_have_no_question_and_no_warning(run):
+    for name in ("ticket-report", "escalate-blocked"):
+        (checked,) = json.loads(subprocess.check_output([*REELIER, "check", "--json", name]))["skills"]
+        assert (checked["errors"], checked["questions"]) == ([], [])
+        assert parse_skill((SKILLS / f"{name}.skill.md").read_text(encoding="utf-8")).warnings == ()
