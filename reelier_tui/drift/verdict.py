@@ -94,7 +94,8 @@ def _changes(step: Step, expected: Expected, seen: Observed) -> list[Change]:
 def _first_showing(step: Step, expected: Expected, seen: Observed, paths: tuple[str, ...]) -> int:
     """The index of the first result in which one of the paths has changed, or else of the first with a shape."""
     telling = seen.telling(step)
-    for at, result in telling.items() if paths and len(telling) > 1 else ():
+    in_turn = {**telling, **dict(enumerate(seen.results))}
+    for at, result in in_turn.items() if paths and len(in_turn) > 1 else ():
         if any(change.path in paths for change in changes(expected.shape, [result])):
             return at
     return next(iter(telling), 0)

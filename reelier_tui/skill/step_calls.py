@@ -59,7 +59,7 @@ def paging_places(step: Step) -> list[Location]:
         return []
     name = step.pages.name
     if all(hole.name != name for hole in holes_in(step.args)):
-        return [(name,)]
+        return [("body", name) if step.is_http and isinstance(step.args.get("body"), dict) else (name,)]
     return [
         at
         for at, leaf in leaves(step.args)

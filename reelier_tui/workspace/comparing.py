@@ -101,15 +101,22 @@ class Report:
             return shape_rows(self.baseline, skill, entry.n, entry.after[entry.shown], drifted=entry.paths)
         ignored = self.baseline.ignored(skill, entry.n) if self.baseline and entry.n else frozenset()
         pairs = list(zip_longest(entry.before, entry.after))
+        paged = entry.n and skill.step(entry.n).pages
+
+        def has_shape(result: Result | None) -> bool:
+            return result is not None and not (paged and is_empty(result))
+
         rows = []
         for index, (before, after) in enumerate(pairs):
-            if entry.paths and index == entry.shown and entry.before and (before is None or is_empty(before)):
+            is_shown = bool(entry.paths) and index == entry.shown
+            if is_shown and not has_shape(before):
                 # The other side has fewer items or pages, and any of them shows what was there.
-                before = entry.before[0]
+                before = next(filter(has_shape, entry.before), before)
+            judged = before and after and (is_shown or (has_shape(before) and has_shape(after)))
             if len(pairs) > 1:
                 label = f"── {entry.labels[index]}"
                 rows.append(Row(label if before else None, label if after else None, RowKind.SAME, ""))
-            rows += diff_rows(before, after, drifted=entry.paths if before and after else (), ignored=ignored)
+            rows += diff_rows(before, after, drifted=entry.paths if judged else (), ignored=ignored)
         return rows
 
     def to_json(self) -> dict[str, Json]:

@@ -64,7 +64,7 @@ def obstacle(step: Step, args: Arguments, effect: Effect, calls: Sequence[Call],
         return f"the new call is {effect.label}, and may not be repeated as this step is"
     for key in dict.fromkeys(key for call in calls for key in call.args) if step.each or step.pages else ():
         varies = len({dump_json(call.args.get(key)) for call in calls}) > 1
-        paged = (key,) in paging_places(step) or (key == "url" and step.pages and not step.each)
+        paged = any(at[0] == key for at in paging_places(step)) or (key == "url" and step.pages and not step.each)
         if varies and not paged and step.loop_names.isdisjoint(hole.name for hole in holes_in(args.get(key))):
             return f"{key} differs from call to call, and nothing in the step gives it"
     dropped = _worked(step, step.args, without=lost) - _worked(step, args)
