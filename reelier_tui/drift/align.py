@@ -10,7 +10,7 @@ from itertools import chain, islice
 from operator import ne
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import MISSING, brief, same, value_at
+from reelier_tui.base.values import MISSING, Json, brief, same, value_at
 from reelier_tui.drift.kinds import CallChange
 from reelier_tui.drift.pairing import longest_increasing
 from reelier_tui.safety.secrets import Redactor
@@ -34,7 +34,7 @@ class Aligned:
     change: CallChange
     why: str = ""
     conditional: bool = False
-    """Whether the step has no call, and a `when` allows that."""
+    """Whether the step has no call, and a `when` or a list that may have been empty allows that."""
 
 
 def align(skill: Skill, calls: Sequence[Call]) -> list[Aligned]:
@@ -248,6 +248,10 @@ def _excuses(skill: Skill, aligned: Sequence[Aligned]) -> dict[int, Aligned]:
                 excused[step.n] = Aligned(step.n, None, CallChange.SAME, why, conditional=True)
             elif _had_no_items(skill, step, scope):
                 excused[step.n] = Aligned(step.n, None, CallChange.SAME, "it had no items")
+            elif skill.format > 1 and _items(step, scope) is None and _source(skill, step) in {*made, *excused}:
+                # Agents keep only a part of a result, so the list may well have been empty.
+                why = "no call does this, and the transcript does not show its list"
+                excused[step.n] = Aligned(step.n, None, CallChange.SAME, why, conditional=True)
         if step.n < last and (step.n in made or _had_no_items(skill, step, scope)):
             scope = with_binds(step, results_of(step, made.get(step.n, ())), scope)
     return excused
@@ -263,7 +267,17 @@ def _why_absent(step: Step, scope: Scope) -> str:
 
 def _had_no_items(skill: Skill, step: Step, scope: Scope) -> bool:
     """Whether the step loops over an earlier step's list, and that was empty in this transcript."""
+    return _source(skill, step) is not None and _items(step, scope) == []
+
+
+def _source(skill: Skill, step: Step) -> int | None:
+    """The step that binds the list that this one loops over."""
+    return skill.sources[step.n].get(step.each.items) if step.each else None
+
+
+def _items(step: Step, scope: Scope) -> list[Json] | None:
+    """The list that a step loops over, or None if it is not known."""
     try:
-        return bool(step.each and step.each.items in skill.sources[step.n] and not scope.items(step.each.source))
+        return scope.items(step.each.source) if step.each else None
     except ReelierError:
-        return False
+        return None

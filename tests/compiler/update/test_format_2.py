@@ -86,6 +86,12 @@ def test_a_loop_that_cannot_follow_is_left_as_it_is(calls, why):
     assert len(update.changes) == 1 and why in update.changes[0]
 
 
+def test_a_loop_stays_where_the_transcript_does_not_show_its_list():
+    skill = parse_skill(with_text("json.result", "structured.result"))
+    update = updated(*listing([2]), skill=skill)
+    assert (update.skill.text, update.changes) == (skill.text, ())
+
+
 def test_an_open_bullet_stays():
     skill = parse_skill(with_text('"closed"}\n', '"closed"}\n- open: state\n'))
     assert updated(*listing(*PAGES), *closing(1, 3, notify=True), skill=skill).skill.step(2).open == ("state",)
