@@ -94,7 +94,7 @@ async def test_stepping_pausing_progress_and_running_up_to_a_step(world):
         await ui.sees("busy")
         await ui.sees("3 passed")
         await ui.press("home R")
-        await ui.sees("job, run 2", "1 passed")
+        await ui.sees("job, run 2", "1 passed", "PASSED (PARTIAL RUN)", " partial")
     assert world.called == ["get_data", "get_slowly", "get_echo", "get_data"]
 
 

@@ -60,7 +60,9 @@ async def test_an_undecided_write_is_refused_by_name(world):
     path = world.skill(step("get_data"), write("add_note", {"wording": "Hello"}, "open: wording"))
     async with workbench(world.project, skill=path, size=(80, 24)) as ui:
         await ui.press("w space enter r")
-        await ui.sees("NOT RUN", "wording")
+        await ui.sees("NOT RUN", "open wording  line", "turns writes off")
+        assert "reelier resolve" not in ui.text
+        assert any("▸" in line and "add_note" in line and "undecided" in line for line in ui.lines)
     assert world.calls == []
 
 

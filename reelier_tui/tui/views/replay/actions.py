@@ -70,6 +70,8 @@ class ReplayActions(Actions[ReplayView]):
         file, run = self.state.file(), self.view.run
         step = run.steps.get(self.view.n) if run else None
         line = next((check.line for check in step.checks if not check.ok), None) if step else None
+        if run and not line:
+            line = next((bullet.line for bullet in run.undecided(self.view.n)), None)
         steps = () if file.error else file.skill.steps
         open_in_editor(self.shell, file.path, line or next((one.line for one in steps if one.n == self.view.n), None))
 

@@ -4,6 +4,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from functools import partial
 
+from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.markdown import cell_text
 from reelier_tui.base.text import duration, one_line, plural
 from reelier_tui.base.values import Json
@@ -12,6 +13,7 @@ from reelier_tui.receipts.record import Outcome, RunRecord, SkipCause, StepRecor
 from reelier_tui.receipts.wording import GLYPHS, counts, remarks, status_text, step_remarks
 from reelier_tui.replay import events
 from reelier_tui.safety.secrets import Redactor
+from reelier_tui.skill.model import Element
 from reelier_tui.tui.formatting import results
 from reelier_tui.tui.formatting.results import ROLES, heading, value_lines
 from reelier_tui.tui.views.replay import calls
@@ -42,7 +44,7 @@ class Run:
     recent: deque[str] = field(default_factory=lambda: deque(maxlen=_MOST_RECENT))
     """The items and pages that the running step has asked for, newest first."""
     paused: bool = False
-    problem: str = ""
+    problem: ReelierError | None = None
     """Why the run did not start, if it did not."""
     verdict: Line = ()
 
@@ -60,6 +62,17 @@ class Run:
     @property
     def outputs(self) -> dict[str, Json]:
         return outputs_of(self.file.skill, self.bodies) if self.bodies else {}
+
+    @property
+    def refused_at(self) -> int:
+        """The step whose `open` bullet kept the run from starting, or 0."""
+        line = self.problem and self.problem.line
+        return next((n for n, _, _ in self.names if any(bullet.line == line for bullet in self.undecided(n))), 0)
+
+    def undecided(self, n: int) -> list[Element]:
+        """The `open` bullets of step `n`, until a run has a record."""
+        steps = () if self.record else self.file.skill.steps[n - 1 : n]
+        return [bullet for step in steps for bullet in step.section.bullets if bullet.key == "open"]
 
     def take(self, event: events.Event) -> None:
         match event:
@@ -85,7 +98,7 @@ class Run:
             glyph = ("‖", "warn") if self.paused else ("▶", "accent")
             doing = [("paused" if self.paused else self.doing or "…", "warn")] if n == self.at else []
             left = [glyph if n == self.at else ("·", "dim"), (f" {n:>2} ", "dim"), (title, "" if doing else "dim")]
-            return [spread(left, doing, width)]
+            return [spread(left, doing or ([("undecided", "warn")] if self.undecided(n) else []), width)]
         skipped = step.outcome is Outcome.SKIPPED
         left = [(GLYPHS[step.outcome], ROLES[step.outcome]), (f" {n:>2} ", "dim"), (title, "dim" if skipped else "")]
         if skipped:
@@ -97,7 +110,11 @@ class Run:
 
     def receipt(self) -> list[Line]:
         if (record := self.record) is None:
-            return [[(" NOT RUN ", "warn bold reverse"), f" {one_line(self.problem, 300)}"]] if self.problem else []
+            if self.problem is None:
+                return []
+            # That refusal's remedy names a command and flags, and the view gives its keys instead.
+            said = self.problem.message if self.refused_at else str(self.problem)
+            return [[(" NOT RUN ", "warn bold reverse"), f" {one_line(said, 300)}"]]
         status = (f" {status_text(record).upper()} ", f"{ROLES[record.status]} bold reverse")
         lines: list[Line] = [[status, f" {counts(record)}  ", *self.verdict], [(record.cost, "dim")]]
         lines += [[(one_line(record.reason, 600), "warn")]] if record.reason else []
@@ -127,7 +144,7 @@ class Run:
     def _checks(self, n: int, kept: StepBodies) -> list[Line]:
         if (step := self.steps.get(n)) is None:
             if n != self.at or self.paused:
-                return [[("It has not run yet.", "dim")]]
+                return _undecided(self.undecided(n)) or [[("It has not run yet.", "dim")]]
             sent: list[Line] = [[("→ ", "dim"), label] for label in self.recent]
             return [[(self.doing or "It is running.", "dim")], *sent]
         if step.outcome is Outcome.SKIPPED:
@@ -173,10 +190,17 @@ def _repeats(step: StepRecord) -> str:
     return items + pages or (f"↻{step.attempts} " if step.attempts > 1 else "")
 
 
+def _undecided(bullets: list[Element]) -> list[Line]:
+    lines: list[Line] = [
+        [("open ", "warn bold"), Redactor().text(bullet.value), (f"  line {bullet.line}", "dim")] for bullet in bullets
+    ]
+    return [["While these are undecided, no run that would send this step starts."], [], *lines] if lines else []
+
+
 def _skipped(step: StepRecord) -> list[Line]:
     lines: list[Line] = [[("○ ", "dim"), f"Skipped: {step.reason}."]]
     if step.skip == SkipCause.WHEN:
-        lines.append([("  The skill says so itself. It is no failure, and no drift.", "dim")])
+        lines.append([("  That is no failure, and no drift.", "dim")])
     if step.item_writes:
         lines += [[], heading(f"It would make {plural(len(step.item_writes), 'call')}", step.tool)]
     return lines + calls.listed_writes(step.item_writes, ())

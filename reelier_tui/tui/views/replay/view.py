@@ -128,6 +128,10 @@ class ReplayView(View):
             lines = [[state, f" {run.doing or (f'step {run.at} of {len(run.names)}' if run.at else '')}"], []]
         elif run and not lines:
             lines = [self.advice("", "replay", " replays it. Nothing is called before that.")]
+        elif run and run.refused_at:
+            lines.append(
+                [*self.advice("", "edit", " opens its line. "), *self.advice("", "writes", " turns writes off.")]
+            )
         if self._doubt and not self.replay:
             lines.append(
                 [(f"Writes are held: {self._doubt}. ", "bad"), *self.advice("Look, then press ", "acknowledge", ".")]
@@ -182,7 +186,7 @@ class ReplayView(View):
                     run.take(event)
                     self._repaint_soon()
         except ReelierError as error:
-            run.problem = str(error)
+            run.problem = error
         finally:
             self.replay = None
         self._doubt = doubt(run.file)
@@ -206,9 +210,9 @@ class ReplayView(View):
             self.refill()
 
     def _point_out(self, run: Run) -> None:
-        """Go to the first failed step and its checks, or else to the last step that ran and the outputs."""
-        if failed := next((step for step in run.steps.values() if step.outcome is Outcome.FAILED), None):
-            self._go_to(failed.n)
+        """Go to the first failed or refused step and its checks, or else to the last step that ran and the outputs."""
+        if n := next((step.n for step in run.steps.values() if step.outcome is Outcome.FAILED), run.refused_at):
+            self._go_to(n)
             self.tab = "Checks"
         else:
             self._go_to(max((n for n, step in run.steps.items() if step.outcome is not Outcome.SKIPPED), default=0))
@@ -272,4 +276,10 @@ class ReplayView(View):
             self.detail.show(lines, 0)
 
     def _past(self, record: RunRecord, width: int) -> list[Line]:
-        return [spread(run_line(record, self._zone, width), [(duration(record.ms), "dim")], width)]
+        return [
+            spread(
+                run_line(record, self._zone, width),
+                [("partial" if record.partial else duration(record.ms), "dim")],
+                width,
+            )
+        ]
