@@ -5,7 +5,7 @@ from enum import Enum
 from functools import lru_cache
 
 from reelier_tui.safety.words import split_words, word_set
-from reelier_tui.skill.language.plain_holes import HOLE
+from reelier_tui.skill.language.plain_holes import HOLE, NAME
 
 MASK = "[redacted]"
 
@@ -24,6 +24,8 @@ _NO_CREDENTIAL = word_set("""
     marker
 """)
 _SCHEME = re.compile(r"(?:bearer|basic|token|bot|digest|apikey|api-key|key|oauth|negotiate)(?: +|\Z)", re.IGNORECASE)
+_PATH_HOLE = re.compile(rf"\{{\{{\s*{NAME}(?:[.\[]|\s*\|).{{0,300}}?\}}\}}|<<{NAME}[.\[|].{{0,300}}?>>")
+"""The look of a hole such as `{{login.token}}`. Reading it takes the skill's names, which a redactor has not."""
 _NO_VALUE = word_set("true false null none nil undefined yes no on off required optional string str")
 _STATES = word_set("""
     pending approved granted denied enabled disabled expired revoked invalid missing present unknown completed passed
@@ -99,7 +101,8 @@ def is_placeholder(value: str) -> bool:
     """Whether a value only stands for a secret, as a hole, `$TOKEN`, `<your key>` and `****` do."""
     if value.lower() in _NO_VALUE or not value.strip("*•.…") or value.startswith(MASK[:-1]):
         return True
-    if HOLE.search(value):
+    if HOLE.search(value) or _PATH_HOLE.search(value):
+        # A path stays in the text that is judged, since a selector may compare with a key.
         return not any(map(looks_random, re.findall(r"[\w+/-]+", HOLE.sub(" ", value))))
     return (
         bool(re.fullmatch(r"\$[A-Z_][A-Z_0-9]*|\$\{.*|\{[A-Za-z_:.{} -]*|\{\w+\}|%\w+%|<[\w .-]+>?", value))

@@ -108,8 +108,10 @@ _AFTER_NAME = (
 )
 _GLANCE = 256
 """How much of a value is read to judge it. Reading each to its end would be quadratic in `token=token=…`."""
+_IN_BRACES = r"""\{\{(?:(?:[=!]= ?|\[)\\{0,3}"[^{}"\\\n]{0,60}\\{0,3}"|[^{}"\\\n]){0,100}+\}\}"""
+"""A hole, in which a selector may have quoted text."""
 _UNQUOTED = (
-    r"""(?:(?i:bearer|basic) )?(?:[^\s\0"'\\&;,`{]++|\{\{[^{}"\\\n]{0,100}\}\}|\{"""
+    rf"""(?:(?i:bearer|basic) )?(?:[^\s\0"'\\&;,`{{]++|{_IN_BRACES}|\{{"""
     r"""|[,;](?=[^\s"'\\=]{0,64}+(?!=)))*+"""
 )
 _CODE = r"[A-Za-z_.]++[(\[]|[a-z_]++(?:\.[a-z_]++)++\Z|(?:json|structured|header|body)[.|]"

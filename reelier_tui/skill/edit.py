@@ -1,7 +1,7 @@
 """Edits to a skill that touch only the characters they must."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
@@ -12,8 +12,9 @@ from reelier_tui.skill.holes import escape, rename_in_holes
 from reelier_tui.skill.language.parser import FORMAT
 from reelier_tui.skill.language.plain_holes import NAME
 from reelier_tui.skill.language.tree import Template
+from reelier_tui.skill.markdown import read_outline
 from reelier_tui.skill.model import Element, Skill
-from reelier_tui.skill.parse import parse_skill
+from reelier_tui.skill.parse import names_in, parse_skill
 
 Bullets = Iterable[tuple[str, str]]
 
@@ -38,7 +39,7 @@ def _bullet(key: str, value: str, *, ours: bool) -> str:
     """
     if (
         ours
-        and key in ("assert", "bind", "when", "each")
+        and key in ("assert", "bind", "when", "each", "pages")
         and re.search(r"[\\*`]|<\S|\[[^\]]*\[", value.replace("[*]", "", 1))
     ):
         fence = "`" * (1 + max(map(len, re.findall("`+", value)), default=0))
@@ -129,7 +130,9 @@ class Draft:
         """Rename a variable wherever it is declared, bound or used."""
         if old not in self.skill.names:
             raise ReelierError(f"the skill has no variable {old}")
-        check_name(new, self.skill.names)
+        # Text such as {{user.name}} would become a hole.
+        in_text = {found.head for step in self.skill.steps for _, found in step.lookalikes if self.skill.format > 1}
+        check_name(new, self.skill.names | in_text)
 
         for step in self.skill.steps:
             for location, leaf in leaves(step.args):
@@ -164,7 +167,11 @@ class Draft:
             if edited.format == 1 and _unfilled(edited) <= _unfilled(self.skill, known=False):
                 return edited
         if self.skill.meta("format") != str(FORMAT):
-            self._upgrade()
+            self.set_meta("format", str(FORMAT))
+        if self.skill.format == 1:
+            self._quote_lookalikes(self.skill.names, every=True)
+        if any(step.lookalikes for step in self.skill.steps):
+            self._quote_lookalikes(names_in(read_outline(self._text())) - self.skill.names)
         return self._with_lost_names(parse_skill(self._text()))
 
     def _with_lost_names(self, edited: Skill) -> Skill:
@@ -177,19 +184,18 @@ class Draft:
             draft.add_input(name)
         return draft.done()
 
-    def _upgrade(self) -> None:
-        """State the newest format, and quote the text that it would read as a hole."""
-        self.set_meta("format", str(FORMAT))
-        for step in self.skill.steps if self.skill.format == 1 else ():
+    def _quote_lookalikes(self, names: Container[str], *, every: bool = False) -> None:
+        """Keep as text what these names would turn into holes. With `every`, quote all such text in the actions."""
+        for step in self.skill.steps:
             action = step.bullet("action")
             for line, found in step.lookalikes:
-                if action and line != action.line and found.head in self.skill.names:
-                    problem = f"this edit needs format 2, in which {found.text} would become a hole"
+                if action and line != action.line and found.head in names:
+                    problem = f"this edit would turn the text {found.text} into a hole"
                     raise ReelierError(problem, line=line, remedy="Change that check first.")
             for location, leaf in leaves(step.args):
                 if not isinstance(leaf, Template) or self._is_replaced(step.n, location):
                     continue
-                for found in leaf.lookalikes:
+                for found in (found for found in leaf.lookalikes if every or found.head in names):
                     start, end = found.start, found.start + 2
                     if not any(a < end and start < b for a, b in self._strings.get((step.n, location), ())):
                         self.substitute(step.n, location, start, end, escape(leaf[start:end]))

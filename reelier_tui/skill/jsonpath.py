@@ -4,13 +4,16 @@ Python 3.11 can only install 1.x, and later Pythons get 2.x. No other module imp
 One difference is left: 2.x refuses some queries that 1.x lets through, such as a `length()` compared with nothing.
 """
 
+import operator
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import Json
+from reelier_tui.base.numbers import is_number
+from reelier_tui.base.values import Json, parse_json
+from reelier_tui.skill.exact import exact
 from reelier_tui.skill.patterns import occurs
 
 if TYPE_CHECKING:
@@ -27,13 +30,22 @@ _VERSION_DEPENDENT = re.compile(
     """,
     re.VERBOSE,
 )
+_SINGULAR = rf"[@$](?:\.\w++|\[\s*+(?:{STRING}|-?[0-9]++)\s*+\])*+"
+_OPERAND = rf"(?>{STRING}|{_SINGULAR}|\w++\({_SINGULAR}\)|-?[0-9][0-9.eE+-]*+)"
+_COMPARISON = re.compile(rf"(?<![\w.+-])({_OPERAND})(?:\s*+([<>]=?|[=!]=)\s*+({_OPERAND})(?=\s*+[\]),&|]))?|{STRING}")
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 @lru_cache(maxsize=1024)
-def compile_query(query: str) -> Callable[[Json], list[Json]]:
-    """A function that lists the values which the query selects in a document. They are not copies."""
+def compile_query(query: str, *, by_value: bool = False) -> Callable[[Json], list[Json]]:
+    """A function that lists the values which the query selects in a document. They are not copies.
+
+    With `by_value`, numbers compare by all their digits, and `<` and `>` also order a number and a string that
+    spells one, which the RFC calls false.
+    """
     from jsonpath_rfc9535 import JSONPathError
 
+    query = _COMPARISON.sub(_by_value, query) if by_value else query
     try:
         compiled = _environment().compile(_VERSION_DEPENDENT.sub(_portable, query))
     except (JSONPathError, RecursionError, ValueError, OverflowError) as error:
@@ -42,17 +54,33 @@ def compile_query(query: str) -> Callable[[Json], list[Json]]:
     def find(document: Json) -> list[Json]:
         try:
             return list(compiled.find(document).values())
-        except JSONPathError as error:
+        except (JSONPathError, RecursionError) as error:
             raise ReelierError(f"the path cannot be followed: {_reason(error)}") from None
 
     return find
+
+
+def _by_value(match: re.Match[str]) -> str:
+    """A comparison in which every digit counts, and in which a string that spells a number has that number's order."""
+    if not (sign := match[2]):
+        return match[0]
+    operands = []
+    for operand in (match[1], match[3]):
+        if operand[0] not in "-0123456789":
+            operands.append(operand if operand[0] in "\"'" else f"exact({operand})")
+        elif _number(operand) is None:
+            return match[0]
+        else:
+            operands.append(f'exact_number("{operand}")')
+    compared = f" {sign} ".join(operands)
+    return f"({compared} || spelt_{_ORDERS[sign].__name__}({', '.join(operands)}))" if sign in _ORDERS else compared
 
 
 def _portable(match: re.Match[str]) -> str:
     """Another spelling for a piece of a query that 1.x and 2.x would read differently."""
     if match["integer"] and abs(int(match["integer"])) > 2**53:
         # 1.x reads an integer through a float, and so would match a long id's neighbour.
-        return f'exact_integer("{match["integer"]}")'
+        return f'exact_number("{match["integer"]}")'
     if match["function"]:
         # 1.x gives these functions a bare value, where they need a list of nodes.
         return "1" if match["function"] == "count" else "@"
@@ -73,6 +101,9 @@ def _environment() -> "JSONPathEnvironment":
     from jsonpath_rfc9535 import JSONPathEnvironment
 
     environment = JSONPathEnvironment()
+    if hasattr(environment, "max_expression_depth"):
+        # 2.x allows 30, which a few comparisons reach once `_by_value` has spelt them out.
+        environment.max_expression_depth = 600
     name_of_table = "functions" if hasattr(environment, "functions") else "function_extensions"
     functions: dict[str, Any] = getattr(environment, name_of_table)
 
@@ -82,7 +113,10 @@ def _environment() -> "JSONPathEnvironment":
 
     define("match", _matcher("^(?:{})$"), typed_as="match")
     define("search", _matcher("{}"), typed_as="search")
-    define("exact_integer", _integer, typed_as="length")
+    define("exact", exact, typed_as="length")
+    define("exact_number", _number, typed_as="length")
+    for holds in _ORDERS.values():
+        define(f"spelt_{holds.__name__}", _spelt_order(holds), typed_as="match")
     return environment
 
 
@@ -93,5 +127,17 @@ def _matcher(form: str) -> Callable[[object, object], bool]:
     return matches
 
 
-def _integer(digits: object) -> int | None:
-    return int(digits) if isinstance(digits, str) and re.fullmatch(r"-?[0-9]{1,4000}", digits) else None
+def _number(value: Json) -> Json:
+    """The number that a value is or spells, or else None."""
+    number = parse_json(value) if isinstance(value, str) else value
+    return exact(number) if is_number(number) else None
+
+
+def _spelt_order(holds: Callable[[Json, Json], bool]) -> Callable[[Json, Json], bool]:
+    def compare(left: Json, right: Json) -> bool:
+        if is_number(left) == is_number(right):
+            return False
+        left, right = _number(left), _number(right)
+        return left is not None and right is not None and holds(left, right)
+
+    return compare

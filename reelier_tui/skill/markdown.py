@@ -17,6 +17,10 @@ _STRAY_CHECK = re.compile(
     r"\s*+(?:[-*+•–—]|\d++[.)])?\s*+(assert|bind)\s*+:\s*+(?:\w++\s*+=|(?:status|body|json|structured|header)\b)",
     re.IGNORECASE,
 )
+_STRAY_CONTROL = re.compile(
+    r"\s*+(?:[-*+•–—]|\d++[.)])?\s*+(?=(\w++)\s*+:)(?:each\W++\w++\s++in\s++\w|pages\W++(?:link\b|\w++\s*+(?:=|from\b))"
+    r"|when\W++\w++(?:[.\[|]\S|\s*+[<>=!]|\s++(?:length|(?:not )?contains|matches|is (?:set|null))\b))"
+)
 _FRONT = re.compile(r"\s*([^\s:][^:]*):\s*")
 
 
@@ -33,6 +37,8 @@ class Outline(NamedTuple):
     steps: list[Section]
     """A step's heading has its number as the key and its title as the value."""
     sections: list[Section]
+    strays: list[Element]
+    """Lines of a step that read like a loop or a condition, and are no bullets. Format 1 takes them for prose."""
 
 
 def read_outline(text: str) -> Outline:
@@ -40,7 +46,7 @@ def read_outline(text: str) -> Outline:
     lines = (Line(n, *match.span(), match[1].rstrip()) for n, match in enumerate(_LINE.finditer(text, first), 1))
     front, front_end = _read_front(lines)
     front = {key: _unquoted(_joined(entry, text)) for key, entry in front.items()}
-    outline = Outline(front, front_end, [], [])
+    outline = Outline(front, front_end, [], [], [])
     heading, target = Element("", "", 0, front_end, front_end, front_end, front_end), outline.sections
     bullets: list[Element] = []
     indent = 0
@@ -58,6 +64,8 @@ def read_outline(text: str) -> Outline:
             raise ReelierError(f"this {key} is not a bullet", line=line.number, remedy=f"Start the line with - {key}:")
         elif bullets and bullets[-1].end == line.start and line.text and _indent(line) > indent:
             bullets[-1] = _continued(bullets[-1], line)
+        if target is outline.steps and not _BULLET.match(line.text) and (stray := _STRAY_CONTROL.match(line.text)):
+            outline.strays.append(_entry(stray[1], line, stray.start(1)))
     target.append(Section(heading, [_joined(bullet, text) for bullet in bullets], len(text)))
     return outline
 

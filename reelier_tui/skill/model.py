@@ -1,7 +1,7 @@
 """A skill as read from its file, with the place of each part in the text."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 from functools import cached_property
@@ -21,7 +21,7 @@ from reelier_tui.skill.checks import Bind, Check
 from reelier_tui.skill.effect import Effect as Effect
 from reelier_tui.skill.effect import stricter as stricter
 from reelier_tui.skill.holes import Hole, holes_in
-from reelier_tui.skill.language.tree import RUN_FIELDS, Lookalike, Template, holes_within
+from reelier_tui.skill.language.tree import RUN_FIELDS, Lookalike, Template, holes_within, selectors_within
 from reelier_tui.skill.urls import HTTP_TOOLS
 
 SUFFIX = ".skill.md"
@@ -207,6 +207,11 @@ class Step:
         texts = [(action.line if action else self.line, leaf) for _, leaf in leaves(self.args)]
         texts += [(check.line, check.text) for check in self.checks] + [(bind.line, bind.text) for bind in self.binds]
         texts += [(condition.line, condition.operand) for condition in self.conditions]
+        subjects = [(condition.line, condition.subject) for condition in self.conditions]
+        subjects += [(line, hole) for line, text in texts if isinstance(text, Template) for hole in text.holes]
+        if self.each and (bullet := self.bullet("each")):
+            subjects.append((bullet.line, self.each.source))
+        texts += [(line, selector) for line, hole in subjects for selector in selectors_within(hole.stages)]
         return [(line, found) for line, text in texts if isinstance(text, Template) for found in text.lookalikes]
 
     @property
@@ -239,6 +244,8 @@ class Skill:
     zone: tzinfo
     manifest: tuple[ManifestTool, ...]
     format: int
+    remarks: tuple[Caution, ...] = ()
+    """The warnings about lines that the parser took for prose."""
 
     def meta(self, key: str) -> str:
         return self.front[key].value if key in self.front else ""
@@ -306,17 +313,38 @@ class Skill:
 
     @cached_property
     def warnings(self) -> tuple[Caution, ...]:
-        """Text that is spelt like a hole and is sent as it stands."""
-        found = []
+        """What is valid and may not be what its author meant, in the order of the file."""
+        found = {*self.remarks, *self._unfilled_text(), *self._accidental_inputs()}
+        return tuple(sorted(found))
+
+    def _unfilled_text(self) -> Iterator[Caution]:
+        for line, (text, _, head) in (lookalike for step in self.steps for lookalike in step.lookalikes):
+            if self.format == 1:
+                if head in self.names or text.strip("{<>} ") in RUN_FIELDS:
+                    yield Caution(line, f"{text} stays text. To make it a hole, add format: 2 to the front matter")
+            elif head in self.names:
+                yield Caution(line, f"{text} stays text, since it is not a whole hole")
+            else:
+                yield Caution(line, f"{text} stays text, since {head} is no bind, input or item{self._nearest(head)}")
+
+    def _accidental_inputs(self) -> Iterator[Caution]:
+        """Undeclared inputs that a loop or a condition starts from, or that the skill gives a value elsewhere."""
+        if self.format == 1:
+            return
+        given = {name for step in self.steps for name in (*step.loop_names, *(bind.name for bind in step.binds))}
         for step in self.steps:
-            for line, (text, _, head) in step.lookalikes:
-                if self.format > 1:
-                    found.append(Caution(line, f"{text} stays text, since {head} is no bind, input or item"))
-                elif head in self.names or text.strip("{<>} ") in RUN_FIELDS:
-                    found.append(
-                        Caution(line, f"{text} stays text. To make it a hole, add format: 2 to the front matter")
-                    )
-        return tuple(dict.fromkeys(found))
+            heads = {condition.subject.name for condition in step.conditions} | {step.each and step.each.items}
+            for name in self.inputs_of(step):
+                if self.inputs[name].entry is None and (name in given or name in heads):
+                    why = "only a later step or another step's loop gives it" if name in given else "no step binds it"
+                    hint = "" if name in given else self._nearest(name)
+                    yield Caution(step.line, f"step {step.n} takes {name} as an input, since {why}{hint}")
+
+    def _nearest(self, name: str) -> str:
+        from difflib import get_close_matches
+
+        near = get_close_matches(name[:40], sorted(self.names - {name}), 1, 0.75)
+        return f". Did you mean {near[0]}?" if near else ""
 
     @cached_property
     def angled(self) -> bool | None:

@@ -31,6 +31,8 @@ class ResultPath(NamedTuple):
         starts = [self.start(page) for page in pages]
         if not starts[0].matches:
             return starts[0]
+        if len(pages) > 1 and self.text == "body" and not every:
+            raise ReelierError("a text for each page: bind them with all, or go on with |rows")
         return Follower(scope.value, strict=sums_up(self.stages)).follow_pages(self.stages, starts, every=every)
 
     def start(self, result: Result) -> Found:

@@ -4,12 +4,13 @@ import operator
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json, as_text, parse_json, same, type_name
 from reelier_tui.skill import patterns
+from reelier_tui.skill.exact import exact
 from reelier_tui.skill.holes import Scope, find_holes, replace_holes, sole_hole
 from reelier_tui.skill.language.evaluate import with_article
 from reelier_tui.skill.language.filters.parsing import as_number
@@ -98,7 +99,7 @@ class Compares(NamedTuple):
         if self.sign not in _ORDER and (value is None or other is None or type_name(value) == type_name(other)):
             return self._compare(value, other)
         # A database sends a count as a string, and `--var` gives text.
-        left, right = _spelt(value), _spelt(other)
+        left, right = _spelt(value, scope.clock.zone), _spelt(other, scope.clock.zone)
         kinds = (datetime, int | float) if self.sign in _ORDER else (int | float,)
         alike = isinstance(left, bool) == isinstance(right, bool)
         if not (alike and any(isinstance(left, kind) and isinstance(right, kind) for kind in kinds)):
@@ -106,7 +107,9 @@ class Compares(NamedTuple):
         return self._compare(left, right)
 
     def _compare(self, value: Json, other: Json) -> bool:
-        return _ORDER[self.sign](value, other) if self.sign in _ORDER else same(value, other) == (self.sign == "==")
+        if self.sign in _ORDER:
+            return _ORDER[self.sign](exact(value), exact(other))
+        return same(value, other) == (self.sign == "==")
 
 
 Test = IsKind | Finds | Compares
@@ -150,11 +153,11 @@ def _operand(written: str, literal: Json, syntax: Syntax) -> Callable[[Scope], J
     return lambda scope: parse_json(replace_holes(written, lambda hole: inside_quotes(as_text(scope.value(hole)), '"')))
 
 
-def _spelt(value: Json) -> Json:
-    """The number, truth value or time that a string spells. A time with no offset is in UTC."""
+def _spelt(value: Json, zone: tzinfo = UTC) -> Json:
+    """The number, truth value or time that a string spells. A time with no offset is in the zone."""
     if isinstance(value, str):
         value = {"true": True, "false": False}.get(value, as_number(value))
     with suppress(ValueError, TypeError):
         moment = datetime.fromisoformat(value)
-        return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+        return moment if moment.tzinfo else moment.replace(tzinfo=zone)
     return value

@@ -12,6 +12,8 @@ from reelier_tui.skill.model import Element, Section, Step
 from reelier_tui.skill.step_rules import check_step
 
 _KEYED = re.compile(r"(?:\*\*)?(\w+)(?:\*\*)?\s*:(?:\*\*)?\s*")
+_GOES_ON = re.compile(r"\s*(?:[|,]|&&|(?:and|or)\s|(?:by|max)\s+[0-9])")
+"""The start of a line that is meant as more of a value, and not as prose."""
 
 
 def read_step(n: int, section: Section, text: str, syntax: Syntax) -> Step:
@@ -85,7 +87,7 @@ def _own_lines(bullet: Bullet[object], written: str, syntax: Syntax) -> str:
     first = re.split(r"[\r\n]", written, maxsplit=1)[0].rstrip()
     if bullet.lines is Lines.ONE or (bullet.lines is Lines.WRAPPED and first == written):
         return first
-    if bullet.lines is Lines.WRAPPED:
+    if bullet.lines is Lines.WRAPPED and not (syntax.format > 1 and _GOES_ON.match(written, len(first))):
         try:
             bullet.read(Written(" ".join(written.split()), written, 0, 0, frozenset(), syntax))
         except ReelierError:

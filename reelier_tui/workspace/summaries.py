@@ -45,12 +45,13 @@ def skill_summary(file: SkillFile) -> dict[str, Json]:
     try:
         skill, questions = file.skill, questions_of(file)
     except ReelierError as error:
-        return summary | {"steps": 0, "inputs": [], "errors": [hide(str(error))], "questions": []}
+        return summary | {"steps": 0, "inputs": [], "errors": [hide(str(error))], "warnings": [], "questions": []}
     return summary | {
         "description": hide(skill.description),
         "steps": len(skill.steps),
         "inputs": list(skill.inputs),
         "errors": [],
+        "warnings": [hide(f"{summary['path']}:{line}: {text}") for line, text in skill.warnings],
         "questions": [question_summary(question) for question in questions],
     }
 

@@ -80,3 +80,7 @@ def step(n=1, action="get_thing {}", *bullets, title="A step", effect="read"):
 
 def scope(**values):
     return Scope(Clock(NOW), values, {"TOKEN": "from-env"})
+
+
+def format_2(*parts):
+    return FRONT.replace("name:", "format: 2\nname:") + "\n".join(parts)

@@ -140,4 +140,4 @@ def test_a_path_hole_whose_name_is_dropped_reads_an_input_and_is_not_sent_as_tex
     second = call("get", {"a": "{{team.id}}", "b": "{{row.id}}", "c": "{{user.id}}"}, "each: row in rows")
     skill = edited(edit, skill_text("job", first, second, front="format: 2\n"))
     assert set(skill.inputs) == lost
-    assert [warning.text.split()[0] for warning in skill.warnings] == ["{{user.id}}"]
+    assert [warning.text.split()[0] for warning in skill.warnings if "stays text" in warning.text] == ["{{user.id}}"]

@@ -1,5 +1,7 @@
 """Each of these holds on both major versions of the JSONPath library: 1.x on Python 3.11, and 2.x on later ones."""
 
+from itertools import product
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -69,3 +71,33 @@ def test_a_document_too_deep_to_search_is_an_error():
         document = [document]
     with pytest.raises(ReelierError, match="cannot be followed"):
         compile_query("$..id")(document)
+
+
+OPERANDS = [
+    "@",
+    "@.a",
+    "@['a'][0]",
+    "$[0]",
+    "@.none",
+    "length(@)",
+    "count(@.*)",
+    "1",
+    "-1.5",
+    "1e0",
+    "'abc'",
+    "true",
+    "null",
+]
+
+
+@pytest.mark.parametrize("sign", ["==", "!=", "<", "<=", ">", ">="])
+def test_comparing_by_value_changes_nothing_for_short_numbers_and_other_strings(sign):
+    document = [*MIXED, 1.0, -1.5, {"a": [1.0]}, {"a": 2.5}]
+    for left, right in product(OPERANDS, OPERANDS):
+        query = f"$[?!({left} {sign} {right}) && {right}{sign}{left} || {left} {sign} {right} && @ != 'a < 1']"
+        assert repr(compile_query(query, by_value=True)(document)) == repr(compile_query(query)(document)), query
+
+
+def test_a_selector_may_have_many_comparisons():
+    query = f"$[?{' || '.join(f'(@ >= {n} && @ <= {n})' for n in range(12))}]"
+    assert compile_query(query, by_value=True)([11, "3", 12]) == [11, "3"]

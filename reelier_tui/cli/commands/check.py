@@ -17,7 +17,7 @@ from reelier_tui.workspace.summaries import skill_summary
 @click.argument("skills", nargs=-1, metavar="[SKILL…]", shell_complete=complete_skill)
 @json_option
 def command(skills: Sequence[str], as_json: bool) -> int:
-    """Report errors and open questions, calling nothing. Exits 2 if a file is broken."""
+    """Report errors, warnings and open questions, calling nothing. Exits 2 if a file is broken."""
     project, out = Project(Path.cwd()), Printer()
     checked = [skill_summary(file) for file in (find_skills(project, skills) if skills else all_skills(project))]
     if as_json:
@@ -28,9 +28,12 @@ def command(skills: Sequence[str], as_json: bool) -> int:
         if skill["errors"]:
             out.line(("✗ ", "red"), *map(indented, skill["errors"]))
             continue
-        state = ("? ", "yellow") if skill["questions"] else ("✓ ", "green")
-        asked = f", {plural(len(skill['questions']), 'open question')}" if skill["questions"] else ""
-        out.line(state, one_line(skill["path"], 1000), (f"  {plural(skill['steps'], 'step')}{asked}", "dim"))
+        state = ("? ", "yellow") if skill["questions"] else ("! ", "yellow") if skill["warnings"] else ("✓ ", "green")
+        counts = {"step": skill["steps"], "warning": len(skill["warnings"]), "open question": len(skill["questions"])}
+        counted = ", ".join(plural(count, word) for word, count in counts.items() if count)
+        out.line(state, one_line(skill["path"], 1000), (f"  {counted}", "dim"))
+        for warning in skill["warnings"]:
+            out.line("    ", ("warning: ", "yellow"), one_line(warning, 1500))
         for question in skill["questions"]:
             out.line("    ", one_line(question["text"], 500))
     return 2 if any(skill["errors"] for skill in checked) else 0

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.skill.bullets.bullet import Bullet, Written
+from reelier_tui.skill.bullets.bullet import Bullet, Lines, Written
 from reelier_tui.skill.bullets.limit import read_max
 from reelier_tui.skill.holes import Hole, rename_in_holes
 from reelier_tui.skill.language.plain_holes import NAME
@@ -43,4 +43,4 @@ def _rename(value: str, old: str, new: str) -> str:
     )
 
 
-EACH = Bullet("each", _read, rename=_rename)
+EACH = Bullet("each", _read, lines=Lines.WRAPPED, rename=_rename)

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.skill.bullets.bullet import Bullet, Written
+from reelier_tui.skill.bullets.bullet import Bullet, Lines, Written
 from reelier_tui.skill.bullets.limit import read_max
 from reelier_tui.skill.holes import rename_in_holes
 from reelier_tui.skill.language.plain_holes import NAME
@@ -42,7 +42,7 @@ def _read(written: Written) -> Pages:
     if counted := re.match(rf"({NAME})\s+from\s+([0-9]{{1,9}})(?:\s+by\s+([1-9][0-9]{{0,8}}))?\b", text):
         return Pages(Style.COUNT, counted[1], int(counted[2]), int(counted[3] or 1), max=read_max(text, counted.end()))
     if named := re.match(rf"({NAME})\s*=\s*", text):
-        limit = re.search(r"\s*,\s*max\b[^\])]*$", text)
+        limit = re.search(r",\s*+(?:max\b[^\])]{0,40})?$", text)
         path, at = read_path(text[: limit.start()] if limit else text, named.end(), written.syntax)
         is_url = named[1] == "url"
         return Pages(
@@ -60,4 +60,4 @@ def _rename(value: str, old: str, new: str) -> str:
     return re.sub(rf"^(?!url\s*=){old}(?=\s+from\b|\s*=)", new, rename_in_holes(value, old, new))
 
 
-PAGES = Bullet("pages", _read, rename=_rename, since=2)
+PAGES = Bullet("pages", _read, lines=Lines.WRAPPED, rename=_rename, since=2)

@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from functools import reduce
-from itertools import chain, groupby
+from itertools import chain, groupby, takewhile
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import MISSING, Json, type_name
-from reelier_tui.skill.jsonpath import compile_query
+from reelier_tui.base.values import MISSING, Json, same, type_name
 from reelier_tui.skill.language.filters.fields import child
 from reelier_tui.skill.language.filters.filter import Gives, Takes
-from reelier_tui.skill.language.selectors import filled_query
+from reelier_tui.skill.language.selectors import finder
 from reelier_tui.skill.language.tree import Call, Hole, Segment, Shape, Stage, shape_after
 
 
@@ -51,14 +50,31 @@ class Follower(NamedTuple):
         lenient, at = self._replace(strict=False), 0
         while not (shape := pages[0].shape).plural:
             values = [value for page in pages for value in page.matches if value is not None]
-            if values and all(isinstance(value, list) for value in values):
-                return self.follow(stages[at:], Found([list(chain.from_iterable(values))], shape))
+            lists = [value for value in values if isinstance(value, list)]
+            if lists and len(lists) < len(values):
+                raise ReelierError("a list on one page, and something else in its place on another")
+            if lists and not lenient._wraps_a_list(lists, stages[at:]):
+                return self.follow(stages[at:], Found([list(chain.from_iterable(lists))], shape))
             if at == len(stages) or _takes_list(stages[at]):
+                if not every and _holds_other_lists(values):
+                    raise ReelierError("an object whose list differs from page to page: go on to that list")
                 break
             pages = [(lenient if n else self).follow(stages[at : at + 1], page) for n, page in enumerate(pages)]
             at += 1
         matches = [match for page in pages for match in page.matches]
         return self.follow(stages[at:], Found(matches if every or shape.plural else matches[:1], shape))
+
+    def _wraps_a_list(self, lists: list[list[Json]], stages: Sequence[Stage]) -> bool:
+        """Whether the pages' lists only hold the one that is paged, as in `results[0].hits[*]`."""
+        is_index = stages and isinstance(stages[0], Segment) and not stages[0].shape.plural
+        if not is_index or len(set(map(len, lists))) > 1:
+            return False
+        found = self.follow(list(takewhile(lambda stage: not _takes_list(stage), stages)), Found([lists[0]]))
+        if not (found.shape.plural or any(isinstance(match, list) for match in found.matches)):
+            return False
+        if len(lists[0]) > 1:
+            raise ReelierError(f"two lists that might be the paged one, before and after {stages[0].text[:40]}")
+        return True
 
     def _walk(self, segments: Sequence[Segment], root: Json) -> list[Json]:
         nodes = [root]
@@ -66,7 +82,7 @@ class Follower(NamedTuple):
             if segment.key is not None:
                 reached = [[found] if (found := child(node, segment.key)) is not MISSING else [] for node in nodes]
             elif segment.query:
-                find = compile_query(filled_query(segment, self.value))
+                find = finder(segment, self.value)
                 reached = [find([node, root]) for node in nodes]
             else:
                 reached = [_children(node) for node in nodes]
@@ -104,6 +120,18 @@ def with_article(value: Json) -> str:
 
 def _takes_list(stage: Stage) -> bool:
     return isinstance(stage, Call) and stage.filter.takes is Takes.LIST
+
+
+def _holds_other_lists(values: list[Json]) -> bool:
+    """Whether the pages' objects differ in a list, so that the first alone would be a part of it."""
+    lists = [_lists_in(value) for value in values]
+    return not all(same(lists[0], other) for other in lists[1:])
+
+
+def _lists_in(value: Json) -> list[Json]:
+    if isinstance(value, dict):
+        return [found for key in sorted(value) for found in _lists_in(value[key])]
+    return [value] if isinstance(value, list) else []
 
 
 def _children(node: Json) -> list[Json]:

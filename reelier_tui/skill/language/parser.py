@@ -3,31 +3,36 @@
 import json
 import re
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import parse_json
 from reelier_tui.skill.clock import BASES
-from reelier_tui.skill.jsonpath import STRING, compile_query
+from reelier_tui.skill.jsonpath import STRING
+from reelier_tui.skill.language.filters.ordering import FORMAT_1_EXTREMES
 from reelier_tui.skill.language.filters.table import FILTERS
 from reelier_tui.skill.language.plain_holes import HOLE, HOLE_FILTERS, NAME, TIME_FILTERS, read_plain_hole
-from reelier_tui.skill.language.selectors import filled_query
+from reelier_tui.skill.language.selectors import finder
 from reelier_tui.skill.language.tree import RUN_FIELDS, Call, Hole, Lookalike, Segment, Shape, Slot, Stage, Template
 
 FORMAT = 2
 """The newest format of a skill file."""
 
 _OPENER = re.compile(r"(?=\{\{|<<)")
-_PATH_HOLE = re.compile(rf"\{{\{{\s*({NAME})(?:[.\[]|\s*\|)|<<({NAME})(?=[.\[|]\S*?>>)")
+_PATH_HOLE = re.compile(rf"\{{\{{\s*({NAME})(?:[.\[]|\s*\|)|<<({NAME})(?=[.\[|].{{0,300}}?>>)")
+_HEAD = re.compile(rf"\{{\{{\s*({NAME})")
+_HOLE_IN_ARGUMENT = re.compile(rf"(?<!\{{)\{{\{{\s*{NAME}[^{{}}]{{0,200}}\}}\}}|<<{NAME}[^\s<>]{{0,200}}>>")
 _RESULT_KEY = re.compile(r"\.\.?[^\s.\[\]|=<>!]+|\.\.(?=\[)")
 _NAME_KEY = re.compile(r"\.\.?[^\s.\[\]|=<>!{}(),:]+|\.\.(?=\[)")
 _FORMAT_1_FILTER = re.compile(r"\|(?:(jsonl?|number|first)\b|(max|min)\(([\w.]+)\))")
 _FILTER = re.compile(r"\s*\|\s*(\w*)")
-_LAST_FILTERS = re.compile(rf"(?:\s*\|\s*(?:{'|'.join(name for name in HOLE_FILTERS if name != 'join')})\b)+\s*")
+_LAST_FILTERS = re.compile(rf"(?:\s*\|\s*(?:{'|'.join(name for name in HOLE_FILTERS if name != 'join')})\b){{1,9}}\s*")
 _BRACKET_PART = re.compile(rf"{STRING}|[\[\]]")
 _QUOTED_ARGUMENT = re.compile(r"""\s*(?:'((?:\\'|[^'])*+)'|("(?:[^"\\]|\\.)*+"))\s*(?=[,)])""", re.DOTALL)
+_CURLY_START = re.compile(r"\s*[‘’“”„]")
 _ARGUMENT_PART = re.compile(r""""[^"]*"|'[^']*'|[()\[\],]|\}\}""")
 _MAX_NESTING = 20
+_MAX_FALSE_STARTS = 20
 
 
 @dataclass(frozen=True)
@@ -37,20 +42,25 @@ class Syntax:
     format: int = FORMAT
     names: Container[str] | None = None
     """The names that a path in braces may start with. None admits any, for text that is in no skill yet."""
+    in_selector: bool = False
 
     def template(self, text: str) -> str:
         """The text with its holes read. Raises ReelierError for a bad one."""
         if "{{" not in text and "<<" not in text:
             return str(text)
         holes: list[Hole] = []
-        lookalikes = []
+        lookalikes: list[Lookalike] = []
         for opener in _OPENER.finditer(text):
             if (at := opener.start()) < (holes[-1].end if holes else 0):
                 continue
-            if hole := self._hole_at(text, at):
+            # Without names, each false start may be read to the end of the text.
+            gives_up = self.names is None and len(lookalikes) > _MAX_FALSE_STARTS and not HOLE.match(text, at)
+            if not gives_up and (hole := self._hole_at(text, at)):
                 holes.append(hole)
             elif head := _PATH_HOLE.match(text, at):
                 lookalikes.append(Lookalike(_up_to_closer(text, at, at), at, head[1] or head[2]))
+            elif self.names and (head := _HEAD.match(text, at)) and head[1] in self.names:
+                lookalikes.append(Lookalike(_up_to_closer(text, at, at), at, head[1]))
         template = Template(text)
         template.holes, template.lookalikes = tuple(holes), tuple(lookalikes)
         return template
@@ -71,7 +81,8 @@ class Syntax:
                 stage, end = self._selector(text, at, at)
             elif self.format == 1 and (old := _FORMAT_1_FILTER.match(text, at)):
                 row = FILTERS[old[1] or old[2]]
-                stage, end = Call(old[0], row, row.build((old[3],) if old[3] else ()), on_matches=True), old.end()
+                apply = FORMAT_1_EXTREMES[row.name]((old[3],)) if old[3] else row.build(())
+                stage, end = Call(old[0], row, apply, on_matches=True), old.end()
             elif self.format > 1 and (named := _FILTER.match(text, at)):
                 stage, end = _call(text, named)
             else:
@@ -101,7 +112,7 @@ class Syntax:
         try:
             return self._path_hole(text, at, name, head.end(1 if head[1] else 2))
         except ReelierError as error:
-            if not plain and (self.names is None or head[2]):
+            if not plain and self.names is None and not self.in_selector:
                 return None
             # Only the hole is shown, since the text around it may hold a secret.
             column = error.pointer[1] - at if error.pointer else 0
@@ -142,12 +153,14 @@ class Syntax:
         try:
             if written.count("{{") + written.count("<<") > _MAX_NESTING:
                 raise ReelierError("the selector has too many holes")
-            holes = getattr(self.template(written), "holes", ())
+            query = replace(self, in_selector=True).template(written)
+            holes = query.holes if isinstance(query, Template) else ()
             bare = _blanked(written, [(hole.start, hole.end) for hole in holes])
             strings = [found.span() for found in re.finditer(STRING, bare)]
             slots = tuple(_slot(hole, bare, strings) for hole in holes)
-            segment = Segment(written, _selector_shape(_blanked(bare, strings)), query=written, slots=slots)
-            compile_query(filled_query(segment, lambda hole: 0))
+            shape = _selector_shape(_blanked(bare, strings))
+            segment = Segment(written, shape, query=query, slots=slots, by_value=self.format > 1)
+            finder(segment, lambda hole: 0)
         except ReelierError as error:
             error.remedy = error.remedy or 'Write a selector as [0], [*], ["a key"] or [?@.state == "open"].'
             raise error.pointing(text, bracket) from None
@@ -196,9 +209,10 @@ def _bracket_end(text: str, start: int) -> int:
 
 
 def _blanked(text: str, spans: list[tuple[int, int]]) -> str:
+    characters = list(text)
     for start, end in spans:
-        text = text[:start] + "0" * (end - start) + text[end:]
-    return text
+        characters[start:end] = "0" * (end - start)
+    return "".join(characters)
 
 
 def _slot(hole: Hole, selector: str, strings: list[tuple[int, int]]) -> Slot:
@@ -219,6 +233,9 @@ def _call(text: str, named: re.Match[str]) -> tuple[Call, int]:
         raise _no_such_filter(named[1]).pointing(text, named.start(1))
     try:
         arguments, end = _arguments(text, named.end())
+        if any(map(_HOLE_IN_ARGUMENT.search, arguments)):
+            remedy = "A field takes single braces in |lines. To choose by a name, use a selector: [?@.id == {{id}}]."
+            raise ReelierError("a hole is not filled in a filter's argument", remedy=remedy)
         return Call(f"|{text[named.start(1) : end]}", row, row.build(arguments)), end
     except ReelierError as error:
         problem = ReelierError(f"|{row.name}: {error.message}", remedy=error.remedy or f"Write it as {row.usage}.")
@@ -248,10 +265,15 @@ def _arguments(text: str, at: int) -> tuple[tuple[str, ...], int]:
             arguments.append(value if isinstance(value, str) else quoted[2][1:-1])
             at = quoted.end()
             continue
+        if _CURLY_START.match(text, at + 1):
+            raise ReelierError("its argument is in curly quotes", remedy="Replace them with straight ones.")
         start, at = at + 1, _argument_end(text, at + 1)
-        if not text[start:at].strip():
+        if not (bare := text[start:at].strip()):
             raise ReelierError("an argument is empty")
-        arguments.append(text[start:at].strip())
+        if bare[0] in "'\"":
+            remedy = "Quote the whole argument, and write a quote inside it with a backslash."
+            raise ReelierError("more follows the argument's closing quote", remedy=remedy)
+        arguments.append(bare)
     return tuple(arguments), at + 1
 
 

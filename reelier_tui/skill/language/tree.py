@@ -46,6 +46,8 @@ class Segment(NamedTuple):
     """Its JSONPath, where the library is needed."""
     slots: tuple[Slot, ...] = ()
     """The holes in `query`."""
+    by_value: bool = False
+    """Whether it compares numbers as format 2 does. See `compile_query`."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,12 @@ def holes_within(stages: Sequence[Stage]) -> Iterator["Hole"]:
     for stage in stages:
         for slot in stage.slots if isinstance(stage, Segment) else ():
             yield from slot.hole.with_inner()
+
+
+def selectors_within(stages: Sequence[Stage]) -> Iterator[str]:
+    """The texts of a path's selectors, at any depth."""
+    for inner in (stages, *(hole.stages for hole in holes_within(stages))):
+        yield from (stage.query for stage in inner if isinstance(stage, Segment))
 
 
 class Hole(NamedTuple):

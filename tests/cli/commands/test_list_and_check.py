@@ -88,3 +88,14 @@ def test_a_fault_of_our_own_exits_2_and_quotes_no_secret(world, monkeypatch):
     monkeypatch.setattr("reelier_tui.workspace.library.skill_paths", lambda _: {}[secret])
     ran = world.cli("list")
     assert ran.code == 2 and "Reelier itself went wrong" in ran.err and secret not in ran.err
+
+
+def test_check_shows_warnings_and_a_caret(world):
+    world.skill(step("get_data", {}, "bind: user = json"), step("get_echo", {"a": "{{user.name}}"}))
+    ran = world.cli("check", "--json")
+    (warning,) = ran.json["skills"][0]["warnings"]
+    assert ran.code == 0 and warning.startswith("job.skill.md:") and "add format: 2" in warning
+    assert f"warning: {warning}" in world.cli("check").out
+    world.skill(step("get_data", {}, "bind: n = json|cuont"))
+    assert world.cli("check").out.endswith("Did you mean |count?\n    n = json|cuont\n             ^\n")
+    assert world.cli("check", "--json").json["skills"][0]["warnings"] == []

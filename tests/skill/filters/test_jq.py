@@ -44,6 +44,14 @@ def test_no_environment():
     assert run("env, $ENV") == [{}, {}]
 
 
+@pytest.mark.parametrize("program", ['import "own" as $own {search: "%s"}; $own', 'include "own" {search: "%s"}; own'])
+def test_no_file(program, tmp_path):
+    (tmp_path / "own.json").write_text("1")
+    (tmp_path / "own.jq").write_text("def own: 1;")
+    with pytest.raises(ReelierError, match="cannot read the program"):
+        run(program % tmp_path)
+
+
 def test_programs_without_end(monkeypatch):
     with pytest.raises(ReelierError, match="too much output"):
         run('"x" * 100000 | repeat(.)')

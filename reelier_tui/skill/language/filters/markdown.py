@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import accumulate
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.markdown import escaped, inline_text
@@ -94,7 +95,7 @@ def _lines(arguments: Arguments) -> Apply:
     count_arguments(arguments, 0, 1)
     texts, names = _split_template(arguments[0] if arguments else "{}")
     afters = [*texts[1:-1], texts[-1] + "\n"]
-    in_code = [len(re.findall("`+", " ".join(texts[:end]))) % 2 == 1 for end in range(1, len(texts))]
+    in_code = [ticks % 2 == 1 for ticks in accumulate(len(re.findall("`+", text)) for text in texts)]
 
     def line(n: int, item: Json) -> str:
         text = texts[0]
