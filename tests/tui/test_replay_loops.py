@@ -18,7 +18,7 @@ async def test_each_call_is_labelled_by_its_item_and_page(world):
     )
     async with workbench(world.project, skill=path) as ui:
         await ui.press("r")
-        await ui.sees("PASSED", "×3 3 pages", '✓ row.id = "c3", page 1')
+        await ui.sees("PASSED", "×3, 3 pages", '✓ row.id = "c3", page 1')
         await ui.press("]")
         await ui.sees('get_echo  row.id = "b2", page 1')
 

@@ -187,7 +187,9 @@ class Run:
 def _repeats(step: StepRecord) -> str:
     items = f"×{step.items:,} " if step.items is not None else ""
     pages = f"{plural(step.pages, 'page')} " if step.pages is not None else ""
-    return items + pages or (f"↻{step.attempts} " if step.attempts > 1 else "")
+    return (f"{items.strip()}, {pages}" if items and pages else items + pages) or (
+        f"↻{step.attempts} " if step.attempts > 1 else ""
+    )
 
 
 def _undecided(bullets: list[Element]) -> list[Line]:
