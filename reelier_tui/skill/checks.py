@@ -71,7 +71,7 @@ class Bind(NamedTuple):
         found, shape = self.path.find(pages, scope, every=self.every or self.pattern is not None)
         if not found and not (self.every and self.path.list_is_there(pages, scope)):
             raise ReelierError(_nothing(self.path, pages[0]))
-        if self.every and shape is Shape.LIST:
+        if self.every and shape is Shape.LIST and found:
             found = found[0]
         if len(found) > 1 and not self.every and (shape.plural or len(pages) == 1):
             raise ReelierError(f"{len(found)} values where one is needed")

@@ -135,6 +135,7 @@ PAGES = [
         ("all json.items[*].id", PAGES, [1, 2, 3]),
         ("all json.items[?@.id > 2].id", PAGES, [3]),
         ("all json.items[?@.id > 5]", PAGES, []),
+        ("all json.items[?@.id > 5]|first.tags|unique", PAGES, []),
         ("json.items|count", PAGES, 3),
         ("json.items.length", PAGES, 3),
         ("json.items[*].id|sum", PAGES, 6),
