@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 
-for name in sys.argv[1:] or ("commands", "workbench", "scan", "compile", "diff", "redact", "tomorrow"):
+for name in sys.argv[1:] or ("commands", "loops", "workbench", "scan", "compile", "diff", "redact", "tomorrow"):
     print(f"\n== {name}", flush=True)
     with tempfile.TemporaryDirectory() as home:
         env = {"HOME": home, "PATH": os.environ["PATH"], "PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1"}
