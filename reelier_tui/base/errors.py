@@ -38,7 +38,8 @@ class ReelierError(Exception):
             place = f"{self.path}:{self.line}: " if self.line else f"{self.path}: "
         else:
             place = f"line {self.line}: " if self.line else ""
-        said = f"{place}{self.message}. {self.remedy}" if self.remedy else f"{place}{self.message}"
+        stop = "" if self.message.endswith("?") else "."
+        said = f"{place}{self.message}{stop} {self.remedy}" if self.remedy else f"{place}{self.message}"
         return said + (_with_caret(*self.pointer) if self.pointer else "")
 
 

@@ -162,6 +162,16 @@ def test_a_cursor_that_repeats_or_is_misspelt_fails(read, web):
     assert "json.next_cursor says that there is one" in said
 
 
+def test_a_misspelt_cursor_of_any_name_fails(read):
+    said = read(lambda query: {"items": [1], "bookmark": "b1"}, "cursor = json.bookmrak", "", "json.items[*]")
+    assert "the result has json.bookmark" in said
+
+
+def test_the_list_may_be_inside_a_list_of_one(read):
+    answer = numbered(23, wrap=lambda items, page: {"results": [{"hits": items}]})
+    assert read(answer, path="json.results[0].hits[*].id") == upto(23)
+
+
 def test_links_are_followed_on_the_same_origin_only(read, web):
     def linked(target):
         def wrap(items, page):

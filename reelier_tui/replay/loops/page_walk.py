@@ -1,14 +1,17 @@
 """Decides, page by page, where a list goes on and whether it was read whole."""
 
+from collections.abc import Iterator
+from difflib import get_close_matches
 from urllib.parse import urljoin
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
-from reelier_tui.base.values import MISSING, Json, brief, dump_json
+from reelier_tui.base.values import MISSING, Json, Location, brief, dump_json
 from reelier_tui.skill.bullets.pages import Pages, Style
 from reelier_tui.skill.holes import Scope
 from reelier_tui.skill.paging.links import links
 from reelier_tui.skill.paging.signs import Sign, Signs, is_end, signs_of
+from reelier_tui.skill.paths import ResultPath, path_text
 from reelier_tui.skill.result import Result
 from reelier_tui.skill.urls import origin
 
@@ -104,6 +107,8 @@ class PageWalk:
             if (promise := signs.promise) and (signs.more or not found or not path):
                 source = path.text if path else "its Link header"
                 raise ReelierError(f"{source} gives no next page, but {promise.path} says that there is one")
+            if not found and path and (meant := _misspelt(path, page)):
+                raise ReelierError(f"{path.text} is missing, and the result has {meant}")
             return False
         if is_url:
             self._met("position", url)
@@ -116,6 +121,24 @@ class PageWalk:
         """The earlier page that had this value, if one did."""
         first = self._seen.setdefault((kind, dump_json(value)), self.count)
         return first if first < self.count else None
+
+
+def _misspelt(path: ResultPath, page: Result) -> str | None:
+    """A filled field outside the list whose path is nearly this one."""
+
+    def fields(value: Json, at: Location) -> Iterator[str]:
+        for key, part in value.items() if isinstance(value, dict) and len(at) < 5 else ():
+            yield from (
+                [path_text(path.root, (*at, key))] if isinstance(part, str) and part else fields(part, (*at, key))
+            )
+
+    def letters(text: str) -> str:
+        return text.rpartition(".")[2].lower().replace("_", "")
+
+    known = {letters(field): field for start in path.start(page).matches for field in fields(start, ())}
+    near = (known[name] for name in get_close_matches(letters(path.text), known, 3, 0.85))
+    # Another list's cursor has the same name in another place.
+    return next((field for field in near if field.rpartition(".")[0] == path.text.rpartition(".")[0]), None)
 
 
 def _identity(item: Json) -> list[Json] | None:

@@ -52,7 +52,9 @@ def _up_to_list(path: ResultPath, page: Result, scope: Scope) -> Items | None:
             return None
         if found.shape.plural or not found.matches:
             return None
-        if isinstance(found.matches[0], list):
+        takes_one = any(not isinstance(stage, Call) and not stage.shape.plural for stage in following)
+        wraps = takes_one and any(not isinstance(stage, Call) and stage.shape.plural for stage in path.stages[end:])
+        if isinstance(found.matches[0], list) and not wraps:
             return partial(_reached, start, scope, False)
         for stage in following:
             takes_all = stage.filter.takes is Takes.LIST if isinstance(stage, Call) else stage.shape.plural
