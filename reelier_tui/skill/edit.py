@@ -152,6 +152,10 @@ class Draft:
             if value != text:
                 self.replace(output.entry, value)
 
+    def upgrade(self) -> None:
+        """Put the skill in the newest format, for an edit that format 1 would accept with another meaning."""
+        self._upgrading = True
+
     def drop(self, n: int) -> None:
         """Remove a step, and the outputs that only it binds. Names that later steps read become inputs."""
         self._dropped.add(n)

@@ -67,7 +67,8 @@ class Review:
 
     @property
     def unknown_effects(self) -> list[Step]:
-        asked = {q.step for q in self.questions if any(answer.kind == "probe" for answer in q.answers)}
+        probing = (q for q in self.questions if any(answer.kind == "probe" for answer in q.answers))
+        asked = {n for question in probing for n in (question.step, *question.other_steps)}
         return [self.skill.step(n) for n in sorted(asked)]
 
     def recorded_results(self) -> dict[int, Result]:
@@ -88,7 +89,7 @@ class Review:
 
     def with_answer(self, question: Question, answer: Answer, *, everywhere: bool = True) -> Skill:
         """The skill as an answer would leave it. Like every `with_` method, this saves nothing."""
-        return apply_answer(self.skill, question, answer, everywhere=everywhere)
+        return apply_answer(self.skill, question, answer, self.evidence, everywhere=everywhere)
 
     def typed_answer(self, question: Question, text: str) -> Answer:
         """Read an expression that a person typed as an answer. Raises ReelierError if it is not valid."""

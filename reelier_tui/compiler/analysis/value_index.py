@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json, Location, as_text, leaves
 from reelier_tui.compiler.analysis.heuristics import (
     is_distinctive,
@@ -16,6 +17,7 @@ from reelier_tui.compiler.analysis.heuristics import (
 )
 from reelier_tui.compiler.analysis.literals import key_of
 from reelier_tui.skill.language.filters.parsing import embedded_json
+from reelier_tui.skill.language.filters.rows.find import ROWS
 from reelier_tui.skill.paths import path_text
 from reelier_tui.skill.result import Result
 from reelier_tui.transcripts.recording import Call, Kind
@@ -23,6 +25,8 @@ from reelier_tui.transcripts.recording import Call, Kind
 SERIES = "body|jsonl"
 
 _WORD = re.compile(r"[^\W_]+")
+_LONGEST_TABLE = 2_000_000
+_LIKE_A_TABLE = re.compile(r"(?m)^\W{0,3}\w[^\n]{0,80}?(?:\||\t|\w,\w|\w;\w|\",\")[^\n]*\n\S|^\s*\[\s*\{'")
 _PLACES_A_RESULT = 8
 _RESULTS_A_VALUE = 6
 TEXT_WRAPPERS = (("content",), ("result",), ("text",), ("output",))
@@ -35,7 +39,7 @@ class View(NamedTuple):
     root: str
     value: Json
     decoded: bool = False
-    """Whether the value was parsed out of a text, by `|json` or `|jsonl`."""
+    """Whether the value was parsed out of a text, by `|json`, `|jsonl` or `|rows`."""
 
 
 class Occurrence(NamedTuple):
@@ -71,6 +75,21 @@ def inner_json(text: str) -> Json:
         return MISSING
     value = embedded_json(text)
     return value if isinstance(value, dict | list) and (value or text.strip() in ("[]", "{}")) else MISSING
+
+
+def inner_view(path: str, text: str) -> View | None:
+    """What a text holds as data: JSON, or the rows of a table."""
+    if (value := inner_json(text)) is not MISSING:
+        return View(f"{path}|json", value, decoded=True)
+    if len(text) > _LONGEST_TABLE or not _LIKE_A_TABLE.search(text[:2000]):
+        return None
+    try:
+        rows = ROWS.build(())(text)
+    except ReelierError:
+        return None
+    # A table within a document is not what the call is about.
+    is_all = len(rows) * 3 + 8 >= text.count("\n") and all(isinstance(row, dict) for row in rows)
+    return View(f"{path}|rows", rows, decoded=True) if is_all else None
 
 
 def _is_series(result: Result) -> bool:
@@ -192,8 +211,13 @@ class ValueIndex:
             if not isinstance(leaf, str):
                 continue
             inner: list[tuple[str, Occurrence]] = []
-            if not any(isinstance(part, int) for part in location[1:-2]) and (value := inner_json(leaf)) is not MISSING:
-                inner = list(self._scan(position, View(path_text(view.root, location) + "|json", value, decoded=True)))
+            may_hold_data = len(leaf) > 5 and not any(isinstance(part, int) for part in location[1:-2])
+            if may_hold_data and (
+                data := inner_view(path_text(view.root, location), leaf)
+                if "\n" in leaf or "[" in leaf or "{" in leaf
+                else None
+            ):
+                inner = list(self._scan(position, data))
             yield from inner
             as_json = {found for found, _ in inner}
             for found, start in self._finder.within(leaf):

@@ -8,7 +8,7 @@ from functools import cached_property, reduce
 from typing import NamedTuple
 
 from reelier_tui.base.numbers import is_number
-from reelier_tui.base.values import Json, Location, brief, dump_json, leaves, parse_json, type_name
+from reelier_tui.base.values import MISSING, Json, Location, brief, dump_json, leaves, parse_json, type_name
 from reelier_tui.compiler.analysis.heuristics import (
     FILLER,
     GOOD_STATES,
@@ -22,14 +22,14 @@ from reelier_tui.compiler.analysis.heuristics import (
 )
 from reelier_tui.compiler.analysis.literals import key_of
 from reelier_tui.compiler.extractors.choice import Basis
-from reelier_tui.compiler.extractors.hints import NEGATED, RANKED, Hints
+from reelier_tui.compiler.extractors.hints import NEGATED, NUMBER_WORDS, RANKED, Hints
 from reelier_tui.compiler.extractors.scoring import Adjustment, Reason, Score, strongest
 from reelier_tui.safety.secret_names import MASK
 from reelier_tui.skill.language.filters.ordering import comparable
 from reelier_tui.skill.paths import argument_path, quoted
 
 _CURRENT = ("active", "current", "default", "primary", "latest")
-_FIELDS = 60
+_FIELDS = 120
 _TROUBLE = re.compile("(?i)fail|error|crash|critical|firing|blocked|degraded|unhealthy|overdue")
 _FILE = re.compile(r"[/\\][^/\\]+\.[A-Za-z]\w{0,4}\Z")
 """Matches a file's path, which counts as its item's name whatever the field is called."""
@@ -45,7 +45,9 @@ _BOUNDS: tuple[tuple[str, str, str, Callable[[Json, Json], bool]], ...] = (
         operator.gt,
     ),
 )
-_SEARCHED = 500
+_SPELT = {word: str(number) for number, word in enumerate(NUMBER_WORDS)}
+_NUMBER = rf"(\d(?:[\d,]{{0,11}}\d)?(?:\.\d+)?|(?:{'|'.join(NUMBER_WORDS)}))\b"
+SEARCHED = 500
 """Tests that take a pass over the whole list are tried only on lists of up to this many items."""
 
 
@@ -60,6 +62,11 @@ class Filter(NamedTuple):
     naming: bool = False
     """Whether it tests what the item is called, which no other item should share."""
     disjunction: bool = False
+
+    @property
+    def selector(self) -> str:
+        return f"[?{self.test}]"
+
     """Whether it joins tests with `||`, and so needs parentheses inside an `&&`."""
 
 
@@ -73,6 +80,18 @@ class Table:
     @cached_property
     def rows(self) -> list[dict[Location, Json]]:
         return [dict(_fields(item)) for item in self.items]
+
+    @cached_property
+    def columns(self) -> dict[Location, list[Json]]:
+        """Each item's value, or MISSING, for the fields of the items and of their objects. Lists and objects count."""
+        found: dict[Location, list[Json]] = {}
+        for index, item in enumerate(self.items):
+            for key, value in item.items() if isinstance(item, dict) else ():
+                inner = [((key, name), part) for name, part in value.items()] if isinstance(value, dict) else []
+                for field, part in (((key,), value), *inner):
+                    if field in found or len(found) < 2 * _FIELDS:
+                        found.setdefault(field, [MISSING] * len(self.items))[index] = part
+        return found
 
     @cached_property
     def holders(self) -> dict[tuple[Location, str], frozenset[int]]:
@@ -122,15 +141,37 @@ def both(tests: Collection[Filter]) -> Filter:
     return Filter(" && ".join(parts), meaning, matches, score, reduce(Basis.joined, (test.basis for test in tests)))
 
 
-def filters(table: Table, index: int, taken: Location, hints: Hints) -> Iterator[Filter]:
-    """The filters that the item at `index` passes, each scored by who mentioned it."""
-    yield from (test for test in _by_member(table, index, hints) if not any(isinstance(part, int) for part in taken))
+def either(tests: Collection[Filter]) -> Filter:
+    """The filter that joins the tests with `||`."""
+    matches = frozenset[int]().union(*(test.matches for test in tests))
+    joined = both(tests)._replace(matches=matches, disjunction=True)
+    return joined._replace(test=" || ".join(t.test for t in tests), meaning=" or ".join(t.meaning for t in tests))
+
+
+def unmentioned(table: Table, index: int) -> Iterator[Filter]:
+    """Filters on the words and labels that an item shares with some others, whether or not anyone spoke of them."""
+    score = Score(Reason.UNMENTIONED)
+    for field, value in table.rows[index].items():
+        matches = table.holders[field, repr(value)]
+        is_word = isinstance(value, str) and re.fullmatch(r"[^\W\d][\w .@-]{0,40}", value)
+        if field and is_word and 1 < len(matches) < len(table.items):
+            meaning = f"whose {argument_path(field)} is {brief(value, 40)}"
+            yield Filter(f"{at_field(field)} == {quoted(value)}", meaning, matches, score, _basis(field, value))
+    for (field, inner, value), matches in table.members[index].items():
+        if len(matches) < len(table.items) and (not inner or is_name_key(key_of(inner))):
+            yield _with_member(field, inner, value, matches, score)
+
+
+def filters(table: Table, index: int, taken: Location | None, hints: Hints) -> Iterator[Filter]:
+    """The filters that the item at `index` passes, each scored by who mentioned it. None tests the `taken` field."""
+    if not any(isinstance(part, int) for part in taken or ()):
+        yield from _by_member(table, index, hints)
     for field, value in table.rows[index].items():
         if isinstance(value, str) and (len(value) > 120 or MASK in value):
             continue
         key, matches = key_of(field), table.holders[field, repr(value)]
         state = _is_state(field)
-        if key and not is_id_key(key) and field != taken and len(table.items) <= _SEARCHED:
+        if key and not is_id_key(key) and field != taken and len(table.items) <= SEARCHED:
             if is_number(value):
                 yield from _by_bound(table, field, value, hints)
             elif isinstance(value, str) and re.match(r"\d{4}-\d\d-\d\d", value):
@@ -153,7 +194,9 @@ def filters(table: Table, index: int, taken: Location, hints: Hints) -> Iterator
         reason = _mention(key, value, hints, state=state, naming=naming)
         if reason is not Reason.UNMENTIONED or state or isinstance(value, bool):
             meaning = f"whose {label} is {brief(value, 40)}"
-            yield Filter(f"{_at(field)} == {written}", meaning, matches, Score(reason), _basis(field, value), naming)
+            yield Filter(
+                f"{at_field(field)} == {written}", meaning, matches, Score(reason), _basis(field, value), naming
+            )
 
 
 def _mention(key: str, value: Json, hints: Hints, *, state: bool, naming: bool) -> Reason:
@@ -194,7 +237,7 @@ def _mention(key: str, value: Json, hints: Hints, *, state: bool, naming: bool) 
 
 def _by_part_of_name(table: Table, field: Location, name: str, hints: Hints) -> Iterator[Filter]:
     """A filter on a part of a name that the request has: `Alice` for "Alice Chen"."""
-    if not 1 < len(table.items) <= _SEARCHED:
+    if not 1 < len(table.items) <= SEARCHED:
         return
     words = list(re.finditer(r"[A-Za-z]+", name))
     words = words[-12:] if _FILE.search(name) else words[:12]
@@ -210,7 +253,7 @@ def _by_part_of_name(table: Table, field: Location, name: str, hints: Hints) -> 
                 one_word = Reason.NAME_WORD_IN_RANKING if hints.say(RANKED) else Reason.NAME_WORD
                 score = Score(Reason.NAME_PART if first is not last or len(words) <= 2 else one_word)
                 meaning = f"whose {argument_path(field) or 'text'} contains {brief(part)}"
-                yield Filter(f"search({_at(field)}, {quoted(part)})", meaning, matches, score, _basis(field, part))
+                yield Filter(f"search({at_field(field)}, {quoted(part)})", meaning, matches, score, _basis(field, part))
                 return
 
 
@@ -218,24 +261,35 @@ def _by_member(table: Table, index: int, hints: Hints) -> Iterator[Filter]:
     """Filters on a label or tag in one of the item's own lists."""
     for (field, inner, value), matches in table.members[index].items():
         if len(matches) < len(table.items) and hints.asked.names(value):
-            test = f"{_at(field)}[?{_at(inner)} == {quoted(value)}]"
-            meaning = f"with {brief(value, 40)} in its {argument_path(field)}"
-            yield Filter(test, meaning, matches, Score(Reason.VALUE_ASKED), _basis(field, value))
+            yield _with_member(field, inner, value, matches, Score(Reason.VALUE_ASKED))
+
+
+def _with_member(field: Location, inner: Location, value: str, matches: frozenset[int], score: Score) -> Filter:
+    test = f"{at_field(field)}[?{at_field(inner)} == {quoted(value)}]"
+    return Filter(test, f"with {brief(value, 40)} in its {argument_path(field)}", matches, score, _basis(field, value))
+
+
+def asked_bounds(hints: Hints) -> list[tuple[str, str, Callable[[Json, Json], bool], Json]]:
+    """The numeric bounds in the request, each as its sign, its words, its test and its number."""
+    found = []
+    for sign, word, cue, passes in _BOUNDS:
+        after = {">=": "more|above|over|higher|greater", "<=": "less|fewer|below|under|lower"}.get(sign)
+        said = re.findall(rf"(?:{cue}) ?[$€£]?{_NUMBER}(?! ?(?:hour|day|week|month)s? (?:ago|old))", hints.asked.text)
+        said += re.findall(rf"{_NUMBER}(?: \w+)? or (?:{after})", hints.asked.text) if after else []
+        numbers = (parse_json(_SPELT.get(text, text).replace(",", "")) for text in dict.fromkeys(said))
+        found += [(sign, word, passes, number) for number in numbers if is_number(number)][:3]
+    return found
 
 
 def _by_bound(table: Table, field: Location, value: float, hints: Hints) -> Iterator[Filter]:
     """Filters on a bound that the request has: `stock < 10` for "fewer than 10 in stock"."""
-    for sign, word, cue, passes in _BOUNDS:
-        for said in list(dict.fromkeys(re.findall(rf"(?:{cue}) ?[$€£]?(\d[\d,]{{0,12}}(?:\.\d+)?)", hints.asked.text)))[
-            :3
-        ]:
-            bound = parse_json(said.replace(",", ""))
-            if is_number(bound) and passes(value, bound):
-                matches = table.where(field, passes, bound)
-                named = any(noun in hints.asked.stems for noun in nouns(key_of(field)))
-                score = Score(Reason.BOUND_OF_NAMED_FIELD if named else Reason.BOUND)
-                meaning = f"whose {argument_path(field)} is {word} {bound}"
-                yield Filter(f"{_at(field)} {sign} {bound}", meaning, matches, score, _basis(field))
+    for sign, word, passes, bound in asked_bounds(hints):
+        if passes(value, bound):
+            named = any(hints.asked.say(re.escape(noun[:5]) + r"\w*") for noun in nouns(key_of(field)) if noun[2:])
+            score = Score(Reason.BOUND_OF_NAMED_FIELD if named else Reason.BOUND)
+            meaning = f"whose {argument_path(field)} is {word} {bound}"
+            test = f"{at_field(field)} {sign} {bound}"
+            yield Filter(test, meaning, table.where(field, passes, bound), score, _basis(field))
 
 
 def _by_day(table: Table, field: Location, value: str, hints: Hints) -> Iterator[Filter]:
@@ -246,10 +300,10 @@ def _by_day(table: Table, field: Location, value: str, hints: Hints) -> Iterator
         if hints.asked.say("overdue|past due") and day == hints.today and "due" in label.lower() and value < day:
             matches = table.where(field, operator.lt, day)
             meaning = f"whose {label} is before {hole}"
-            yield Filter(f"{_at(field)} < {hole}", meaning, matches, Score(Reason.OVERDUE), _basis(field))
+            yield Filter(f"{at_field(field)} < {hole}", meaning, matches, Score(Reason.OVERDUE), _basis(field))
         elif value[:10] == day and not hints.asked.say("overdue|past due"):
             matches = table.where(field, str.startswith, day)
-            test = f"{_at(field)} == {hole}" if value == day else f'search({_at(field)}, "^{hole}")'
+            test = f"{at_field(field)} == {hole}" if value == day else f'search({at_field(field)}, "^{hole}")'
             yield Filter(test, f"whose {label} is {hole}", matches, score, _basis(field))
 
 
@@ -260,13 +314,13 @@ def by_shared_state(table: Table, hints: Hints) -> Iterator[Filter]:
         shared = _is_state(field) and isinstance(value, str) and len(every) == len(table.items)
         if shared and hints.asked.say(rf"(?:every|each|all|any)(?: of)?(?: the)? {re.escape(value.lower())} \w+"):
             meaning = f"whose {argument_path(field)} is {brief(value, 40)}"
-            test = f"{_at(field)} == {quoted(value)}"
+            test = f"{at_field(field)} == {quoted(value)}"
             yield Filter(test, meaning, every, Score(Reason.SHARED_STATE), _basis(field, value))
 
 
 def by_states(table: Table, taken: frozenset[int], hints: Hints) -> Iterator[Filter]:
     """Filters on a state that exactly the `taken` items pass: "urgent or high", "not green"."""
-    for field in filter(_is_state, table.rows[min(taken)] if len(table.items) <= _SEARCHED else ()):
+    for field in filter(_is_state, table.rows[min(taken)] if len(table.items) <= SEARCHED else ()):
         values: list[Json] = [row.get(field) for row in table.rows]
         own = list(dict.fromkeys(values[at] for at in sorted(taken)))
         others = {value for at, value in enumerate(values) if at not in taken}
@@ -275,7 +329,7 @@ def by_states(table: Table, taken: frozenset[int], hints: Hints) -> Iterator[Fil
             continue
         label = argument_path(field)
         if 1 < len(own) <= 4 and all(map(hints.asked.names, own)):
-            test = " || ".join(f"{_at(field)} == {quoted(value)}" for value in own)
+            test = " || ".join(f"{at_field(field)} == {quoted(value)}" for value in own)
             meaning = f"whose {label} is {' or '.join(brief(value, 20) for value in own)}"
             yield Filter(test, meaning, taken, Score(Reason.VALUE_ASKED), _basis(field, *own), disjunction=True)
         negated = hints.asked.say(NEGATED) and (hints.asked.names(words[-1]) or words[-1].lower() in GOOD_STATES)
@@ -283,7 +337,7 @@ def by_states(table: Table, taken: frozenset[int], hints: Hints) -> Iterator[Fil
             meaning = f"whose {label} is not {brief(words[-1], 40)}"
             score = Score(Reason.STATE_NEGATED if negated else Reason.STATE_DIFFERS)
             yield Filter(
-                f"{_at(field)} != {quoted(words[-1])}", meaning, taken, score, Basis(labels=(label, words[-1]))
+                f"{at_field(field)} != {quoted(words[-1])}", meaning, taken, score, Basis(labels=(label, words[-1]))
             )
 
 
@@ -312,7 +366,7 @@ def _members(item: Json) -> Iterator[tuple[Location, Location, str]]:
             yield at[: depths[0]], at[depths[0] + 1 :], value
 
 
-def _at(field: Location) -> str:
+def at_field(field: Location) -> str:
     return "@" + "".join(
         f"[{part}]"
         if isinstance(part, int)

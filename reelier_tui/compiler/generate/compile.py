@@ -16,7 +16,7 @@ from reelier_tui.compiler.generate.assertions import assertions_for
 from reelier_tui.compiler.generate.redact import SecretHider
 from reelier_tui.compiler.generate.select_calls import Selection, select
 from reelier_tui.compiler.generate.titles import plain, suggest_name, titles_for
-from reelier_tui.compiler.questions.answers import accept_where
+from reelier_tui.compiler.questions.answers import with_certain_answers
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.safety.effects import effect_to_file
 from reelier_tui.servers.names import lives_in_agent
@@ -60,7 +60,7 @@ def compile_recording(
     compiled = compile_literally(recording, name, task, picked, known_secrets, spelling)
     if compiled.skill is None:
         return compiled
-    skill = accept_where(Context(compiled.skill, compiled.evidence, spelling), lambda question: question.certain)
+    skill = with_certain_answers(Context(compiled.skill, compiled.evidence, spelling))
     return compiled._replace(skill=skill, evidence=replace(compiled.evidence, keys=tuple(step_keys(skill))))
 
 

@@ -1,5 +1,6 @@
 """Applies answers. Each is an edit to the skill's text and nothing else."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
@@ -25,34 +26,65 @@ from reelier_tui.skill.model import Effect, Skill
 from reelier_tui.skill.paths import quoted
 from reelier_tui.skill.result import Result
 
-_ROUNDS = 8
+_ROUNDS = 12
 """How often "accept all" asks again. One loop can lead to the next, and a bind can reveal a `needs`."""
 
 
-def apply_answer(skill: Skill, question: Question, answer: Answer, *, everywhere: bool = True) -> Skill:
+def apply_answer(
+    skill: Skill, question: Question, answer: Answer, evidence: Evidence | None = None, *, everywhere: bool = True
+) -> Skill:
     """The skill after one answer, at every use or only the first.
 
     `question` must have been asked of this very text. A probe edits nothing: see `settle_effects`.
     """
-    return _edited(skill, [(question, answer)], everywhere=everywhere or answer.kind is AnswerKind.EACH)
+    edited = _edited(skill, [(question, answer)], everywhere=everywhere or answer.kind is AnswerKind.EACH)
+    return _with_open_bullets(edited, evidence and evidence.rekeyed(skill)) if _may_block(skill, question) else edited
 
 
 def accept_all(skill: Skill, evidence: Evidence | None, *, angled: bool = False) -> Skill:
-    """Take every suggestion that gives back the recorded value and has no rival. No effect is loosened."""
+    """Take every suggestion that the recording shows to be right. No effect is loosened."""
+    blocking = False
     for _ in range(_ROUNDS):
         evidence = evidence and evidence.rekeyed(skill)
-        chosen = [(q, q.suggestion) for q in open_questions(skill, evidence, angled=angled) if q.suggestion]
+        questions = open_questions(skill, evidence, angled=angled)
+        chosen = [(q, q.suggestion) for q in questions if q.suggestion]
         stages = [ACCEPT_STAGES[answer.kind] for _, answer in chosen]
         if not chosen:
-            break
-        skill = _edited(skill, [pair for pair, stage in zip(chosen, stages, strict=True) if stage == min(stages)])
-    return skill
+            return _blocked(skill, questions) if blocking else skill
+        chosen = [pair for pair, stage in zip(chosen, stages, strict=True) if stage == min(stages)]
+        blocking = blocking or any(_may_block(skill, question) for question, _ in chosen)
+        skill = _edited(skill, chosen)
+    return _with_open_bullets(skill, evidence) if blocking else skill
 
 
 def accept_where(context: Context, wanted: Callable[[Question], bool]) -> Skill:
     """The context's skill, with the first answer applied to each question that `wanted` selects."""
     chosen = [(q, q.answers[0]) for q in ask(context, Claims(context.skill)) if wanted(q)]
     return _edited(context.skill, chosen) if chosen else context.skill
+
+
+def with_certain_answers(context: Context) -> Skill:
+    """A new skill with the answers that are certain, and an `open` bullet for all that its writes leave undecided."""
+    return _with_open_bullets(accept_where(context, lambda question: question.certain), context.evidence)
+
+
+def _may_block(skill: Skill, question: Question) -> bool:
+    """Whether an answer may leave a write undecided. A skill that has no `open` bullet never gains one."""
+    is_new_write = question.kind is QuestionKind.EFFECT and skill.format > 1
+    return is_new_write or any(step.open for step in skill.steps)
+
+
+def _with_open_bullets(skill: Skill, evidence: Evidence | None) -> Skill:
+    writes = any(step.effect is not Effect.READ for step in skill.steps)
+    return _blocked(skill, open_questions(skill, evidence)) if writes else skill
+
+
+def _blocked(skill: Skill, questions: Iterable[Question]) -> Skill:
+    missing = {one for q in questions for one in q.blocks if one.subject not in skill.step(one.step).open}
+    draft = Draft(skill)
+    for n, subject in sorted(missing):
+        draft.add(n, "open", subject)
+    return draft.done() if missing else skill
 
 
 def settle_effects(skill: Skill, annotations: Mapping[int, Mapping[str, Json]]) -> Skill:
@@ -114,6 +146,8 @@ def _edited(skill: Skill, chosen: Iterable[tuple[Question, Answer]], *, everywhe
     inputs = {name: default for _, answer in chosen for name, default in answer.inputs}
     selecting = {quoted(default): name for name, default in inputs.items() if isinstance(default, str) and everywhere}
     bullets = dict.fromkeys(bullet for _, answer in chosen for bullet in answer.bullets)
+    entries = {entry.line: entry for step in skill.steps for entry in step.section.bullets}
+    entries |= {entry.line: entry for entry in (*skill.notes, *(output.entry for output in skill.outputs))}
     for question, answer in chosen:
         uses = question.uses if everywhere else question.uses[:1]
         for (n, location, start, end), fill in zip(uses, answer.fills, strict=False):
@@ -134,11 +168,25 @@ def _edited(skill: Skill, chosen: Iterable[tuple[Question, Answer]], *, everywhe
             draft.drop(n)
         if answer.zone:
             draft.set_meta("timezone", answer.zone)
-        for entry in (*skill.notes, *skill.step(question.step).section.bullets) if answer.dismisses else ():
-            if entry.line == answer.dismisses:
-                draft.remove(entry)
+        for n, location, value in answer.arguments:
+            draft.set_argument(n, location, value)
+        for name, fields in answer.outputs:
+            draft.add_output(name, fields)
+        for line in answer.removes:
+            draft.remove(entries[line])
+        for line, value in answer.rewrites:
+            draft.replace(entries[line], value)
+        # One that another question still stands behind is written again afterwards.
+        for n, subject in question.blocks:
+            for entry in skill.step(n).section.bullets:
+                if (entry.key, entry.value) == ("open", subject):
+                    draft.remove(entry)
+    for _, key, value in (*bullets, *((0, "", value) for _, answer in chosen for _, value in answer.rewrites)):
+        # Format 1 gives a loop's outputs another shape, and orders no number that comes as text.
+        if key == "each" or re.search(r"\[\?.*[<>]=? -?\d", value):
+            draft.upgrade()
     for n, key, value in bullets:
-        if key in ("effect", "each", "until"):
+        if key in ("effect", "each", "until", "pages"):
             draft.set(n, key, value)
         else:
             draft.add(n, key, select_by_inputs(value, selecting, spelling) if key == "bind" else value)

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable
 from reelier_tui.base.values import Location, dump_json
 from reelier_tui.compiler.analysis.literals import Literal
 from reelier_tui.compiler.analysis.naming import Namer
+from reelier_tui.compiler.questions.model import Undecided
 from reelier_tui.skill.model import Skill, Step
 from reelier_tui.skill.paths import argument_path
 
@@ -19,6 +20,7 @@ class Claims:
         self._literals: set[tuple[int, Location, str]] = set()
         self._secrets: set[tuple[int, Location]] = set()
         self._steps: set[int] = set()
+        self._blocks: set[Undecided] = set()
         self._questions: Counter[tuple[int, Location]] = Counter()
 
     def claim_name(self, key: Hashable, candidates: Iterable[str]) -> str:
@@ -42,6 +44,13 @@ class Claims:
     def count_question(self, n: int, location: Location) -> None:
         """Records one more thing to ask about in an argument. See `keep_marks`."""
         self._questions[n, location] += 1
+
+    def claim_blocks(self, blocks: Iterable[Undecided]) -> None:
+        """Records that a question stands behind these `open` bullets."""
+        self._blocks.update(blocks)
+
+    def has_block(self, block: Undecided) -> bool:
+        return block in self._blocks
 
     def has_step(self, n: int) -> bool:
         return n in self._steps

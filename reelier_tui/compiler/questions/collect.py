@@ -27,12 +27,11 @@ from reelier_tui.compiler.questions.kinds import (
 )
 from reelier_tui.compiler.questions.model import LAST, Answer, AnswerKind, NewInput, Question, QuestionKind
 from reelier_tui.skill.holes import holes_in
-from reelier_tui.skill.model import Skill
+from reelier_tui.skill.model import Effect, Skill
 from reelier_tui.skill.paths import argument_path
 
 KINDS: tuple[Callable[[Context, Claims], Iterable[Question]], ...] = (
     secrets.questions,  # claims the arguments that no other question may quote
-    undecided.questions,
     effects.questions,
     loops.questions,  # claims the steps that would fold into one, and their items
     lists.questions,  # claims the items of a list that is passed whole
@@ -40,6 +39,7 @@ KINDS: tuple[Callable[[Context, Claims], Iterable[Question]], ...] = (
     values.questions,  # origins, inputs and dates: the literals that are left
     waits.questions,
     needs.questions,
+    undecided.questions,  # the `open` bullets that are left
     notes.questions,
 )
 """The kinds of question, in the order in which they ask. Each sees the claims of those above it."""
@@ -91,7 +91,11 @@ def about_argument(
 
 def ask(context: Context, claims: Claims) -> list[Question]:
     """Runs every kind in turn, and returns the questions by step, each with an id of its own."""
-    found = [question for kind in KINDS for question in kind(context, claims)]
+    found = []
+    for question in (question for kind in KINDS for question in kind(context, claims)):
+        blocks = tuple(one for one in question.blocks if context.skill.step(one.step).effect is not Effect.READ)
+        claims.claim_blocks(blocks)
+        found.append(replace(question, blocks=blocks))
     seen: Counter[str] = Counter()
     questions = []
     for question in sorted(found, key=lambda question: question.step):

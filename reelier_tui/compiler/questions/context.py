@@ -1,10 +1,11 @@
 """The read-only facts about a skill and its recording that every kind of question works from."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from datetime import datetime
 from functools import cached_property
-from typing import Final
+from typing import Any, Final, TypeVar
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json, as_text, dump_json, leaves
@@ -14,7 +15,7 @@ from reelier_tui.compiler.analysis.literals import Literal, literals
 from reelier_tui.compiler.analysis.scopes import resting_scope
 from reelier_tui.compiler.analysis.spelling import Spelling
 from reelier_tui.compiler.analysis.value_index import Occurrence
-from reelier_tui.compiler.extractors.hints import Hints
+from reelier_tui.compiler.extractors.hints import Hints, spoken_spans
 from reelier_tui.compiler.extractors.jsonpath_filters import Table
 from reelier_tui.compiler.extractors.regex_anchors import Text
 from reelier_tui.compiler.questions.model import QuestionKind, is_declined
@@ -22,11 +23,14 @@ from reelier_tui.compiler.questions.selector_inputs import select_by_inputs
 from reelier_tui.safety.effects import judge
 from reelier_tui.skill.checks import read_bind
 from reelier_tui.skill.clock import read_time
+from reelier_tui.skill.holes import Scope
 from reelier_tui.skill.model import Effect, Skill, Step
 from reelier_tui.skill.paths import quoted
 from reelier_tui.skill.result import Result
-from reelier_tui.skill.step_calls import Lists
+from reelier_tui.skill.step_calls import Lists, with_binds
 from reelier_tui.transcripts.recording import Kind
+
+T = TypeVar("T")
 
 _DAYS = {"today|overdue|past due": "today", "yesterday": "today-1d", "tomorrow": "today+1d"}
 
@@ -51,6 +55,22 @@ class Context:
         self._words: dict[tuple[str, ...], Words] = {}
         self._tables: dict[int, Table] = {}
         self._texts: dict[str, Text] = {}
+        self._cache: dict[Hashable, Any] = {}
+        self._scopes = [self._scope]
+
+    def cached(self, key: Hashable, work: Callable[[], T]) -> T:
+        """A fact that a module works out from this context, computed once."""
+        if key not in self._cache:
+            self._cache[key] = work()
+        found: T = self._cache[key]
+        return found
+
+    def scope_after(self, n: int) -> Scope:
+        """The inputs' defaults, and the binds of the steps up to `n` as the recording gives them."""
+        for step in self.skill.steps[len(self._scopes) - 1 : n]:
+            known = step.binds and step.n in self.positions
+            self._scopes.append(with_binds(step, self.results[step.n], self._scopes[-1]) if known else self._scopes[-1])
+        return self._scopes[n]
 
     def hole(self, name: str, *, typed: bool = False) -> str:
         """A hole in the skill's spelling. With `typed`, it gives a JSON value and not text."""
@@ -95,6 +115,9 @@ class Context:
 
     def hints(self, origin: int, n: int) -> Hints:
         """What was said around the choice that step `n` made from the result at position `origin`."""
+        return self.cached(("hints", origin, n), lambda: self._hints(origin, n))
+
+    def _hints(self, origin: int, n: int) -> Hints:
         calls, used = self.evidence.recorded, self.positions[n][0]
         asked = self.words(self.evidence.prompts[calls[origin].task], self.prompt(n), calls[origin].call.said)
         between = sorted({origin + 1, max(origin + 1, used - 1), used} - {len(calls)})
@@ -111,7 +134,10 @@ class Context:
         days = {self._scope.text(hole): hole for hole in holes.values()}
         today = self._scope.text(holes["today"]) if "today" in holes else ""
         searched = frozenset(value for value in gave.args.values() if isinstance(value, str) and asked.names(value))
-        return Hints(asked, said, tool, paging, days, searched, today)
+        spans = [self.hole(span) for span in spoken_spans(asked)] if self._recorded_at else []
+        cutoffs = {hole: self._scope.text(hole) for hole in spans}
+        bounded = bool(re.search(r"\d{4}-\d\d-\d\d|[<>]|\"(?:min|max)_", dump_json(gave.args)))
+        return Hints(asked, said, tool, paging, days, searched, today, cutoffs, bounded)
 
     def table(self, items: list[Json]) -> Table:
         return self._tables.setdefault(id(items), Table(items))

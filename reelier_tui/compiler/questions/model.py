@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from reelier_tui.base.values import Json
+from reelier_tui.base.values import Json, Location
 from reelier_tui.compiler.analysis.literals import Use
 from reelier_tui.skill.model import Step
 
@@ -17,6 +17,10 @@ class QuestionKind(StrEnum):
     INPUT = "input"
     EACH = "each"
     LIST = "list"
+    PAGES = "pages"
+    WHEN = "when"
+    OUTPUT = "output"
+    BIND = "bind"
     UNTIL = "until"
     PROSE = "prose"
     SECRET = "secret"
@@ -38,6 +42,12 @@ class AnswerKind(StrEnum):
     REQUIRED = "required"
     EACH = "each"
     LIST = "list"
+    PAGES = "pages"
+    ASSERT = "assert"
+    OUTPUT = "output"
+    WHEN = "when"
+    TEMPLATE = "template"
+    """A text with holes for the values that it reports."""
     UNTIL = "until"
     NEEDS = "needs"
     EFFECT = "effect"
@@ -48,17 +58,20 @@ class AnswerKind(StrEnum):
 
 
 ACCEPT_STAGES = {
-    AnswerKind.EACH: 0,
-    AnswerKind.BIND: 1,
-    AnswerKind.DATE: 1,
-    AnswerKind.INPUT: 1,
-    AnswerKind.LIST: 1,
-    AnswerKind.UNTIL: 1,
-    AnswerKind.NEEDS: 2,
+    AnswerKind.PAGES: 0,
+    AnswerKind.EACH: 1,
+    AnswerKind.BIND: 2,
+    AnswerKind.DATE: 2,
+    AnswerKind.INPUT: 2,
+    AnswerKind.LIST: 2,
+    AnswerKind.UNTIL: 2,
+    AnswerKind.NEEDS: 3,
+    AnswerKind.ASSERT: 3,
+    AnswerKind.OUTPUT: 3,
 }
 """The kinds of answer that "accept all" may take, lowest stage first.
 
-Loops come first because they drop steps, and `needs` last because a bind can make it needless.
+Pages and loops come first because they drop steps, and `needs` last because a bind can make it needless.
 """
 
 
@@ -78,6 +91,27 @@ class Bullet(NamedTuple):
     step: int
     key: str
     value: str
+
+
+class Argument(NamedTuple):
+    """A value that an answer puts at a place in a step's arguments. The empty location is all of them."""
+
+    step: int
+    location: Location
+    value: Json
+
+
+class Undecided(NamedTuple):
+    """What an `open` bullet of a write names: an argument's path, or `(when)`."""
+
+    step: int
+    subject: str
+
+
+class NewOutput(NamedTuple):
+    name: str
+    """A bind's name, or `name = path`."""
+    fields: tuple[str, ...] = ()
 
 
 class NewInput(NamedTuple):
@@ -101,8 +135,12 @@ class Answer:
     zone: str = ""
     loop_over: str = ""
     """For an `each` answer, the name of the list."""
-    dismisses: int = 0
-    """The line of a note or an `open` bullet to remove."""
+    arguments: tuple[Argument, ...] = ()
+    outputs: tuple[NewOutput, ...] = ()
+    removes: tuple[int, ...] = ()
+    """The lines of the bullets, outputs and notes to take out."""
+    rewrites: tuple[tuple[int, str], ...] = ()
+    """The lines of the bullets and outputs to change, each with its new value."""
 
 
 @dataclass(frozen=True)
@@ -116,12 +154,21 @@ class Question:
     answers: tuple[Answer, ...] = ()
     certain: bool = False
     """Whether the first answer is so sure that the compiler applies it without asking."""
+    needs_person: bool = False
+    """Whether the recording does not show the first answer to be right, so that "accept all" leaves it."""
+    interim: Answer | None = None
+    """What "accept all" does in place of answering: an edit that works while an assumption holds, and asserts it."""
+    blocks: tuple[Undecided, ...] = ()
+    """The `open` bullets that stand for it. Those of steps that only read are never written."""
+    other_steps: tuple[int, ...] = ()
+    """The further steps that a question about a whole tool covers."""
 
     @property
     def suggestion(self) -> Answer | None:
         """The answer that "accept all" takes: it gives back the recorded value and has no rival."""
         first, *others = self.answers
-        return first if first.kind in ACCEPT_STAGES and all(other.rank > first.rank for other in others) else None
+        is_clear = first.kind in ACCEPT_STAGES and all(other.rank > first.rank for other in others)
+        return first if is_clear and not self.needs_person else self.interim
 
 
 LAST = 99

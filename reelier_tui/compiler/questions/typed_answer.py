@@ -62,8 +62,8 @@ def typed_answer(skill: Skill, evidence: Evidence | None, question: Question, te
         default = parse_json(default)
     label = text + "".join(f", with a new input {name}" for name in new)
     inputs = tuple(NewInput(name, default) for name in new)
-    settled = question.answers[-1].dismisses
-    return Answer(label, AnswerKind.TYPED, 0, fills, bullets=bullets, inputs=inputs, dismisses=settled)
+    settled = question.answers[-1].removes
+    return Answer(label, AnswerKind.TYPED, 0, fills, bullets=bullets, inputs=inputs, removes=settled)
 
 
 def completions(skill: Skill, question: Question, text: str) -> list[str]:

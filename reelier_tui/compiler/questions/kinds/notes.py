@@ -14,6 +14,6 @@ def questions(context: Context, claims: Claims) -> Iterator[Question]:
     for note in context.skill.notes:
         about = re.match(r"(?i)\W*step (\d{1,6})\b", note.value)
         n = int(about[1]) if about and 0 < int(about[1]) <= len(context.skill.steps) else 1
-        dismiss = Answer("Dismiss the note", AnswerKind.KEEP, LAST, dismisses=note.line)
+        dismiss = Answer("Dismiss the note", AnswerKind.KEEP, LAST, removes=(note.line,))
         text = one_line(Redactor().text(note.value), 600)
         yield Question(f"note/{text[:200]}", n, QuestionKind.NOTE, text, answers=(dismiss,))

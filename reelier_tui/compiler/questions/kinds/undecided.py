@@ -1,4 +1,4 @@
-"""Asks about each `open` bullet. An answer removes that bullet, and no other."""
+"""Asks about each `open` bullet that no other question stands behind. An answer removes that bullet, and no other."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,16 @@ from reelier_tui.compiler.analysis.literals import Use, key_of
 from reelier_tui.compiler.analysis.naming import names_for, subject
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
-from reelier_tui.compiler.questions.model import LAST, Answer, AnswerKind, Bullet, NewInput, Question, QuestionKind
+from reelier_tui.compiler.questions.model import (
+    LAST,
+    Answer,
+    AnswerKind,
+    Bullet,
+    NewInput,
+    Question,
+    QuestionKind,
+    Undecided,
+)
 from reelier_tui.skill.model import Element, Step
 from reelier_tui.skill.paths import argument_path
 
@@ -16,6 +25,8 @@ from reelier_tui.skill.paths import argument_path
 def questions(context: Context, claims: Claims) -> Iterator[Question]:
     for step in context.skill.steps:
         for bullet in (bullet for bullet in step.section.bullets if bullet.key == "open"):
+            if claims.has_block(Undecided(step.n, bullet.value)):
+                continue
             places = (at[:end] for at, _ in leaves(step.args) for end in range(1, len(at) + 1))
             location = next((at for at in places if argument_path(at) == bullet.value), None)
             if location:
@@ -33,15 +44,15 @@ def _about_argument(context: Context, claims: Claims, step: Step, bullet: Elemen
         1,
         (context.hole(name, typed=not isinstance(value, str)),),
         inputs=(NewInput(name, MISSING),),
-        dismisses=bullet.line,
+        removes=(bullet.line,),
     )
-    keep = Answer("Send it as it is written", AnswerKind.KEEP, LAST, marks=(path,), dismisses=bullet.line)
+    keep = Answer("Send it as it is written", AnswerKind.KEEP, LAST, marks=(path,), removes=(bullet.line,))
     use = Use(step.n, location, 0, len(as_text(value)))
     return _question(step, bullet, f"what it sends as {path}", (required, keep), (use,))
 
 
 def _about_step(context: Context, claims: Claims, step: Step, bullet: Element) -> Question:
-    keep = Answer("Send it as it is written", AnswerKind.KEEP, LAST, dismisses=bullet.line)
+    keep = Answer("Send it as it is written", AnswerKind.KEEP, LAST, removes=(bullet.line,))
     if bullet.value != "(when)":
         return _question(step, bullet, bullet.value, (keep,))
     name = claims.claim_name(("open", step.n, "when"), ["send"])
@@ -51,7 +62,7 @@ def _about_step(context: Context, claims: Claims, step: Step, bullet: Element) -
         1,
         bullets=(Bullet(step.n, "when", f'{name} == "yes"'),),
         inputs=(NewInput(name, MISSING),),
-        dismisses=bullet.line,
+        removes=(bullet.line,),
     )
     return _question(step, bullet, "when it is sent", (asked, keep))
 
