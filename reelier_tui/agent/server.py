@@ -22,6 +22,8 @@ from reelier_tui.workspace import comparing, confined
 from reelier_tui.workspace.compiling import SkillExists
 from reelier_tui.workspace.library import SkillFile, best_matches
 from reelier_tui.workspace.outputs import outputs_of
+from reelier_tui.workspace.picks import take_picks
+from reelier_tui.workspace.review import Review, text_changes
 from reelier_tui.workspace.running import Runner, check_variables, finish
 from reelier_tui.workspace.sessions import session_summary
 from reelier_tui.workspace.summaries import compiled_summary, skill_summary
@@ -30,7 +32,8 @@ MAX_OUTPUT = 100_000
 
 _INSTRUCTIONS = (
     "Before doing a recurring task by hand, look for a skill with reelier_find and replay it. Report only what the "
-    "receipt shows. Pass open questions on to the user word for word. On a failure, say so and do the task by hand."
+    "receipt shows. Pass open questions and their answers on to the user word for word, and their choice to "
+    "reelier_resolve. On a failure, say so and do the task by hand."
 )
 _LOCAL_READ = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
@@ -61,6 +64,18 @@ def build_server(runner: Runner, writes: Writes) -> MCPServer:
         with _as_tool_errors():
             file, compiled = confined.compile_skill(project, path, name, task, accept=accept)
             return _sendable(compiled_summary(file, compiled.left_out, compiled.notes))
+
+    @server.tool(annotations=ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False))
+    async def reelier_resolve(skill: str, question: int, answer: int) -> dict[str, Any]:
+        """Take the answer that the user chose to one of a skill's open questions. Never choose for them.
+
+        Both count from 1, in the lists as they were last given. The questions that are left come back, numbered anew.
+        """
+        with _as_tool_errors():
+            async with one_at_a_time:
+                review = Review(file := confined.skill(project, skill))
+                await take_picks(review, [(question, answer)], lambda steps: runner.annotations(file, steps))
+            return _sendable(skill_summary(review.file) | {"diff": text_changes(file.skill, review.skill)})
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=not writes, destructive_hint=False, open_world_hint=True))
     async def reelier_replay(

@@ -175,3 +175,11 @@ def _flat(text: str) -> str:
 
 def _styled(part: Part) -> tuple[str, str]:
     return (part, "") if isinstance(part, str) else part
+
+
+def print_numbered(out: Printer, questions: list[Json], indent: str) -> None:
+    """Questions and their answers, with the numbers that `resolve --pick` takes."""
+    for q, question in enumerate(questions, 1):
+        out.line(indent, (f"{q}. ", "bold"), one_line(question["text"], 500))
+        for a, answer in enumerate(question["answers"], 1):
+            out.line(indent, (f"   {q}={a}  ", "dim"), one_line(answer["text"], 500))

@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.text import one_line, plural
+from reelier_tui.base.text import plural
 from reelier_tui.base.values import Json
 from reelier_tui.cli.flags import combine, server_options, trust_option
-from reelier_tui.cli.printing import Printer, command_for, error_text, indented, print_error
+from reelier_tui.cli.printing import Printer, command_for, error_text, indented, print_error, print_numbered
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.review import Review
 
@@ -60,6 +60,7 @@ def print_questions(out: Printer, file: SkillFile, questions: list[Json]) -> Non
         out.line("No open questions. Replay it with: ", (command_for("run", file), "bold"))
         return
     out.line((plural(len(questions), "open question"), "bold yellow"))
-    for question in questions:
-        out.line("  ", one_line(question["text"], 500))
-    out.line("To answer in the workbench: ", (command_for("resolve", file), "bold"))
+    print_numbered(out, questions, "  ")
+    resolve = command_for("resolve", file)
+    out.line("To answer in the workbench: ", (resolve, "bold"))
+    out.line("To take answer A of question Q: ", (f"{resolve} --pick Q=A", "bold"))

@@ -35,8 +35,7 @@ def compile_skill(project: Project, path: str, name: str, task: int | None, *, a
     if file and accept:
         review = Review(file)
         accepted = accept_all(review.skill, review.evidence, angled=review.angled)
-        # Given with its evidence, an edit counts as a new recording, to which no grant carries over.
-        review.save(accepted, "accept all", evidence=review.evidence)
+        review.save(accepted, "accept all", carry=False)
         file = review.file
     return Written(file, compiled)
 

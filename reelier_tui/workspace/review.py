@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from difflib import unified_diff
-from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import read_text, write_atomic
@@ -15,7 +14,6 @@ from reelier_tui.compiler.questions.model import Answer, Question
 from reelier_tui.compiler.questions.typed_answer import completions, typed_answer
 from reelier_tui.compiler.update.checks import repair_check
 from reelier_tui.compiler.update.result_tree import Node, assert_node, bind_node, bound_as, output_node, suggested_name
-from reelier_tui.drift.baseline import Baseline
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.checks import Checked
 from reelier_tui.skill.clock import read_time
@@ -28,16 +26,7 @@ from reelier_tui.workspace.comparing import latest_results
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.settings import load_settings
 from reelier_tui.workspace.sidecars import baseline_path, load_baseline, load_evidence, save_baseline, save_evidence
-
-
-class Edit(NamedTuple):
-    """One step of undo or redo: what to restore, and the label of the edit."""
-
-    label: str
-    skill: Skill
-    evidence: Evidence | None
-    baseline: Baseline | None = None
-    """Set only for an update from a new recording, the one edit that replaces the baseline."""
+from reelier_tui.workspace.undo_log import Edit, forget_edit, last_edit, log_edit
 
 
 class Review:
@@ -197,21 +186,39 @@ class Review:
             draft.remove(bullet)
         self.save(draft.done(), f"step {n} waits {wait}" if wait else f"step {n} does not wait")
 
-    def save(self, edited: Skill, label: str, *, evidence: Evidence | None = None, vouched: bool = False) -> None:
-        """Write an edit as one step of undo. `vouched` marks a person's own answer: the grants it needs are given."""
+    def save(
+        self, edited: Skill, label: str, *, evidence: Evidence | None = None, vouched: bool = False, carry: bool = True
+    ) -> None:
+        """Write an edit as one step of undo. `vouched` marks a person's own answer: the grants it needs are given.
+
+        With `carry` the steps keep their grants, except in an update, which comes with its new `evidence`.
+        """
         if edited.text == self.skill.text and evidence is None:
             return
-        before = Edit(label, self.skill, self.evidence, load_baseline(self.file) if evidence else None)
-        self._write(edited, evidence or self.evidence, vouched=vouched, carry=evidence is None)
+        is_update = evidence is not None
+        before = Edit(label, self.skill, self.evidence, load_baseline(self.file) if is_update else None, is_update)
+        self._write(edited, evidence or self.evidence, vouched=vouched, carry=carry and not is_update)
         self._done.append(before)
         self._undone.clear()
+        log_edit(self.file, before)
 
     def undo(self) -> str | None:
-        """Undo the last edit and return its label, or None if there is none."""
-        return self._travel(self._done, self._undone)
+        """Undo the last edit made here and return its label, or None if there is none."""
+        undone = self.skill
+        if label := self._travel(self._done, self._undone):
+            forget_edit(self.file, undone)
+        return label
+
+    def undo_logged(self) -> str:
+        """Undo the last edit, whichever process made it, and return its label. Raises ReelierError if it cannot."""
+        self._done = [edit := last_edit(self.file, self.evidence)]
+        self.undo()
+        return edit.label
 
     def redo(self) -> str | None:
-        return self._travel(self._undone, self._done)
+        if label := self._travel(self._undone, self._done):
+            log_edit(self.file, self._done[-1])
+        return label
 
     def follow(self, file: SkillFile) -> None:
         """Adopt a change that was saved outside. It becomes one step of undo, so that undo never drops it silently."""
@@ -223,8 +230,8 @@ class Review:
     def _travel(self, source: list[Edit], target: list[Edit]) -> str | None:
         if not source:
             return None
-        label, skill, evidence, baseline = source[-1]
-        here = Edit(label, self.skill, self.evidence, load_baseline(self.file) if baseline else None)
+        label, skill, evidence, baseline, is_update = source[-1]
+        here = Edit(label, self.skill, self.evidence, load_baseline(self.file) if baseline else None, is_update)
         self._write(skill, evidence, vouched=False, carry=False)
         if baseline:
             save_baseline(self.file, baseline)

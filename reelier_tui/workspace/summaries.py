@@ -57,7 +57,8 @@ def skill_summary(file: SkillFile) -> dict[str, Json]:
 
 
 def question_summary(question: "Question") -> dict[str, Json]:
-    return {"step": question.step, "kind": question.kind, "text": question.text}
+    answers = [{"kind": answer.kind, "text": answer.label} for answer in question.answers]
+    return {"step": question.step, "kind": question.kind, "text": question.text, "answers": answers}
 
 
 def compiled_summary(file: SkillFile | None, left_out: "Iterable[LeftOut]", notes: Iterable[str]) -> dict[str, Json]:

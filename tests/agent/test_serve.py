@@ -83,7 +83,7 @@ async def test_it_writes_only_if_started_so_and_its_annotations_say_which(world,
         await client.call_tool("reelier_replay", {"skill": "job", "allow_writes": True, "trust": True})
     assert world.called == called
     reads = {name: hint.read_only_hint for name, hint in hints.items()}
-    assert reads == {"find": True, "scan": True, "diff": True, "compile": False, "replay": not flags}
+    assert reads == {"find": True, "scan": True, "diff": True, "compile": False, "resolve": False, "replay": not flags}
     assert [name for name, hint in hints.items() if hint.open_world_hint] == ["replay"]
     assert not any(hint.destructive_hint for hint in hints.values())
 
@@ -184,3 +184,14 @@ async def test_an_undecided_write_is_refused_before_step_1(world):
     async with sdk_client("serve", "--allow-writes") as client:
         assert "text" in await refusal(client, "replay", skill="job")
     assert world.calls == []
+
+
+async def test_an_agent_passes_on_its_users_pick(world):
+    path = world.transcript(("get_echo", {"since": "2026-03-04"}, {"total": 3}))
+    async with sdk_client("serve") as client:
+        (question,) = (await answer(client, "compile", path=str(path), name="job"))["questions"]
+        assert question["answers"][0]["kind"] == "date"
+        assert "no answer 99" in await refusal(client, "resolve", skill="job", question=1, answer=99)
+        resolved = await answer(client, "resolve", skill="job", question=1, answer=1)
+        assert resolved["questions"] == []
+        assert '+- action: get_echo {"since": "{{today-7d}}"}' in resolved["diff"]

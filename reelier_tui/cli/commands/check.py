@@ -7,7 +7,7 @@ import click
 
 from reelier_tui.base.text import one_line, plural
 from reelier_tui.cli.flags import complete_skill
-from reelier_tui.cli.printing import NO_SKILLS_YET, Printer, indented, json_option
+from reelier_tui.cli.printing import NO_SKILLS_YET, Printer, indented, json_option, print_numbered
 from reelier_tui.workspace.library import all_skills, find_skills
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.summaries import skill_summary
@@ -34,6 +34,5 @@ def command(skills: Sequence[str], as_json: bool) -> int:
         out.line(state, one_line(skill["path"], 1000), (f"  {counted}", "dim"))
         for warning in skill["warnings"]:
             out.line("    ", ("warning: ", "yellow"), one_line(warning, 1500))
-        for question in skill["questions"]:
-            out.line("    ", one_line(question["text"], 500))
+        print_numbered(out, skill["questions"], "    ")
     return 2 if any(skill["errors"] for skill in checked) else 0
