@@ -17,6 +17,7 @@ from reelier_tui.receipts.record import Fault, Outcome, RunRecord, Status
 from reelier_tui.skill.checks import Checked
 from reelier_tui.skill.identity import StepKey, match_keys, step_keys
 from reelier_tui.skill.result import Result
+from reelier_tui.skill.step_calls import Lists
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.sidecars import (
     RECORDING,
@@ -238,16 +239,22 @@ def ignore(file: SkillFile, n: int, path: str, *, on: bool = True) -> None:
     save_baseline(file, baseline.ignoring(file.skill, n, path, on))
 
 
-def latest_results(file: SkillFile) -> dict[int, Result]:
+def latest_results(file: SkillFile) -> dict[int, Lists]:
     """The results of the latest whole run that has any, and of the partial runs since, by today's step numbers."""
-    latest: dict[int, Result] = {}
+    latest: dict[int, Lists] = {}
     for record in islice(file.history.newest_first(), 10):
-        seen = {n: one.results for n, one in _observed(file, record).items() if one.results}
-        # The last page is often empty.
-        latest = {n: results[0 if file.skill.step(n).pages else -1] for n, results in seen.items()} | latest
+        seen = {n: _by_item(one) for n, one in _observed(file, record).items() if one.results}
+        latest = seen | latest
         if seen and not record.partial:
             break
     return latest
+
+
+def _by_item(observed: Observed) -> Lists:
+    items: dict[str, list[Result]] = {}
+    for index, result in enumerate(observed.results):
+        items.setdefault(observed.label(index).partition("page")[0], []).append(result)
+    return list(items.values())
 
 
 def _latest_whole_run(file: SkillFile) -> tuple[RunRecord, list[str]]:

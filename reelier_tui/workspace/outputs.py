@@ -32,10 +32,7 @@ def outputs_of(skill: Skill, bodies: Bodies) -> dict[str, Json]:
     """By name, with only the chosen fields. A skill that declares none gives its last result."""
     if skill.outputs:
         kept = [output for output in skill.outputs if output.name in bodies.outputs]
-        return {
-            output.name: _with_fields(value := bodies.outputs[output.name], _columns(skill, output, value))
-            for output in kept
-        }
+        return {output.name: with_columns(skill, output, bodies.outputs[output.name]) for output in kept}
     last = next((n for n, step in reversed(list(bodies.steps.items())) if step.result), None)
     if last is None:
         return {}
@@ -44,6 +41,11 @@ def outputs_of(skill: Skill, bodies: Bodies) -> dict[str, Json]:
         return {LAST_RESULT: _whole_result(calls[-1], step[0].binds if step else ())}
     by_item = (({"item": call[0].item}, _whole_result(call, step[0].binds)) for call in calls)
     return {LAST_RESULT: flat_table(LAST_RESULT, by_item)}
+
+
+def with_columns(skill: Skill, output: Output, value: Json) -> Json:
+    """An output's value, with only the fields that it shows."""
+    return _with_fields(value, _columns(skill, output, value))
 
 
 def tables(outputs: Mapping[str, Json], skill: Skill) -> list[Table]:

@@ -8,7 +8,7 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import read_text, write_atomic
 from reelier_tui.base.values import Json, Location
 from reelier_tui.compiler.analysis.evidence import Evidence
-from reelier_tui.compiler.questions.answers import accept_all, apply_answer, gives, settle_effects
+from reelier_tui.compiler.questions.answers import accept_all, apply_answer, settle_effects
 from reelier_tui.compiler.questions.collect import about_argument, open_questions
 from reelier_tui.compiler.questions.model import Answer, Question
 from reelier_tui.compiler.questions.typed_answer import completions, typed_answer
@@ -24,6 +24,7 @@ from reelier_tui.skill.parse import MAX_BYTES
 from reelier_tui.skill.result import Result
 from reelier_tui.workspace.comparing import latest_results
 from reelier_tui.workspace.library import SkillFile
+from reelier_tui.workspace.previews import Previews
 from reelier_tui.workspace.settings import load_settings
 from reelier_tui.workspace.sidecars import baseline_path, load_baseline, load_evidence, save_baseline, save_evidence
 from reelier_tui.workspace.undo_log import Edit, forget_edit, last_edit, log_edit
@@ -65,13 +66,14 @@ class Review:
         return {n: call.result for n, call in calls.items()}
 
     def latest_results(self) -> dict[int, Result]:
-        return latest_results(self.file)
+        # The last page is often empty.
+        return {n: lists[0 if self.skill.step(n).pages else -1][0] for n, lists in latest_results(self.file).items()}
 
-    def gives(self, question: Question, answer: Answer, results: Mapping[int, Result], as_of: str | None) -> str:
-        """The value that an answer would give now, or at the time `as_of`, from these results."""
+    def previews(self, as_of: str | None) -> Previews:
+        """What answers would do, on the recording and on the latest run, now or at the time `as_of`."""
         as_of = as_of or self.file.project.clock()
         now = read_time(as_of, self.skill.zone) if as_of else datetime.now(UTC)
-        return gives(self.skill, question, answer, now=now, results=results)
+        return Previews(self.file, self.evidence, now)
 
     def answer(self, question: Question, answer: Answer, *, everywhere: bool = True) -> None:
         self.save(self.with_answer(question, answer, everywhere=everywhere), answer.label, vouched=True)

@@ -93,3 +93,11 @@ async def test_an_opened_fold_stays_open_when_the_files_are_read_again(world, ra
         ui.app.view.skills_changed({path})
         await ui.until(lambda: not ui.app.workers)
         assert any('"k15"' in (row.left or "") for row in ui.app.view.sides.items)
+
+
+async def test_a_partial_run_that_was_passed_over_is_noted(world, ran):
+    path = await ran(BEFORE, BEFORE)
+    await asyncio.to_thread(world.spawn("run", "job", "--up-to", "1").communicate)
+    async with workbench(world.project, skill=path) as ui:
+        await ui.press("4")
+        await ui.sees("SAME", "note: ", "partial")

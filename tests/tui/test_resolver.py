@@ -24,6 +24,7 @@ async def test_questions_are_answered_in_turn_and_undo_restores_the_bytes(world,
     before = skill.read_bytes()
     async with workbench(world.project, skill=skill) as ui:
         await ui.sees("Question 1 of 2", 'whose name is "Platform"', "now team_2d172c", "From step 1", "+ bind")
+        await ui.sees("On the recording", "step 2, team  team_2d172c")
         await ui.press("enter")
         await ui.sees("Question 1 of 1", "{{today-7d}}", "1 other use")
         await ui.press("enter")

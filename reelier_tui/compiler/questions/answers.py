@@ -2,12 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
-from datetime import datetime
 
-from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.text import one_line, plural
-from reelier_tui.base.values import MISSING, Json, as_text, brief, value_at
+from reelier_tui.base.values import Json, as_text, value_at
 from reelier_tui.compiler.analysis.evidence import Evidence
 from reelier_tui.compiler.analysis.quoting import placed
 from reelier_tui.compiler.analysis.spelling import Spelling
@@ -17,14 +13,10 @@ from reelier_tui.compiler.questions.context import Context, has_unknown_effect
 from reelier_tui.compiler.questions.model import ACCEPT_STAGES, Answer, AnswerKind, Question, QuestionKind, declining
 from reelier_tui.compiler.questions.selector_inputs import select_by_inputs
 from reelier_tui.safety.effects import judge
-from reelier_tui.safety.secrets import MASK, Redactor
-from reelier_tui.skill.checks import read_bind
-from reelier_tui.skill.clock import Clock, zone_named
 from reelier_tui.skill.edit import Draft
-from reelier_tui.skill.holes import Scope, find_holes
+from reelier_tui.skill.holes import find_holes
 from reelier_tui.skill.model import Effect, Skill
 from reelier_tui.skill.paths import quoted
-from reelier_tui.skill.result import Result
 
 _ROUNDS = 12
 """How often "accept all" asks again. One loop can lead to the next, and a bind can reveal a `needs`."""
@@ -37,8 +29,13 @@ def apply_answer(
 
     `question` must have been asked of this very text. A probe edits nothing: see `settle_effects`.
     """
-    edited = _edited(skill, [(question, answer)], everywhere=everywhere or answer.kind is AnswerKind.EACH)
+    edited = bare_edit(skill, question, answer, everywhere=everywhere)
     return _with_open_bullets(edited, evidence and evidence.rekeyed(skill)) if _may_block(skill, question) else edited
+
+
+def bare_edit(skill: Skill, question: Question, answer: Answer, *, everywhere: bool = True) -> Skill:
+    """The answer's own edit, without the `open` bullets that it may call for. It is for previews, and not to save."""
+    return _edited(skill, [(question, answer)], everywhere=everywhere or answer.kind is AnswerKind.EACH)
 
 
 def accept_all(skill: Skill, evidence: Evidence | None, *, angled: bool = False) -> Skill:
@@ -98,41 +95,6 @@ def settle_effects(skill: Skill, annotations: Mapping[int, Mapping[str, Json]]) 
             elif not judgement.unknown:
                 draft.add(*declining(step.n, QuestionKind.EFFECT))
     return draft.done()
-
-
-def gives(skill: Skill, question: Question, answer: Answer, *, now: datetime, results: Mapping[int, Result]) -> str:
-    """A preview of the value that the answer would fill in today, or why it has none. Empty if it fills nothing."""
-    if not answer.fills:
-        return ""
-    defaults = {name: given.default for name, given in skill.inputs.items()} | dict(answer.inputs)
-    values = {name: value for name, value in defaults.items() if value is not MISSING}
-    holes = find_holes(answer.fills[0])
-    if any(hole.name == "last_success" for hole in holes):
-        return "the start of the last passing run"
-    if any(hole.name in defaults and hole.name not in values for hole in holes):
-        return "asked for at each run"
-    clock = Clock(now, zone_named(answer.zone) if answer.zone else skill.zone)
-    scope = Scope(clock, values, {hole.env: MASK for hole in holes if hole.env})
-    wanted = {hole.name for hole in holes}
-    binds = [(step.n, bind) for step in skill.steps[: question.step - 1] for bind in step.binds]
-    binds += [(n, read_bind(text)) for n, key, text in answer.bullets if key == "bind"]
-    if answer.loop_over:
-        wanted.add(answer.loop_over)
-    for n, bind in binds:
-        if bind.name in wanted and n not in results:
-            return f"not known until step {n} has run"
-        try:
-            if n in results and (bind.name in wanted or not find_holes(bind.text)):
-                values[bind.name] = bind.value(results[n], scope)
-        except ReelierError as error:
-            if bind.name in wanted:
-                return one_line(f"nothing: {error.message}")
-    if answer.loop_over:
-        items = values[answer.loop_over]
-        return f"{plural(len(items), 'call')}: {brief(items)}" if isinstance(items, list) else brief(items)
-    with suppress(ReelierError):
-        return one_line(Redactor().text(as_text(scope.fill(answer.fills[0]))))
-    return "not known until the skill runs"
 
 
 def _edited(skill: Skill, chosen: Iterable[tuple[Question, Answer]], *, everywhere: bool = True) -> Skill:

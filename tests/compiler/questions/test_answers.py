@@ -1,17 +1,16 @@
 import subprocess
 import sys
-from datetime import timedelta
 
 import pytest
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.compiler.questions.answers import accept_all, apply_answer, gives, settle_effects
+from reelier_tui.compiler.questions.answers import accept_all, apply_answer, settle_effects
 from reelier_tui.compiler.questions.collect import about_argument, open_questions
 from reelier_tui.compiler.questions.typed_answer import completions, typed_answer
 from reelier_tui.skill.edit import Draft
 from reelier_tui.skill.model import Effect
 from reelier_tui.skill.parse import parse_skill
-from tests.compiler.recordings import FRIDAY, accepted, binds, call, compiled, hand_written, questions, result, sent
+from tests.compiler.recordings import accepted, binds, call, compiled, hand_written, questions, sent
 from tests.support.world import skill_text, step, write
 
 RECORDED = "recorded: 2026-03-13T09:00:00Z\n"
@@ -58,19 +57,6 @@ def test_questions_outlive_a_retitle_and_a_drop(triage):
     draft.retitle(1, "Teams")
     [question] = open_questions(draft.done(), evidence)
     assert (question.step, question.origins[0].step) == (2, 1)
-
-
-def test_what_an_answer_gives_today(triage):
-    skill, evidence = triage
-    team, after, _ = open_questions(skill, evidence)
-
-    def today(question, results):
-        return gives(skill, question, question.answers[0], now=FRIDAY + timedelta(days=1), results=results)
-
-    assert today(after, {}) == "2026-03-07"
-    assert today(team, {1: result({"teams": [{"id": 9, "name": "Platform"}]})}) == "9"
-    assert today(team, {1: result({"teams": []})}) == "nothing: nothing at that path"
-    assert today(team, {}) == "not known until step 1 has run"
 
 
 def test_new_holes_follow_the_files_spelling():

@@ -143,7 +143,8 @@ class DiffView(View):
         fits = len(why + counts) + 12 < self.app.size.width
         if entry and entry.verdict is Verdict.NOT_COMPARED and not told:
             counts += f". Step {entry.n} is not: {one_line(entry.why, 200)}."
-        self.banner.show([[verdict, why, (f" {counts}" if fits or not told else "", "dim")]])
+        notes: list[Line] = [[("note: ", "warn"), one_line(Redactor().text(note), 400)] for note in report.notes]
+        self.banner.show([[verdict, why, (f" {counts}" if fits or not told else "", "dim")], *notes])
         self.show_labels()
         source = (entry, report.baseline, report.file.skill.text)
         if keep_place and source == self._drawn_from:

@@ -1,18 +1,18 @@
-"""One open question: its ranked answers, what each gives today, the edit it makes, and where the value came from."""
+"""One open question: its ranked answers, the edit that each makes, what that comes to, and the value's origins."""
 
-from collections.abc import Callable, Mapping
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line, plural
 from reelier_tui.compiler.questions.model import Answer, AnswerKind, Question
 from reelier_tui.skill.paths import argument_path
-from reelier_tui.skill.result import Result
 from reelier_tui.tui.formatting.edits import edit_lines
 from reelier_tui.tui.formatting.holes import with_holes
 from reelier_tui.tui.formatting.results import heading
 from reelier_tui.tui.widgets.lines import Line, cells, marked, plain, spread, wrap
 from reelier_tui.tui.widgets.rows import Rows
+from reelier_tui.workspace.previews import Previews
 from reelier_tui.workspace.review import Review
 
 _MOST_USES = 30
@@ -27,7 +27,7 @@ class QuestionPane(Rows[Answer | Line]):
         self.everywhere = True
         self._as_of = as_of
         self._review: Review | None = None
-        self._results: Callable[[], Mapping[int, Result]] = dict
+        self._previews: Previews | None = None
         self._gives: dict[int, str] = {}
 
     @property
@@ -37,21 +37,23 @@ class QuestionPane(Rows[Answer | Line]):
     def pose(self, review: Review, question: Question | None) -> None:
         again = question is not None and question == self.question
         self._review, self.question = review, question
-        self._results = cache(lambda: {**review.recorded_results(), **review.latest_results()})
         if question:
-            self._gives = {id(answer): self.gives(answer) for answer in question.answers}
+            self._previews, self._gives = review.previews(self._as_of()), {}
             self.everywhere = self.everywhere or not again
             number = next((n for n, other in enumerate(review.questions, 1) if other.id == question.id), None)
             self.titled(f"Question {number} of {len(review.questions)}" if number else "Make a variable")
             self.refill(self.index if again else 2)
 
     def gives(self, answer: Answer) -> str:
-        assert self._review and self.question
-        return self._review.gives(self.question, answer, self._results(), self._as_of()) if answer.fills else ""
+        """What an answer gives now, in one line. Raises ReelierError if it would break the skill."""
+        assert self._previews and self.question
+        return self._previews.summary(self.question, answer)
 
     def preview(self, answer: Answer) -> list[Line]:
         """The edit that an answer would make, as a diff. Raises ReelierError if it would break the skill."""
         assert self._review and self.question
+        if answer.kind is AnswerKind.PROBE:
+            return []
         edited = self._review.with_answer(self.question, answer, everywhere=self.everywhere)
         return edit_lines(self._review.skill, edited)
 
@@ -61,7 +63,7 @@ class QuestionPane(Rows[Answer | Line]):
         items: list[Answer | Line] = [[(question.text, "bold")], [], *question.answers, []]
         answer = items[self.index if index is None else index]
         try:
-            edit = self.preview(answer) if isinstance(answer, Answer) and answer.kind is not AnswerKind.PROBE else []
+            edit = [*self.preview(answer), *self._consequences(answer)] if isinstance(answer, Answer) else []
         except ReelierError as error:
             edit = [[(error.message, "bad")]]
         items += [*edit, []] if edit else []
@@ -75,10 +77,23 @@ class QuestionPane(Rows[Answer | Line]):
             items += [[(f"  step {use.step}  ", "dim"), argument_path(use.location)] for use in others[:_MOST_USES]]
         self.show(items, index)
 
+    def _consequences(self, answer: Answer) -> Iterator[Line]:
+        assert self._previews and self.question
+        for title, found in self._previews.consequences(self.question, answer, everywhere=self.everywhere).items():
+            yield from ([], heading(title))
+            for subject, summary, details, failed in found:
+                yield [(f"  {subject}  ", "dim"), (summary, "bad" if failed else "good")]
+                yield from ([f"    {line}"] for line in details)
+
     def _row(self, item: Answer | Line, width: int) -> list[Line]:
         if not isinstance(item, Answer):
             return list(wrap(item, width, 2 if item and item[0][0][:1] in "+- " else 0))
-        gives = self._gives.get(id(item))
+        if id(item) not in self._gives:
+            self._gives[id(item)] = ""
+            # The edit's own preview says why an answer would break the skill.
+            with suppress(ReelierError):
+                self._gives[id(item)] = self.gives(item)
+        gives = self._gives[id(item)]
         lines: list[Line] = [*wrap(with_holes(item.label), width, 2)]
         if not gives:
             return lines
