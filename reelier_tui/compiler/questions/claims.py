@@ -52,6 +52,10 @@ class Claims:
     def has_block(self, block: Undecided) -> bool:
         return block in self._blocks
 
+    def waits_for_a_loop(self, n: int) -> bool:
+        """Whether step `n` would be folded by a question that also keeps it from being sent."""
+        return n in self._steps and any(block.step == n for block in self._blocks)
+
     def has_step(self, n: int) -> bool:
         return n in self._steps
 

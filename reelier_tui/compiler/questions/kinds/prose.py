@@ -1,15 +1,31 @@
-"""Asks about the words that a write posts, which a replay would post again."""
+"""Asks about the texts and the computed numbers that a write sends, which a replay would send again."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from reelier_tui.base.values import MISSING, leaves
-from reelier_tui.compiler.analysis.heuristics import key_words, shown
+from reelier_tui.base.text import one_line
+from reelier_tui.base.values import MISSING, Json, Location, as_text, leaves
+from reelier_tui.compiler.analysis.heuristics import is_id_key, is_option_key, key_words, shown, stems
 from reelier_tui.compiler.analysis.literals import Use, key_of, with_holes_as
 from reelier_tui.compiler.analysis.naming import names_for, subject
+from reelier_tui.compiler.extractors.repeat_paths import Medium
+from reelier_tui.compiler.questions.candidates import dates_in
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context, has_unknown_effect
-from reelier_tui.compiler.questions.model import LAST, Answer, AnswerKind, NewInput, Question, QuestionKind
+from reelier_tui.compiler.questions.facts import number_in
+from reelier_tui.compiler.questions.model import (
+    LAST,
+    Answer,
+    AnswerKind,
+    Bullet,
+    NewInput,
+    Question,
+    QuestionKind,
+    Undecided,
+)
+from reelier_tui.compiler.questions.origins import sources
+from reelier_tui.compiler.questions.text_templates import LONGEST, Template, template_for
 from reelier_tui.safety.words import word_set
 from reelier_tui.skill.holes import find_holes
 from reelier_tui.skill.model import Effect, Skill, Step
@@ -17,43 +33,129 @@ from reelier_tui.skill.paths import argument_path
 
 _PROSE_KEYS = word_set("body text comment message content note description summary observation reply markdown caption")
 _CODE_KEYS = word_set("sql query statement script function code command expression selector element path url jql")
+_ASKS_FOR_WORDS = (
+    r"comment\w*|messag\w+|remind\w*|repl(?:y|ies)|notes?|ping|nudge|ask\w*|tell\w*|say\w*|thank\w*|notify|warn"
+)
+_FEW_WORDS = 15
+_MANY_WORDS = 80
+"""With more words of its own than this, a text is the agent's account of that day, whatever holes it gets."""
+
+
+class _Text(NamedTuple):
+    """An argument that needs a decision."""
+
+    location: Location
+    value: Json
+    template: Template
+    reports: bool
+    """Whether the template has a hole for something that the run reads."""
+
+    @property
+    def path(self) -> str:
+        return argument_path(self.location)
+
+    @property
+    def words(self) -> int:
+        return len(stems(with_holes_as(as_text(self.value), " ", LONGEST))) - len(
+            stems(" ".join(self.template.reported))
+        )
 
 
 def questions(context: Context, claims: Claims) -> Iterator[Question]:
     for step in context.skill.steps:
-        if step.effect is Effect.READ or has_unknown_effect(step):
+        if step.effect is Effect.READ or claims.waits_for_a_loop(step.n):
             continue
-        for location, leaf in leaves(step.args):
-            path = argument_path(location)
-            if not isinstance(leaf, str) or path in step.keep or not _is_prose(key_of(location), leaf):
-                continue
-            if context.words(context.prompt(step.n)).names(leaf) or claims.has_secret(step.n, location):
-                continue
-            if path in step.open or (context.skill.format > 1 and _is_made_anew(context.skill, step, leaf)):
-                continue
-            claims.count_question(step.n, location)
-            name = claims.claim_name(("prose", step.n, location), names_for(key_of(location), subject(step)))
-            label = f"A required input {context.hole(name)}, so that each run brings its own words"
-            answers = (
-                Answer(label, AnswerKind.REQUIRED, 1, (context.hole(name),), inputs=(NewInput(name, MISSING),)),
-                Answer("Send these words every time", AnswerKind.KEEP, LAST, marks=(path,)),
-            )
-            text = f"Step {step.n} writes {shown(leaf)}, and a replay would write the same words again."
-            yield Question(
-                f"{step.title}/{path}",
-                step.n,
-                QuestionKind.PROSE,
-                text,
-                (Use(step.n, location, 0, len(leaf)),),
-                (),
-                answers,
-            )
+        texts = [
+            text for location, leaf in leaves(step.args) if (text := _undecided(context, claims, step, location, leaf))
+        ]
+        if texts and not has_unknown_effect(step):
+            _claim(context, claims, step, texts)
+            yield _question(context, claims, step, texts)
 
 
-def _is_made_anew(skill: Skill, step: Step, text: str) -> bool:
-    """Whether a text reports what the run read: it has a hole for a path, a bind or an item."""
+def _wording_mark(path: str) -> str:
+    """The `keep` bullet for a text's own words. Unlike the bare path, it leaves a date in them to be asked about."""
+    return f"{path} (wording)"
+
+
+def _undecided(context: Context, claims: Claims, step: Step, location: Location, leaf: Json) -> _Text | None:
+    path, is_recorded = argument_path(location), step.n in context.positions
+    kept = {_wording_mark(path), *(argument_path(location[:end]) for end in range(1, len(location) + 1))}
+    if not kept.isdisjoint(step.keep) or claims.has_secret(step.n, location) or has_unknown_effect(step):
+        return None
+    if step.is_http and location[0] != "body":
+        return None
+    if number_in(leaf) is not None:
+        return _computed(context, claims, step, location, leaf) if is_recorded else None
+    if not isinstance(leaf, str) or _is_dictated(context, step, leaf):
+        return None
+    is_prose, reports = _is_prose(key_of(location), leaf), _reports(context.skill, step, leaf)
+    if not is_recorded:
+        is_settled = path in step.open or (context.skill.format > 1 and reports)
+        return _Text(location, leaf, Template(leaf), False) if is_prose and not is_settled else None
+    medium = _medium(step, location, leaf)
+    if medium is None or (path not in step.open and _was_written_by_hand(leaf)):
+        return None
+    if len(leaf) > LONGEST:
+        return _Text(location, leaf, Template(leaf), False)
+    template = template_for(context, claims, step, location, medium)
+    if not template.reported and not template.unexplained:
+        is_for_each = step.each and context.words(context.prompt(step.n)).say(_ASKS_FOR_WORDS)
+        if not is_prose or (is_for_each and _is_same_for_all(context, step)):
+            return None
+    return _Text(location, leaf, template, reports or bool(template.reported))
+
+
+def _computed(context: Context, claims: Claims, step: Step, location: Location, leaf: Json) -> _Text | None:
+    """A number that is a count or a sum, or that is too small for the question about origins to trust."""
+    key = key_of(location)
+    if is_id_key(key) or (is_option_key(key) and key_words(key)[-1] not in ("count", "size", "max", "min")):
+        return None
+    for literal in (one for one in context.literals(step) if one.location == location and one.whole):
+        if not claims.is_open(step, literal) or sources(context, step, literal):
+            return None
+    template = template_for(context, claims, step, location, Medium.PLAIN)
+    return _Text(location, leaf, template, True) if template.reported else None
+
+
+def _is_dictated(context: Context, step: Step, text: str) -> bool:
+    """Whether the prompt has all the words between the text's holes, in their order."""
+    prompt = context.prompt(step.n)
+    said = context.cached(("stems", prompt), lambda: f" {' '.join(stems(prompt))} ")
+    return all(
+        f" {' '.join(words)} " in said for part in with_holes_as(text, "\0").split("\0") if (words := stems(part))
+    )
+
+
+def _is_same_for_all(context: Context, step: Step) -> bool:
+    """Whether the loop's calls show its words to be fixed, which one call cannot."""
+    return len(context.positions[step.n]) > 1
+
+
+def _reports(skill: Skill, step: Step, text: str) -> bool:
+    """Whether a text has a hole for a path, a bind or an item."""
     read = {*skill.sources[step.n], *step.loop_names}
     return any(hole.stages or hole.name in read for hole in find_holes(text))
+
+
+def _was_written_by_hand(text: str) -> bool:
+    """Whether a text sums up or writes out a list. The compiler adds such a hole only with an answer."""
+    return any(re.search(r"\|(?:count|sum|table|lines|join|jq)\b", hole.path) for hole in find_holes(text))
+
+
+def _medium(step: Step, location: Location, text: str) -> Medium | None:
+    """What a text is written in. None for code, and for a single word, which is a value and no text."""
+    if re.match(
+        r"(?is)\s*(?:with\b.{1,2000}?)?(?:insert|update|replace|merge)\b.{1,2000}?\b(?:values\s*\(|set\s+\S+\s*=)", text
+    ):
+        return Medium.SQL
+    if not _CODE_KEYS.isdisjoint(key_words(key_of(location))[-1:]) or not re.search(r"\s|\":", text.strip()):
+        return None
+    if text.lstrip().startswith(('{"', "[{", "{\n", "[\n")):
+        return Medium.JSON
+    paths = (leaf for at, leaf in leaves(step.args) if {"path", "file", "filename"} & {*key_words(key_of(at))})
+    suffix = next((as_text(path).rpartition(".")[2].lower() for path in paths), "md")
+    return {"md": Medium.MARKDOWN, "markdown": Medium.MARKDOWN, "csv": Medium.CSV}.get(suffix, Medium.PLAIN)
 
 
 def _is_prose(key: str, text: str) -> bool:
@@ -62,3 +164,83 @@ def _is_prose(key: str, text: str) -> bool:
         return False
     count = len(re.findall(r"[^\W\d_]{2,}", with_holes_as(text, " ", 2000))) if " " in text or not text.isascii() else 0
     return count >= (2 if not _PROSE_KEYS.isdisjoint(words[-1:]) else 5)
+
+
+def _claim(context: Context, claims: Claims, step: Step, texts: Sequence[_Text]) -> None:
+    """Keeps other questions from the values inside a text's lists, and from those that its template explains."""
+    literals = [*context.literals(step), *(date.literal for date in dates_in(context, step))]
+    for text in texts:
+        claims.count_question(step.n, text.location)
+        own = [one for one in literals if one.location == text.location]
+        inside = {
+            one for one in own if any(start <= one.start and one.end <= end for start, end in text.template.covered)
+        }
+        elsewhere = {one.text for one in own if one not in inside} - {*text.template.reported}
+        claims.claim_literals(step.n, (one for one in own if one.text not in elsewhere))
+
+
+def _question(context: Context, claims: Claims, step: Step, texts: Sequence[_Text]) -> Question:
+    is_report = any(text.reports for text in texts)
+    sound = [
+        text
+        for text in texts
+        if is_report and not text.template.unexplained and text.words <= (_MANY_WORDS if text.reports else _FEW_WORDS)
+    ]
+    choices = [sound, [], *([texts] if is_report else [])]
+    distinct = {tuple(text.path for text in templated): templated for templated in choices}
+    answers = [_answer(context, claims, step, texts, one, rank) for rank, one in enumerate(distinct.values(), 1)]
+    what = "these words" if any(isinstance(text.value, str) for text in texts) else "this value"
+    answers.append(Answer(f"Send {what} every time", AnswerKind.KEEP, LAST, marks=tuple(text.path for text in texts)))
+    said = f"Step {step.n} writes {_listed([as_text(text.value) for text in texts], 70)}"
+    if reported := [part for text in texts for part in text.template.reported]:
+        said += f", which reports {_listed(reported, 30)} from earlier results. A replay would write the same again."
+    else:
+        said += ", and a replay would write the same words again."
+    if unexplained := [part for text in texts for part in text.template.unexplained]:
+        said += f" Nothing in the recording explains {_listed(unexplained, 40)}."
+    return Question(
+        f"{step.title}/{texts[0].path}",
+        step.n,
+        QuestionKind.PROSE,
+        said,
+        tuple(Use(step.n, text.location, 0, len(as_text(text.value))) for text in texts),
+        answers=tuple(answers),
+        needs_person=True,
+        blocks=tuple(Undecided(step.n, text.path) for text in texts),
+    )
+
+
+def _answer(
+    context: Context, claims: Claims, step: Step, texts: Sequence[_Text], templated: Sequence[_Text], rank: int
+) -> Answer:
+    """The answer that makes templates of some texts, and required inputs of the others."""
+    fills, inputs = [], []
+    for text in texts:
+        if text in templated:
+            fills.append(text.template.text)
+            continue
+        name = claims.claim_name(("prose", step.n, text.location), names_for(key_of(text.location), subject(step)))
+        fills.append(context.hole(name, typed=not isinstance(text.value, str)))
+        inputs.append(NewInput(name, MISSING))
+    bullets = [bullet for text in templated for bullet in text.template.bullets]
+    bullets += [Bullet(step.n, "keep", _wording_mark(text.path)) for text in templated]
+    parts = []
+    if inputs:
+        holes = " and ".join(context.hole(one.name) for one in inputs)
+        parts.append(
+            f"{'Required inputs' if inputs[1:] else 'A required input'} {holes}, so that each run brings its own words"
+        )
+    if templated:
+        parts.append("Write " + " and ".join(one_line(text.template.text, 160) for text in templated))
+    if stale := [part for text in templated for part in text.template.unexplained]:
+        parts.append(f"Keep {_listed(stale, 30)} as recorded")
+    kind = AnswerKind.REQUIRED if inputs else AnswerKind.TEMPLATE
+    return Answer(
+        ". ".join(parts), kind, rank, tuple(fills), bullets=tuple(dict.fromkeys(bullets)), inputs=tuple(inputs)
+    )
+
+
+def _listed(parts: Sequence[str], width: int) -> str:
+    parts = list(dict.fromkeys(parts))
+    named = [shown(part, width) for part in parts[:6]] + [f"{len(parts) - 6} more"] * (len(parts) > 6)
+    return " and ".join(filter(None, (", ".join(named[:-1]), named[-1])))

@@ -1,18 +1,19 @@
 """Asks about each `open` bullet that no other question stands behind. An answer removes that bullet, and no other."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from reelier_tui.base.text import one_line
 from reelier_tui.base.values import MISSING, Location, as_text, leaves, value_at
 from reelier_tui.compiler.analysis.literals import Use, key_of
 from reelier_tui.compiler.analysis.naming import names_for, subject
 from reelier_tui.compiler.questions.claims import Claims
+from reelier_tui.compiler.questions.condition_tests import only_if_told
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.model import (
     LAST,
     Answer,
     AnswerKind,
-    Bullet,
     NewInput,
     Question,
     QuestionKind,
@@ -55,15 +56,7 @@ def _about_step(context: Context, claims: Claims, step: Step, bullet: Element) -
     keep = Answer("Send it as it is written", AnswerKind.KEEP, LAST, removes=(bullet.line,))
     if bullet.value != "(when)":
         return _question(step, bullet, bullet.value, (keep,))
-    name = claims.claim_name(("open", step.n, "when"), ["send"])
-    asked = Answer(
-        f"Only when a required input {context.hole(name)} is yes",
-        AnswerKind.REQUIRED,
-        1,
-        bullets=(Bullet(step.n, "when", f'{name} == "yes"'),),
-        inputs=(NewInput(name, MISSING),),
-        removes=(bullet.line,),
-    )
+    asked = replace(only_if_told(context, claims, [step], 1), removes=(bullet.line,))
     return _question(step, bullet, "when it is sent", (asked, keep))
 
 

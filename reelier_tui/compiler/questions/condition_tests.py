@@ -1,0 +1,315 @@
+"""Works out the `when` that a condition of the prompt means, from the results that came before the write."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import MISSING, Json, Location, as_text, leaves
+from reelier_tui.compiler.analysis.heuristics import (
+    FILLER,
+    GOOD_STATES,
+    STATE_WORDS,
+    is_id_key,
+    is_name_key,
+    is_option_key,
+    key_words,
+    stems,
+)
+from reelier_tui.compiler.analysis.literals import key_of
+from reelier_tui.compiler.extractors.clauses import Clause, denies
+from reelier_tui.compiler.extractors.jsonpath_filters import asked_bounds, at_field, both
+from reelier_tui.compiler.questions.claims import Claims
+from reelier_tui.compiler.questions.context import Context
+from reelier_tui.compiler.questions.facts import (
+    Fact,
+    Single,
+    Way,
+    facts_of,
+    field_words,
+    hints_from,
+    is_one_record,
+    list_words,
+    literal,
+    named_tests,
+    numeric_fields,
+)
+from reelier_tui.compiler.questions.listings import Listing, listings
+from reelier_tui.compiler.questions.model import Answer, AnswerKind, Bullet, NewInput
+from reelier_tui.safety.words import word_set
+from reelier_tui.skill.bullets.when import read_condition
+from reelier_tui.skill.holes import find_holes
+from reelier_tui.skill.model import Step
+
+_OPPOSITE = {">": "<=", ">=": "<", "<": ">=", "<=": ">", "==": "!=", "!=": "=="}
+_PLAIN = FILLER | word_set("""
+    there one already yet still no none nothing exist found find see have has been such same isn aren doesn don t s
+    they them some anything something empty missing needed necessary present result return returned row item were
+    than more less fewer least most over under above below count number come back left today yesterday right currently
+    similar like matching can get
+""")
+_SEARCHES = word_set("label tag q query search filter keyword")
+_TROUBLE = {"fail|broken|red": "fail", "error": "error", "crash": "crash"}
+
+
+class Test(NamedTuple):
+    """A condition on a path from a result."""
+
+    source: Listing | Single
+    path: str
+    sign: str
+    operand: str
+    weight: float
+    """How well the prompt's words name the path."""
+
+    @property
+    def text(self) -> str:
+        """What follows the source's name."""
+        return f"{self.path} {self.sign} {self.operand}"
+
+    @property
+    def opposite(self) -> "Test":
+        if self.path.endswith(" length") and self.operand == "0":
+            return self._replace(sign="==" if self.sign == ">" else ">")
+        return self._replace(sign=_OPPOSITE[self.sign])
+
+
+def only_if_told(context: Context, claims: Claims, steps: Sequence[Step], rank: int) -> Answer:
+    """The answer that leaves the decision to whoever starts each run."""
+    name = claims.claim_name(("when", steps[0].n), ["send"])
+    bullets = tuple(Bullet(step.n, "when", f'{name} == "yes"') for step in steps)
+    label = f"Only when a required input {context.hole(name)} is yes"
+    return Answer(label, AnswerKind.REQUIRED, rank, bullets=bullets, inputs=(NewInput(name, MISSING),))
+
+
+def readings(context: Context, steps: Sequence[int], write: Step, clause: Clause) -> list[tuple[Test, ...]]:
+    """What a clause may mean, best first, each as tests that must all hold. All of them hold on the recording."""
+    if re.search(r"\bor\b(?! (?:more|less|fewer|above|below|over|under|higher|lower|greater|not)\b)", clause.test):
+        return []
+    parts = clause.test.split(" and ")
+    # To fail two tests together, it is enough to fail one, which `when` cannot say.
+    if len(parts) > 1 and clause.inverted:
+        return []
+    found = [_holding(context, steps, write, part, clause) for part in parts]
+    return [(first, *(others[0] for others in found[1:])) for first in found[0][:3]] if all(found) else []
+
+
+def _holding(context: Context, steps: Sequence[int], write: Step, words: str, clause: Clause) -> list[Test]:
+    tests = sorted(_tests(context, steps, write, words), key=lambda test: -test.weight)
+    # A value that the words name less well is not meant just because the test happens to hold for it.
+    meant = [test.opposite if clause.inverted else test for test in tests if test.weight >= tests[0].weight - 0.5]
+    holding = [test for test in meant if _holds(context, test)]
+    if clause.otherwise and meant and meant[0] not in holding:
+        return [test.opposite for test in meant if _holds(context, test.opposite)]
+    return holding
+
+
+def _holds(context: Context, test: Test) -> bool:
+    source = test.source
+    value = (
+        source.items
+        if isinstance(source, Listing)
+        else context.evaluate(source.expression, *context.results[source.step][0])
+    )
+    try:
+        return read_condition(f"_value{test.text}").holds(
+            context.scope_after(source.step).with_values({"_value": value})
+        )
+    except ReelierError:
+        return False
+
+
+def _tests(context: Context, steps: Sequence[int], write: Step, words: str) -> Iterator[Test]:
+    facts = [fact for n in steps for fact in facts_of(context, n)]
+    lists = [one for n in steps for one in listings(context, n) if not is_one_record(context, one)]
+    is_denied, bounds = denies(words), _bounds(context, write, words)
+    if len(bounds) > 1:
+        return
+    if bounds:
+        found = list(_comparisons(context, facts, lists, words, *bounds[0]))
+    elif re.search(r"(?<![\w#/-])\d+(?![\w/-])(?! (?:hour|day|week|month))", words):
+        return
+    else:
+        found = [*_states(facts, words), *_amounts(context, facts, words)]
+        found += (test for listing in lists for test in _presence(context, listing, write, words))
+    yield from (test.opposite if is_denied else test for test in found)
+
+
+def _bounds(context: Context, write: Step, words: str) -> list[tuple[str, str]]:
+    """The comparisons with a number. A span of time is none: it tests an item's age."""
+    words = re.sub(r"\S+ (?:hour|day|week|month)s?\b", " ", words)
+    words = re.sub(r"\bno (?:fewer|less) than\b|\b(?:reach|hit)(?:e?s|ed)?\b", "at least", words)
+    words = re.sub(r"\b(\d+)\+", r"at least \1", words)
+    words = re.sub(r"\b(\d+)k\b", r"\g<1>000", words)
+    found = [(sign, as_text(number)) for sign, _, _, number in asked_bounds(hints_from(context, write.n, words))]
+    if exact := re.search(r"\b(?:is(?: not|n['’]t)?|are|equals?|exactly) (\d+|zero)\b(?! or)", words):
+        found.append(("==", exact[1].replace("zero", "0")))
+    return [(">", "0")] if re.search(r"\bnon-?zero\b", words) else found
+
+
+def _measure(context: Context, fact: Fact) -> str:
+    """The path of an amount. That of a query's one row is a sum, which is 0 on a day with no row."""
+    if isinstance(fact.source, Listing) and fact.path.startswith("[0]"):
+        field, query = fact.path.removeprefix("[0]"), as_text(context.skill.step(fact.source.step).args)
+        if re.search(r"(?i)\b(?:avg|min|max)\s*\(", query):
+            return fact.path
+        # SQL's sum of no rows is null.
+        return f"[?@{field} != null]{field}|sum" if re.search(r"(?i)\bsum\s*\(", query) else f"[*]{field}|sum"
+    return fact.path
+
+
+def _figures(facts: Sequence[Fact]) -> list[Fact]:
+    amounts = (fact for fact in facts if fact.number is not None and not is_id_key(fact.key))
+    return [fact for fact in amounts if fact.way is not Way.EXTREME and not fact.path.startswith("[?@]")]
+
+
+def _comparisons(
+    context: Context, facts: Sequence[Fact], lists: Sequence[Listing], words: str, sign: str, number: str
+) -> Iterator[Test]:
+    said, asked = stems(words), context.words(words)
+    of_any, of_all = asked.say("any|anything|some|one of"), asked.say("all|every|each")
+    figures = _figures(facts)
+    for fact in figures:
+        weight = fact.named_by(said) + (len(figures) == 1)
+        if fact.way is Way.COUNT:
+            weight += 0.75 * asked.say(r"there (?:are|is|were)|count|number of") - of_any
+        elif fact.way is Way.SUM:
+            weight += 0.5 if asked.say("total|sum|combined|altogether|adds? up") else -0.25 - of_any
+        elif {"total", "count"} & fact.words and asked.say("there (?:are|is|were)|count|number of"):
+            weight += 1.25
+        if weight >= 0.5:
+            yield Test(fact.source, _measure(context, fact), sign, number, weight)
+    for listing in lists:
+        fields = numeric_fields(context, listing)
+        for field in fields:
+            named = Fact(listing, "", 0, Way.FIELD, field_words(field)).named_by(said) or (of_any and len(fields) == 1)
+            if named and of_all:
+                yield Test(listing, f"[?!({at_field(field)} {sign} {number})] length", "==", "0", named + 1)
+            elif named:
+                yield Test(listing, f"[?{at_field(field)} {sign} {number}] length", ">", "0", named + of_any - 0.125)
+        rest = re.sub(rf"\b{re.escape(number)}\b(?! (?:hour|day|week|month))", " ", words)
+        if not of_any and (selector := _subset(context, listing, rest)):
+            yield Test(listing, f"{selector}|count", sign, number, _named(context, listing, said) + 2)
+
+
+def _named(context: Context, listing: Listing, said: Sequence[str]) -> float:
+    return Fact(listing, "", 0, Way.COUNT, frozenset({listing.noun}), about=list_words(context, listing)).named_by(said)
+
+
+def _subset(context: Context, listing: Listing, words: str) -> str:
+    """The selector for the items that the words speak of, with one test for each field."""
+    tests = named_tests(context, listing, re.sub(r"\b(?:no|not|none)\b|n['’]t\b", " ", words))
+    by_field = {re.split(r"[.\[]", "".join(test.basis.labels[:1]))[0]: test for test in reversed(tests)}
+    sure = [test for test in by_field.values() if test.score.weight >= tests[0].score.weight - 0.5]
+    return both(sure[::-1]).selector if sure else ""
+
+
+def _states(facts: Sequence[Fact], words: str) -> Iterator[Test]:
+    """Tests on one value that is a state or a flag: "if the build failed", "unless it is a draft"."""
+    said = stems(words)
+    for fact in (fact for fact in facts if fact.way is Way.FIELD and not fact.path.startswith("[?@]")):
+        named = fact._replace(about=frozenset()).named_by(said)
+        if isinstance(fact.value, bool) and named:
+            yield Test(fact.source, fact.path, "==", "true", named + 1)
+        elif isinstance(fact.value, str) and len(fact.value) < 40 and not STATE_WORDS.isdisjoint(fact.words):
+            means_it = fact._replace(words=frozenset(stems(fact.value)), about=frozenset()).named_by(said)
+            is_good = fact.value.lower() in GOOD_STATES
+            if means_it or (is_good and not GOOD_STATES.isdisjoint(said)):
+                yield Test(fact.source, fact.path, "==", literal(fact.value), named + 2)
+            elif named and (other := re.search(r"\b(?:is|isn['’]t|not) [\"'`]?(\w+)[\"'`]?$", words)):
+                yield Test(
+                    fact.source,
+                    fact.path,
+                    "==",
+                    literal(other[1].upper() if fact.value.isupper() else other[1]),
+                    named + 1,
+                )
+
+
+def _amounts(context: Context, facts: Sequence[Fact], words: str) -> Iterator[Test]:
+    """For "if there were errors", where the result counts them."""
+    figures = [fact for fact in _figures(facts) if fact.way is Way.FIELD]
+    for fact in figures:
+        is_count = not {"count", "total", "n"}.isdisjoint(fact.words) or fact.path.startswith("[0]")
+        named = fact.named_by(stems(words)) if is_count else fact._replace(about=frozenset()).named_by(stems(words))
+        if (named or (is_count and len(figures) == 1)) and not _unaccounted(words, fact.words | fact.about):
+            yield Test(fact.source, _measure(context, fact), ">", "0", named + 0.25)
+
+
+def _unaccounted(words: str, known: frozenset[str]) -> list[str]:
+    """The words of a condition that say more than that there is something of a known kind."""
+    words = re.sub(r"\b(?:in|for|from|within|since|during) (?:the )?(?:last|past|this) (?:\w+ )?\w+", " ", words)
+    fact = Fact(Single(0, "", ""), "", 0, Way.FIELD, known)
+    return [word for word in stems(words) if word not in _PLAIN and not fact.named_by([word])]
+
+
+def _presence(context: Context, listing: Listing, write: Step, words: str) -> Iterator[Test]:
+    """Tests that a list has an item, or one of the sort that the words speak of."""
+    said, asked = stems(words), context.words(words)
+    named = _named(context, listing, said) - listing.expression.count("[*]") / 4
+    recorded = context.recorded(listing.step)
+    searched = frozenset(stems(as_text(recorded.call.args))) if recorded else frozenset[str]()
+    left = _unaccounted(words, list_words(context, listing) | searched)
+    rows = context.table(listing.items).rows
+    states = [at for at in (rows[0] if rows else ()) if not STATE_WORDS.isdisjoint(key_words(key_of(at))[-1:])]
+    if asked.say("all|every|everything"):
+        for at in states:
+            value = as_text(rows[0][at])
+            if asked.names(value) or (value.lower() in GOOD_STATES and asked.say(f"pass\\w*|{'|'.join(GOOD_STATES)}")):
+                yield Test(listing, f"[?{at_field(at)} != {literal(value)}] length", "==", "0", named + 2)
+        return
+    same = _same_as_written(context, listing, write, words, searched)
+    if left and (selector := _subset(context, listing, words)) and not same:
+        yield Test(listing, f"{selector} length", ">", "0", named + 2)
+    elif same:
+        shared = [f"{at_field(at)} == {literal(rows[0][at])}" for at in states if as_text(rows[0][at]) in left]
+        is_open = "open" in left and not shared and ("state",) in states
+        test = " && ".join([same, *shared, *['@.state == "open"'] * is_open])
+        yield Test(listing, f"[?{test}] length", ">", "0", named + 2)
+    elif not left:
+        yield Test(listing, " length", ">", "0", named + 0.5)
+    for cue, stem in _TROUBLE.items():
+        for at in states if left and asked.say(rf"(?:{cue})\w*") else ():
+            if all(as_text(row.get(at)).lower() in GOOD_STATES for row in rows):
+                pattern = f"[{stem[0].upper()}{stem[0]}]{stem[1:]}|{stem.upper()}"
+                yield Test(listing, f"[?search({at_field(at)}, {literal(pattern)})] length", ">", "0", named + 1.5)
+
+
+def _same_as_written(context: Context, listing: Listing, write: Step, words: str, searched: frozenset[str]) -> str:
+    """The test for an item like the one that the write makes, unless the list's own call searched for that."""
+    recorded, asked = context.recorded(write.n), context.words(words)
+    table = context.table(listing.items)
+    given = [(at, leaf) for at, leaf in leaves(recorded.call.args if recorded else {}) if isinstance(leaf, str)]
+    given = [(at, leaf) for at, leaf in given if not is_option_key(key_of(at)) and stems(leaf)]
+    own = [(at, leaf) for at, leaf in given if not searched.issuperset(stems(leaf))]
+    named = [(at, leaf) for at, leaf in own if asked.names(leaf) or asked.names(key_of(at))]
+    own_call = context.recorded(listing.step)
+    terms = (
+        leaf for at, leaf in leaves(own_call.call.args if own_call else {}) if _SEARCHES & {*key_words(key_of(at))}
+    )
+    is_narrowed = any(asked.names(as_text(term)) for term in terms)
+    is_about_it = (
+        asked.say(r"already|exists?|yet|duplicate|same|such|missing|needed|necessary|one|it") and not is_narrowed
+    )
+    for at, leaf in (
+        *named,
+        *(pair for pair in own if is_about_it and is_name_key(key_of(pair[0])) and len(pair[0]) == 1),
+    ):
+        value = _as_the_skill_writes(write, at, leaf)
+        if isinstance(at[-1], int):
+            members = [member for one in table.members for member in one if member[0] == (key_of(at),)]
+            inner = next((inner for _, inner, _ in members if not inner or is_name_key(key_of(inner))), None)
+            inside = f"@ == {value} || @.name == {value}" if inner is None else f"{at_field(inner)} == {value}"
+            if (key_of(at),) in table.columns or not table.items:
+                return f"{at_field((key_of(at),))}[?{inside}]"
+        elif (key_of(at),) in table.columns or (not table.items and is_name_key(key_of(at))):
+            return f"{at_field((key_of(at),))} == {value}"
+    return ""
+
+
+def _as_the_skill_writes(write: Step, location: Location, recorded: Json) -> str:
+    """An argument as a selector's string, with the dates and inputs that the step has in it."""
+    text = as_text(dict(leaves(write.args)).get(location, recorded))
+    holes = find_holes(text)
+    is_plain = holes and not any(hole.stages or hole.env for hole in holes) and not re.search(r'["\\\n]', text)
+    return f'"{text}"' if is_plain else literal(recorded)
