@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 
 from reelier_tui.compiler.analysis.scopes import resting_scope
 from reelier_tui.compiler.generate.compile import compile_recording
-from reelier_tui.compiler.questions.answers import accept_all
+from reelier_tui.compiler.questions.answers import accept_all, apply_answer
 from reelier_tui.compiler.questions.collect import open_questions
+from reelier_tui.replay.items import chosen_items, false_condition
 from reelier_tui.skill.parse import parse_skill
 from reelier_tui.skill.result import Result
 from reelier_tui.skill.urls import fill_arguments
@@ -52,6 +53,20 @@ def accepted(prompt, *calls, **options):
     return accept_all(skill, evidence)
 
 
+def reviewed(prompt, *calls, **options):
+    """The skill after --accept, and then the first answer to each question that is left."""
+    skill, evidence, *_ = compiled(prompt, *calls, **options)
+    while left := open_questions(skill := accept_all(skill, evidence := evidence.rekeyed(skill)), evidence):
+        skill = apply_answer(skill, left[0], left[0].answers[0], evidence := evidence.rekeyed(skill))
+    return skill
+
+
+def left_open(prompt, *calls, **options):
+    """The questions that --accept leaves."""
+    skill, evidence, *_ = compiled(prompt, *calls, **options)
+    return open_questions(accept_all(skill, evidence), evidence)
+
+
 def binds(skill):
     return [bind.text for step in skill.steps for bind in step.binds]
 
@@ -69,16 +84,20 @@ def sent(skill, *bodies, at=FRIDAY, env=None, **given):
     """The arguments of each call, given each call's result in turn. The checks of those results must hold."""
     scope = resting_scope(skill, at)
     values, bodies, made = {**scope.values, **given}, list(bodies), []
-    scope = replace(scope, values=values, env=env or {})
+    scope = replace(scope, values=values, env=env or {}, run={"run.project": "/project"})
     for step in skill.steps:
-        bound = {bind.name: [] for bind in step.binds}
-        for item in values[step.each.items] if step.each else [None]:
-            values.update({step.each.item: item} if step.each else {})
-            made.append(fill_arguments(step.tool, step.args, scope))
+        if false_condition(step, scope):
+            continue
+        calls = []
+        for own in [item.scope for item in chosen_items(step, scope)] if step.each else [scope]:
+            made.append(fill_arguments(step.tool, step.args, own))
             if bodies and (body := bodies.pop(0)) is not None:
-                failed = [seen for check in step.checks if not (seen := check.evaluate(result(body), scope)).ok]
-                assert not failed, failed
+                calls.append(bound := {})
+                own = own.with_values(bound)
                 for bind in step.binds:
-                    bound[bind.name].append(bind.value(result(body), scope))
-        values.update(bound if step.each else {name: found[0] for name, found in bound.items() if found})
+                    bound[bind.name] = bind.value(result(body), own)
+                failed = [seen for check in step.checks if not (seen := check.evaluate(result(body), own)).ok]
+                assert not failed, failed
+        lists = {bind.name: [bound[bind.name] for bound in calls] for bind in step.binds}
+        values.update(lists if step.each else {name: found[0] for name, found in lists.items() if found})
     return made

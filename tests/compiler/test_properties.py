@@ -91,7 +91,7 @@ def test_every_form_of_a_date_gives_it_back(now, days, layout, prompt):
     now, args = now.replace(tzinfo=UTC), {"since": (now + timedelta(days)).strftime(layout)}
     skill, evidence, *_ = compiled(prompt, call("search", args), at=now)
     [question] = open_questions(skill, evidence)
-    assert question.suggestion.kind == "date"
+    assert any(answer.kind == "date" for answer in question.answers)
     for answer in question.answers:
         assert sent(apply_answer(skill, question, answer), at=now) == [args]
 

@@ -38,7 +38,7 @@ _NO_THING = word_set("""
     get list search find fetch read query show describe lookup create add new update set execute call http post
     put patch delete api rest v all by for of my data item result value record row node edge entry content response
     payload body object detail info json structured sql select match hit field attribute property recent kubectl git
-    browser navigate click
+    browser navigate click index
 """)
 _KIN = {
     word: kin[0]
@@ -79,7 +79,8 @@ def key_words(key: str) -> tuple[str, ...]:
 def is_id_key(key: str) -> bool:
     words = key_words(key)
     counts = words[-2:] == ("page", "number") or key.lower().endswith("tokens")
-    return bool(words) and words[-1] in ID_WORDS and not counts
+    is_index = words[-1:] == ("index",) and words[0] not in ("start", "end", "page", "from")
+    return bool(words) and (words[-1] in ID_WORDS or is_index) and not counts
 
 
 def is_name_key(key: str) -> bool:

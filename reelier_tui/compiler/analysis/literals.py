@@ -72,6 +72,19 @@ def key_of(location: Location) -> str:
     return next((part for part in reversed(location) if isinstance(part, str)), "")
 
 
+def argument_name(literal: Literal) -> str:
+    """What the call names a value. `/orders/17` names an order, and not which of its fields."""
+    is_segment = not literal.whole and literal.key.endswith("s_id")
+    return literal.key.removesuffix("_id") if is_segment else literal.key
+
+
+def hole_name(text: str, location: Location, start: int, end: int) -> str:
+    """What the call names the value of a hole in a text. Empty in running text."""
+    whole = (start, end) == (0, len(text))
+    key = key_of(location) if whole else _label(text[max(0, start - 48) : start])
+    return argument_name(Literal(location, start, end, "", key, whole))
+
+
 def hole_spans(text: str) -> list[tuple[int, int]]:
     """Where a text has holes. Recorded arguments come here too, and may hold what is no valid hole."""
     if isinstance(text, Template):

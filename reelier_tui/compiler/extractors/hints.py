@@ -12,6 +12,7 @@ OLDEST = "oldest|earliest"
 MOST = "highest|most(?! recent)|largest|biggest|slowest|longest|busiest|worst|top|best|noisiest|heaviest"
 LEAST = "lowest|least|fewest|smallest|cheapest|fastest|shortest"
 NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_SHORT = 30
 RANKED = f"{NEWEST}|{OLDEST}|{MOST}|{LEAST}|first|next"
 NEGATED = (
     r"(?<!if )(?<!or )not|\w+n['’]t|unhealthy|unsuccessful|unfinished"
@@ -40,6 +41,16 @@ class Hints(NamedTuple):
     """The holes for the spans of time that were spoken of, such as `{{today-30d}}`, each with its recorded value."""
     bounded: bool = False
     """Whether the list's own call had a date or a comparison, so the server has already applied a bound."""
+    about: frozenset[str] = frozenset()
+    """The words for the list's items."""
+
+    def ranks(self, cue: str = RANKED) -> bool:
+        """Whether the words rank the items. In a long text the cue must stand near a word for them."""
+        items = "(?:" + "|".join(["one", "result", "hit", "match", *map(re.escape, self.about)]) + ")(?:e?s)?"
+        near = rf"(?:{cue})(?: [\w-]+){{0,3}} {items}|{items}(?: [\w-]+){{0,4}} (?:{cue})"
+        # An agent's "first" and "next" are mostly about its own plan.
+        remark = rf"(?:{cue})(?<!first)(?<!next)" if len(self.said.stems) < _SHORT else near
+        return self.asked.say(cue if len(self.asked.stems) < _SHORT else near) or self.said.say(f"{remark}|{near}")
 
     @property
     def parts(self) -> list[tuple[str, bool]]:

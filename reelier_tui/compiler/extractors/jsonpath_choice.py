@@ -8,18 +8,22 @@ from reelier_tui.base.values import Json, Location
 from reelier_tui.compiler.analysis.heuristics import is_id_key, nouns
 from reelier_tui.compiler.analysis.literals import key_of
 from reelier_tui.compiler.extractors.choice import Basis, Choice, best_first
-from reelier_tui.compiler.extractors.hints import LEAST, MOST, NEWEST, OLDEST, RANKED, Hints
+from reelier_tui.compiler.extractors.hints import LEAST, MOST, NEWEST, OLDEST, Hints
+from reelier_tui.compiler.extractors.item_tests import further_tests, names_field
 from reelier_tui.compiler.extractors.jsonpath_filters import Filter, Table, both, by_states, filters
 from reelier_tui.compiler.extractors.scoring import ASKED_FOR, EXPLAINED, Adjustment, Reason, Score
 from reelier_tui.skill.language.filters.parsing import as_number
 from reelier_tui.skill.paths import argument_path
 
+_FURTHER = Reason.AGE_OF_MEANT_FIELD.weight
 _RANK = re.compile("(?i)priority|severity|urgency|rank")
 
 
 def choices(table: Table, index: int, taken: Location, hints: Hints) -> list[Choice]:
     """Selectors for the item at `index`, best first. `taken` is the wanted field, which cannot also select it."""
     passed = [*filters(table, index, taken, hints), *by_states(table, frozenset([index]), hints)]
+    # Among a few items, any word of the request that one of them has would single it out.
+    passed += (test for test in further_tests(table, index, hints) if test.score.weight >= _FURTHER)
     tests = sorted(passed, key=lambda test: -test.score.weight)
     named = [test for test in tests if test.score.weight >= ASKED_FOR and not test.naming]
     if len(named) > 1:
@@ -29,10 +33,11 @@ def choices(table: Table, index: int, taken: Location, hints: Hints) -> list[Cho
         segment, alone = f"[?{test.test}]", len(test.matches) == 1
         if not (test.naming and alone):
             found += _by_extreme(table, index, test, hints)
-        if alone and (test.naming or not hints.say(RANKED)):
+        if alone and (test.naming or not hints.ranks()):
             found.append(Choice(segment, f"the item {test.meaning}", test.score, test.basis))
         elif index == min(test.matches):
-            score, basis = test.score.adjusted(Adjustment.FIRST_OF_SEVERAL), test.basis._replace(reduced=True)
+            score = test.score.adjusted(Adjustment.FIRST_OF_SEVERAL) if hints.ranks() else Score(Reason.FIRST)
+            basis = test.basis._replace(reduced=True)
             found.append(Choice(segment + "|first", f"the first item {test.meaning}", score, basis))
     return best_first(dict.fromkeys(found))
 
@@ -40,9 +45,13 @@ def choices(table: Table, index: int, taken: Location, hints: Hints) -> list[Cho
 def _by_position(index: int, count: int, hints: Hints) -> Choice:
     if index == count - 1 and hints.paging:
         return Choice("[-1]", "the last item", Score(Reason.PAGE_CURSOR), Basis(from_end=True))
+    if index == 0 and hints.ranks():
+        return Choice(".0", "the first item", Score(Reason.FIRST_RANKED))
+    if count == 1:
+        return Choice("[*]", "the only item", Score(Reason.ONLY_ITEM))
     if index == 0:
-        return Choice(".0", "the first item", Score(Reason.FIRST_RANKED if hints.say(RANKED) else Reason.FIRST))
-    if index == count - 1 and hints.say(f"{NEWEST}|{OLDEST}"):
+        return Choice(".0", "the first item", Score(Reason.FIRST))
+    if index == count - 1 and hints.ranks(f"{NEWEST}|{OLDEST}"):
         return Choice("[-1]", "the last item", Score(Reason.LAST_BY_AGE), Basis(from_end=True))
     second = index == 1 and hints.say("previous|second|one before|(?:last|latest|recent|top) (?:two|2)")
     return Choice(
@@ -76,14 +85,15 @@ def _by_extreme(table: Table, index: int, test: Filter | None, hints: Hints) -> 
         (LEAST, "min", sizes, "lowest"),
         (MOST, "min", ranks, "lowest"),
     ):
-        if not fields or not hints.say(cue):
+        if not fields or not hints.ranks(cue):
             continue
         mentioned = [
             field
             for field in fields
             if any(hints.say(re.escape(n[:5]) + r"\w*") for n in nouns(key_of(field)) if len(n) > 2)
         ]
-        winners = [field for field in mentioned or fields if table.extreme(field, among, way) == index]
+        mentioned = mentioned or [field for field in fields if fields is times and names_field(hints, field)]
+        winners = sorted((field for field in mentioned or fields if table.extreme(field, among, way) == index), key=len)
         first = index == (min(among) if among else 0)
         # An item that is first anyway may be there by the server's own ranking.
         plainly = bool(mentioned) or (fields is times and len(fields) == 1)

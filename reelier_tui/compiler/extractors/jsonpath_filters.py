@@ -251,7 +251,8 @@ def _by_part_of_name(table: Table, field: Location, name: str, hints: Hints) -> 
             if len(matches) < len(table.items):
                 # One word shared with a long title is likelier chance than meaning.
                 one_word = Reason.NAME_WORD_IN_RANKING if hints.say(RANKED) else Reason.NAME_WORD
-                score = Score(Reason.NAME_PART if first is not last or len(words) <= 2 else one_word)
+                is_stem = re.search(rf"[/\\]{re.escape(part)}\.\w+\Z", name)
+                score = Score(Reason.NAME_PART if first is not last or len(words) <= 2 or is_stem else one_word)
                 meaning = f"whose {argument_path(field) or 'text'} contains {brief(part)}"
                 yield Filter(f"search({at_field(field)}, {quoted(part)})", meaning, matches, score, _basis(field, part))
                 return

@@ -7,7 +7,7 @@ from itertools import combinations
 from reelier_tui.base.values import brief
 from reelier_tui.compiler.analysis.heuristics import FILLER, GOOD_STATES, Words
 from reelier_tui.compiler.extractors.choice import Basis, Choice, best_first
-from reelier_tui.compiler.extractors.hints import NEGATED, NEWEST, OLDEST, RANKED, Hints
+from reelier_tui.compiler.extractors.hints import NEGATED, NEWEST, OLDEST, Hints
 from reelier_tui.compiler.extractors.regex_anchors import Anchor, Text, column_heading, described, literally
 from reelier_tui.compiler.extractors.scoring import Adjustment, Reason, Score
 
@@ -27,9 +27,9 @@ def choices(text: Text, anchor: Anchor, span: tuple[int, int], hints: Hints) -> 
     if len(spans) == 1:
         found.append(Choice(anchor.source, f"the {what}", Score(Reason.ONLY_MATCH), basis))
     elif index == 0:
-        score = Score(Reason.FIRST_RANKED if hints.say(RANKED) else Reason.FIRST)
+        score = Score(Reason.FIRST_RANKED if hints.ranks() else Reason.FIRST)
         found.append(Choice(anchor.source, f"the first {what}", score, basis))
-    elif index == len(spans) - 1 and hints.say(f"{NEWEST}|{OLDEST}"):
+    elif index == len(spans) - 1 and hints.ranks(f"{NEWEST}|{OLDEST}"):
         last = basis._replace(from_end=True)
         found.append(Choice(f"{_ANY}*{anchor.source}", f"the last {what}", Score(Reason.LAST_BY_AGE), last))
     elif index < _DEEPEST:
@@ -140,7 +140,11 @@ def _identifying_phrases(lines: Sequence[str], index: int, words: Words, score: 
             # One word of a sentence is likelier chance than meaning; a whole cell or a quoted name is not.
             if wanted[0] in cells:
                 return wanted, score
-            return wanted, score.adjusted(Adjustment.PART_OF_CELL if " " in wanted[0] else Adjustment.SINGLE_WORD)
+            in_a_name = re.search(
+                rf"[|\t,;:] *(?:\w+ {re.escape(wanted[0])}|{re.escape(wanted[0])} \w+) *(?:[|\t,;]|$)", lines[index]
+            )
+            is_part = " " in wanted[0] or in_a_name
+            return wanted, score.adjusted(Adjustment.PART_OF_CELL if is_part else Adjustment.SINGLE_WORD)
     return (), score
 
 

@@ -10,6 +10,8 @@ PLAUSIBLE = 2.0
 """Below this weight, nothing in the recording says why an item was taken."""
 EXPLAINED = 3.0
 """From this weight, a choice says why the item was taken, and not only where it stood."""
+SHOWN = 3.5
+"""From this weight, the request or the list itself shows why, so that nobody need be asked."""
 ASKED_FOR = 5.0
 """From this weight, the request itself calls for the choice or the date."""
 ROUND_DATE = 1.5
@@ -35,6 +37,7 @@ class Reason(_Weighted):
     FIRST_RANKED = 4.0, "the first item, and the words speak of a ranking"
     SECOND_RANKED = 4.0, "the second item, and the words ask for the one before"
     ONLY_MATCH = 4.0, "the only match in a text"
+    ONLY_ITEM = 3.9, "the list had no other item, and a day with several fails"
     EXTREME = 4.0, "the item with the greatest or least value of a field"
     LAST_BY_AGE = 3.5, "the last item, and the words speak of age"
     FIRST = 2.0, "the first item"
@@ -68,15 +71,6 @@ class Reason(_Weighted):
     BOUND = 1.8, "the request has a numeric bound, but not its field"
     VALUE_REPORTED = 1.5, "the agent's remark has a title or number that it found that day"
     UNMENTIONED = 0.0, "nobody mentioned the value"
-
-    # For a set of items
-    FIRST_FEW_ASKED = 5.5, "the first few items, and the words give their count"
-    EVERY_ITEM = 5.0, "all items or matches"
-    LAST_FEW_ASKED = 4.0, "the last few items, and the words give their count"
-    EVERY_LINE_WITH = 4.0, "all lines with a phrase that was mentioned"
-    EVERY_LINE_NOT_GOOD = 3.0, "all lines that lack a good state"
-    EXACT_SUBSET = 2.5, "a test that exactly the items used pass"
-    FIRST_FEW = 2.0, "the first few items"
 
 
 @unique

@@ -10,8 +10,8 @@ from reelier_tui.compiler.analysis.value_index import Occurrence
 from reelier_tui.compiler.extractors import regex_anchors
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
-from reelier_tui.compiler.questions.model import Answer, AnswerKind, Bullet
-from reelier_tui.compiler.questions.origins import Source, field_name, is_direct, owners_of
+from reelier_tui.compiler.questions.model import Answer, AnswerKind, Bullet, deciding
+from reelier_tui.compiler.questions.origins import Source, field_name, is_direct, is_shown, owners_of
 from reelier_tui.skill.model import Effect
 
 
@@ -23,10 +23,13 @@ def bind_answer(
     numbers: list[bool],
     rank: int,
     named_after: Source | None = None,
+    *,
+    is_chosen: bool = False,
 ) -> Answer:
     """The answer that binds the value from `source`.
 
     `numbers` says for each use whether it is a JSON number. Alternatives share the name of `named_after`.
+    One that `is_chosen` over a better one, or that the recording does not show, is marked as a person's decision.
     """
     expression, seen = source.expression, source.occurrence
     if any(numbers) and isinstance(seen.leaf, str) and parse_json(literal.text) is not MISSING:
@@ -35,6 +38,8 @@ def bind_answer(
     if not (name := context.bound_as(source.step, expression)):
         name = new_name(context, claims, named_after or source, literal, numbers)
         bullets.append(Bullet(source.step, "bind", f"{name} = {expression}"))
+        if is_chosen or not is_shown(source):
+            bullets.append(deciding(source.step, name))
         asserted = any(check.path.text == source.expression for check in context.skill.step(source.step).checks)
         if is_direct(source) and not asserted:
             # A bind takes null without complaint, and the next call would be sent with it.

@@ -4,6 +4,7 @@ from collections import Counter
 from enum import Enum, auto
 from typing import NamedTuple
 
+from reelier_tui.base.values import as_text, value_at
 from reelier_tui.compiler.analysis.dates import DateLiteral, find_dates
 from reelier_tui.compiler.analysis.heuristics import (
     COMMON_VALUES,
@@ -112,6 +113,9 @@ def _input_reasons(context: Context, claims: Claims) -> dict[str, InputReason]:
 def _why_input(context: Context, step: Step, literal: Literal, reasons: dict[str, InputReason]) -> InputReason | None:
     if not _could_be_input(step, literal):
         return None
+    if not (literal.whole or literal.key) and _has_spaces(step, literal):
+        # Running text gets a hole only for a whole id that is an input anyway.
+        return reasons.get(literal.text) if is_hard_id(literal.text) else None
     if literal.text in reasons and (literal.whole or literal.key or is_distinctive(literal.text)):
         return reasons[literal.text]
     if not literal.whole and "/" in literal.text and all(part in reasons for part in literal.text.split("/")):
@@ -143,6 +147,10 @@ def _own_reason(context: Context, step: Step, literal: Literal) -> InputReason |
     if text in context.evidence.outside and (is_id or (literal.whole and is_distinctive(text))):
         return InputReason.LEFT_OUT_CALL
     return InputReason.ID if is_id else None
+
+
+def _has_spaces(step: Step, literal: Literal) -> bool:
+    return " " in as_text(value_at(step.args, literal.location))
 
 
 def _is_url(step: Step, literal: Literal) -> bool:

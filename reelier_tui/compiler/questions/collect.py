@@ -14,6 +14,7 @@ from reelier_tui.compiler.analysis.spelling import Spelling
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.kinds import (
+    binds,
     conditions,
     effects,
     lists,
@@ -39,6 +40,7 @@ KINDS: tuple[Callable[[Context, Claims], Iterable[Question]], ...] = (
     prose.questions,  # before values, so that keeping one value of a text leaves the text's question open
     values.questions,  # origins, inputs and dates: the literals that are left
     conditions.questions,
+    binds.questions,
     waits.questions,
     needs.questions,
     undecided.questions,  # the `open` bullets that are left

@@ -10,7 +10,15 @@ from typing import Any, Final, TypeVar
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json, as_text, dump_json, leaves
 from reelier_tui.compiler.analysis.evidence import Evidence, Recorded
-from reelier_tui.compiler.analysis.heuristics import Words, is_distinctive, is_small_number, key_words
+from reelier_tui.compiler.analysis.heuristics import (
+    Words,
+    is_distinctive,
+    is_small_number,
+    key_words,
+    nouns,
+    synonyms,
+    table_queried,
+)
 from reelier_tui.compiler.analysis.literals import Literal, literals
 from reelier_tui.compiler.analysis.scopes import resting_scope
 from reelier_tui.compiler.analysis.spelling import Spelling
@@ -134,10 +142,12 @@ class Context:
         days = {self._scope.text(hole): hole for hole in holes.values()}
         today = self._scope.text(holes["today"]) if "today" in holes else ""
         searched = frozenset(value for value in gave.args.values() if isinstance(value, str) and asked.names(value))
+        names = (gave.tool, took.tool, *took.args, table_queried(gave.args))
+        about = frozenset(word for name in names for noun in nouns(name) for word in synonyms(noun))
         spans = [self.hole(span) for span in spoken_spans(asked)] if self._recorded_at else []
         cutoffs = {hole: self._scope.text(hole) for hole in spans}
         bounded = bool(re.search(r"\d{4}-\d\d-\d\d|[<>]|\"(?:min|max)_", dump_json(gave.args)))
-        return Hints(asked, said, tool, paging, days, searched, today, cutoffs, bounded)
+        return Hints(asked, said, tool, paging, days, searched, today, cutoffs, bounded, about)
 
     def table(self, items: list[Json]) -> Table:
         return self._tables.setdefault(id(items), Table(items))

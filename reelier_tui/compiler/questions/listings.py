@@ -31,6 +31,8 @@ class Listing:
     """What one item is, such as `issue`."""
     nested: bool = False
     """Whether the step has `each`, so that the bind holds a list for each of its calls."""
+    meaning: str = ""
+    """What it holds, in words, where that is not every item of a list."""
 
     def path(self, name: str, selector: str = "") -> str:
         """The path to the items, or to those that a selector picks, from the name that the list is bound to."""

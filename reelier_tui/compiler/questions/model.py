@@ -180,6 +180,11 @@ def declining(n: int, kind: QuestionKind) -> Bullet:
     return Bullet(n, "keep", f"({kind})")
 
 
+def deciding(n: int, name: str) -> Bullet:
+    """The `keep` bullet which says that a person chose how step `n` gives this name or path."""
+    return Bullet(n, "keep", f"(bind {name})")
+
+
 def is_declined(step: Step, kind: QuestionKind) -> bool:
     return declining(step.n, kind).value in step.keep
 

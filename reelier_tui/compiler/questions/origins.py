@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 from reelier_tui.base.text import printable
-from reelier_tui.base.values import MISSING, Json, Location, as_text, brief, dump_json, value_at
+from reelier_tui.base.values import MISSING, Json, Location, as_text, brief, dump_json, leaves, value_at
+from reelier_tui.compiler.analysis.fit import Fit, fit
 from reelier_tui.compiler.analysis.heuristics import (
     COMMON_VALUES,
     is_distinctive,
@@ -18,7 +19,7 @@ from reelier_tui.compiler.analysis.heuristics import (
     table_queried,
     things,
 )
-from reelier_tui.compiler.analysis.literals import Literal, key_of
+from reelier_tui.compiler.analysis.literals import Literal, argument_name, key_of
 from reelier_tui.compiler.analysis.naming import subject
 from reelier_tui.compiler.analysis.value_index import Occurrence
 from reelier_tui.compiler.extractors import jsonpath_choice, regex_anchors, regex_choice
@@ -28,6 +29,7 @@ from reelier_tui.compiler.extractors.scoring import (
     ASKED_FOR,
     EXPLAINED,
     PLAUSIBLE,
+    SHOWN,
     Affinity,
     Reason,
     Score,
@@ -55,11 +57,13 @@ class Source(NamedTuple):
     occurrence: Occurrence
     mentioned: bool
     """Whether somebody named the field, as a prompt that asks for the assignee does."""
+    fit: Fit
 
     @property
     def weight(self) -> float:
         small, in_text = is_small_number(as_text(self.occurrence.leaf)), self.occurrence.span is not None
-        return origin_weight(self.score, self.affinity, small_number=small, mentioned=self.mentioned, in_text=in_text)
+        weight = origin_weight(self.score, self.affinity, small_number=small, mentioned=self.mentioned, in_text=in_text)
+        return weight + self.fit / 10
 
 
 def occurrences_of(context: Context, step: Step, literal: Literal) -> list[Occurrence]:
@@ -101,11 +105,12 @@ def sources(context: Context, step: Step, literal: Literal) -> list[Source]:
         kinship, hints = affinity(context, step, literal, seen), context.hints(seen.position, step.n)
         fields = [noun for part in seen.location[-2:] if isinstance(part, str) for noun in nouns(part)]
         mentioned = any(noun in words.stems for words in (hints.asked, hints.said) for noun in fields)
+        fitting = fit(argument_name(literal), subject(step), field_name(seen), owners_of(context, seen))
         for way in ways_to(context, seen, hints)[:3]:
             expression = context.with_inputs(way.expression)
             value = context.evaluate(expression, *context.pages_with(seen))
             if value is not MISSING and as_text(value) == literal.text:
-                source = Source(n, expression, way.meaning, way.score, way.basis, kinship, seen, mentioned)
+                source = Source(n, expression, way.meaning, way.score, way.basis, kinship, seen, mentioned, fitting)
                 found.setdefault((n, expression), source)
     return sorted(found.values(), key=lambda source: -source.weight)
 
@@ -180,6 +185,17 @@ def affinity(context: Context, step: Step, literal: Literal, seen: Occurrence) -
     return Affinity.SAME_THING if wanted & offered else Affinity.DIFFERENT
 
 
+def is_shown(source: Source) -> bool:
+    """Whether the recording shows why the source's item was taken, and a pattern has words to hold on to."""
+    seen = source.occurrence
+    is_anchored = (
+        seen.span is None or any(source.basis.labels) or source.basis.values or is_hard_id(seen.leaf[slice(*seen.span)])
+    )
+    return source.score.weight >= SHOWN and bool(
+        is_anchored or seen.span == (0, len(seen.leaf.rstrip())) or source.score.reason is not Reason.ONLY_MATCH
+    )
+
+
 def is_direct(source: Source) -> bool:
     """Whether the source is a whole value that is reached with no doubtful choice from a list."""
     return source.score.reason is Reason.OBJECT_PATH and source.occurrence.span is None
@@ -242,6 +258,8 @@ def owners_of(context: Context, seen: Occurrence) -> list[str]:
 
 def _could_be_origin(context: Context, step: Step, literal: Literal, seen: Occurrence) -> bool:
     text, key, field = literal.text, literal.key, field_name(seen)
+    if not literal.whole and not _may_be_a_part(context, step, literal, seen):
+        return False
     if is_option_key(key) and not is_distinctive(text) and not (key == "order" and text.isdigit()):
         return seen.span is None and "next" in key_words(field) and key_words(key)[-1] in key_words(field)
     if is_small_number(text):
@@ -262,6 +280,21 @@ def _could_be_origin(context: Context, step: Step, literal: Literal, seen: Occur
         entry = not seen.location or isinstance(seen.location[-1], int)
         return not is_option_key(field) and (names_it or entry or is_id_key(key) or is_name_key(key))
     return bool(key) and names_it and not is_option_key(field) and not re.fullmatch(r"[a-z_]+s", text)
+
+
+def _may_be_a_part(context: Context, step: Step, literal: Literal, seen: Occurrence) -> bool:
+    """Whether a part of an argument may be a value. A word, a host or a path that a result also has is none."""
+    text, is_field = literal.text, seen.span is None
+    is_id = is_hard_id(text) or bool(re.fullmatch(r"[\w.:-]*\d[\w.:-]*", text) and (text.isdigit() or is_field))
+    is_named = is_field and bool(literal.key) and affinity(context, step, literal, seen) >= Affinity.SAME_THING
+    argument = as_text(dict(leaves(step.args)).get(literal.location, ""))
+    if re.match(r"\w+://", text) or re.search(rf"\w://[^/\s]*{re.escape(text)}", argument[:2000]):
+        return is_field and not seen.in_list and "://" in text
+    if literal.location == ("url",) or not re.search(r"\s", argument):
+        return is_id or is_named or (is_field and is_distinctive(text))
+    # In prose, code or a query: an id field, or a value that stands after its name or is an argument elsewhere.
+    is_issued = is_field and is_hard_id(text) and is_id_key(field_name(seen))
+    return is_issued or ((is_id or is_named) and (bool(literal.key) or text in context.whole_keys))
 
 
 def _is_same_number(context: Context, step: Step, literal: Literal, seen: Occurrence) -> bool:

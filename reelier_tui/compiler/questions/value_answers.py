@@ -11,7 +11,16 @@ from reelier_tui.compiler.questions.bind_answers import bind_answer
 from reelier_tui.compiler.questions.candidates import Candidate, InputReason
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
-from reelier_tui.compiler.questions.model import LAST, Answer, AnswerKind, NewInput, Origin, Question, QuestionKind
+from reelier_tui.compiler.questions.model import (
+    LAST,
+    Answer,
+    AnswerKind,
+    NewInput,
+    Origin,
+    Question,
+    QuestionKind,
+    Undecided,
+)
 from reelier_tui.compiler.questions.origins import Source, origin_of
 from reelier_tui.skill.paths import argument_path
 
@@ -27,6 +36,7 @@ def question(
     answers: Sequence[Answer],
     *,
     certain: bool = False,
+    needs_person: bool = False,
 ) -> Question:
     """The question about a group of uses of one value, with "keep" added as the last answer."""
     step, literal, found, *_ = group[0]
@@ -41,7 +51,13 @@ def question(
         origins=tuple(origins),
         answers=(*answers, Answer("Keep it as it is", AnswerKind.KEEP, LAST, marks=marks)),
         certain=certain,
+        needs_person=needs_person,
+        blocks=() if kind is QuestionKind.INPUT else blocks_of(group),
     )
+
+
+def blocks_of(group: Sequence[Candidate]) -> tuple[Undecided, ...]:
+    return tuple(dict.fromkeys(Undecided(one.step.n, argument_path(one.literal.location)) for one in group))
 
 
 def bind_answers(context: Context, claims: Claims, group: Sequence[Candidate], *, first_rank: int) -> list[Answer]:
@@ -51,9 +67,8 @@ def bind_answers(context: Context, claims: Claims, group: Sequence[Candidate], *
     answers: list[Answer] = []
     for index, source in enumerate(found[:_MOST_SOURCES]):
         rival = index and _are_rivals(found[0], source)
-        answers.append(
-            bind_answer(context, claims, source, literal, numbers, first_rank + (0 if rival else index), found[0])
-        )
+        rank = first_rank + (0 if rival else index)
+        answers.append(bind_answer(context, claims, source, literal, numbers, rank, found[0], is_chosen=index > 0))
     return answers
 
 
@@ -99,8 +114,8 @@ def step_list(steps: Sequence[int]) -> str:
 
 
 def _are_rivals(best: Source, other: Source) -> bool:
-    """Whether two fields of one result hold the value with equal weight, and so may differ on another day."""
+    """Whether two records of one result hold the value with equal weight. Two fields of one are asserted to agree."""
     mine, theirs = best.occurrence, other.occurrence
-    if best.weight != other.weight or mine.position != theirs.position or mine.location == theirs.location:
+    if best.weight != other.weight or mine.position != theirs.position or mine.location[:-1] == theirs.location[:-1]:
         return False
     return best.score.weight >= EXPLAINED and not mine.in_list and len(mine.location) == len(theirs.location) > 1

@@ -24,4 +24,4 @@ def test_a_loop_silences_its_items_only_through_the_claims():
     claims = Claims(context.skill)
     assert len(list(loops.questions(context, claims))) == 1
     assert values.questions(context, claims) == []
-    assert [question.step for question in values.questions(context, Claims(context.skill))] == [2, 3]
+    assert [use.step for q in values.questions(context, Claims(context.skill)) for use in q.uses] == [2, 3]

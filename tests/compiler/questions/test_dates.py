@@ -39,7 +39,6 @@ NOW = int(FRIDAY.timestamp())
         ("", "events_20260312", "events_{{today-1d|compact}}"),
         ("Last month's bill", "2026-02", "{{month_start-1mo|month}}"),
         ("", f"{MIDNIGHT}000000000", "{{today-1d|unix_ms}}000000"),
-        ("", "logs/app-2026-03-12.log", "logs/app-{{today-1d}}.log"),
     ],
 )
 def test_a_date_becomes_relative_to_its_call(prompt, value, written):

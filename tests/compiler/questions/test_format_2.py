@@ -36,7 +36,7 @@ def test_nothing_inside_a_hole_is_asked_about(action):
 def test_no_answer_touches_a_hole_or_a_bullet():
     skill = parse_skill(TEXT.replace("Closed {{", "For ABC-1234 on 2026-03-13: {{").replace('{"', '{"repo": "shop", "'))
     questions = open_questions(skill, None)
-    assert sorted(question.kind for question in questions) == ["date", "input", "input"]
+    assert sorted(question.kind for question in questions) == ["date", "input"]
     for question in questions:
         for answer in question.answers:
             edited = apply_answer(skill, question, answer)
@@ -91,7 +91,7 @@ def test_a_bind_on_a_paged_step_is_tried_on_all_its_pages():
         update = update_skill(skill, None, recording("Open each row", *calls, *more))
         return accept_all(update.skill, update.evidence)
 
-    assert [bind.path.text for bind in accepted(*every).step(1).binds] == ["json[*].id"]
+    assert [bind.path.text for bind in accepted(*every).step(1).binds] == ["json[*]"]
     assert len(accepted(*every).steps) == 2
-    assert [bind.path.text for bind in accepted(*every[:2]).step(1).binds] == ["json.0.id", "json.1.id"]
+    assert len(accepted(*every[:2]).steps) == 3
     assert "json.0.id" not in accepted(every[2]).text

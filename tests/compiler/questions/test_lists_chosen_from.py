@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.compiler.recordings import accepted, binds, call, questions, sent
+from tests.compiler.recordings import accepted, binds, call, questions, reviewed, sent
 
 
 def rows(keys, *items):
@@ -134,7 +134,8 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_the_item_meant_is_taken_tomorrow(case):
     prompt, said, today, (key, value), tomorrow, wanted = CASES[case]
-    skill = accepted(prompt, call("list_items", {}, today), call("get_item", {key: value}, {"done": 1}, said))
+    compile_it = reviewed if case == "named by the agent alone" else accepted
+    skill = compile_it(prompt, call("list_items", {}, today), call("get_item", {key: value}, {"done": 1}, said))
     assert sent(skill, today)[1] == {key: value}
     assert sent(skill, tomorrow)[1] == {key: wanted}, binds(skill)
 
@@ -170,10 +171,10 @@ def test_a_plain_name_in_the_middle_of_a_list_is_left_to_a_person():
     assert "may be chance" in question.text
 
 
-def test_a_position_that_nothing_explains_is_not_accepted_for_a_write():
+def test_a_position_that_nothing_explains_is_not_accepted():
     pulls = call("list_pulls", {}, {"pulls": [{"number": 4101}, {"number": 4102}, {"number": 4103}]})
     assert accepted("Approve the harmless one", pulls, call("approve_pull", {"number": 4102})).step(2).holes == ()
-    assert accepted("Show the harmless one", pulls, call("get_pull", {"number": 4102})).step(2).holes
+    assert accepted("Show the harmless one", pulls, call("get_pull", {"number": 4102})).step(2).holes == ()
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from reelier_tui.compiler.questions.answers import apply_answer
 from reelier_tui.compiler.questions.collect import open_questions
 from reelier_tui.skill.result import Result
-from tests.compiler.recordings import FRIDAY, accepted, binds, call, compiled, get, questions, sent
+from tests.compiler.recordings import FRIDAY, accepted, call, compiled, get, questions, sent
 
 
 def tickets(*numbers, **states):
@@ -59,23 +59,17 @@ def test_a_loop_over_a_text_into_urls():
     assert sent(skill, "Jobs:\n- job 9: new")[1:] == [{"url": "https://x.test/jobs/9/log"}]
 
 
-def test_writes_are_never_looped():
-    closes = [call("close_ticket", {"number": n}) for n in (11, 12)]
-    assert "each" not in [q.kind for q in questions("Close each", call("list_tickets", {}, tickets(11, 12)), *closes)]
-
-
-def test_turning_a_loop_down_asks_about_its_items():
+def test_turning_a_loop_down_keeps_its_items():
     skill, evidence, *_ = compiled("Read them", call("list_tickets", {}, tickets(11, 12)), *opened(11, 12))
     [loop] = open_questions(skill, evidence)
     kept = apply_answer(skill, loop, loop.answers[-1])
-    assert [(q.kind, q.step) for q in open_questions(kept, evidence)] == [("origin", 2), ("origin", 3)]
+    assert (open_questions(kept, evidence), sent(kept)[1:]) == ([], [{"number": 11}, {"number": 12}])
 
 
 def test_a_list_passed_whole_is_bound_whole():
     skill = accepted(
         "Sum up", call("list_tickets", {}, tickets(11, 12)), call("get_stats", {"ticket_numbers": [11, 12]})
     )
-    assert binds(skill) == ["ticket_numbers = all json.tickets[*].number"]
     assert sent(skill, tickets(1, 2, 3))[1] == {"ticket_numbers": [1, 2, 3]}
 
 

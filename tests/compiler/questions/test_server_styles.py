@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from tests.compiler.recordings import FRIDAY, accepted, binds, call, questions, sent
+from tests.compiler.recordings import FRIDAY, accepted, binds, call, questions, reviewed, sent
 
 
 def rows(*fields):
@@ -122,8 +122,8 @@ CASES = {
         "# Results [cached]\n\n## 1. [API-12](https://s.test/issues/API-12)\n", ["API-12"],
     ),
     "a small number in a Python repr": (
-        "Who is the top customer?", "[{'customer_id': 482, 'sum': Decimal('9.5')}]", [482],
-        "[{'customer_id': 7, 'sum': Decimal('482')}]", [7],
+        "Which is the top issue?", "[{'issue_id': 482, 'sum': Decimal('9.5')}]", [482],
+        "[{'issue_id': 7, 'sum': Decimal('482')}]", [7],
     ),
     "a column of a CSV that some rows leave empty": (
         "Read the threads", "Msg,Thread\n1773310000.000100,1773310000.000100\n1773312000.000200,\n"
@@ -136,7 +136,8 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_the_items_meant_are_opened_on_another_day(case):
     prompt, today, opened, later, meant = CASES[case]
-    skill = accepted(prompt, call("list_issues", {}, today), *(call("get_issue", {"id": one}) for one in opened))
+    compile_it = reviewed if case == "trouble that nobody named" else accepted
+    skill = compile_it(prompt, call("list_issues", {}, today), *(call("get_issue", {"id": one}) for one in opened))
     assert [args["id"] for args in sent(skill, today)[1:]] == opened
     assert [args["id"] for args in sent(skill, later, at=FRIDAY + timedelta(days=3))[1:]] == meant, binds(skill)
 
@@ -176,7 +177,7 @@ def test_names_say_what_the_value_is():
 def test_two_loops_over_one_list_share_their_names():
     reads = [call(tool, {"number": n}) for n in (87, 91) for tool in ("get_pull", "get_pull_diff")]
     skill = accepted("Review them", call("list_pulls", {}, [{"number": 87}, {"number": 91}]), *reads)
-    assert [(step.each.item, step.each.items) for step in skill.steps[1:]] == [("pull_number", "pull_numbers")] * 2
+    assert [(step.each.item, step.each.items) for step in skill.steps[1:]] == [("pull", "pulls")] * 2
 
 
 def test_options_are_not_asked_about():

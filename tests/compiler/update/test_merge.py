@@ -71,7 +71,7 @@ def test_a_renamed_tool_keeps_its_steps_prose_and_checks(update):
 
 def test_a_loop_whose_arguments_changed_stays_one_step(update):
     _, updated = update(teams("t-999"), search(TODAY, 801, 802), *tickets(801, 802, full=True))
-    assert [step.args for step in updated.skill.steps[2:]] == [{"number": "{{ticket_number|json}}", "full": True}]
+    assert [step.args for step in updated.skill.steps[2:]] == [{"number": "{{ticket.number|json}}", "full": True}]
 
 
 def test_a_new_call_becomes_a_step_that_uses_the_old_answers(update):
@@ -103,7 +103,7 @@ def test_a_transcript_of_another_task_is_refused(update):
 def test_a_loop_whose_tool_was_renamed_stays_one_step(update):
     fetches = [call("fetch_issue", {"number": n}, {"number": n}) for n in (801, 802, 803)]
     skill, updated = update(teams("t-999"), search(TODAY, 801, 802, 803), *fetches)
-    assert changed_lines(skill, updated.skill) == ['- action: fetch_issue {"number": "{{ticket_number|json}}"}']
+    assert changed_lines(skill, updated.skill) == ['- action: fetch_issue {"number": "{{ticket.number|json}}"}']
 
 
 def test_a_write_does_not_take_the_place_of_a_read(update):

@@ -11,19 +11,21 @@ from reelier_tui.base.text import plural
 from reelier_tui.base.values import as_text, value_at
 from reelier_tui.compiler.analysis.dates import NEAR, DateLiteral, Layout
 from reelier_tui.compiler.analysis.heuristics import key_words
+from reelier_tui.compiler.analysis.literals import key_of
 from reelier_tui.compiler.extractors.date_forms import Form, forms, wall_time, written
 from reelier_tui.compiler.extractors.scoring import ASKED_FOR, EXPLAINED, PLAUSIBLE, ROUND_DATE
 from reelier_tui.compiler.questions.candidates import Candidate, dates_in
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.model import Answer, AnswerKind, Question, QuestionKind
-from reelier_tui.compiler.questions.origins import Source, is_direct
+from reelier_tui.compiler.questions.origins import Source, is_direct, is_shown
 from reelier_tui.compiler.questions.value_answers import bind_answers, input_answer, question, uses_it
 from reelier_tui.skill.clock import BASES, Clock, zone_named
 from reelier_tui.skill.holes import Scope
 
 _SINCE_LAST = r"since (?:the |my |our |your )?(?:last|previous) (?:run|time|check|report|sync)|since (?:i|we|you) last"
 _BOUNDS = frozenset({"start", "end", "begin", "from", "to", "since", "until", "last", "starts", "ends"})
+_PATH_KEYS = frozenset({"path", "file", "filename", "filepath", "folder", "directory", "dir"})
 _ZONE = re.compile(r"\b(?:Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific)(?:/[A-Z][\w-]+){1,2}")
 
 
@@ -34,7 +36,8 @@ def date_questions(context: Context, claims: Claims, candidates: Sequence[Candid
         ways = _ways(context, candidate, zone_named(zone) if zone else context.skill.zone)
         recorded = context.time_of(candidate.step.n)
         # One date on one day is worked out one way, whatever else its steps say.
-        key = (candidate.literal.text, recorded and recorded.date(), frozenset(form.expression for form, _ in ways))
+        expressions = frozenset(form.expression for form, _ in ways)
+        key = (candidate.literal.text, recorded and recorded.date(), expressions, _is_in_a_file_path(candidate))
         groups.setdefault(key, []).append((candidate, ways))
     for group in groups.values():
         yield _question(context, claims, group, zone)
@@ -53,10 +56,16 @@ def _question(
         relative.append(Answer(label, AnswerKind.DATE, fills=fills, zone=zone))
     binds, given = bind_answers(context, claims, group, first_rank=0)[:2], [input_answer(context, claims, group, 0)]
     said = f"{uses_it(group)}{_distance(context, candidate)}."
+    asks = False
     if binds and _comes_from_result(candidate, own[0][0] if own else None):
+        asks = not is_shown(candidate.sources[0])
         answers, said = [*binds, *relative, *given], f"{said} Step {candidate.sources[0].step} gave it."
     elif _is_spelled_out(context, candidate):
         answers, said = [*given, *relative], f"{said} Your prompt gave that very date."
+    elif own and (_is_in_a_file_path(candidate) or own[0][0].weight < ROUND_DATE):
+        is_spoken = own[0][0].weight >= ASKED_FOR
+        answers, asks = [*relative, *given] if is_spoken else [*given, *relative], True
+        said += " It is in a file's path." if _is_in_a_file_path(candidate) else " It may name a fixed event."
     else:
         answers = [*relative, *given]
         if candidate.moment and candidate.moment.layout is Layout.OTHER:
@@ -70,7 +79,20 @@ def _question(
     if not own and not binds and candidate.moment and candidate.moment.layout is Layout.OTHER:
         # A default would close the question and leave the date as stale as it is.
         ranked = [replace(answer, kind=AnswerKind.DEFAULT) for answer in ranked]
-    return question(QuestionKind.DATE, context, claims, group, said, ranked)
+    return question(QuestionKind.DATE, context, claims, group, said, ranked, needs_person=asks)
+
+
+def _is_in_a_file_path(candidate: Candidate) -> bool:
+    """Whether the date is a part of a file's or a folder's name, which stays what it is."""
+    literal = candidate.literal
+    text = as_text(value_at(candidate.step.args, literal.location))
+    word = (
+        re.split(r"""[\s"'`(]""", text[: literal.start])[-1] + "\0" + re.split(r"""[\s"'`)]""", text[literal.end :])[0]
+    )
+    if re.search(r"[?&=][^/]*\0", word):
+        return False
+    is_path = not _PATH_KEYS.isdisjoint(key_words(key_of(literal.location))) and word != "\0"
+    return is_path or bool(re.search(r"\0.*\.[A-Za-z][A-Za-z0-9]{1,4}\W?\Z", word))
 
 
 def _ways(context: Context, candidate: Candidate, zone: tzinfo) -> list[tuple[Form, str]]:

@@ -1,51 +1,86 @@
-"""Asks about a list that was passed whole, as an array or with commas."""
+"""Asks about a list that was passed whole: as an array, with commas, or in SQL's IN."""
 
-from collections.abc import Hashable, Iterator
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
 from reelier_tui.base.text import plural
 from reelier_tui.base.values import Location, as_text, value_at
 from reelier_tui.compiler.analysis.literals import Literal, key_of
-from reelier_tui.compiler.analysis.naming import plural_name
 from reelier_tui.compiler.analysis.value_index import Occurrence
-from reelier_tui.compiler.questions.bind_answers import bind_names
-from reelier_tui.compiler.questions.claims import Claims
+from reelier_tui.compiler.extractors.subsets import EVERY_ITEM, Subset, Support
+from reelier_tui.compiler.questions.call_template import Rows
+from reelier_tui.compiler.questions.claims import Claims, keep_mark
 from reelier_tui.compiler.questions.context import Context
-from reelier_tui.compiler.questions.list_binds import (
-    ORIGINS_SHOWN,
-    bound_list,
-    column_key,
-    columns_for,
-    stands_for_many,
+from reelier_tui.compiler.questions.find_loops import field_fit
+from reelier_tui.compiler.questions.list_binds import lists_holding
+from reelier_tui.compiler.questions.listings import Listing, bound, explanations
+from reelier_tui.compiler.questions.model import (
+    LAST,
+    Answer,
+    AnswerKind,
+    NewInput,
+    Question,
+    QuestionKind,
+    Undecided,
 )
-from reelier_tui.compiler.questions.model import LAST, Answer, AnswerKind, Question, QuestionKind
 from reelier_tui.compiler.questions.origins import occurrences_of, origin_of
-from reelier_tui.skill.model import Step
-from reelier_tui.skill.paths import argument_path
+from reelier_tui.skill.model import Effect, Step
+from reelier_tui.skill.paths import argument_path, path_text
+
+_SQL_VALUE = r"'(?:[^'{}]|'')*'|-?\d+"
+_SQL_LIST = re.compile(rf"(?i)(\w+)\"?\s+in\s*\(\s*((?:{_SQL_VALUE})(?:\s*,\s*(?:{_SQL_VALUE}))*)\s*\)")
+
+
+class _Passed(NamedTuple):
+    whole: Literal
+    items: list[Literal]
+    filter: str
+    """What writes the list as it was passed."""
+
+
+class _Column(NamedTuple):
+    listing: Listing
+    field: Location
+    subsets: list[Subset]
+    is_distinct: bool
+    seen: Occurrence
 
 
 def questions(context: Context, claims: Claims) -> Iterator[Question]:
     for step in context.skill.steps:
         if step.n not in context.positions or claims.has_step(step.n):
             continue
-        for whole, items in (*_arrays(context, claims, step), *_joined(context, step)):
-            if claims.is_open(step, whole) and (question := _list_question(context, claims, step, whole, items)):
-                claims.claim_literals(step.n, (whole, *items))
-                yield question
+        for passed in (*_arrays(context, claims, step), *_in_sql(step), *_joined(context, step)):
+            is_open = all(claims.is_open(step, literal) for literal in (passed.whole, *passed.items))
+            column = max(_columns(context, claims, step, passed), key=_merit, default=None) if is_open else None
+            if column and (passed.items[1:] or _stands_for_many(context, step, column)):
+                claims.claim_literals(step.n, (passed.whole, *passed.items))
+                yield _question(context, claims, step, passed, column)
 
 
-def _arrays(context: Context, claims: Claims, step: Step) -> Iterator[tuple[Literal, list[Literal]]]:
+def _arrays(context: Context, claims: Claims, step: Step) -> Iterator[_Passed]:
     arrays: dict[Location, list[Literal]] = {}
     for literal in context.literals(step):
-        if literal.whole and isinstance(literal.location[-1], int) and claims.is_open(step, literal):
+        if literal.whole and isinstance(literal.location[-1], int):
             arrays.setdefault(literal.location[:-1], []).append(literal)
     for location, items in arrays.items():
         if len(items) == len(array := value_at(step.args, location)):
             text = as_text(array)
-            yield Literal(location, 0, len(text), text, key_of(location), True), items
+            yield _Passed(Literal(location, 0, len(text), text, key_of(location), True), items, "json")
 
 
-def _joined(context: Context, step: Step) -> Iterator[tuple[Literal, list[Literal]]]:
-    """The lists that are written with commas, as in `ids=11,12,13`: each as a whole, and its items."""
+def _in_sql(step: Step) -> Iterator[_Passed]:
+    for key, text in step.args.items():
+        for found in _SQL_LIST.finditer(text) if isinstance(text, str) else ():
+            values = re.compile(_SQL_VALUE).finditer(text, *found.span(2))
+            items = [Literal((key,), *one.span(), one[0].strip("'"), found[1], False) for one in values]
+            yield _Passed(Literal((key,), *found.span(2), found[2], found[1], False), items, "sql_list")
+
+
+def _joined(context: Context, step: Step) -> Iterator[_Passed]:
+    """The lists that are written with commas, as in `ids=11,12,13`."""
     runs: dict[tuple[Location, int], list[Literal]] = {}
     parts = [literal for literal in context.literals(step) if "," not in literal.text]
     for literal in sorted(parts, key=lambda literal: (literal.start, -literal.end)):
@@ -57,45 +92,88 @@ def _joined(context: Context, step: Step) -> Iterator[tuple[Literal, list[Litera
         if len(items) > 1:
             key = items[0].key or key_of(location)
             whole = Literal(location, items[0].start, end, ",".join(item.text for item in items), key, False)
-            yield whole, [item._replace(key=key) for item in items]
+            yield _Passed(whole, [item._replace(key=key) for item in items], "join")
 
 
-def _list_question(
-    context: Context, claims: Claims, step: Step, whole: Literal, items: list[Literal]
-) -> Question | None:
-    for seen in _columns_holding(context, step, items):
-        origin, hints = context.step_at[seen[0].position], context.hints(seen[0].position, step.n)
-        if claims.has_step(origin) or (len(items) == 1 and not stands_for_many(context, step, items[0], seen[0])):
-            continue
-        # A hole gives an array with its items' types, and cannot turn its numbers into text.
-        if whole.whole and not items[0].number and not isinstance(seen[0].leaf, str):
-            continue
-        if not (columns := columns_for(context, seen, [item.text for item in items], hints)):
-            continue
-        wanted = plural_name(next(filter(None, bind_names(context, seen[0], items[0])), "item").removesuffix("s"))
-        answers = []
-        for rank, column in enumerate(columns[:3], 1):
-            name, bullets = bound_list(context, claims, origin, column, seen[0], items, wanted)
-            label = f"{context.hole(name)} from step {origin}: {column.meaning}"
-            fill = context.hole(name, typed=True) if whole.whole else context.hole(f"{name}|join")
-            answers.append(Answer(label, AnswerKind.LIST, rank, (fill,), bullets=bullets))
-        path = argument_path(whole.location)
-        return Question(
-            f"{step.title}/{path}/(list)",
-            step.n,
-            QuestionKind.LIST,
-            f"Step {step.n} passes {plural(len(items), 'value')} in {path}, from a list that step {origin} gave.",
-            (whole.use(step.n),),
-            tuple(origin_of(context, one) for one in seen[:ORIGINS_SHOWN]),
-            (*answers, Answer("Keep the list as it is", AnswerKind.KEEP, LAST, marks=(path,))),
-        )
-    return None
+def _columns(context: Context, claims: Claims, step: Step, passed: _Passed) -> Iterator[_Column]:
+    """Each list with a field that holds all the values."""
+    first, texts = passed.items[0], {item.text for item in passed.items}
+    tried: set[Listing] = set()
+    for seen in occurrences_of(context, step, first._replace(whole=True))[:6]:
+        hints = context.hints(seen.position, step.n)
+        for listing in (
+            () if claims.has_step(context.step_at[seen.position]) else lists_holding(context, seen, first, hints)
+        ):
+            if listing in tried:
+                continue
+            tried.add(listing)
+            rows = context.cached(("rows", listing), lambda: Rows(listing.items))  # noqa: B023
+            fields = {
+                at
+                for index in rows.holders.get(first.text, ())
+                for at, text in rows.rows[index].items()
+                if text == first.text
+            }
+            whole = [at for at in sorted(fields, key=str) if texts <= {row.get(at) for row in rows.rows}]
+            if whole:
+                field = max(whole, key=lambda at: (field_fit(step, first, listing, at), -len(at)))
+                taken = frozenset(index for index, row in enumerate(rows.rows) if row.get(field) in texts)
+                yield _Column(
+                    listing, field, explanations(context, listing, taken, hints), len(taken) > len(texts), seen
+                )
 
 
-def _columns_holding(context: Context, step: Step, items: list[Literal]) -> list[list[Occurrence]]:
-    by_column: dict[Hashable, dict[int, Occurrence]] = {}
-    for index, item in enumerate(items):
-        for occurrence in occurrences_of(context, step, item):
-            if (key := column_key(context, occurrence)) is not None:
-                by_column.setdefault(key, {}).setdefault(index, occurrence)
-    return [list(found.values()) for found in by_column.values() if len(found) == len(items)]
+def _merit(column: _Column) -> int:
+    return column.subsets[0].support if column.subsets else -1
+
+
+def _stands_for_many(context: Context, step: Step, column: _Column) -> bool:
+    """Whether a list of one value is all that a test chose, in a request that speaks of many."""
+    hints = context.hints(column.seen.position, step.n)
+    many = hints.asked.say(f"each|every|all|any|{re.escape(column.listing.noun.rpartition('_')[2])}s")
+    by_name = column.subsets and column.subsets[0].weight >= 6
+    return column.seen.in_list and _merit(column) == Support.SHOWN and many and not by_name
+
+
+def _question(context: Context, claims: Claims, step: Step, passed: _Passed, column: _Column) -> Question:
+    whole, items, writing = passed
+    listing, path = column.listing, argument_path(whole.location)
+    name, bullets = bound(context, claims, listing)
+    sample = value_at(
+        listing.items[next(i for i, row in enumerate(Rows(listing.items).rows) if column.field in row)], column.field
+    )
+    converted = "|number" if items[0].number and isinstance(sample, str) else ""
+    converted = (
+        "|jq('tostring')" if writing == "json" and not items[0].number and not isinstance(sample, str) else converted
+    )
+
+    def answer(subset: Subset) -> Answer:
+        values = path_text(listing.path(name, subset.selector or "[*]"), column.field) + converted
+        # A filter that matches one item gives that item alone, where a list is meant.
+        values += "|unique" if column.is_distinct else "|flat" if subset.selector and writing != "sql_list" else ""
+        meaning = listing.meaning if listing.meaning and not subset.selector else subset.meaning
+        label = f"From step {listing.step}: {f'the {argument_path(column.field)} of ' if column.field else ''}{meaning}"
+        return Answer(label, AnswerKind.LIST, fills=(context.hole(f"{values}|{writing}"),), bullets=bullets)
+
+    given = claims.claim_name(("input list", step.n, whole), [f"{whole.key or 'value'}_list"])
+    default = [value_at(step.args, item.location) if item.whole else item.text for item in items]
+    label = f"An input {context.hole(given)}, with these as its default"
+    others = [
+        Answer(label, AnswerKind.INPUT, fills=(context.hole(f"{given}|{writing}"),), inputs=(NewInput(given, default),))
+    ]
+    if EVERY_ITEM not in column.subsets:
+        others.insert(0 if step.effect is Effect.READ else 1, answer(EVERY_ITEM))
+    likely = [answer(subset) for subset in column.subsets if subset.support > Support.CHANCE][:3]
+    answers = [replace(one, rank=rank) for rank, one in enumerate([*likely, *others], 1)]
+    mark = keep_mark(whole.location, whole.text, alone=True)
+    return Question(
+        f"{step.title}/{path}/(list)",
+        step.n,
+        QuestionKind.LIST,
+        f"Step {step.n} passes {plural(len(items), 'value')} in {path}, from a list that step {listing.step} gave.",
+        (whole.use(step.n),),
+        (origin_of(context, column.seen),),
+        (*answers, Answer("Keep the list as it is", AnswerKind.KEEP, LAST, marks=(mark,))),
+        needs_person=_merit(column) != Support.SHOWN,
+        blocks=(Undecided(step.n, path),),
+    )

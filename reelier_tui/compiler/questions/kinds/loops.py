@@ -1,150 +1,281 @@
-"""Asks about a tool that was called once for each item of a list."""
+"""Asks about a tool that was called once for each of some items of a list."""
 
-from collections.abc import Hashable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
-from reelier_tui.base.values import Json, as_text, dump_json, leaves
-from reelier_tui.compiler.analysis.literals import Literal
-from reelier_tui.compiler.analysis.naming import plural_name
-from reelier_tui.compiler.analysis.value_index import Occurrence
-from reelier_tui.compiler.extractors.scoring import ASKED_FOR
-from reelier_tui.compiler.questions.bind_answers import bind_names
-from reelier_tui.compiler.questions.claims import Claims
+from reelier_tui.base.text import one_line
+from reelier_tui.base.values import MISSING, Json, Location, value_at
+from reelier_tui.compiler.analysis.heuristics import key_words, nouns, synonyms
+from reelier_tui.compiler.analysis.literals import Use, key_of
+from reelier_tui.compiler.analysis.naming import names_for, plural_name, snake, subject
+from reelier_tui.compiler.analysis.quoting import placed
+from reelier_tui.compiler.extractors import jsonpath_choice
+from reelier_tui.compiler.extractors.hints import RANKED
+from reelier_tui.compiler.extractors.scoring import SHOWN, Reason
+from reelier_tui.compiler.extractors.subsets import EVERY_ITEM, Subset, Support
+from reelier_tui.compiler.questions.claims import Claims, keep_mark
 from reelier_tui.compiler.questions.context import Context
-from reelier_tui.compiler.questions.list_binds import (
-    ORIGINS_SHOWN,
-    bound_list,
-    column_key,
-    columns_for,
-    is_named,
-    stands_for_many,
+from reelier_tui.compiler.questions.find_loops import (
+    Loop,
+    call_of,
+    find_loops,
+    has_state_between,
+    literal_at,
+    was_dictated,
 )
+from reelier_tui.compiler.questions.listings import bound
 from reelier_tui.compiler.questions.model import (
     LAST,
     Answer,
     AnswerKind,
+    Argument,
     Bullet,
+    NewInput,
     Question,
     QuestionKind,
+    Undecided,
     declining,
-    is_declined,
 )
-from reelier_tui.compiler.questions.origins import occurrences_of, origin_of
+from reelier_tui.compiler.questions.origins import origin_of
 from reelier_tui.compiler.questions.value_answers import step_list
+from reelier_tui.skill.holes import holes_in
 from reelier_tui.skill.model import Effect, Step
+from reelier_tui.skill.paths import argument_path, path_text
 
-
-class Member(NamedTuple):
-    """A step that may be one turn of a loop, with the item that it used."""
-
-    step: Step
-    literals: list[Literal]
-    """Each place where the step has the item."""
-    seen: Occurrence
-
-    @property
-    def text(self) -> str:
-        return self.literals[0].text
+_LEAST_MAX = 25
 
 
 def questions(context: Context, claims: Claims) -> Iterator[Question]:
     """One question for each loop. It claims the loop's steps, so that their items are not asked about one by one."""
-    families: dict[Hashable, dict[str, Member]] = {}
-    for step in context.skill.steps:
-        plain = not (step.repetition or step.conditions or step.open)
-        if step.effect is Effect.READ and plain and not is_declined(step, QuestionKind.EACH):
-            for key, member in _memberships(context, claims, step):
-                families.setdefault(key, {}).setdefault(member.text, member)
-    needed = {n for step in context.skill.steps for n in context.skill.dependencies(step)} if families else set()
-    spoken: set[int] = set()
-    for family in sorted(families.values(), key=len, reverse=True):
-        members = list(family.values())
-        steps = [member.step.n for member in members]
-        origin = context.step_at[members[0].seen.position]
-        if (
-            len(set(steps)) < len(steps)
-            or not spoken.isdisjoint(steps)
-            or not needed.isdisjoint(steps)
-            or origin in spoken
-        ):
-            continue
-        if question := _each_question(context, claims, members):
-            spoken.update(steps)
-            claims.claim_steps(steps)
-            for member in members:
-                claims.claim_literals(member.step.n, member.literals)
-            yield question
+    needed = {n for step in context.skill.steps for n in context.skill.dependencies(step)}
+    for loop in find_loops(context, claims):
+        is_taken = any(map(claims.has_step, (*loop.steps, loop.listing.step)))
+        if not is_taken and needed.isdisjoint(loop.steps) and _is_a_loop(context, loop):
+            yield _Asking(context, claims, loop).question()
+            claims.claim_steps(loop.steps)
 
 
-def _memberships(context: Context, claims: Claims, step: Step) -> Iterator[tuple[Hashable, Member]]:
-    """The loops that a step could belong to, each under a key that the loop's other steps would share."""
-    by_text: dict[str, list[tuple[Literal, list[Occurrence]]]] = {}
-    for literal in context.literals(step) if step.n in context.positions else ():
-        is_part = any(literal.overlaps(longer) for found in by_text.values() for longer, _ in found)
-        if not is_part and claims.is_open(step, literal) and (occurrences := occurrences_of(context, step, literal)):
-            by_text.setdefault(literal.text, []).append((literal, occurrences))
-    for found in list(by_text.values())[:8]:
-        literals = [literal for literal, _ in found]
-        rest = _without(step.args, literals)
-        for seen in found[0][1]:
-            if (column := column_key(context, seen)) is not None:
-                yield (step.server, step.tool, rest, column), Member(step, literals, seen)
+def _is_a_loop(context: Context, loop: Loop) -> bool:
+    says_each = loop.hints.asked.say(r"(?:each|every|all)(?! of them)")
+    if was_dictated(context, loop) or has_state_between(context, loop):
+        return False
+    if _is_named(context, loop) and not (says_each and loop.steps[1:]):
+        return False
+    if loop.steps[1:] or context.skill.step(loop.listing.step).each:
+        return True
+    return loop.support == Support.SHOWN and _stands_for_many(context, loop)
 
 
-def _without(args: dict[str, Json], literals: Sequence[Literal]) -> str:
-    """The arguments as one text with the literals cut out, to compare the calls of a loop."""
-    parts = {location: as_text(leaf) for location, leaf in leaves(args)}
-    for literal in sorted(literals, key=lambda literal: -literal.start):
-        text = parts[literal.location]
-        parts[literal.location] = text[: literal.start] + "\0" + text[literal.end :]
-    return dump_json(sorted(map(repr, parts.items())))
+def _is_named(context: Context, loop: Loop) -> bool:
+    """Whether the request asked for these very items. "Platform and Mobile" is not "every team"."""
+    table, field = context.table(loop.listing.items), next(iter(loop.fields.values()))
+    best = (jsonpath_choice.choices(table, own[0], field, loop.hints)[0] for own in list(loop.items.values())[:5])
+    return all(choice.score.reason is Reason.NAMED and not choice.basis.reduced for choice in best)
 
 
-def _each_question(context: Context, claims: Claims, members: list[Member]) -> Question | None:
-    step, literals, seen = members[0]
-    origin, hints = context.step_at[seen.position], context.hints(seen.position, step.n)
-    looped = context.skill.step(origin).each is not None
-    if len(members) == 1 and not looped and not stands_for_many(context, step, literals[0], seen):
-        return None
-    columns = columns_for(context, [member.seen for member in members], [member.text for member in members], hints)
-    if len(members) == 1 and not looped:
-        columns = [column for column in columns if column.score.weight >= ASKED_FOR]
-    named = not looped and all(is_named(context, m.step, m.literals[0]) for m in members[:ORIGINS_SHOWN])
-    if not columns or (named and not hints.say(r"(?:each|every|all)(?! of them)")):
-        return None
-    # An item's name holds within its step, so loops over one list can share it.
-    items = context.bound_as(origin, columns[0].expression)
-    item = context.item_names.get(items or "") or claims.claim_name(
-        ("item", origin, columns[0].expression), bind_names(context, seen, literals[0])
-    )
-    steps = [member.step.n for member in members]
-    answers = []
-    for rank, column in enumerate(columns[:3], 1):
-        name, bullets = bound_list(context, claims, origin, column, seen, literals, plural_name(item))
-        answers.append(
-            Answer(
-                f"One step, for each {context.hole(item)} from step {origin}: {column.meaning}",
-                AnswerKind.EACH,
-                rank,
-                tuple(context.hole(item, typed=literal.number) for literal in literals),
-                bullets=(*bullets, Bullet(step.n, "each", f"{item} in {name}")),
-                drops=tuple(steps[1:]),
-                loop_over=name,
-            )
+def _stands_for_many(context: Context, loop: Loop) -> bool:
+    """Whether a single call is a loop over a list of one: the words speak of many, and single none out."""
+    hints, origin = loop.hints, context.skill.step(loop.listing.step)
+    if not (loop.seen.in_list or not {"list", "search", "find"}.isdisjoint(key_words(origin.tool))):
+        return False
+    names = (loop.literal.key, loop.listing.noun, subject(origin))
+    about = [word for name in names for noun in nouns(name)[-1:] for word in synonyms(noun)]
+    if not about or hints.said.say(RANKED):
+        return False
+    one = rf"(?: \w+){{0,2}} (?:{'|'.join(about)})"
+    every = hints.say(f"(?:each|every|any){one}") or hints.said.say("each|every")
+    # "Look through the jobs and open the failed one" speaks of many, and wants one.
+    prompt = context.words(context.prompt(loop.steps[0]))
+    single = hints.say(RANKED) or prompt.say(rf"(?:the|which|whichever)(?:{one}|(?: \w+){{0,2}} one)(?!['’]s| \w+s\b)")
+    many = hints.asked.say("|".join(map(plural_name, about))) and not single
+    return (every or many) and context.positions[loop.steps[0]][0] not in context.feeding_writes
+
+
+class _Asking:
+    """Words one loop's question, and builds its answers."""
+
+    def __init__(self, context: Context, claims: Claims, loop: Loop) -> None:
+        self._context, self._claims, self._loop = context, claims, loop
+        self._step = context.skill.step(loop.template.first.n)
+        self._members = [context.skill.step(n) for n in loop.steps]
+        self._writes = self._step.effect is not Effect.READ
+        self._name, self._bind = bound(context, claims, loop.listing)
+
+    def question(self) -> Question:
+        loop, step = self._loop, self._step
+        likely = [self._each(subset) for subset in loop.subsets if subset.support > Support.CHANCE][:3]
+        is_shown = loop.support == Support.SHOWN
+        picks = self._picks()
+        if picks and not (is_shown and _stands_for_many(self._context, loop)):
+            likely, is_shown = [*picks, *likely], True
+        others = [] if EVERY_ITEM in loop.subsets else [self._each(EVERY_ITEM)]
+        # Writing to every item, when only some were written to, is never the first answer.
+        others.insert(0 if self._writes else len(others), self._from_input())
+        chance = [self._each(subset) for subset in loop.subsets if subset.support is Support.CHANCE][:2]
+        answers = [replace(answer, rank=rank) for rank, answer in enumerate([*likely, *others, *chance], 1)]
+        places = dict.fromkeys(slot.location for slot in loop.fields)
+        first = loop.template.first
+        return Question(
+            f"{step.title}/(each)",
+            step.n,
+            QuestionKind.EACH,
+            one_line(self._text(is_shown), 400),
+            tuple(
+                Use(step.n, *slot[:3])
+                for slot in loop.fields
+                if value_at(step.args, slot.location) == value_at(first.args, slot.location)
+            ),
+            (origin_of(self._context, loop.seen),),
+            (*answers, self._keep()),
+            needs_person=not is_shown,
+            blocks=tuple(Undecided(n, argument_path(at)) for n in loop.steps for at in places),
         )
-    label = "Keep the steps apart" if steps[1:] else "Keep the one call"
-    keep = Answer(label, AnswerKind.KEEP, LAST, bullets=tuple(declining(n, QuestionKind.EACH) for n in steps))
-    text = (
-        f"{step_list(steps)} call {step.tool} once for each of {len(steps):,} items that step {origin} gave."
-        if steps[1:]
-        else f"Step {step.n} calls {step.tool} for the one such item that step {origin} gave."
-    )
-    return Question(
-        f"{step.title}/(each)",
-        step.n,
-        QuestionKind.EACH,
-        f"{text} Another day there may be more, or none.",
-        tuple(literal.use(step.n) for literal in literals),
-        tuple(origin_of(context, member.seen) for member in members[:ORIGINS_SHOWN]),
-        (*answers, keep),
-    )
+
+    def _text(self, is_shown: bool) -> str:
+        loop, count, tool = self._loop, len(self._loop.steps), self._step.tool
+        calls, total = f"{step_list(loop.steps)} call{'s' * (count == 1)} {tool}", len(loop.listing.items)
+        if EVERY_ITEM in loop.subsets:
+            some = f"once for each of {count:,} items" if count > 1 else "for the one such item"
+        else:
+            some = f"for {count:,} of the {total:,} items"
+        after = "Another day there may be more, or none." if is_shown else "The recording does not show why those."
+        return f"{calls} {some} that step {loop.listing.step} gave. {after}"
+
+    def _each(self, subset: Subset) -> Answer:
+        loop, listing = self._loop, self._loop.listing
+        source, item = listing.path(self._name, subset.selector), self._item_name(listing.noun)
+        path: Callable[[Location], str] = lambda field: path_text(item, field)  # noqa: E731
+        if loop.is_of_distinct_values:
+            field = next(iter(loop.fields.values()))
+            source = path_text(source + "[*]" * (not subset.selector), field) + "|unique"
+            item = self._item_name(next(names_for(key_of(field) or listing.noun), "value"))
+            path = lambda _: item  # noqa: E731
+        meaning = listing.meaning if listing.meaning and not subset.selector else subset.meaning
+        label = f"One step, for each {self._context.hole(item)} from step {listing.step}: {meaning}"
+        return self._folded(label, AnswerKind.EACH, f"{item} in {source}", path, self._bind)
+
+    def _from_input(self) -> Answer:
+        loop, listing = self._loop, self._loop.listing
+        keys = {field: snake(key_of(field)) or "value" for field in loop.fields.values()}
+        keys = keys if len(set(keys.values())) == len(keys) else {at: snake(argument_path(at)) for at in keys}
+        records = [
+            {key: value_at(listing.items[own[0]], at) for at, key in keys.items()} for own in loop.items.values()
+        ]
+        literal = literal_at(loop.template.first, next(iter(loop.fields)), "")
+        item = self._item_name(
+            listing.noun
+            if keys.keys() - {next(iter(keys))}
+            else next(names_for(literal.key or "id", listing.noun), "item")
+        )
+        name = self._claims.claim_name(("input list", self._step.n), [plural_name(item), f"chosen_{plural_name(item)}"])
+        default: Json = records if len(keys) > 1 else [next(iter(record.values())) for record in records]
+        hole = self._context.hole(name)
+        label = (
+            f"One step, for each of a required input {hole}"
+            if self._writes
+            else f"One step, for each of an input {hole}, with these as its default"
+        )
+        answer = self._folded(
+            label, AnswerKind.EACH, f"{item} in {name}", lambda at: f"{item}.{keys[at]}" if len(keys) > 1 else item, ()
+        )
+        return replace(answer, inputs=(NewInput(name, MISSING if self._writes else default),))
+
+    def _picks(self) -> list[Answer]:
+        """For one call that used what a loop read, the selectors that take one item from all of its results."""
+        loop, listing = self._loop, self._loop.listing
+        if loop.steps[1:] or not self._context.skill.step(listing.step).each:
+            return []
+        index, field = loop.items[self._step.n][0], next(iter(loop.fields.values()))
+        choices = jsonpath_choice.choices(self._context.table(listing.items), index, field, loop.hints)
+        answers = []
+        for choice in (
+            one for one in choices[:2] if one.score.weight >= SHOWN and one.expression.startswith(("[?", "[*]|"))
+        ):
+            item = listing.path(self._name, choice.expression)
+            arguments = self._arguments(lambda at: path_text(item, at))  # noqa: B023
+            label = f"From step {listing.step}: {choice.meaning}"
+            answers.append(Answer(label, AnswerKind.BIND, bullets=self._bind, arguments=arguments))
+        return answers
+
+    def _keep(self) -> Answer:
+        bullets = [declining(n, QuestionKind.EACH) for n in self._loop.steps]
+        for member in self._members:
+            values = {
+                value_at(self._loop.listing.items[self._loop.items[member.n][0]], at)
+                for at in self._loop.fields.values()
+            }
+            own = (one for one in self._context.literals(member) if one.text in map(str, values))
+            bullets += (Bullet(member.n, "keep", keep_mark(one.location, one.text, alone=one.whole)) for one in own)
+        label = "Keep the steps apart, with these values" if self._members[1:] else "Keep the one call, with this value"
+        return Answer(label, AnswerKind.KEEP, LAST, bullets=tuple(bullets))
+
+    def _item_name(self, wanted: str) -> str:
+        """An item's name holds only within its step, so loops can share it."""
+        skill = self._context.skill
+        loops_only = skill.names - {*skill.inputs, *(bind.name for step in skill.steps for bind in step.binds)}
+        if wanted in loops_only - self._step.loop_names:
+            return wanted
+        return self._claims.claim_name(("item", wanted), [wanted, f"each_{wanted}"])
+
+    def _folded(
+        self, label: str, kind: AnswerKind, each: str, path: Callable[[Location], str], bind: tuple[Bullet, ...]
+    ) -> Answer:
+        step, count = self._step, len(self._members)
+        each += f", max {max(_LEAST_MAX, -(-count // 2) * 10)}" if self._writes else ""
+        arguments = self._arguments(path)
+        return Answer(
+            label,
+            kind,
+            bullets=(*bind, Bullet(step.n, "each", each)),
+            drops=tuple(member.n for member in self._members if member is not step),
+            arguments=arguments,
+            removes=(*self._checks_of_one_call(), *self._spent_binds(arguments)),
+        )
+
+    def _arguments(self, path: Callable[[Location], str]) -> tuple[Argument, ...]:
+        """The first call's arguments that an item fills, or that the other steps write differently."""
+        context, loop, step = self._context, self._loop, self._step
+        first, item = loop.template.first, loop.listing.items[loop.template.row]
+        found = []
+        for location, text in first.texts.items():
+            slots = [slot for slot in loop.fields if slot.location == location]
+            leaf, written = value_at(first.args, location), value_at(step.args, location)
+            if not slots and all(value_at(member.args, location) == written for member in self._members):
+                continue
+            for slot in sorted(slots, key=lambda slot: -slot.start):
+                field = loop.fields[slot]
+                if isinstance(leaf, str):
+                    fill = placed(
+                        context.hole(path(field)), first.args, location, slot.start, slot.end, http=step.is_http
+                    )
+                    text = text[: slot.start] + fill + text[slot.end :]
+                else:
+                    text = context.hole(path(field) + "|number" * isinstance(value_at(item, field), str), typed=True)
+            found.append(Argument(step.n, location, text if slots else leaf))
+        return tuple(found)
+
+    def _checks_of_one_call(self) -> Iterator[int]:
+        """The lines of the first step's assertions that the other calls' results do not meet."""
+        context, scope = self._context, self._context.scope_after(self._step.n)
+        results = [pages[0] for member in self._members[1:20] for pages in context.results[member.n]]
+        known = [result for result in results if result.body is not None or result.structured is not None]
+        for check in self._step.checks:
+            if check.path.root != "status" and not all(check.evaluate(result, scope).ok for result in known):
+                yield check.line
+
+    def _spent_binds(self, arguments: tuple[Argument, ...]) -> Iterator[int]:
+        """The lines of the binds that only filled what the item now fills."""
+        skill, replaced = self._context.skill, [argument.location for argument in arguments]
+        spent = {
+            hole.name for member in self._members for at in replaced for hole in holes_in(value_at(member.args, at))
+        }
+        others = (step for step in skill.steps if step.n not in self._loop.items)
+        spent -= {hole.name for step in others for hole in step.holes} | {out.source.name for out in skill.outputs}
+        spent -= {
+            hole.name
+            for at in call_of(self._context, self._step).texts
+            if at not in replaced
+            for hole in holes_in(value_at(self._step.args, at))
+        }
+        origin: Step = skill.step(self._loop.listing.step)
+        return (bind.line for bind in origin.binds if bind.name in spent - {self._name})

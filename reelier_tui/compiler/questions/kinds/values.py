@@ -1,18 +1,20 @@
 """Asks about single values: one that an earlier result gave, one that may be an input, and a date."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from reelier_tui.base.values import MISSING
 from reelier_tui.compiler.analysis.heuristics import is_small_number, things
 from reelier_tui.compiler.analysis.naming import subject
-from reelier_tui.compiler.extractors.scoring import PLAUSIBLE
+from reelier_tui.compiler.extractors.scoring import EXPLAINED
 from reelier_tui.compiler.questions.bind_answers import new_name
 from reelier_tui.compiler.questions.candidates import Candidate, InputReason, find_candidates
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.kinds.dates import date_questions
-from reelier_tui.compiler.questions.model import Question, QuestionKind
-from reelier_tui.compiler.questions.origins import Source, is_certain, is_direct, is_doubtful
-from reelier_tui.compiler.questions.value_answers import bind_answers, input_answer, question, uses_it
+from reelier_tui.compiler.questions.model import Answer, AnswerKind, NewInput, Question, QuestionKind
+from reelier_tui.compiler.questions.origins import Source, is_certain, is_direct, is_doubtful, is_shown
+from reelier_tui.compiler.questions.value_answers import bind_answers, input_answer, question, step_list, uses_it
 from reelier_tui.skill.model import Effect
 
 
@@ -35,27 +37,62 @@ def _value_questions(context: Context, claims: Claims, candidates: Sequence[Cand
         # Team 7 and order 7 have nothing to do with each other.
         thing = (things(literal.key) or things(subject(candidate.step))) if is_small_number(literal.text) else None
         groups.setdefault((literal.text, origin or thing), []).append(candidate)
+    unexplained: dict[object, list[list[Candidate]]] = {}
     for group in groups.values():
-        yield _origin_question(context, claims, group) if group[0].sources else _input_question(context, claims, group)
+        if not group[0].sources:
+            yield _input_question(context, claims, group)
+        elif is_shown(best := group[0].sources[0]):
+            yield _origin_question(context, claims, group)
+        else:
+            column = tuple(part for part in best.occurrence.location if isinstance(part, str))
+            unexplained.setdefault((best.step, column, group[0].literal.key), []).append(group)
+    for alike in unexplained.values():
+        yield _picks_question(context, claims, alike) if alike[1:] else _origin_question(context, claims, alike[0])
 
 
 def _origin_question(context: Context, claims: Claims, group: Sequence[Candidate]) -> Question:
     _, literal, found, *_ = group[0]
     best = found[0]
     answers = bind_answers(context, claims, group, first_rank=1)
-    doubtful = is_doubtful(literal, best)
+    doubtful, shown = is_doubtful(literal, best), is_shown(best)
     name = new_name(context, claims, best, literal, [candidate.literal.number for candidate in group])
-    # Tomorrow another item stands there, and a write would go to that one.
-    blind = best.score.weight < PLAUSIBLE and any(candidate.step.effect is not Effect.READ for candidate in group)
-    answers.append(input_answer(context, claims, group, 1 if doubtful or blind else len(answers) + 1, name))
-    answers.sort(key=lambda answer: answer.rank)
+    given = input_answer(context, claims, group, len(answers) + 1, name)
+    if not shown and any(candidate.step.effect is not Effect.READ for candidate in group):
+        # Tomorrow another item stands there, and a write would go to that one.
+        label, fills = f"A required input {context.hole(name)}", _fills(context, group, name)
+        required = Answer(label, AnswerKind.REQUIRED, 0, fills, inputs=(NewInput(name, MISSING),))
+        answers.insert(int(best.score.weight >= EXPLAINED), required)
+    answers = [*answers, given] if shown else [replace(one, rank=rank) for rank, one in enumerate([*answers, given], 1)]
     text = f"{uses_it(group)}, which step {best.step} gave {_how(best, found)}."
     if doubtful:
         text += " That may be chance."
-    elif best.score.weight < PLAUSIBLE:
-        text += " Nothing in the recording says why that one was taken."
+    elif not shown:
+        text += " The recording does not show why that one was taken."
     certain = is_certain(literal, found) and not claims.has_step(best.step)
-    return question(QuestionKind.ORIGIN, context, claims, group, text, answers, certain=certain)
+    asks = doubtful or not shown
+    return question(QuestionKind.ORIGIN, context, claims, group, text, answers, certain=certain, needs_person=asks)
+
+
+def _picks_question(context: Context, claims: Claims, groups: Sequence[Sequence[Candidate]]) -> Question:
+    """One question for several items of one list that were each taken for no reason that the recording shows."""
+    every, origin = [candidate for group in groups for candidate in group], groups[0][0].sources[0].step
+    given = [input_answer(context, claims, group, 1) for group in groups]
+    inputs = tuple(new for answer in given for new in answer.inputs)
+    fills = tuple(fill for answer in given for fill in answer.fills)
+    answers = [Answer("An input for each, with these as the defaults", AnswerKind.INPUT, 2, fills, inputs=inputs)]
+    if any(candidate.step.effect is not Effect.READ for candidate in every):
+        required = tuple(NewInput(name, MISSING) for name, _ in inputs)
+        answers.insert(0, Answer("A required input for each", AnswerKind.REQUIRED, 1, fills, inputs=required))
+    bound = [bind_answers(context, claims, group, first_rank=1)[0] for group in groups]
+    fills, bullets = (tuple(part for one in bound for part in getattr(one, name)) for name in ("fills", "bullets"))
+    answers.append(Answer(f"Whatever step {origin} has in those places", AnswerKind.BIND, 3, fills, bullets=bullets))
+    steps = step_list(sorted({candidate.step.n for candidate in every}))
+    text = f"{steps}: {len(groups):,} values came from step {origin}, and the recording does not show why those."
+    return question(QuestionKind.ORIGIN, context, claims, every, text, answers, needs_person=True)
+
+
+def _fills(context: Context, group: Sequence[Candidate], name: str) -> tuple[str, ...]:
+    return tuple(context.hole(name, typed=candidate.literal.number) for candidate in group)
 
 
 def _input_question(context: Context, claims: Claims, group: Sequence[Candidate]) -> Question:

@@ -1,4 +1,4 @@
-"""`|flat`, `|count`, `|sum`, `|unique` and `|join`: one value from a whole list."""
+"""`|flat`, `|count`, `|sum`, `|unique`, `|join` and `|sql_list`: one value from a whole list."""
 
 import re
 from collections.abc import Hashable
@@ -61,6 +61,16 @@ def _join(arguments: Arguments) -> Apply:
     return lambda items: (arguments[0] if arguments else ",").join(map(as_text, items))
 
 
+def _sql_list(items: list[Json]) -> Json:
+    """SQL has no empty list, so that is NULL, which equals nothing."""
+    if wrong := [item for item in items if type_name(item) not in ("number", "string") or "\\" in as_text(item)]:
+        # MySQL reads a backslash as an escape, and the others do not.
+        raise ReelierError(f"|sql_list takes numbers, and strings with no backslash, but got {type_name(wrong[0])}")
+    written = ("'" + item.replace("'", "''") + "'" if isinstance(item, str) else as_text(item) for item in items)
+    return ", ".join(written) or "NULL"
+
+
+SQL_LIST = Filter("sql_list", Takes.LIST, Gives.VALUE, without_arguments(_sql_list), "|sql_list")
 FLAT = Filter("flat", Takes.LIST, Gives.LIST, without_arguments(_flat), "|flat")
 COUNT = Filter("count", Takes.LIST, Gives.VALUE, without_arguments(len), "|count")
 SUM = Filter("sum", Takes.LIST, Gives.VALUE, without_arguments(_sum), "rows[*].total|sum")

@@ -2,7 +2,7 @@
 
 from reelier_tui.skill.language.filters.css import CSS
 from reelier_tui.skill.language.filters.jq import JQ
-from reelier_tui.skill.language.filters.lists import COUNT, FLAT, JOIN, SUM, UNIQUE
+from reelier_tui.skill.language.filters.lists import COUNT, FLAT, JOIN, SQL_LIST, SUM, UNIQUE
 from reelier_tui.skill.language.filters.markdown import LINES, TABLE
 from reelier_tui.skill.language.filters.ordering import FIRST, MAX, MIN, SORT
 from reelier_tui.skill.language.filters.parsing import JSON, JSONL, NUMBER
@@ -21,6 +21,7 @@ _ROWS = (
     SUM,
     UNIQUE,
     JOIN,
+    SQL_LIST,
     TABLE,
     LINES,
     ROWS,
