@@ -21,12 +21,22 @@ _CONTAINERS = words.word_set("body data payload json params arguments args input
 _ADDRESSES = words.word_set("url uri endpoint")
 _ADVERBS = words.word_set("auto force should do also then and hard soft permanently always")
 _ROUTES = words.word_set("delete remove destroy purge")
+_MONEY_ROUTES = words.word_set("refund refunds payouts charges payments transfers withdrawals")
+_FILES = words.word_set("""
+    yml yaml toml ini cfg lock txt rst mdx css scss less svg png jpg jpeg webp ico pdf ts tsx jsx mjs vue go rs java kt
+    swift c h cpp cs tf proto sql
+""")
+_SCRIPTS = words.word_set("js py rb sh ps1")
 _STAGES = {"$out": Effect.DESTRUCTIVE, "$merge": Effect.WRITE}
 
 
 def argument_signs(tool: str, args: Mapping[str, Json]) -> Iterator[Found]:
     """Every sign in a call's arguments, at any depth."""
-    return _signs(dict(args), (), _takes_sql(tool))
+    yield from _signs(dict(args), (), _takes_sql(tool))
+    if tool == "http.post" and isinstance(url := args.get("url"), str):
+        route = re.split(r"[?#]", url, maxsplit=1)[0].rstrip("/").split("/")[3:]
+        if route and route[-1] in _MONEY_ROUTES:
+            yield Source.URL, Sign(Effect.DESTRUCTIVE, "move money")
 
 
 @lru_cache(maxsize=4096)
@@ -118,11 +128,18 @@ def _url_signs(url: str) -> Iterator[Found]:
     segments = [unquote(segment[:200]) for segment in path.split("/") if segment]
     # Pages about deleting are not deletions: /docs/delete, /how-to-delete-a-branch.
     if words.PAGES.isdisjoint(segments) and not path.endswith((".html", ".md")):
-        for position, segment in enumerate(segments, 1):
+        for position, segment in enumerate(segments[:-1] if _is_a_file(segments, query) else segments, 1):
             for sign in name_signs(segment) if len(words.split_words(segment)) <= 3 else ():
                 if sign.keyword in _ROUTES or (position == len(segments) and _ends_a_route(sign.keyword, segment)):
                     yield Source.URL, sign
     yield from _form_signs(query)
+
+
+def _is_a_file(segments: list[str], query: str) -> bool:
+    """Whether a path ends in a file that is served as it is, so that its name is no action: `publish.yml`."""
+    stem, _, extension = "".join(segments[-1:]).lower().rpartition(".")
+    may_run = bool(query) or "cgi-bin" in segments
+    return bool(stem) and (extension in _FILES or (extension in _SCRIPTS and not may_run))
 
 
 def _ends_a_route(verb: str, segment: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from reelier_tui.safety import words
@@ -79,6 +79,7 @@ def name_signs(name: str) -> tuple[Sign, ...]:
     unknown = False
     for part in parts:
         found = _clause_signs(part)
+        found += _irreversible_signs(part, found)
         # `get_labels_and_comments` lists things; `find_and_frobnicate` does something more.
         listed = bool(signs) and len(parts[0]) > 1 and part[-1].endswith("s") and len(part) == 1
         unknown = unknown or not (found or listed)
@@ -104,13 +105,48 @@ def _clause_signs(clause: list[str]) -> list[Sign]:
             return plain + _closing_write(rest)
         if word in words.DESTROYS_OR_THING:
             return [*plain, Sign(Effect.DESTRUCTIVE, word)]
-        if word == "resolve" and rest[-1:] in (["id"], ["name"], ["url"]) and words.PREPOSITIONS.isdisjoint(rest):
-            # A name is resolved by looking, and a thread by writing.
-            return plain
+        if _waits(word, before, rest) or _looks_up(word, before, rest):
+            return plain or ([] if any(map(_may_be_verb, before)) else [Sign(Effect.READ, word)])
         if word in words.WRITES_OR_THING and (rest or word not in words.REPORTS):
             destroys = (sign for sign in _closing_write(rest) if sign.effect is Effect.DESTRUCTIVE)
             return [*plain, Sign(Effect.WRITE, word), *destroys]
     return _without_verb(clause)
+
+
+def _waits(word: str, before: list[str], rest: list[str]) -> bool:
+    """Whether the word says that the call only waits. `wait_for_lock` takes it, and `sleep_host` does more."""
+    if word == "sleep":
+        return not before and not rest
+    only_waits = not rest or rest[0] in ("for", "until", "seconds", "ms")
+    return word == "wait" and only_waits and {"lock", "lease"}.isdisjoint(rest)
+
+
+def _looks_up(word: str, before: list[str], rest: list[str]) -> bool:
+    """Whether the word is a `resolve` that only looks. A name is resolved by looking, and a thread by writing."""
+    named = rest or before
+    if word != "resolve" or not named or named[-1] not in words.NAMES:
+        return False
+    troubles = (one.removesuffix("s") for one in (*before, *rest))
+    return words.TROUBLES.isdisjoint(troubles) and words.PREPOSITIONS.isdisjoint(rest)
+
+
+def _irreversible_signs(clause: list[str], found: list[Sign]) -> list[Sign]:
+    """The sign of a write that cannot be taken back: it moves money, or closes an account."""
+    if any(sign.effect is Effect.READ for sign in found):
+        return []
+    verbs = {sign.keyword for sign in found}
+    head = list(takewhile(lambda word: word not in words.PREPOSITIONS, clause)) or clause
+    # The verb stands before its object, or closes the name: `create_refund`, `refunds_create`.
+    pairs = [(word, head[-1]) for word in head[:-1]]
+    pairs += [(head[-1], thing) for thing in head[-2:-1] if head[-1] in verbs]
+    if any(verb in ("close", "cancel") and verb in verbs and thing in ("account", "accounts") for verb, thing in pairs):
+        return [Sign(Effect.DESTRUCTIVE, "close an account")]
+    moves = any(verb in words.MOVES_MONEY and thing in words.MONEY for verb, thing in pairs)
+    is_thing = head[-1] in words.REPORTS or head[-1] in words.CLOSING_VERBS
+    pays = bool(verbs) and verbs <= words.PAYS and not is_thing
+    is_bare = head in (["transfer"], ["withdraw"], ["payout"])
+    only_moves = verbs <= words.MOVES_MONEY | words.PAYS
+    return [Sign(Effect.DESTRUCTIVE, "move money")] if (moves and only_moves) or pays or is_bare else []
 
 
 def _plain_signs(named: list[str]) -> list[Sign]:
@@ -164,6 +200,8 @@ def _without_verb(clause: list[str]) -> list[Sign]:
         return []
     if last == "snapshot" and before and before[-1] in words.SCREENS:
         return [Sign(Effect.READ, last)]
+    if last in words.WATCHED_THINGS and before and before[-1] in words.WATCHED and set(before[:-1]) <= words.WATCHERS:
+        return [Sign(Effect.READ, before[-1])]
     verbs = [word for word in before if _may_be_verb(word) and not _asks_about(word, last)]
     only_looks = not verbs or (*verbs, last) == ("take", "screenshot")
     return [Sign(Effect.READ, last)] if last in words.REPORTS and only_looks else []

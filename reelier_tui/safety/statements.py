@@ -54,6 +54,10 @@ _INSIDE_A_READ = (
     r"|(into|grant(?= \w+(?:,| on ))|shutdown$)|(for (?:no key |key )?(?:update|share))"
     r"|(exec|execute|call) (?!from\b|as\b)\w)\b"
 )
+_UPDATE_PARTS = (
+    r"[()]|(?:^|(?<=[()])|(?<=[()] )|(?<=analy[sz]e ))update\b(?! set\b)|\bset\b"
+    r"|\bwhere\b(?! (?:true|1|1 ?= ?1)(?:$| ?\)| returning\b))"
+)
 _INSIDE_A_MATCH = r"(?<![.:\w])(set|remove|create|merge)\b(?! ?:)"
 _WRITING_FUNCTIONS = words.word_set("nextval setval dblink lo advisory sleep benchmark")
 _RUN_TEXT = words.word_set("query_to_xml schedule eval")
@@ -72,6 +76,8 @@ def sql_signs(text: str, *, certain: bool) -> list[Sign]:
         if certain or any(map(_compiled(_GRAMMAR).match, statements)):
             for statement in dict.fromkeys(statements):
                 signs += _statement_signs(statement)
+                if _updates_every_row(statement):
+                    signs.append(Sign(Effect.DESTRUCTIVE, "UPDATE with no WHERE"))
     if signs and _compiled(r"/\*(?:[^*/]|\*(?!/)|/(?!\*))*+/\*").search(_without(text, _LITERAL)):
         signs.append(Sign(Effect.WRITE, "a comment inside a comment"))
     return signs
@@ -122,6 +128,21 @@ def _statement_signs(statement: str) -> list[Sign]:
     known = first in _WRITING or first in _DESTROYING
     opening = _keyword_sign(first) if known else Sign(Effect.WRITE, "something other than SELECT")
     return [opening, *map(_keyword_sign, beside)]
+
+
+def _updates_every_row(statement: str) -> bool:
+    """Whether an UPDATE in the statement has no WHERE of its own. That of a subquery does not count."""
+    # For each open parenthesis, the last keyword of the UPDATE at that depth.
+    reached = [""]
+    for token in _compiled(_UPDATE_PARTS).findall(statement):
+        if token == "(":
+            reached.append("")
+        elif token == ")":
+            if len(reached) > 1 and reached.pop() == "set":
+                return True
+        elif (reached[-1], token) in (("", "update"), ("update", "set"), ("set", "where")):
+            reached[-1] = token
+    return "set" in reached
 
 
 def _keyword_sign(keyword: str) -> Sign:

@@ -111,6 +111,33 @@ QUESTIONS = word_set("is are has can does who what which where when how current"
 SCREENS = word_set("browser page dom screen accessibility")
 """Things whose snapshot only reads, unlike the snapshot of a disk."""
 
+WATCHED = word_set("console network")
+WATCHED_THINGS = word_set("messages errors warnings output entries requests")
+WATCHERS = SCREENS | word_set("playwright puppeteer chrome devtools preview tab")
+"""A browser's record of what happened is read by a name of these three parts: `browser_console_messages`."""
+
+NAMES = word_set("id ids name names url uri host hostname domain dns address path handle symbol alias")
+"""What `resolve` looks up."""
+
+TROUBLES = word_set("""
+    thread comment discussion conversation review issue ticket case task incident alert alarm problem error finding
+    conflict dispute report
+""")
+"""What `resolve` closes, even when its id is named too."""
+
+MONEY = word_set("""
+    money fund funds cash payment payments payout payouts refund refunds charge charges transfer transfers withdrawal
+    withdrawals deposit wire ach balance crypto eth btc usdc sol
+""")
+MOVES_MONEY = word_set("""
+    create make new send issue process initiate execute submit capture confirm approve schedule transfer withdraw
+    deposit move wire
+""")
+"""Verbs that move money when their object is a word of `MONEY`: `create_refund`, unlike `create_payment_link`."""
+
+PAYS = word_set("refund pay charge buy sell purchase")
+"""Verbs that move money whatever their object is."""
+
 JOINS = word_set("and or then")
 PREPOSITIONS = word_set("to as from into in on off out up for with by of")
 PAGES = word_set("docs doc documentation wiki help reference manual blog questions blob tree package")

@@ -99,8 +99,8 @@ def test_names_that_write():
 def test_names_that_show_nothing():
     names = """
         frobnicate find_and_frobnicate find_and_comments get_a_and_frobnicate get_a_and_x_comments labels_a_and_comments
-        frobnicate_and_get get_create_fields get_a_create_b run run_status run_update_x resolve_library_id resolve_name
-        resolve_a_b_url x_to_list a_b_to_list sort_list a_b_sort_list prepare_query_plan optimize_query optimize_status
+        frobnicate_and_get get_create_fields get_a_create_b run run_status run_update_x sleep_host
+        ship_wait x_to_list a_b_to_list sort_list a_b_sort_list prepare_query_plan optimize_query optimize_status
         query_run list_exec list_a_b_exec show_notification show_dialog show_toast show_popup show_alert list_archive
         list_sort search_index_build search_alert_build search_cache_warm is status_of_health snapshot disk_snapshot
         squash_history take_history email_screenshot build_log order_docs email_search_x order_x

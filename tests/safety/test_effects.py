@@ -75,7 +75,7 @@ def test_annotations_settle_the_unknown_and_never_loosen(tool, annotations, expe
         ("select * into b from a", "write"),
         ("select nextval('s')", "write"),
         ("select * from t for update", "write"),
-        ("EXPLAIN ANALYZE update t set a = 1", "write"),
+        ("EXPLAIN ANALYZE update t set a = 1 where b", "write"),
         ("select writefile('a', 'b')", "write"),
         ("select query_to_xml('delete from t', true, true, '')", "write"),
         ("select 1 grant all on t to x", "write"),
