@@ -11,7 +11,8 @@ from reelier_tui.base.text import one_line, plural
 from reelier_tui.base.values import MAX_DEPTH, Json, map_strings, too_deep
 from reelier_tui.servers.agents import Agent
 from reelier_tui.skill.result import Result
-from reelier_tui.transcripts.recording import Call, Kind, Outcome, Recording, Task
+from reelier_tui.transcripts.prompts import title_among, typed_part
+from reelier_tui.transcripts.recording import NO_PROMPT, Call, Kind, Outcome, Recording, Task
 from reelier_tui.transcripts.source import LINE_LIMIT, MALFORMED, OVERSIZED, LineFilter, Record, Source
 
 EXCERPT_LENGTH = 400
@@ -114,7 +115,7 @@ class RecordingBuilder:
 
     def prompt(self, text: str, at: Json = None) -> None:
         """Start a new task with the user's prompt."""
-        self.tasks.append(TaskDraft(text.strip(), at))
+        self.tasks.append(TaskDraft(typed_part(text), at))
         self._said = ""
 
     def say(self, text: str, at: Json = None) -> None:
@@ -234,8 +235,8 @@ class RecordingBuilder:
             calls[:] = [calls[place] for place in sorted(range(len(calls)), key=times.__getitem__)]
 
     def full_title(self) -> str:
-        """The title, or else the first prompt. It is uncut, so that it can be redacted first."""
-        return self.title or next((task.prompt for task in self.tasks if task.prompt), "(no prompt)")
+        """The title, or else the first request. It is uncut, so that it can be redacted first."""
+        return title_among([typed_part(self.title), *(task.prompt for task in self.tasks)]) or NO_PROMPT
 
     def build(self, path: str) -> Recording:
         tasks = tuple(_task(task) for task in self.tasks if task.prompt or task.calls)

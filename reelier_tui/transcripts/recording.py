@@ -3,12 +3,17 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from itertools import accumulate
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
 from reelier_tui.base.values import Json
 from reelier_tui.servers.agents import Agent
 from reelier_tui.skill.result import Result
+from reelier_tui.transcripts.prompts import is_request
+
+NO_PROMPT = "(no prompt)"
+"""The title of a session that has no request."""
 
 
 class Kind(StrEnum):
@@ -86,6 +91,12 @@ class Recording:
     @property
     def calls(self) -> list[Call]:
         return [call for task in self.tasks for call in task.calls]
+
+    @property
+    def requests(self) -> list[str]:
+        """For each task, the request that it serves: after "continue" and the like, the last real one, or ""."""
+        prompts = (task.prompt for task in self.tasks)
+        return list(accumulate(prompts, lambda last, prompt: prompt if is_request(prompt) else last, initial=""))[1:]
 
     def task(self, n: int) -> Task:
         """The task with this number, counting from 1 as `--task` does."""

@@ -43,7 +43,7 @@ class LineFilter(NamedTuple):
     """Matches the start of a line that may be skipped.
 
     If group 1 matched last, the line is a result, and is kept only while a call waits for it. If group 2 did, the line
-    is kept only if it contains one of `marks`.
+    is kept only if it contains one of `marks`. If group 3 did, it is kept for either reason.
     """
     marks: tuple[bytes, ...] = ()
 
@@ -69,15 +69,17 @@ class Source(NamedTuple):
             for line in iter(partial(file.readline, LINE_LIMIT), b""):
                 if line[-2:] == b"}\n" or line.endswith(b"}\r\n"):
                     # This runs for every line of every transcript, hence no calls. `rfind` is twice as fast as `find`.
-                    if ruled_out is None or (found := ruled_out(line)) is None:
+                    if (
+                        ruled_out is None
+                        or (found := ruled_out(line)) is None
+                        or (waiting and found.lastindex in (1, 3) and _may_answer(line, waiting))
+                    ):
                         yield parse_line(line)
-                    elif found.lastindex == 2:
+                    elif found.lastindex in (2, 3):
                         for mark in marks:
                             if line.rfind(mark) >= 0:
                                 yield parse_line(line)
                                 break
-                    elif waiting and found.lastindex == 1 and _may_answer(line, waiting):
-                        yield parse_line(line)
                 elif len(line) == LINE_LIMIT and not line.endswith(b"\n"):
                     while (rest := file.readline(_BUFFER)) and not rest.endswith(b"\n"):
                         pass

@@ -9,6 +9,7 @@ from reelier_tui.skill.result import Result
 from reelier_tui.transcripts import invocations, results
 from reelier_tui.transcripts.builder import RecordingBuilder
 from reelier_tui.transcripts.discovery import session_file, subagent_files
+from reelier_tui.transcripts.prompts import typed_part
 from reelier_tui.transcripts.reader import Reader
 from reelier_tui.transcripts.recording import Kind, Outcome
 from reelier_tui.transcripts.source import MALFORMED, LineFilter, Record, Source, path_parts, side_file
@@ -31,8 +32,8 @@ _LINE_FILTER = LineFilter(
     re.compile(
         # The first object inside a record is its message, or else its attachment or its data.
         rb'\{"type": ?"(?:file-history-|api-request|queue-operation|last-prompt|tools-used|permission-mode|system")'
-        rb'|\{[^{]*+(?:(?<="attachment":)|(?<="data":)|\{(?:"role": ?"user", ?"content": ?'
-        rb'\[\{"(?:tool_use_id"|type": ?"tool_result")()|[^{]*?"role": ?"assistant"()))'
+        rb'|\{[^{]*+(?:(?<="attachment":)|\{(?:"role": ?"user", ?"content": ?'
+        rb'\[\{"(?:tool_use_id"|type": ?"tool_result")()|[^{]*?"role": ?"assistant"())|(?<="data":)())'
     ),
     (b"mcp__", b"WebFetch"),
 )
@@ -49,11 +50,15 @@ def _recognises(record: Record) -> bool:
 def _read(source: Source, builder: RecordingBuilder) -> None:
     session = session_file(source.path)
     folder, servers = session.with_suffix(""), invocations.ServerNames(builder)
-    _Log(builder, folder, servers).read(source)
+    log = _Log(builder, folder, servers)
+    log.read(source)
     if session == source.path and (paths := subagent_files(session)):
         builder.merge_subagents(
             _Log(RecordingBuilder(builder.agent, builder.skim), folder, servers).read(Source(path)) for path in paths
         )
+    # These come last, since a sub-agent's own file holds more of the same calls.
+    if log.subagents:
+        builder.merge_subagents(subagent.builder for subagent in log.subagents.values())
 
 
 class _Log:
@@ -62,6 +67,8 @@ class _Log:
         self.titles: dict[str, Json] = {}
         self.prompts: set[str] = set()
         self.branches: dict[str, tuple[int, int]] = {}
+        self.subagents: dict[str, _Log] = {}
+        """What `progress` records tell of each sub-agent."""
 
     def read(self, source: Source) -> RecordingBuilder:
         self.builder.read(source, self.take, _LINE_FILTER)
@@ -75,10 +82,26 @@ class _Log:
             self.reply(record)
         elif kind == "user":
             self.user(record)
+        elif kind == "progress":
+            self.progress(record)
         elif kind in _TITLES:
             self.titles[kind] = record.get(_TITLES[kind])
         elif kind not in _BOOKKEEPING and not kind.startswith(_BOOKKEEPING_FAMILIES):
             self.builder.unread += 1
+
+    def progress(self, record: Record) -> None:
+        """Read the sub-agent's own record that a `progress` record wraps, if it wraps one."""
+        data = record.get("data")
+        if not isinstance(data, dict) or not isinstance(inner := data.get("message"), dict):
+            return
+        if inner.get("type") not in ("user", "assistant"):
+            return
+        key = str(data.get("agentId") or record.get("parentToolUseID"))
+        if key not in self.subagents:
+            # A scan keeps a result's line only while the session's builder waits for it.
+            builder = RecordingBuilder(self.builder.agent, self.builder.skim, waiting=self.builder.waiting)
+            self.subagents[key] = _Log(builder, self.folder, self.servers)
+        self.subagents[key].take({"timestamp": record.get("timestamp"), **inner})
 
     def reply(self, record: Record) -> None:
         builder, message, at = self.builder, record["message"], record.get("timestamp")
@@ -110,7 +133,7 @@ class _Log:
 
     def prompt(self, record: Record, texts: list[str]) -> None:
         builder = self.builder
-        text = "\n".join(text for text in texts if not text.lstrip().startswith(_NOT_TYPED)).strip()
+        text = "\n".join(text for text in map(typed_part, texts) if not text.startswith(_NOT_TYPED)).strip()
         if text.startswith("[Request interrupted"):
             builder.interrupt()
             return
