@@ -17,6 +17,7 @@ from reelier_tui.compiler.questions.kinds import (
     binds,
     conditions,
     effects,
+    elements,
     lists,
     loops,
     needs,
@@ -35,6 +36,7 @@ from reelier_tui.skill.paths import argument_path
 KINDS: tuple[Callable[[Context, Claims], Iterable[Question]], ...] = (
     secrets.questions,  # claims the arguments that no other question may quote
     effects.questions,
+    elements.questions,  # claims a browser's references, which no list or position explains
     loops.questions,  # claims the steps that would fold into one, and their items
     lists.questions,  # claims the items of a list that is passed whole
     prose.questions,  # before values, so that keeping one value of a text leaves the text's question open

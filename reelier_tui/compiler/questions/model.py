@@ -21,6 +21,7 @@ class QuestionKind(StrEnum):
     WHEN = "when"
     OUTPUT = "output"
     BIND = "bind"
+    ELEMENT = "element"
     UNTIL = "until"
     PROSE = "prose"
     SECRET = "secret"
