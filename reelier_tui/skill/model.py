@@ -314,7 +314,7 @@ class Skill:
     @cached_property
     def warnings(self) -> tuple[Caution, ...]:
         """What is valid and may not be what its author meant, in the order of the file."""
-        found = {*self.remarks, *self._unfilled_text(), *self._accidental_inputs()}
+        found = {*self.remarks, *self._unfilled_text(), *self._accidental_inputs(), *self._bound_twice()}
         return tuple(sorted(found))
 
     def _unfilled_text(self) -> Iterator[Caution]:
@@ -339,6 +339,13 @@ class Skill:
                     why = "only a later step or another step's loop gives it" if name in given else "no step binds it"
                     hint = "" if name in given else self._nearest(name)
                     yield Caution(step.line, f"step {step.n} takes {name} as an input, since {why}{hint}")
+
+    def _bound_twice(self) -> Iterator[Caution]:
+        for step in self.steps:
+            last = {bind.name: bind for bind in step.binds}
+            for bind in step.binds:
+                if last[bind.name] is not bind:
+                    yield Caution(bind.line, f"step {step.n} binds {bind.name} twice, so this value is lost")
 
     def _nearest(self, name: str) -> str:
         from difflib import get_close_matches

@@ -9,7 +9,7 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import file_name, write_atomic
 from reelier_tui.base.text import one_line
 from reelier_tui.compiler.analysis.evidence import Evidence
-from reelier_tui.compiler.generate.compile import Compiled, compile_recording, suggest_name
+from reelier_tui.compiler.generate.compile import Compiled, compile_recording, subject_of, suggest_name
 from reelier_tui.compiler.generate.coverage import calls_signature, skill_signature
 from reelier_tui.compiler.update.merge import Updated, update_skill
 from reelier_tui.drift.baseline import Baseline
@@ -34,8 +34,13 @@ class Written(NamedTuple):
 
 
 def default_name(project: Project, recording: Recording, task: int | None = None) -> str:
-    words = "" if task is None else recording.task(task).prompt
-    return suggest_name(redactor_for(project, recording).text(words or recording.title))
+    return suggest_name(redactor_for(project, recording).text(subject_of(recording, task)))
+
+
+def _movable_root(project: Project, out: Path | None) -> str:
+    """The folder whose paths follow a skill to another clone. A home folder is no project that gets cloned."""
+    is_elsewhere = out is not None and not project.absolute(out).is_relative_to(project.root)
+    return "" if is_elsewhere or Path.home().is_relative_to(project.root) else str(project.root)
 
 
 def skill_path(project: Project, name: str, folder: Path | None = None) -> Path:
@@ -68,6 +73,7 @@ def compile_session(
         picked=picked,
         known_secrets=secrets_for(project, recording),
         angled=load_settings().angled,
+        project=_movable_root(project, out),
     )
     if compiled.skill is None:
         return Written(None, compiled)

@@ -101,12 +101,13 @@ class Picks:
 def open_transcript(project: Project, path: str) -> OpenTranscript:
     """Read a transcript and triage its calls. This is slow for a long one."""
     from reelier_tui.compiler.generate.coverage import calls_signature
-    from reelier_tui.compiler.generate.select_calls import triage
+    from reelier_tui.compiler.generate.select_calls import triage_task
 
     recording = read_session(project, path)
     rows: list[TaskRow | CallRow] = []
-    for n, task in enumerate(recording.tasks, 1):
-        rows += [TaskRow(n, calls_signature(task)), *(CallRow(n, call, triage(call)) for call in task.calls)]
+    for n, (task, request) in enumerate(zip(recording.tasks, recording.requests, strict=True), 1):
+        rows.append(TaskRow(n, calls_signature(task)))
+        rows += [CallRow(n, *pair) for pair in zip(task.calls, triage_task(task, request), strict=True)]
     return OpenTranscript(recording, redactor_for(project, recording), rows)
 
 

@@ -52,6 +52,8 @@ class Evidence:
     """The values that came from a call that was left out, each with a description of that call."""
     tried: Mapping[str, int] = field(default_factory=dict)
     """The values used by a call that was left out, each with the number of recorded calls before it."""
+    project: str = ""
+    """The folder that `{{run.project}}` stands for in the recorded calls."""
     _cache: dict[str, Index] = field(default_factory=dict, compare=False, repr=False)
 
     @property
@@ -111,7 +113,7 @@ class Evidence:
             {"step": key.to_json(), "task": task, **_call_json(call), "attempts": list(map(_call_json, attempts))}
             for key, (call, task, attempts) in zip(self.keys, self.recorded, strict=True)
         ]
-        known = {"outside": dict(self.outside), "tried": dict(self.tried)}
+        known = {"outside": dict(self.outside), "tried": dict(self.tried), "project": self.project}
         return {"format": FORMAT, "source": self.source, "prompts": list(self.prompts), "calls": calls, **known}
 
     @classmethod
@@ -125,7 +127,8 @@ class Evidence:
                 for call in data["calls"]
             )
             keys = tuple(StepKey.from_json(call["step"]) for call in data["calls"])
-            return cls(str(data["source"]), prompts, recorded, keys, dict(data["outside"]), dict(data["tried"]))
+            known = dict(data["outside"]), dict(data["tried"])
+            return cls(str(data["source"]), prompts, recorded, keys, *known, project=str(data.get("project", "")))
         except (LookupError, TypeError, ValueError, AttributeError):
             raise ReelierError("the stored recording is damaged", remedy="Compile the session again.") from None
 

@@ -13,6 +13,7 @@ from reelier_tui.compiler.analysis.heuristics import is_distinctive
 from reelier_tui.compiler.analysis.spelling import Spelling
 from reelier_tui.compiler.analysis.value_index import Finder
 from reelier_tui.compiler.generate.assertions import assertions_for
+from reelier_tui.compiler.generate.project_paths import with_project_paths
 from reelier_tui.compiler.generate.redact import SecretHider
 from reelier_tui.compiler.generate.select_calls import Selection, select
 from reelier_tui.compiler.generate.titles import plain, suggest_name, titles_for
@@ -25,9 +26,10 @@ from reelier_tui.skill.edit import action_text, step_text
 from reelier_tui.skill.identity import step_keys
 from reelier_tui.skill.model import Skill
 from reelier_tui.skill.parse import parse_skill
-from reelier_tui.transcripts.recording import Kind, Outcome, Recording
+from reelier_tui.transcripts.prompts import headline
+from reelier_tui.transcripts.recording import NO_PROMPT, Kind, Outcome, Recording
 
-__all__ = ["Compiled", "LeftOut", "compile_recording", "suggest_name"]
+__all__ = ["Compiled", "LeftOut", "compile_recording", "subject_of", "suggest_name"]
 
 
 class LeftOut(NamedTuple):
@@ -51,17 +53,32 @@ def compile_recording(
     picked: Collection[str] | None = None,
     known_secrets: Mapping[str, str] = {},
     angled: bool = False,
+    project: str = "",
 ) -> Compiled:
     """Compiles the calls, and applies the answers that are certain.
 
-    `task` counts from 1 and `picked` holds call ids. With neither, every task is compiled.
+    `task` counts from 1 and `picked` holds call ids. With neither, every task is compiled. `project` is the folder
+    that becomes `{{run.project}}`.
     """
     spelling = Spelling(angled)
     compiled = compile_literally(recording, name, task, picked, known_secrets, spelling)
     if compiled.skill is None:
         return compiled
-    skill = with_certain_answers(Context(compiled.skill, compiled.evidence, spelling))
-    return compiled._replace(skill=skill, evidence=replace(compiled.evidence, keys=tuple(step_keys(skill))))
+    evidence = replace(compiled.evidence, project=project)
+    skill = with_project_paths(compiled.skill, evidence, spelling)
+    evidence = replace(evidence, keys=tuple(step_keys(skill)))
+    skill = with_certain_answers(Context(skill, evidence, spelling))
+    return compiled._replace(skill=skill, evidence=replace(evidence, keys=tuple(step_keys(skill))))
+
+
+def subject_of(recording: Recording, task: int | None = None) -> str:
+    """What to name a skill after: the request that led to its first call, else the session's title, else that tool."""
+    tasks = recording.tasks if task is None else [recording.task(task)]
+    requests = recording.requests[(task or 1) - 1 :]
+    calls = ((request, call) for one, request in zip(tasks, requests, strict=False) for call in one.calls)
+    request, tool = next(((request, call.tool) for request, call in calls if call.replayable), ("", ""))
+    title = "" if recording.title == NO_PROMPT else recording.title
+    return headline(request) or title or tool
 
 
 def compile_literally(
@@ -86,11 +103,11 @@ def compile_literally(
         Recorded(hider.call(call), task, tuple(map(hider.call, attempts))) for call, task, attempts in selection.steps
     )
     prompts = tuple(hider.text(task.prompt) for task in selection.tasks)
-    description = plain(prompts[recorded[0].task]) or plain(hider.text(recording.title))
+    title = "" if recording.title == NO_PROMPT else recording.title
+    description = plain(headline(prompts[recorded[0].task])) or plain(hider.text(title))
     front = _front_matter(hider.text(name), description, recording, selection)
-    skill = parse_skill(
-        f"{front}\n# {plain(hider.text(name))}\n\n## Steps\n\n" + "\n".join(_steps(recorded, hider, recording.agent))
-    )
+    steps = _steps(recorded, prompts, hider, recording.agent)
+    skill = parse_skill(f"{front}\n# {plain(hider.text(name))}\n\n## Steps\n\n" + "\n".join(steps))
     evidence = Evidence(
         recording.path, prompts, recorded, tuple(step_keys(skill)), *_from_outside(selection, recorded, hider)
     )
@@ -114,13 +131,13 @@ def _front_matter(name: str, description: str, recording: Recording, selection: 
     return "---\n" + "".join(f"{key}: {value}\n" for key, value in front.items() if value) + "---\n"
 
 
-def _steps(recorded: Sequence[Recorded], hider: SecretHider, agent: str) -> list[str]:
+def _steps(recorded: Sequence[Recorded], prompts: Sequence[str], hider: SecretHider, agent: str) -> list[str]:
     arguments = [hider.arguments(n) for n in range(1, len(recorded) + 1)]
     binds: dict[int, list[tuple[str, str]]] = {}
     for n, name, path in hider.binds:
         binds.setdefault(n, []).append(("bind", f"{name} = {path}"))
     calls = [step.call for step in recorded]
-    texts, titles = [], titles_for(calls, noted=agent == "trace")
+    texts, titles = [], titles_for(calls, prompts, noted=agent == "trace")
     for n, (call, args, (title, intent)) in enumerate(zip(calls, arguments, titles, strict=True), 1):
         bullets = [
             ("intent", intent),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from reelier_tui.base.values import Json, as_text, dump_json, leaves, too_deep
 from reelier_tui.compiler.analysis.evidence import Recorded
+from reelier_tui.compiler.generate.corrections import corrected
 from reelier_tui.safety.effects import effect_to_file, judge
 from reelier_tui.skill.model import Effect
 from reelier_tui.skill.result import Result
@@ -51,6 +52,17 @@ def triage(call: Call) -> Triage:
     # A call that its server warns of is never taken for a read here, so none is folded into another.
     writes = effect_to_file(call.tool, call.args, call.annotations) is Effect.WRITE
     return Triage(True, not reason, reason, Effect.WRITE if writes else judgement.effect, judgement.unknown)
+
+
+def triage_task(task: Task, request: str) -> list[Triage]:
+    """The triage of each of a task's calls, given the calls around it."""
+    wrong = corrected(task, request, _may_write)
+    return [
+        verdict._replace(picked=False, reason="it found nothing, and a later call corrected it")
+        if verdict.picked and call.id in wrong
+        else verdict
+        for call, verdict in zip(task.calls, map(triage, task.calls), strict=True)
+    ]
 
 
 def admitted_failure(result: Result) -> str:
@@ -108,13 +120,16 @@ class Omitted(NamedTuple):
 
 class Selection(NamedTuple):
     tasks: list[Task]
+    """Each has as its prompt the request that it serves."""
     steps: list[Recorded]
     omitted: list[Omitted]
 
 
 def select(recording: Recording, task: int | None, picked: Collection[str] | None) -> Selection:
     """Splits the calls into steps and omitted calls. A read that only repeats an earlier one is omitted."""
-    tasks = list(recording.tasks) if task is None else [recording.task(task)]
+    tasks = [replace(one, prompt=request) for one, request in zip(recording.tasks, recording.requests, strict=True)]
+    if task is not None:
+        tasks = [replace(recording, tasks=tuple(tasks)).task(task)]
     chosen = None if picked is None else set(picked)
     if chosen is not None:
         tasks = [task for task in tasks if any(call.id in chosen for call in task.calls)]
@@ -122,8 +137,7 @@ def select(recording: Recording, task: int | None, picked: Collection[str] | Non
     reads: dict[str, int] = {}
     for index, current in enumerate(tasks):
         failed: dict[str, list[Call]] = {}
-        for call in current.calls:
-            verdict = triage(call)
+        for call, verdict in zip(current.calls, triage_task(current, current.prompt), strict=True):
             key = (
                 dump_json([call.server, call.tool, call.args], sort_keys=True)
                 if call.kind in (Kind.MCP, Kind.HTTP)

@@ -1,13 +1,13 @@
 """Step titles and intents, from the agent's own words where it spoke and from the call where it did not."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from urllib.parse import urlsplit
 
 from reelier_tui.base.text import one_line
-from reelier_tui.base.values import as_text, leaves
 from reelier_tui.compiler.analysis.heuristics import FILLER, is_distinctive, table_queried
+from reelier_tui.compiler.generate.title_words import TitleWords, words_in
 from reelier_tui.safety.words import split_words, word_set
 from reelier_tui.transcripts.recording import Call, Kind
 
@@ -23,6 +23,16 @@ _PLAIN_VERBS = """
 """
 _VERBS = {form + "ing": verb for verb in _PLAIN_VERBS.split() for form in (verb.removesuffix("e"), verb + verb[-1])}
 _ACRONYMS = word_set("sql jql url id api pr csv json html pdf dns ip")
+_REPORTS = re.compile(
+    r"(?i)\b(?:is|are|was|were|has|have|found|got|shows|says|returned|works|worked|passed|failed)\b|\d"
+    r"|^(?:the|there|it|that|this|these|those|they|we|no|none|nothing|all|both|only|everything|still)\b"
+)
+"""A sentence that says what the agent found."""
+_NEEDS_CONTEXT = re.compile(r"\w+(?: \w+)? (?:it|them|both|that|this|those|these|each)(?: \w{2,4})?")
+_NO_NAME = (FILLER - {"check", "list", "new"}) | word_set("""
+    can could would should will want need like think have there let lets just also actually maybe but if when pls ok
+    okay yes yeah nice great hmm hi hey thanks
+""")
 _LONGEST = 64
 
 
@@ -35,26 +45,48 @@ def plain(text: str, limit: int = 200) -> str:
     return one_line(re.sub(r"‹([^‹>]*)>", r"‹\1›", line), limit)
 
 
-def titles_for(calls: Sequence[Call], *, noted: bool) -> list[tuple[str, str]]:
+def titles_for(calls: Sequence[Call], prompts: Sequence[str] = (), *, noted: bool) -> list[tuple[str, str]]:
     """A title and an intent for each call. Titles are unique, so that a step is recognised after an edit.
 
     With `noted`, a call's remark is a note written for that very call, and is taken as it is.
     """
-    found, seen, last_said = [], Counter[str](), ""
-    for call in calls:
+    words = TitleWords(calls, prompts)
+    titles, intents, last_said = [], [], ""
+    for at, call in enumerate(calls):
         # Calls made together share one remark, which the first of them keeps.
         intent = (plain if noted else _announcement)(call.said) if call.said != last_said else ""
         last_said = call.said
-        title = _shortened(intent) if intent and _stands_alone(intent, call) else _from_call(call)
-        seen[title] += 1
-        found.append((title if seen[title] == 1 else f"{title} ({seen[title]})", intent or _described(call)))
-    return found
+        usable = intent and not _NEEDS_CONTEXT.fullmatch(intent) and words.stays_true(_shortened(intent), at)
+        titles.append(_shortened(intent) if usable else _from_call(call, words.passing(at)))
+        intents.append(intent or _described(call))
+    return list(zip(_told_apart(titles, calls, words), intents, strict=True))
+
+
+def _told_apart(titles: Sequence[str], calls: Sequence[Call], words: TitleWords) -> Iterator[str]:
+    """The titles, with what sets each repeated one apart: words of its arguments, the step before it, or a number."""
+    alike: defaultdict[str, list[int]] = defaultdict(list)
+    for at, title in enumerate(titles):
+        alike[title].append(at)
+    telling = {at: text for group in alike.values() if len(group) > 1 for at, text in words.telling(group).items()}
+    taken, repeats = set[str](), Counter[str]()
+    for at, title in enumerate(titles):
+        choices = [f"{title}{',' if ':' in title else ':'} {telling[at]}"] if telling.get(at) else [title]
+        if at and calls[at - 1].tool != calls[at].tool and calls[at - 1].kind is Kind.MCP:
+            before = [word for word in split_words(calls[at - 1].tool) if word not in split_words(calls[at].tool)[:1]]
+            choices += [f"{choices[0]}, after {' '.join(before[:4])}"] if before else []
+        chosen = next((one for one in choices if one not in taken), choices[0])
+        while chosen in taken:
+            repeats[choices[0]] += 1
+            chosen = f"{choices[0]} ({repeats[choices[0]] + 1})"
+        taken.add(chosen)
+        yield chosen
 
 
 def suggest_name(text: str) -> str:
     """A short name for a skill and its file, from a prompt or a title."""
-    words = re.findall(r"[^\W_]+", re.sub(r"https?://\S+|\[redacted\]|['’]\w*", " ", text[:400].lower()))
-    telling = [word for word in words if word not in FILLER - {"check", "list", "new"} and word not in ("can", "could")]
+    noise = r"https?://\S+|\[redacted\]|['’]\w*|</?[\w-]+>"
+    words = re.findall(r"[^\W_]+", re.sub(noise, " ", text[:400].lower()))
+    telling = [word for word in words if word not in _NO_NAME]
     return "-".join((telling or words)[:4])[:48].strip("-") or "skill"
 
 
@@ -71,18 +103,10 @@ def _announcement(said: str) -> str:
         orders = verb.lower() in _VERBS.values()
         if not (announced or orders or text != sentence or len(sentences) == 1) or (not rest and first.isascii()):
             continue
-        if not announced and not orders and re.search(r"\b(?:is|are|was|were|has|have|found|got)\b", text.lower()):
+        if not announced and not orders and _REPORTS.search(text):
             continue
         return verb[:1].upper() + verb[1:] + space + rest
     return ""
-
-
-def _stands_alone(intent: str, call: Call) -> bool:
-    """Whether the intent can be a title. "Read both" needs context, and "Open PLAT-12" names one day's item."""
-    if re.fullmatch(r"\w+(?: \w+)? (?:it|them|both|that|this|those|these|each)(?: \w{2,4})?", intent):
-        return False
-    values = {as_text(leaf) for _, leaf in leaves(call.args)}
-    return values.isdisjoint(re.findall(r"[\w-]*\d[\w-]*\w", _shortened(intent)))
 
 
 def _shortened(intent: str) -> str:
@@ -91,7 +115,8 @@ def _shortened(intent: str) -> str:
     return intent if len(intent) <= _LONGEST else intent[:_LONGEST].rsplit(" ", 1)[0] + "…"
 
 
-def _from_call(call: Call) -> str:
+def _from_call(call: Call, passing: Collection[str] = ()) -> str:
+    """A title made of the tool's name or the URL's path, without the `passing` words."""
     if call.kind is not Kind.HTTP:
         name = " ".join(word.upper() if word in _ACRONYMS else word for word in split_words(call.tool)) or call.tool
         return plain(name[:1].upper() + name[1:] + _variety(call), _LONGEST) or "Call the tool"
@@ -103,6 +128,7 @@ def _from_call(call: Call) -> str:
         part
         for part in url.path.split("/")
         if part and not part.isdigit() and not (is_distinctive(part) and re.search(r"\d", part))
+        if not any(word in passing for word in words_in(part))
     ]
     return plain(f"{call.tool[5:].upper()} {'/'.join(steady[-2:]) or url.hostname or ''}", _LONGEST)
 
@@ -110,7 +136,9 @@ def _from_call(call: Call) -> str:
 def _variety(call: Call) -> str:
     """A title's suffix for a tool that does many things: its method, or the table that it queried."""
     way = call.args.get("method") or call.args.get("action") or table_queried(call.args)
-    return f": {way}" if isinstance(way, str) and re.fullmatch(r"[A-Za-z_]{1,30}", way) else ""
+    if not isinstance(way, str) or not re.fullmatch(r"[A-Za-z_]{1,30}", way):
+        return ""
+    return "" if split_words(way)[:1] == split_words(call.tool)[:1] else f": {way}"
 
 
 def _described(call: Call) -> str:

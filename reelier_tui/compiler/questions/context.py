@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Final, TypeVar
@@ -54,7 +55,8 @@ class Context:
         """For each step's number, the positions of its recorded calls."""
         self.step_at: Final[Mapping[int, int]] = {at: n for n, positions in self.positions.items() for at in positions}
         """For each recorded call's position, its step's number."""
-        self._scope = resting_scope(skill, self._recorded_at)
+        run = {"run.project": self.evidence.project} if self.evidence.project else {}
+        self._scope = replace(resting_scope(skill, self._recorded_at), run=run)
         self.defaults: Final = self._scope.values
         self.item_names: Final[Mapping[str, str]] = {s.each.items: s.each.item for s in skill.steps if s.each}
         """For each list that a step loops over, the name of its item."""

@@ -22,7 +22,8 @@ def two_tasks():
     both = recording("", call("get_a", {}), call("get_b", {}))
     [task] = both.tasks
     first, second = (
-        replace(task, prompt=word, calls=(one,), ms=5, tokens=100) for word, one in zip("AB", task.calls, strict=True)
+        replace(task, prompt=word, calls=(one,), ms=5, tokens=100)
+        for word, one in zip(("Get a", "Get b"), task.calls, strict=True)
     )
     return replace(both, tasks=(first, second))
 
@@ -68,7 +69,7 @@ def test_nothing_replayable_is_an_answer():
 def test_every_task_is_compiled_unless_one_is_named():
     whole, second = (compile_recording(two_tasks(), name="job", task=task) for task in (None, 2))
     assert (tools(whole), whole.skill.meta("recorded_tokens")) == (["get_a", "get_b"], "200")
-    assert (tools(second), second.skill.description, second.skill.meta("recorded_ms")) == (["get_b"], "B", "5")
+    assert (tools(second), second.skill.description, second.skill.meta("recorded_ms")) == (["get_b"], "Get b", "5")
     with pytest.raises(ReelierError, match="has 2 tasks"):
         compile_recording(two_tasks(), name="job", task=3)
 
