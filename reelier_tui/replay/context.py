@@ -1,5 +1,6 @@
 """What a run is handed by its caller."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,3 +21,5 @@ class RunContext:
     sources: Sources
     connections: Connections
     person: Person | None = None
+    question_behind: Callable[[int, str], str] = lambda n, subject: ""
+    """The text of the question that an `open` bullet of step `n` stands for, or "" if it is not known."""

@@ -54,7 +54,8 @@ class Plan:
     def open_questions(self) -> list[tuple[Step, str]]:
         """What is undecided about the writes that would be sent."""
         writes = (step for step in self.running if self.verdicts[step.n].effect is not Effect.READ)
-        return [(step, _question(subject)) for step in writes for subject in step.open]
+        behind = self._context.question_behind
+        return [(step, behind(step.n, subject) or _question(subject)) for step in writes for subject in step.open]
 
     def learn(self, values: dict[str, Json]) -> None:
         """Show variables to the redactor, which then masks those that are secrets."""

@@ -89,6 +89,11 @@ class Draft:
         bullet = _bullet(key, value, ours=self.skill.step(n).server is not None)
         self._insert(kin[-1].end, f"{self._marker(kin[-1])}{bullet}\n", rank)
 
+    def add_prose(self, n: int, text: str) -> None:
+        """Add a paragraph after a step's last bullet."""
+        lines = re.split(r"\r\n|\r|\n", text)
+        self._insert(self.skill.step(n).section.bullets[-1].end, "\n".join(["", *lines, ""]), len(KEYS) - 1)
+
     def set(self, n: int, key: str, value: str) -> None:
         """Set the value of a bullet that a step has at most once, adding the bullet if need be."""
         if bullet := self.skill.step(n).bullet(key):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import replace
+from functools import cache
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
@@ -106,7 +107,8 @@ class Runner:
 
     def _context(self, file: SkillFile) -> RunContext:
         found = sources(self.project, file.skill.meta("agent") or None)
-        return RunContext(self.project.root, file.history, file.journal(), found, self._connections, self._person)
+        stores = (self.project.root, file.history, file.journal())
+        return RunContext(*stores, found, self._connections, self._person, _questions_behind(file))
 
     def _router(self, agent: str, trust: bool) -> tuple[Router, Gate]:
         redactor = Redactor()
@@ -129,6 +131,20 @@ def check_variables(files: Sequence[SkillFile], names: Sequence[str]) -> None:
         if name not in BASES and all(name not in skill.inputs for skill in skills):
             known = ", ".join(dict.fromkeys(known for skill in skills for known in skill.inputs))
             raise ReelierError(f"there is no input {name}", remedy=f"The inputs are {known}." if known else "")
+
+
+def _questions_behind(file: SkillFile) -> Callable[[int, str], str]:
+    """Looks up the question behind an `open` bullet. The compiler is loaded only for a run that one holds up."""
+
+    @cache
+    def texts() -> dict[tuple[int, str], str]:
+        from reelier_tui.workspace.summaries import questions_of
+
+        with suppress(ReelierError):
+            return {(n, subject): q.text for q in reversed(questions_of(file)) for n, subject in q.blocks}
+        return {}
+
+    return lambda n, subject: texts().get((n, subject), "")
 
 
 def count_questions(file: SkillFile) -> int:

@@ -1,7 +1,7 @@
 """Applies answers. Each is an edit to the skill's text and nothing else."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 
 from reelier_tui.base.values import Json, as_text, value_at
 from reelier_tui.compiler.analysis.evidence import Evidence
@@ -30,7 +30,7 @@ def apply_answer(
     `question` must have been asked of this very text. A probe edits nothing: see `settle_effects`.
     """
     edited = bare_edit(skill, question, answer, everywhere=everywhere)
-    return _with_open_bullets(edited, evidence and evidence.rekeyed(skill)) if _may_block(skill, question) else edited
+    return with_open_bullets(edited, evidence and evidence.rekeyed(skill)) if _may_block(skill, question) else edited
 
 
 def bare_edit(skill: Skill, question: Question, answer: Answer, *, everywhere: bool = True) -> Skill:
@@ -38,20 +38,31 @@ def bare_edit(skill: Skill, question: Question, answer: Answer, *, everywhere: b
     return _edited(skill, [(question, answer)], everywhere=everywhere or answer.kind is AnswerKind.EACH)
 
 
-def accept_all(skill: Skill, evidence: Evidence | None, *, angled: bool = False) -> Skill:
-    """Take every suggestion that the recording shows to be right. No effect is loosened."""
+def accept_all(
+    skill: Skill,
+    evidence: Evidence | None,
+    *,
+    angled: bool = False,
+    leaving: Container[AnswerKind] = (),
+    taken: Callable[[Iterable[Answer]], object] = lambda _: None,
+) -> Skill:
+    """Take every suggestion that the recording shows to be right. No effect is loosened.
+
+    Those of the kinds in `leaving` stay open. `taken` is told the answers of each round.
+    """
     blocking = False
     for _ in range(_ROUNDS):
         evidence = evidence and evidence.rekeyed(skill)
         questions = open_questions(skill, evidence, angled=angled)
-        chosen = [(q, q.suggestion) for q in questions if q.suggestion]
+        chosen = [(q, q.suggestion) for q in questions if q.suggestion and q.suggestion.kind not in leaving]
         stages = [ACCEPT_STAGES[answer.kind] for _, answer in chosen]
         if not chosen:
             return _blocked(skill, questions) if blocking else skill
         chosen = [pair for pair, stage in zip(chosen, stages, strict=True) if stage == min(stages)]
         blocking = blocking or any(_may_block(skill, question) for question, _ in chosen)
         skill = _edited(skill, chosen)
-    return _with_open_bullets(skill, evidence) if blocking else skill
+        taken(answer for _, answer in chosen)
+    return with_open_bullets(skill, evidence) if blocking else skill
 
 
 def accept_where(context: Context, wanted: Callable[[Question], bool]) -> Skill:
@@ -62,7 +73,7 @@ def accept_where(context: Context, wanted: Callable[[Question], bool]) -> Skill:
 
 def with_certain_answers(context: Context) -> Skill:
     """A new skill with the answers that are certain, and an `open` bullet for all that its writes leave undecided."""
-    return _with_open_bullets(accept_where(context, lambda question: question.certain), context.evidence)
+    return with_open_bullets(accept_where(context, lambda question: question.certain), context.evidence)
 
 
 def _may_block(skill: Skill, question: Question) -> bool:
@@ -71,7 +82,8 @@ def _may_block(skill: Skill, question: Question) -> bool:
     return is_new_write or any(step.open for step in skill.steps)
 
 
-def _with_open_bullets(skill: Skill, evidence: Evidence | None) -> Skill:
+def with_open_bullets(skill: Skill, evidence: Evidence | None) -> Skill:
+    """The skill with an `open` bullet for all that its writes leave undecided."""
     writes = any(step.effect is not Effect.READ for step in skill.steps)
     return _blocked(skill, open_questions(skill, evidence)) if writes else skill
 

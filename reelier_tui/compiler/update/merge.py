@@ -19,6 +19,7 @@ from reelier_tui.compiler.update.arguments import as_literal_in, merged, with_an
 from reelier_tui.compiler.update.checks import failing_already, mended
 from reelier_tui.compiler.update.fields import renamed
 from reelier_tui.compiler.update.hand_written import item_scopes, misfits, obstacle, with_holes_kept, with_paging
+from reelier_tui.compiler.update.new_forms import with_new_forms
 from reelier_tui.drift.align import Aligned, align, calls_by_step, results_of
 from reelier_tui.drift.kinds import CallChange
 from reelier_tui.safety.effects import judge
@@ -114,7 +115,8 @@ def update_skill(
     owners = {positions[e.call.id]: numbers[first[e.step]] for e in aligned if e.call and e.step}
     evidence = _keyed(evidence, updated, numbers, owners)
     updated = accept_where(Context(updated, evidence, spelling), lambda q: q.certain and q.step in new_steps)
-    return Updated(updated, _keyed(evidence, updated, numbers, owners), tuple(changes))
+    evidence = _keyed(evidence, updated, numbers, owners)
+    return Updated(*with_new_forms(skill, old_evidence, updated, evidence, changes), tuple(changes))
 
 
 def _with_replacements(skill: Skill, aligned: Sequence[Aligned]) -> list[Aligned]:
