@@ -131,7 +131,7 @@ class Plan:
         for step, question in self.open_questions()[:1]:
             remedy = f"Answer it with reelier resolve {shlex.quote(self.skill.name)}, or run without writes."
             bullet = step.bullet("open")
-            message = f"step {step.n} would write, and has an open question: {question}"
+            message = f"step {step.n} would write, and has an open question: {question.removesuffix('.')}"
             raise ReelierError(self.redactor.text(message), line=bullet.line if bullet else None, remedy=remedy)
 
     async def _complete_inputs(self) -> None:

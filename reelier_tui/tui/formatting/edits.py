@@ -1,6 +1,7 @@
 """An edit of a skill, as the lines of a diff."""
 
 import re
+from itertools import islice
 
 from reelier_tui.drift.rows import marks
 from reelier_tui.skill.model import Skill
@@ -13,6 +14,8 @@ _HEADING = re.compile(r"[+-]### Step \d+(.*)")
 _KEY = re.compile(r'"[^"]*": ')
 _VALUE_END = re.compile(r', "[^"]*": |}$')
 _MOST_LINES = 300
+_NEAR = 5
+"""How far apart a line and its replacement may be, when bullets beside it change too."""
 
 
 def edit_lines(before: Skill, after: Skill, context: int = 0) -> list[Line]:
@@ -24,9 +27,8 @@ def edit_lines(before: Skill, after: Skill, context: int = 0) -> list[Line]:
         if line[0] not in "+-":
             lines.append([(f"  {text}", "dim")])
             continue
-        role, other = ("good", index - 1) if line[0] == "+" else ("bad", index + 1)
-        paired = 0 <= other < len(changes) and {changes[other][0], line[0]} == {"+", "-"}
-        ranges = marks(text, texts[other])[0] if paired and text[:6] == texts[other][:6] else []
+        role, other = "good" if line[0] == "+" else "bad", _counterpart(changes, texts, index)
+        ranges = [] if other is None else marks(text, texts[other])[0]
         if ranges:
             start, end = _around(text, ranges[0][0], ranges[-1][1])
             shift = start - 1 if start else 0
@@ -35,6 +37,14 @@ def edit_lines(before: Skill, after: Skill, context: int = 0) -> list[Line]:
         lines.append([(f"{line[0]} ", role), *marked(text[:2000], ranges, role, f"on-{role}-strong bold")])
     more: Line = [(f"… and {len(changes) - _MOST_LINES:,} more lines", "dim")]
     return [*lines, more] if len(changes) > _MOST_LINES else lines
+
+
+def _counterpart(changes: list[str], texts: list[str], index: int) -> int | None:
+    """The nearest line that this one replaces or becomes: of the other sign, and with the same start."""
+    sign, way = ("-", -1) if changes[index][0] == "+" else ("+", 1)
+    near = (index + way * distance for distance in range(1, _NEAR + 1))
+    alike = (at for at in near if 0 <= at < len(changes) and texts[at][:6] == texts[index][:6])
+    return next((at for at in islice(alike, 1) if changes[at][0] == sign), None)
 
 
 def _condensed(changes: list[str]) -> list[str]:

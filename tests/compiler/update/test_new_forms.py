@@ -10,7 +10,7 @@ HEAD = '---\nname: job\ndescription: A job\n---\n\n## Inputs\n\n- whose = "acme"
 def old_step(n, title, action, *more, effect="read", prose=""):
     bullets = [
         "intent: Do it",
-        "server: tracker",
+        "server: tools",
         f"action: {action}",
         "assert: status == 200",
         *more,

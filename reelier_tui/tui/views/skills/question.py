@@ -63,7 +63,7 @@ class QuestionPane(Rows[Answer | Line]):
         items: list[Answer | Line] = [[(question.text, "bold")], [], *question.answers, []]
         answer = items[self.index if index is None else index]
         try:
-            edit = [*self.preview(answer), *self._consequences(answer)] if isinstance(answer, Answer) else []
+            edit = [*self._consequences(answer), *self.preview(answer)] if isinstance(answer, Answer) else []
         except ReelierError as error:
             edit = [[(error.message, "bad")]]
         items += [*edit, []] if edit else []
@@ -80,10 +80,11 @@ class QuestionPane(Rows[Answer | Line]):
     def _consequences(self, answer: Answer) -> Iterator[Line]:
         assert self._previews and self.question
         for title, found in self._previews.consequences(self.question, answer, everywhere=self.everywhere).items():
-            yield from ([], heading(title))
+            yield heading(title)
             for subject, summary, details, failed in found:
                 yield [(f"  {subject}  ", "dim"), (summary, "bad" if failed else "good")]
                 yield from ([f"    {line}"] for line in details)
+            yield []
 
     def _row(self, item: Answer | Line, width: int) -> list[Line]:
         if not isinstance(item, Answer):
