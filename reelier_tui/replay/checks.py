@@ -13,6 +13,7 @@ from reelier_tui.skill.checks import Bind, Check, Checked, describe
 from reelier_tui.skill.holes import Scope, holes_in
 from reelier_tui.skill.language.tree import Call
 from reelier_tui.skill.model import Step
+from reelier_tui.skill.paging.not_cut import NotCut
 from reelier_tui.skill.result import Result
 
 
@@ -48,7 +49,8 @@ class ResultChecker:
         """The assertions that hold of each page. An empty page after the first has only its status checked."""
         secrets = [bind for bind in step.binds if bind.name in self._secrets or naming(bind.name) is not Naming.NOTHING]
         self._bind(secrets, [page], scope)
-        checks = [check for check in step.checks if not _reads_own_binds(check, step)]
+        # The walk over the pages sees to it that the list is not cut.
+        checks = [one for one in step.checks if not (_reads_own_binds(one, step) or isinstance(one.test, NotCut))]
         checks = [check for check in checks if check.path.root == "status"] if only_status else checks
         return self._judged(step, self._redacted_result(page), scope, self._assert(checks, [page], scope), {})
 

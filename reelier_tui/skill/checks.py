@@ -12,6 +12,7 @@ from reelier_tui.skill.language.filters.parsing import as_number
 from reelier_tui.skill.language.parser import Syntax
 from reelier_tui.skill.language.plain_holes import NAME
 from reelier_tui.skill.language.tree import Shape
+from reelier_tui.skill.paging.not_cut import NotCut, read_not_cut
 from reelier_tui.skill.paths import ResultPath, read_path
 from reelier_tui.skill.predicates import Pattern, Test, read_pattern, read_test
 from reelier_tui.skill.result import Result
@@ -35,13 +36,15 @@ class Check(NamedTuple):
     text: str
     line: int
     path: ResultPath
-    test: Test
+    test: Test | NotCut
 
     def evaluate(self, result: Result, scope: Scope, hide: Callable[[Json], Json] = lambda value: value) -> Checked:
         """`hide` redacts what was seen before it is shortened, so that no half of a secret is left."""
         return self.evaluate_pages([result], scope, hide)
 
     def evaluate_pages(self, pages: Sequence[Result], scope: Scope, hide: Callable[[Json], Json]) -> Checked:
+        if isinstance(self.test, NotCut):
+            return self._uncut(self.test, pages[-1], scope)
         try:
             found = self.path.find(pages, scope).matches
             wrong = [value for value in found if not self.test.holds(value, scope)]
@@ -50,6 +53,21 @@ class Check(NamedTuple):
         if not found:
             return Checked(self.text, self.line, False, _nothing(self.path, pages[0]))
         return Checked(self.text, self.line, not wrong, describe(hide((wrong or found)[0])))
+
+    def _uncut(self, test: NotCut, result: Result, scope: Scope) -> Checked:
+        """A list that is missing counts as empty, since servers leave an empty one out or say so in words."""
+        try:
+            found, shape = self.path.find([result], scope)
+        except ReelierError as error:
+            if re.match(r"(?i)\W*(?:no\b|0 |$)", result.body or ""):
+                return Checked(self.text, self.line, True, describe([]))
+            return Checked(self.text, self.line, False, error.message)
+        items = found if shape.plural else next(iter(found), None) or []
+        if not isinstance(items, list):
+            return Checked(self.text, self.line, False, f"{type_name(items)} where a list is needed")
+        doubt = test.doubt(result, items)
+        saw = f"{doubt}. Add pages to the step, or raise its limit" if doubt else describe(items)
+        return Checked(self.text, self.line, not doubt, saw)
 
 
 class Bind(NamedTuple):
@@ -95,8 +113,10 @@ def describe(value: Json) -> str:
 
 def read_check(text: str, line: int = 0, syntax: Syntax = Syntax()) -> Check:
     path, at = read_path(text, 0, syntax)
+    test: Test | NotCut | None
     try:
-        test = read_test(text[at:], syntax)
+        test = read_not_cut(text[at:]) if syntax.format > 1 else None
+        test = read_test(text[at:], syntax) if test is None else test
     except ReelierError as error:
         raise error.pointing(text, at, unless_it_does=True) from None
     return Check(syntax.template(text), line, path, test)

@@ -1,8 +1,9 @@
 """Matching recorded calls with a step that may make many: one for each item, and for each page."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from urllib.parse import urlsplit
 
 from reelier_tui.base.errors import ReelierError
@@ -17,6 +18,8 @@ Lists = Sequence[Sequence[Result]]
 """A step's results: for each item, its pages. A step without `each` has one item, and one without `pages` one page."""
 
 Arguments = dict[str, Json]
+
+_POSITION = r"(?:[0-9]+|\{\{[\w|]+\}\}|<<[\w|]+>>)"
 
 
 def call_differences(step: Step, args: Arguments) -> Iterator[tuple[Location, Json, Json]]:
@@ -79,24 +82,50 @@ def _unpaged(step: Step, args: Arguments) -> Arguments:
     if not step.pages or not step.pages.name:
         return args
     for place in paging_places(step):
-        args = _without(args, place)
+        args = without_member(args, place)
     if isinstance(url := args.get("url"), str):
         args = {**args, "url": without_parameters(url, paging_parameters(step) or [step.pages.name])}
+    for at, leaf in leaves(step.args):
+        for hole in find_holes(leaf) if isinstance(leaf, str) and at != ("url",) else ():
+            if hole.name == step.pages.name:
+                args = _changed(args, at, partial(_without_position, leaf[: hole.start]))
     return args
 
 
-def _without(value: Json, at: Location) -> Json:
+def _without_position(before: str, text: str) -> str:
+    """A text without the page's number or the cursor, which follows `before` in the step's own text."""
+    if named := re.search(r"(?:^|[?&])([^?&=\s]+)=\Z", before):
+        return without_parameters(text, [named[1]])
+    if re.search(r"(?i)\soffset\s+\Z", before):
+        return without_offset(text)
+    label = re.search(r"\w+\W*\Z", before[-60:])
+    return re.sub(re.escape(label[0]) + _POSITION, lambda _: label[0], text) if label else text
+
+
+def _changed(value: Json, at: Location, change: Callable[[str], str]) -> Json:
+    if not at:
+        return change(value) if isinstance(value, str) else value
+    if not isinstance(value, dict) or at[0] not in value:
+        return value
+    return {**value, at[0]: _changed(value[at[0]], at[1:], change)}
+
+
+def without_offset(sql: str) -> str:
+    return re.sub(rf"(?i)\soffset\s+{_POSITION}", "", sql)
+
+
+def without_member(value: Json, at: Location) -> Json:
     """A copy without the member at a location, and without the objects that this leaves empty."""
     if not isinstance(value, dict) or at[0] not in value:
         return value
-    inner = _without(value[at[0]], at[1:]) if at[1:] else MISSING
+    inner = without_member(value[at[0]], at[1:]) if at[1:] else MISSING
     rest = {key: item for key, item in value.items() if key != at[0]}
     return rest if inner is MISSING or inner == {} else {**value, at[0]: inner}
 
 
 def without_parameters(url: str, names: Iterable[str]) -> str:
     for name in names:
-        if found := re.search(rf"([?&]){re.escape(name)}=[^&#]*(&?)", url):
+        if found := re.search(rf"(^|[?&]){re.escape(name)}=[^&#]*(&?)", url):
             url = url[: found.start()] + (found[1] if found[2] else "") + url[found.end() :]
     return url
 

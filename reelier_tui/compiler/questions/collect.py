@@ -22,6 +22,7 @@ from reelier_tui.compiler.questions.kinds import (
     loops,
     needs,
     notes,
+    pages,
     prose,
     secrets,
     undecided,
@@ -37,6 +38,7 @@ KINDS: tuple[Callable[[Context, Claims], Iterable[Question]], ...] = (
     secrets.questions,  # claims the arguments that no other question may quote
     effects.questions,
     elements.questions,  # claims a browser's references, which no list or position explains
+    pages.questions,  # claims the steps that read one list page by page
     loops.questions,  # claims the steps that would fold into one, and their items
     lists.questions,  # claims the items of a list that is passed whole
     prose.questions,  # before values, so that keeping one value of a text leaves the text's question open

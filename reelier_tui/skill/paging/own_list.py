@@ -1,22 +1,33 @@
 """Finds the list that a page is a part of."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import Protocol
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, Location, value_at
-from reelier_tui.skill.checks import Bind
 from reelier_tui.skill.holes import Scope
 from reelier_tui.skill.language.filters.filter import Takes
 from reelier_tui.skill.language.tree import Call
+from reelier_tui.skill.paging.lists import lists_in as lists_in
 from reelier_tui.skill.paths import ResultPath
 from reelier_tui.skill.result import Result
 
 Items = Callable[[Result], list[Json] | None]
 """Gives a page's items before any filter, or None where the list is missing."""
 
-_DEEPEST = 5
+
+class Bind(Protocol):
+    """What is needed here of a step's bind."""
+
+    @property
+    def path(self) -> ResultPath: ...
+
+    @property
+    def every(self) -> bool: ...
+
+    def value(self, result: Result, scope: Scope) -> Json: ...
 
 
 def own_list(binds: Sequence[Bind], first: Result, scope: Scope) -> Items | None:
@@ -31,15 +42,6 @@ def own_list(binds: Sequence[Bind], first: Result, scope: Scope) -> Items | None
         if sized := [(len(items), way) for way in candidates if (items := way(first)) is not None]:
             return partial(_or_empty, max(sized, key=lambda pair: pair[0])[1])
     return (lambda _: []) if _is_blank(first) else None
-
-
-def lists_in(value: Json, at: Location = ()) -> Iterator[tuple[Location, list[Json]]]:
-    """The lists that are in no other list."""
-    if isinstance(value, list):
-        yield at, value
-    elif isinstance(value, dict) and len(at) < _DEEPEST:
-        for key, child in value.items():
-            yield from lists_in(child, (*at, key))
 
 
 def _up_to_list(path: ResultPath, page: Result, scope: Scope) -> Items | None:

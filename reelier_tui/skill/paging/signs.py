@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reelier_tui.base.values import Json, Location, value_at
+from reelier_tui.skill.language.filters.parsing import embedded_json
 from reelier_tui.skill.paging.links import links
-from reelier_tui.skill.paging.own_list import lists_in
+from reelier_tui.skill.paging.lists import lists_in
 from reelier_tui.skill.paths import path_text
 from reelier_tui.skill.result import Result
 
@@ -34,6 +35,13 @@ class Signs(NamedTuple):
     next_cursor: Sign | None = None
     total: Sign | None = None
     page_count: Sign | None = None
+    end_cursor: Sign | None = None
+    """A cursor that the last page may have too, as GraphQL's `endCursor`."""
+
+    @property
+    def says_last(self) -> bool:
+        """Whether the page says that it is the last."""
+        return bool(self.more or self.next_page or self.next_cursor) and not self.promise
 
     @property
     def promise(self) -> Sign | None:
@@ -48,6 +56,16 @@ def is_end(value: Json) -> bool:
     return not value or value == "0"
 
 
+def more_follow(signs: Signs, items: int, pages: int = 1) -> str:
+    """What shows that the list goes on after this many items and pages, or "" if nothing does."""
+    if promise := signs.promise:
+        return f"{promise.path} says that more follow"
+    for sign, read in ((signs.total, items), (signs.page_count, pages)):
+        if sign and sign.value > read and items and not signs.says_last:
+            return f"{sign.path} is {sign.value:,}"
+    return ""
+
+
 def signs_of(page: Result, items: list[Json] | None) -> Signs:
     """Only what stands around the page's own list is read: an item's fields and other lists say nothing of it."""
     found: dict[str, Json] = {}
@@ -59,6 +77,8 @@ def signs_of(page: Result, items: list[Json] | None) -> Signs:
             found.setdefault("next_page", sign)
         elif _NEXT_CURSOR.fullmatch(name):
             found.setdefault("next_cursor", sign)
+        elif name in ("endcursor", "cursor", "after"):
+            found.setdefault("end_cursor", sign)
         elif re.fullmatch(r"[0-9]{1,15}", str(value)[:16] if isinstance(value, int | str) else ""):
             kind = "total" if _TOTAL.fullmatch(name) else "page_count" if _PAGE_COUNT.fullmatch(name) else ""
             # `count` is often the page's own size, so any other name for the total is preferred.
@@ -73,6 +93,8 @@ def signs_of(page: Result, items: list[Json] | None) -> Signs:
 def _fields(page: Result, items: list[Json] | None) -> Iterator[tuple[str, Sign]]:
     """The fields around the list, nearest first, each with its name in plain lower-case letters."""
     roots = {"json": page.json, "structured": page.structured}
+    if not isinstance(page.json, list) and not any(lists_in(page.json)) and page.body:
+        roots["body|json"] = embedded_json(page.body)
     places = ((root, at) for root, value in roots.items() for at, found in lists_in(value) if found == items)
     root, place = next(places, ("json", ("",)))
     for depth in reversed(range(len(place))):

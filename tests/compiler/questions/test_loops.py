@@ -103,7 +103,7 @@ def test_polling_becomes_a_wait(bodies, check):
     calls = polls(*bodies) if not isinstance(bodies[0], Result) else [get("https://x.test/a", body) for body in bodies]
     [step] = accepted("Wait for it", *calls).steps
     assert step.until
-    assert step.checks[-1].text == check
+    assert check in [one.text for one in step.checks]
 
 
 def test_a_wait_for_a_version_follows_the_step_that_gave_it():

@@ -154,7 +154,7 @@ def test_a_tools_name_says_which_source_it_wants():
 def test_the_next_page_starts_after_the_last_item():
     first = call("list_payments", {}, {"data": [{"id": "pi_3Oa1"}, {"id": "pi_3Oz9"}]})
     skill = accepted("List them", first, call("list_payments", {"starting_after": "pi_3Oz9"}))
-    assert sent(skill, {"data": [{"id": "a"}, {"id": "b"}, {"id": "c"}]})[1] == {"starting_after": "c"}
+    assert skill.steps[0].bullet("pages").value == "cursor = json.data[-1].id"
 
 
 def test_a_button_is_found_by_its_role_and_its_name_together():

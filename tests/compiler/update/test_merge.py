@@ -135,6 +135,7 @@ def test_filters_and_output_columns_follow_renamed_fields():
     skill, updated = updated_after(lambda text: text.replace("- effect: read", more), old, new)
     assert changed_lines(skill, updated.skill) == [
         "- assert: json.items is array",
+        "- assert: json.items is not cut at 10, 20, 25, 30, 50, 100, 200, 250, 500, 1000",
         "- bind: rows = all json.items[?@.isOpen == true]",
         "- rows: id, summary",
     ]

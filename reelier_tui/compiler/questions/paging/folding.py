@@ -1,0 +1,128 @@
+"""The edit that turns a run of pages into one step with `pages`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.values import MISSING, Json
+from reelier_tui.compiler.questions.claims import Claims
+from reelier_tui.compiler.questions.context import Context
+from reelier_tui.compiler.questions.listings import bound
+from reelier_tui.compiler.questions.model import Answer, AnswerKind, Argument, Bullet, NewOutput
+from reelier_tui.compiler.questions.paging.last_page import page_checks
+from reelier_tui.compiler.questions.paging.page import Page, items_of
+from reelier_tui.compiler.questions.paging.parameters import Arguments, Form, Role
+from reelier_tui.compiler.questions.paging.runs import Run
+from reelier_tui.skill.bullets.pages import Style
+from reelier_tui.skill.checks import Bind
+from reelier_tui.skill.holes import holes_in
+
+
+def can_fold(context: Context, run: Run) -> bool:
+    """Whether one step can stand for the run, with every later step still getting the values that it got."""
+    first, parameter = run.first.step, run.scheme.parameter
+    if parameter and not run.pages[1:] and any(holes_in(parameter.value(first.args) or "")):
+        return False
+    if any(page.step.conditions != first.conditions for page in run.pages):
+        return False
+    return all(_keeps_value(context, run, page, bind) for page, bind in _needed(context, run))
+
+
+def folded(context: Context, claims: Claims, family: Sequence[Run]) -> Answer:
+    """The answer that folds each run. All get the same bullet and template, so that a loop can fold them in turn."""
+    scheme = family[0].scheme
+    name = _name(context, claims, family[0])
+    bullets: list[Bullet] = []
+    arguments, outputs, removes = [], [], []
+    for run in family:
+        step = run.first.step
+        bullets.append(Bullet(step.n, "pages", scheme.bullet(name)))
+        if scheme.parameter:
+            arguments.append(Argument(step.n, (), _template(context, run, name)))
+        items, binding = bound(context, claims, replace(run.listing, step=step.n))
+        bullets += binding
+        bullets += [Bullet(step.n, "bind", bind.text) for page, bind in _needed(context, run) if page is not run.first]
+        outputs += _moved_output(context, run, items)
+        removes += _outdated(context, run, items)
+    return Answer(
+        f"Read every page: {scheme.bullet(name)}",
+        AnswerKind.PAGES,
+        1,
+        bullets=tuple(bullets),
+        arguments=tuple(arguments),
+        outputs=tuple(outputs),
+        removes=tuple(removes),
+        drops=tuple(page.step.n for run in family for page in run.pages[1:]),
+    )
+
+
+def _name(context: Context, claims: Claims, run: Run) -> str:
+    """The name of the page's number or cursor. It holds within its step, so all steps share it."""
+    style, parameter = run.scheme.style, run.scheme.parameter
+    if not parameter:
+        return ""
+    name = "cursor" if style is Style.CURSOR else "page" if parameter.role is Role.PAGE else "offset"
+    if any(step.pages and step.pages.name == name for step in context.skill.steps):
+        return name
+    return claims.claim_name(("pages", name), [name, f"{name}_at"])
+
+
+def _template(context: Context, run: Run, name: str) -> Arguments:
+    parameter, args = run.scheme.parameter, run.first.step.args
+    assert parameter
+    in_form = parameter.form is Form.PAIR and not (run.first.step.is_http and parameter.location == ("url",))
+    is_encoded = in_form and run.scheme.style is Style.CURSOR
+    return parameter.filled(args, context.hole(name + "|url" * is_encoded, typed=run.scheme.typed))
+
+
+def _readers(context: Context) -> dict[tuple[int, str], set[int]]:
+    """For each step's bind, the steps that read it."""
+    found: dict[tuple[int, str], set[int]] = {}
+    for reader, sources in context.skill.sources.items():
+        for name, n in sources.items():
+            found.setdefault((n, name), set()).add(reader)
+    return found
+
+
+def _needed(context: Context, run: Run) -> Iterator[tuple[Page, Bind]]:
+    """The binds of a run's steps that a step outside it reads."""
+    readers, own = context.cached("bind readers", lambda: _readers(context)), {page.step.n for page in run.pages}
+    for page in run.pages:
+        yield from ((page, bind) for bind in page.step.binds if readers.get((page.step.n, bind.name), set()) - own)
+
+
+def _keeps_value(context: Context, run: Run, page: Page, bind: Bind) -> bool:
+    """Whether a bind gives from all the pages what it gave from its own."""
+    scope = context.scope_after(page.step.n)
+    results = [one.call.result for one in run.pages if one is run.first or items_of(context, run.listing, one.call)]
+    try:
+        together: Json = bind.value_of_pages(results, scope)
+    except ReelierError:
+        together = MISSING
+    return not run.pages[1:] or bool(together == scope.values.get(bind.name, MISSING) and together is not MISSING)
+
+
+def _moved_output(context: Context, run: Run, name: str) -> list[NewOutput]:
+    """The whole list as an output, where only a later page was one."""
+    shown = [
+        (page, output)
+        for page in run.pages
+        for output in context.skill.outputs
+        if any(bind.name == output.source.name and bind.every for bind in page.step.binds)
+    ]
+    if not shown or shown[0][0] is run.first:
+        return []
+    return [NewOutput(name, max((output.fields for _, output in shown), key=len))]
+
+
+def _outdated(context: Context, run: Run, items: str) -> list[int]:
+    """The lines of the first step that hold only of one page, or that only led to the next."""
+    step, scope = run.first.step, context.scope_after(run.first.step.n)
+    later = [page.call.result for page in run.pages[1:] if items_of(context, run.listing, page.call)]
+    lines = [check.line for check in page_checks(run.first)]
+    lines += [check.line for check in step.checks if check.path.text == run.scheme.path]
+    lines += [check.line for check in step.checks if not all(check.evaluate(page, scope).ok for page in later)]
+    readers = context.cached("bind readers", lambda: _readers(context))
+    kept = {items, *(bind.name for _, bind in _needed(context, run)), *(o.source.name for o in context.skill.outputs)}
+    lines += [bind.line for bind in step.binds if (step.n, bind.name) in readers and bind.name not in kept]
+    return sorted(set(lines))

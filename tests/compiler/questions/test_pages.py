@@ -1,0 +1,236 @@
+"""A recording of pages is compiled, and replayed against a real server whose list has another length."""
+
+import json
+
+import pytest
+
+from reelier_tui.compiler.questions.answers import accept_all, apply_answer
+from reelier_tui.compiler.questions.collect import open_questions
+from reelier_tui.skill.result import Result
+from tests.compiler.recordings import accepted, call, compiled, get
+
+ALL = "List all the bugs"
+
+
+def bugs(start, stop):
+    return [{"id": 7000 + n, "title": f"Fault {n}"} for n in range(start, stop)]
+
+
+def lines(start, stop):
+    return "Issues:\n" + "".join(f"#{7000 + n} Fault {n}\n" for n in range(start, stop))
+
+
+def paged(tool, arguments, wrap=lambda items, n: items, counts=(3, 3, 1)):
+    starts = [sum(counts[:n]) for n in range(len(counts) + 1)]
+    return [call(tool, args, wrap(bugs(starts[n], starts[n + 1]), n)) for n, args in enumerate(arguments)]
+
+
+def bullets(step, key):
+    return [bullet.value for bullet in step.section.bullets if bullet.key == key]
+
+
+def about_pages(skill, evidence):
+    return [one for one in open_questions(skill, evidence.rekeyed(skill)) if one.kind == "pages"]
+
+
+def with_cursor(items, n):
+    return {"issues": items, "has_more": n < 2, "next_cursor": f"c{n}x9f3k2a" if n < 2 else None}
+
+
+def connection(items, n):
+    return {"data": {"issues": {"nodes": items, "pageInfo": {"endCursor": f"Y3Vy{n}9z", "hasNextPage": n < 2}}}}
+
+
+SQL = "SELECT * FROM bugs ORDER BY id LIMIT 3"
+URL = "https://x.example/bugs"
+RUNS = {
+    "numbers": (paged("list_issues", [{"page": n} for n in (1, 2, 3)]), "page from 1", {"page": "{{page|json}}"}),
+    "left out": (paged("list_issues", [{}, {"page": 2}, {"page": 3}]), "page from 1", {"page": "{{page|json}}"}),
+    "from 0": (paged("list_issues", [{}, {"pageNo": 1}, {"pageNo": 2}]), "page from 0", {"pageNo": "{{page|json}}"}),
+    "strings": (paged("list_issues", [{"page": n} for n in "123"]), "page from 1", {"page": "{{page}}"}),
+    "nested": (
+        paged("list_issues", [{}, {"page": {"number": 2}}, {"page": {"number": 3}}]),
+        "page from 1",
+        {"page": {"number": "{{page|json}}"}},
+    ),
+    "query": (
+        paged("http.get", [{"url": URL + end} for end in ("?a=b", "?page=2&a=b", "?page=3&a=b")]),
+        "page from 1",
+        {"url": URL + "?a=b&page={{page}}"},
+    ),
+    "path": (
+        paged("http.get", [{"url": f"{URL}/page/{n}"} for n in (1, 2, 3)]),
+        "page from 1",
+        {"url": URL + "/page/{{page}}"},
+    ),
+    "form": (
+        paged("list_issues", [{"body": "a=b" + end} for end in ("", "&page=2", "&page=3")]),
+        "page from 1",
+        {"body": "a=b&page={{page}}"},
+    ),
+    "skip": (
+        paged("list_issues", [{"skip": n, "take": 3} for n in (0, 3, 6)]),
+        "offset from 0 by 3",
+        {"skip": "{{offset|json}}", "take": 3},
+    ),
+    "sql": (
+        paged("query", [{"sql": SQL + end} for end in (";", " OFFSET 3;", " OFFSET 6;")]),
+        "offset from 0 by 3",
+        {"sql": SQL + " OFFSET {{offset}};"},
+    ),
+    "cursor": (
+        paged("list_issues", [{}, {"cursor": "c0x9f3k2a"}, {"cursor": "c1x9f3k2a"}], with_cursor),
+        "cursor = json.next_cursor",
+        {"cursor": "{{cursor}}"},
+    ),
+    "last id": (
+        paged("list_issues", [{}, {"starting_after": 7002}, {"starting_after": 7005}]),
+        "cursor = json[-1].id",
+        {"starting_after": "{{cursor|json}}"},
+    ),
+    "graphql": (
+        paged("list_issues", [{"variables": {"after": c}} for c in (None, "Y3Vy09z", "Y3Vy19z")], connection),
+        "cursor = json.data.issues.pageInfo.endCursor",
+        {"variables": {"after": "{{cursor}}"}},
+    ),
+    "next address": (
+        paged(
+            "http.get",
+            [{"url": URL + end} for end in ("", "?t=a1&n=3", "?t=a2&n=3")],
+            lambda items, n: {"results": items, "next": f"{URL}?t=a{n + 1}&n=3" if n < 2 else None},
+        ),
+        "url = json.next",
+        {"url": URL},
+    ),
+    "link": (
+        paged(
+            "http.get",
+            [{"url": URL + end} for end in ("", "?page=2", "?page=3")],
+            lambda items, n: Result(200, json.dumps(items), None, {"link": f'<?page={n + 2}>; rel="next"' * (n < 2)}),
+        ),
+        "link",
+        {"url": URL},
+    ),
+    "text": (
+        [call("list_issues", {"page": n + 1}, text) for n, text in enumerate([lines(0, 3), lines(3, 6), "No issues."])],
+        "page from 1",
+        {"page": "{{page|json}}"},
+    ),
+    "cursor in a text": (
+        [
+            call("list_issues", {}, lines(0, 3) + "Next cursor: k7Hq2x\n"),
+            call("list_issues", {"cursor": "k7Hq2x"}, lines(3, 5)),
+        ],
+        """cursor = body|jq('scan("cursor[^A-Za-z0-9]{2}([A-Za-z0-9_=+/-]+)")[0]')""",
+        {"cursor": "{{cursor}}"},
+    ),
+}
+
+
+@pytest.mark.parametrize(("calls", "bullet", "template"), RUNS.values(), ids=RUNS)
+def test_pages_fold_into_one_step_that_stands_for_all_the_calls(calls, bullet, template):
+    skill, evidence, *_ = compiled(ALL, *calls)
+    skill = accept_all(skill, evidence)
+    (step,) = skill.steps
+    assert bullets(step, "pages") == [bullet]
+    assert step.args == template
+    assert [bind.every for bind in step.binds] == [True]
+    assert evidence.rekeyed(skill).positions_for(skill) == {1: list(range(len(calls)))}
+    assert not about_pages(skill, evidence)
+
+
+def test_each_item_pages_alike_even_where_one_page_was_enough():
+    long = paged("list_issues", [{"repo": "shop"}, {"repo": "shop", "page": 2}], counts=(3, 1))
+    skill = accepted(ALL, call("list_issues", {"repo": "docs"}, []), *long, call("list_issues", {"repo": "web"}, []))
+    assert [(bullets(step, "pages"), step.args["page"]) for step in skill.steps] == [
+        (["page from 1"], "{{page|json}}")
+    ] * 3
+
+
+@pytest.mark.parametrize("numbers", [(1, 3), (2, 3)])
+def test_pages_with_a_gap_are_not_folded(numbers):
+    skill, evidence, *_ = compiled(ALL, *paged("list_issues", [{"page": n, "limit": 3} for n in numbers]))
+    assert len(accept_all(skill, evidence).steps) == 2
+
+
+@pytest.mark.parametrize(
+    ("prompt", "first"), [("Show the first two pages of bugs", "keep"), ("Find the crash on login", "pages")]
+)
+def test_a_stop_before_the_end_is_asked_about(prompt, first):
+    skill, evidence, *_ = compiled(prompt, *paged("list_issues", [{"page": 1}, {"page": 2}]))
+    skill = accept_all(skill, evidence)
+    (question,) = about_pages(skill, evidence)
+    assert (len(skill.steps), question.answers[0].kind) == (2, first)
+    for answer in question.answers:
+        assert not about_pages(apply_answer(skill, question, answer, evidence), evidence)
+
+
+def test_a_later_step_keeps_its_value_from_the_second_page():
+    calls = paged("list_issues", [{"page": 1}, {"page": 2}], counts=(3, 2))
+    calls[1] = call("list_issues", {"page": 2}, [{"id": 88231, "title": "Crash on login"}])
+    skill = accepted("Show the Crash on login bug", *calls, call("get_issue", {"id": 88231}, {"id": 88231}))
+    assert len(skill.steps) == 2
+    assert any("Crash on login" in bind.text for bind in skill.steps[0].binds)
+    assert skill.dependencies(skill.steps[1]) == {1}
+
+
+@pytest.mark.parametrize(
+    ("prompt", "args", "bullet"),
+    [
+        (ALL, {"page": 1, "per_page": 20}, ["page from 1"]),
+        ("Show the open bugs", {"offset": 0, "limit": 20}, ["offset from 0 by 20"]),
+        ("Show the latest 20 bugs", {"page": 1, "per_page": 20}, []),
+    ],
+)
+def test_one_call_shows_how_if_the_job_wants_the_whole_list(prompt, args, bullet):
+    assert bullets(accepted(prompt, call("list_issues", args, bugs(0, 4))).steps[0], "pages") == bullet
+
+
+def guard(prompt, *calls):
+    return [check.text for check in compiled(prompt, *calls).skill.steps[0].checks if " cut" in check.text]
+
+
+@pytest.mark.parametrize(
+    ("prompt", "read", "expected"),
+    [
+        (ALL, call("list_issues", {"maxResults": 15}, bugs(0, 4)), "json is not cut at 15"),
+        (ALL, call("list_issues", {"per_page": 100}, bugs(0, 4)), "json is not cut at 50, 100"),
+        (ALL, call("list_issues", {}, bugs(0, 41)), "json is not cut at 50, 100, 200, 250, 500, 1000"),
+        (ALL, call("list_issues", {}, {"total": 4, "issues": bugs(0, 4)}), "json.issues is not cut"),
+        (ALL, get(URL + "?limit=5", []), "json is not cut at 5"),
+        (ALL, call("query", {"sql": "SELECT * FROM bugs LIMIT 500"}, bugs(0, 4)), "json is not cut at 500"),
+        (ALL, call("list_issues", {"limit": 5}, lines(0, 2)), """body|jq('scan("(?m)^#[0-9]+")') is not cut at 5"""),
+        ("Show the most discussed bugs", call("list_issues", {"limit": 9}, bugs(0, 4)), "json is not cut at 9"),
+        (ALL, call("query", {"sql": "SELECT * FROM bugs"}, bugs(0, 4)), None),
+        (ALL, call("query", {"sql": "SELECT * FROM (SELECT * FROM bugs LIMIT 9) b"}, bugs(0, 4)), None),
+        (ALL, get(URL + "/7", {"id": 7, "labels": bugs(0, 2)}), None),
+        ("Show the top 5", call("list_issues", {"limit": 5}, bugs(0, 4)), None),
+        ("Show the newest bug", call("list_issues", {}, bugs(0, 4)), None),
+        ("Why does it crash?", call("search_docs", {"query": "crash on login"}, bugs(0, 4)), None),
+    ],
+)
+def test_a_list_with_no_way_to_page_asserts_that_it_is_not_cut(prompt, read, expected):
+    assert guard(prompt, read) == ([expected] if expected else [])
+    skill, evidence, *_ = compiled(prompt, read)
+    assert not about_pages(skill, evidence)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "args", "body", "asked"),
+    [
+        (ALL, {"limit": 4}, bugs(0, 4), True),
+        (ALL, {}, bugs(0, 30), True),
+        (ALL, {}, {"issues": bugs(0, 4), "total": 9}, True),
+        ("Show the open bugs", {}, {"issues": bugs(0, 4), "has_more": True}, True),
+        ("Show the 4 latest bugs", {"limit": 4}, bugs(0, 4), False),
+        ("What does the data look like?", {"limit": 4}, bugs(0, 4), False),
+    ],
+)
+def test_a_page_that_was_full_is_one_question(prompt, args, body, asked):
+    skill, evidence, *_ = compiled(prompt, call("list_issues", args, body))
+    skill = accept_all(skill, evidence)
+    assert not any(" cut" in check.text for check in skill.steps[0].checks)
+    questions = about_pages(skill, evidence)
+    assert len(questions) == asked
+    for answer in questions[0].answers if asked else ():
+        assert not about_pages(apply_answer(skill, questions[0], answer, evidence), evidence)
