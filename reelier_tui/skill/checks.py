@@ -13,6 +13,7 @@ from reelier_tui.skill.language.parser import Syntax
 from reelier_tui.skill.language.plain_holes import NAME
 from reelier_tui.skill.language.tree import Shape
 from reelier_tui.skill.paging.not_cut import NotCut, read_not_cut
+from reelier_tui.skill.paging.own_list import is_blank
 from reelier_tui.skill.paths import ResultPath, read_path
 from reelier_tui.skill.predicates import Pattern, Test, read_pattern, read_test
 from reelier_tui.skill.result import Result
@@ -59,7 +60,7 @@ class Check(NamedTuple):
         try:
             found, shape = self.path.find([result], scope)
         except ReelierError as error:
-            if re.match(r"(?i)\W*(?:no\b|0 |$)", result.body or ""):
+            if is_blank(result):
                 return Checked(self.text, self.line, True, describe([]))
             return Checked(self.text, self.line, False, error.message)
         items = found if shape.plural else next(iter(found), None) or []

@@ -1,12 +1,13 @@
 """Finds the list that a page is a part of."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Protocol
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import Json, Location, value_at
+from reelier_tui.base.values import MISSING, Json, Location, value_at
 from reelier_tui.skill.holes import Scope
 from reelier_tui.skill.language.filters.filter import Takes
 from reelier_tui.skill.language.tree import Call
@@ -16,6 +17,10 @@ from reelier_tui.skill.result import Result
 
 Items = Callable[[Result], list[Json] | None]
 """Gives a page's items before any filter, or None where the list is missing."""
+
+_NOTHING_FOUND = re.compile(
+    r"(?i)\(?(?:no|0) (?:[\w-]+ ){0,3}(?:found|results?|rows?|items?|matches)\b[^\n]{0,80}|no more \w+\.?"
+)
 
 
 class Bind(Protocol):
@@ -41,7 +46,7 @@ def own_list(binds: Sequence[Bind], first: Result, scope: Scope) -> Items | None
     for candidates in (bound, in_json, [_documents], matched):
         if sized := [(len(items), way) for way in candidates if (items := way(first)) is not None]:
             return partial(_or_empty, max(sized, key=lambda pair: pair[0])[1])
-    return (lambda _: []) if _is_blank(first) else None
+    return (lambda _: []) if is_blank(first) else None
 
 
 def _up_to_list(path: ResultPath, page: Result, scope: Scope) -> Items | None:
@@ -97,8 +102,11 @@ def _matches(bind: Bind, scope: Scope, page: Result) -> list[Json] | None:
 
 def _or_empty(way: Items, page: Result) -> list[Json] | None:
     items = way(page)
-    return [] if items is None and _is_blank(page) else items
+    return [] if items is None and is_blank(page) else items
 
 
-def _is_blank(page: Result) -> bool:
+def is_blank(page: Result) -> bool:
+    """Whether a result holds nothing, or says in a few words that it found nothing."""
+    if page.json is MISSING and _NOTHING_FOUND.fullmatch((page.body or "").strip()):
+        return True
     return page.json in (None, {}, []) or not ((page.body or "").strip() or page.structured)

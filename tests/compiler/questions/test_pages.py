@@ -1,13 +1,16 @@
 """A recording of pages is compiled, and replayed against a real server whose list has another length."""
 
 import json
+import random
 
+import httpx
 import pytest
 
 from reelier_tui.compiler.questions.answers import accept_all, apply_answer
 from reelier_tui.compiler.questions.collect import open_questions
 from reelier_tui.skill.result import Result
 from tests.compiler.recordings import accepted, call, compiled, get
+from tests.support.web import Reply
 
 ALL = "List all the bugs"
 
@@ -204,6 +207,11 @@ def guard(prompt, *calls):
         (ALL, call("query", {"sql": "SELECT * FROM bugs"}, bugs(0, 4)), None),
         (ALL, call("query", {"sql": "SELECT * FROM (SELECT * FROM bugs LIMIT 9) b"}, bugs(0, 4)), None),
         (ALL, get(URL + "/7", {"id": 7, "labels": bugs(0, 2)}), None),
+        ("First get the bugs", call("list_issues", {"max_issues": 9}, bugs(0, 4)), "json is not cut at 9"),
+        ("Show the largest order", get("https://x.example/orders?n=9", bugs(0, 4)), "json is not cut at 9"),
+        ("Find the bugs about login", call("find_issues", {"q": "login", "n": 9}, bugs(0, 4)), "json is not cut at 9"),
+        ("For each repo show the latest bug", call("list_issues", {"limit": 5}, bugs(0, 4)), None),
+        ("Is it up?", get("https://x.example/health", {"checks": bugs(0, 4)}), None),
         ("Show the top 5", call("list_issues", {"limit": 5}, bugs(0, 4)), None),
         ("Show the newest bug", call("list_issues", {}, bugs(0, 4)), None),
         ("Why does it crash?", call("search_docs", {"query": "crash on login"}, bugs(0, 4)), None),
@@ -234,3 +242,99 @@ def test_a_page_that_was_full_is_one_question(prompt, args, body, asked):
     assert len(questions) == asked
     for answer in questions[0].answers if asked else ():
         assert not about_pages(apply_answer(skill, questions[0], answer, evidence), evidence)
+
+
+def table(items):
+    return "id,title\n" + "".join(f"{one['id']},{one['title']}\n" for one in items) if items else "No issues found."
+
+
+def entries(items):
+    return "".join(f"- {one['id']}: {one['title']}\n" for one in items) or "No issues found."
+
+
+def after(query, key="after"):
+    return int(query[key].removeprefix("tok")) - 6999 if key in query else 0
+
+
+SERVERS = {
+    # For each: where a query starts, the query for a page, and the reply for some items and whether more follow.
+    "page": (lambda q: int(q.get("page", 1)) * 3 - 3, lambda n: f"&page={n + 1}", lambda items, more: items),
+    "offset": (lambda q: int(q.get("start", 0)), lambda n: f"&start={n * 3}", lambda items, more: {"data": items}),
+    "last id": (after, lambda n: f"&after={6999 + n * 3}", lambda items, more: {"data": items}),
+    "cursor": (
+        lambda q: after(q, "from"),
+        lambda n: f"&from=tok{6999 + n * 3}",
+        lambda items, more: {"data": items} | ({"nextCursor": f"tok{items[-1]['id']}"} if more else {}),
+    ),
+    "link": (
+        after,
+        lambda n: f"&after={6999 + n * 3}",
+        lambda items, more: Reply(items, {"link": f'<?limit=3&after={items[-1]["id"]}>; rel="next"'} if more else {}),
+    ),
+    "table": (lambda q: int(q.get("p", 1)) * 3 - 3, lambda n: f"&p={n + 1}", lambda items, more: table(items)),
+    "lines": (lambda q: int(q.get("p", 1)) * 3 - 3, lambda n: f"&p={n + 1}", lambda items, more: entries(items)),
+}
+
+
+@pytest.fixture
+def replay(world, web):
+    """Records some pages of a list on a real server, and gives a function that replays them on a list of any length."""
+
+    def record(kind, length, pages):
+        start, query, wrap = SERVERS[kind]
+
+        def serve(total):
+            web.answers["/bugs"] = lambda q: wrap(bugs(start(q), min(total, start(q) + 3)), start(q) + 3 < total)
+
+        serve(length)
+        urls = [f"{web.url}/bugs?limit=3" + (query(n) if n else "") for n in range(pages)]
+        replies = [httpx.get(url, trust_env=False) for url in urls]
+        results = [Result(200, one.text, None, {"link": one.headers.get("link", "")}) for one in replies]
+        skill = accepted(ALL, *map(get, urls, results))
+        shown = "".join(f"\n## Output\n\n- {bind.name}\n" for bind in skill.steps[0].binds if not skill.outputs)
+        (world.project / "job.skill.md").write_text(skill.text + shown, encoding="utf-8")
+
+        def run(total):
+            serve(total)
+            return world.cli("run", "job", "--output", "json")
+
+        return run
+
+    return record
+
+
+@pytest.mark.parametrize("kind", SERVERS)
+def test_a_replay_reads_a_list_of_any_length(replay, kind):
+    dice = random.Random(kind)
+    run = replay(kind, dice.choice([7, 8]), 3)
+    for total in (2, 6, dice.randrange(10, 20)):
+        ran = run(total)
+        assert ran.code == 0, ran.err
+        assert ran.out.count("Fault ") == total
+
+
+@pytest.mark.parametrize("kind", SERVERS)
+def test_a_list_that_outgrows_its_one_page_fails(replay, kind):
+    run = replay(kind, 2, 1)
+    assert run(1).code == 0
+    ran = run(4)
+    assert ran.code == 1
+    assert "Add pages to the step" in " ".join(ran.err.split())
+
+
+def test_a_guessed_way_to_page_is_offered_and_never_accepted():
+    skill, evidence, *_ = compiled(ALL, call("list_issues", {}, {"issues": bugs(0, 4), "nextPageToken": "k7Hq2x"}))
+    skill = accept_all(skill, evidence)
+    (question,) = about_pages(skill, evidence)
+    (step,) = apply_answer(skill, question, question.answers[0], evidence).steps
+    assert (bullets(step, "pages"), step.args) == (["cursor = json.nextPageToken"], {"pageToken": "{{cursor}}"})
+
+
+def test_a_write_on_the_items_of_unfolded_pages_is_blocked():
+    closed = [call("close_issue", {"id": one["id"]}, one) for one in bugs(0, 4)]
+    calls = paged("list_issues", [{"page": 1}, {"page": 2}], counts=(3, 1))
+    assert all(step.open for step in compiled("Close all the bugs", *calls, *closed).skill.steps[2:])
+    listing, closing = accepted("Close all the bugs", *calls, *closed).steps
+    assert listing.pages
+    assert closing.each
+    assert not closing.open

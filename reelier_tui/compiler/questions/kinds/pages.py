@@ -20,7 +20,7 @@ from reelier_tui.compiler.questions.paging.extent import Extent, extent
 from reelier_tui.compiler.questions.paging.folding import can_fold, folded
 from reelier_tui.compiler.questions.paging.last_page import USUAL_SIZES, is_guarded, not_cut, page_checks, why_cut
 from reelier_tui.compiler.questions.paging.page import Page, page_of
-from reelier_tui.compiler.questions.paging.runs import Run, has_ended, runs
+from reelier_tui.compiler.questions.paging.runs import Run, guessed, has_ended, runs
 from reelier_tui.compiler.questions.value_answers import step_list
 from reelier_tui.skill.bullets.pages import Style
 from reelier_tui.skill.model import Effect
@@ -48,7 +48,7 @@ def questions(context: Context, claims: Claims) -> Iterator[Question]:
             del left[page]
     for (*_, is_shown), family in families.items():
         yield _about_runs(context, claims, family, is_shown=is_shown)
-    yield from _about_single_pages(context, list(left))
+    yield from _about_single_pages(context, claims, list(left))
 
 
 def _about_runs(context: Context, claims: Claims, family: Sequence[Run], *, is_shown: bool) -> Question:
@@ -76,7 +76,7 @@ def _about_runs(context: Context, claims: Claims, family: Sequence[Run], *, is_s
     return _question([page for run in family for page in run.pages], text, answers, needs_person=not is_shown)
 
 
-def _about_single_pages(context: Context, pages: Sequence[Page]) -> Iterator[Question]:
+def _about_single_pages(context: Context, claims: Claims, pages: Sequence[Page]) -> Iterator[Question]:
     """For lists with no known way to the next page: an assertion that this is the last, or else a question."""
     families: dict[Hashable, list[Page]] = {}
     most: dict[Hashable, int] = {}
@@ -88,16 +88,18 @@ def _about_single_pages(context: Context, pages: Sequence[Page]) -> Iterator[Que
         wanted = {page: extent(context, page) for page in family}
         whole = [page for page in family if wanted[page] is not Extent.PART and not page_checks(page)]
         if cut := [page for page in whole if why_cut(page) and _is_worth_asking(page, wanted[page])]:
-            yield _about_cut(cut, most[cut[0].kind])
+            yield _about_cut(cut, most[cut[0].kind], _guess(context, claims, cut))
         if guarded := [page for page in whole if not why_cut(page)]:
             bullets = tuple(Bullet(page.step.n, "assert", not_cut(page, most[page.kind])) for page in guarded)
             steps = [page.step.n for page in guarded]
             text = f"{step_list(steps)} may get only the first page of {guarded[0].about or 'a list'} on another day."
             answer = Answer("Fail the step when the list may be cut", AnswerKind.ASSERT, 1, bullets=bullets)
-            yield replace(_question(guarded, text, [answer, _one_page(guarded)]), certain=True)
+            yield replace(
+                _question(guarded, text, [answer, *_guess(context, claims, guarded), _one_page(guarded)]), certain=True
+            )
 
 
-def _about_cut(pages: Sequence[Page], most: int) -> Question:
+def _about_cut(pages: Sequence[Page], most: int, guess: Sequence[Answer]) -> Question:
     first = pages[0]
     bullets = tuple(Bullet(page.step.n, "assert", not_cut(page, most)) for page in pages)
     label = "It needs all: fail the step while the list may be cut, until it has pages or a higher limit"
@@ -105,8 +107,17 @@ def _about_cut(pages: Sequence[Page], most: int) -> Question:
         f"{step_list([page.step.n for page in pages])} may have read only a part of {first.about or 'a list'}:"
         f" it got {why_cut(first)}. The recording does not show how to ask for the next page."
     )
-    answers = [Answer(label, AnswerKind.ASSERT, 1, bullets=bullets), _one_page(pages)]
+    answers = [*guess, Answer(label, AnswerKind.ASSERT, 3, bullets=bullets), _one_page(pages)]
     return _question(pages, text, answers, needs_person=True)
+
+
+def _guess(context: Context, claims: Claims, pages: Sequence[Page]) -> list[Answer]:
+    """The answer that pages in the usual way. A server that ignores the new argument fails the step."""
+    family = [run for page in pages if (run := guessed(page)) and can_fold(context, run)]
+    if len(family) < len(pages) or not (parameter := family[0].scheme.parameter):
+        return []
+    answer = folded(context, claims, family)
+    return [replace(answer, label=f"{answer.label}, if the server takes {parameter.key} in that way", rank=2)]
 
 
 def _one_page(pages: Sequence[Page]) -> Answer:

@@ -7,18 +7,23 @@ from reelier_tui.base.values import Json, as_text
 from reelier_tui.compiler.analysis.heuristics import is_id_key, is_name_key, nouns, stems, synonyms, table_queried
 from reelier_tui.compiler.extractors.hints import LEAST, MOST, NUMBER_WORDS, OLDEST
 from reelier_tui.compiler.questions.context import Context
+from reelier_tui.compiler.questions.paging.last_page import why_cut
 from reelier_tui.compiler.questions.paging.page import Page
 from reelier_tui.compiler.questions.paging.parameters import is_sql
 from reelier_tui.safety.words import split_words
 
 _NUMBER = rf"(?:[0-9]{{1,4}}|{'|'.join(NUMBER_WORDS[1:])}|twenty|fifty|few|couple of)"
 _NO_SPAN = r"(?! (?:\S+ )?(?:minute|hour|day|night|week|month|quarter|year|sprint)s?\b)"
-_LEADING = rf"(?:latest|newest|most recent|last{_NO_SPAN}|first)"
+_LEADING = (
+    rf"(?:latest|newest|most recent|(?:the|my|our) (?:last{_NO_SPAN}|first)|(?:first|last)(?= {_NUMBER}{_NO_SPAN}))"
+)
 _RANKED = f"(?:{MOST}|{LEAST}|{OLDEST})"
 _ALL = r"(?:all|every|each|how many|count|number of|total|sum|entire|complete|full|whole)"
 _ALL_PAGES = r"(?:every|all(?: the)?|each|across|last) pages?|all of them|them all|paginat\w+|page through|to the end"
 _SOME_PAGES = rf"(?:first|top|only)(?: {_NUMBER})? pages?|pages? (?:1|one)(?! (?:to|through) the)"
-_NEAR = r"(?: [\w'/-]+){0,4}? "
+_BETWEEN = rf"(?: (?!(?:{_LEADING}|{_RANKED})\b)[\w'/-]+){{0,4}}? "
+_ADJECTIVES = r"(?: (?!(?:of|in|for|and|then|list|all)\b)[\w/-]+){0,3}? "
+_SORTS = re.compile(r"(?i)\b(?:sort|order)(?:[ _]?(?:by|order|field|key)|ing)?\b")
 
 
 class Extent(Enum):
@@ -36,18 +41,20 @@ def extent(context: Context, page: Page) -> Extent:
     things = _things(page)
     if asked.say(_SOME_PAGES) or _asks_for_size(context, page):
         return Extent.PART
-    if asked.say(_ALL_PAGES):
+    if asked.say(_ALL_PAGES) or asked.say(rf"{_ALL}{_BETWEEN}{things}"):
         return Extent.ALL
-    is_sorted = bool(re.search(r"(?i)\b(?:sort|order)", as_text(page.call.args)[:4000]))
     # A list that the server does not rank must be read whole to find its top.
-    leading = f"(?:{_LEADING}|{_RANKED})" if is_sorted else _LEADING
-    if asked.say(rf"{leading}(?: (?!of\b|in\b|for\b|and\b|then\b|list\b|all\b)[\w'/-]+){{0,3}}? {things}"):
+    leading = f"(?:{_LEADING}|{_RANKED})" if _SORTS.search(as_text(page.call.args)[:4000]) else _LEADING
+    taken = _taken(context, page)
+    is_lookup = len(taken) == 1 and any(is_name_key(key) and asked.names(text) for key, text in taken[0])
+    # The bind of an item that is looked up by name fails by itself if the item is cut off.
+    if is_lookup or asked.say(rf"{leading}{_ADJECTIVES}{things}(?!')"):
         return Extent.PART
-    if asked.say(rf"{_ALL}{_NEAR}{things}"):
-        return Extent.ALL
-    if _is_ranked_search(page) or _is_lookup(context, page):
-        return Extent.PART
-    return Extent.NAMED if asked.say(things) else Extent.UNSAID
+    if not _is_ranked_search(page):
+        return Extent.NAMED if asked.say(things) else Extent.UNSAID
+    uses_all = len(taken) == len(page.items) > 1
+    asks_for_matches = asked.say(rf"(?:the|my|our|which|any|list|find){_ADJECTIVES}{things}(?<=s)")
+    return Extent.NAMED if uses_all or (asks_for_matches and not why_cut(page)) else Extent.PART
 
 
 def _things(page: Page) -> str:
@@ -82,10 +89,9 @@ def _is_ranked_search(page: Page) -> bool:
     return is_free and not is_sql(page.call.args)
 
 
-def _is_lookup(context: Context, page: Page) -> bool:
-    """Whether the request names one item, and later steps take only that. Its bind fails if it is cut off."""
+def _taken(context: Context, page: Page) -> list[list[tuple[str, str]]]:
+    """The ids and names of each item that a later step uses."""
     used = context.cached("last uses", lambda: _last_uses(context))
-    asked = context.words(context.prompt(page.step.n))
     own = {literal.text for literal in context.literals(page.step)}
 
     def fields(item: Json) -> list[tuple[str, str]]:
@@ -93,8 +99,7 @@ def _is_lookup(context: Context, page: Page) -> bool:
         return [(key, as_text(value)) for key, value in plain if is_id_key(key) or is_name_key(key)]
 
     records = [fields(item) for item in page.items if isinstance(item, dict)]
-    taken = [one for one in records if any(used.get(text, 0) > page.step.n and text not in own for _, text in one)]
-    return len(taken) == 1 and any(is_name_key(key) and asked.names(text) for key, text in taken[0])
+    return [one for one in records if any(used.get(text, 0) > page.step.n and text not in own for _, text in one)]
 
 
 def _last_uses(context: Context) -> dict[str, int]:

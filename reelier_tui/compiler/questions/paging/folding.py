@@ -16,6 +16,7 @@ from reelier_tui.compiler.questions.paging.runs import Run
 from reelier_tui.skill.bullets.pages import Style
 from reelier_tui.skill.checks import Bind
 from reelier_tui.skill.holes import holes_in
+from reelier_tui.skill.step_calls import makes
 
 
 def can_fold(context: Context, run: Run) -> bool:
@@ -23,7 +24,8 @@ def can_fold(context: Context, run: Run) -> bool:
     first, parameter = run.first.step, run.scheme.parameter
     if parameter and not run.pages[1:] and any(holes_in(parameter.value(first.args) or "")):
         return False
-    if any(page.step.conditions != first.conditions for page in run.pages):
+    # An edit to a later page would be lost.
+    if any(page.step.conditions != first.conditions or not makes(page.step, page.call.args) for page in run.pages[1:]):
         return False
     return all(_keeps_value(context, run, page, bind) for page, bind in _needed(context, run))
 

@@ -28,11 +28,11 @@ def why_cut(page: Page) -> str:
 def _full_sizes(page: Page, most: int) -> tuple[int, ...]:
     """The lengths at which the page would be full. None are needed where the result says whether more follow."""
     signs = page.signs
-    if signs.more or signs.next_page or (signs.total and not page.size and not signs.total.path.endswith(".count")):
+    if signs.more or signs.next_page or (signs.total and not page.limit and not signs.total.path.endswith(".count")):
         return ()
-    if page.size:
+    if page.limit:
         caps = () if is_sql(page.call.args) else USUAL_SIZES
-        return *(size for size in caps if max(most, _LOWEST_CAP) <= size < page.size), page.size
+        return *(size for size in caps if max(most, _LOWEST_CAP) <= size < page.limit), page.limit
     return tuple(size for size in USUAL_SIZES if size >= most)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from reelier_tui.base.values import MISSING, Json, dump_json, leaves
-from reelier_tui.compiler.analysis.heuristics import nouns, singular
+from reelier_tui.compiler.analysis.heuristics import key_words, nouns, singular
 from reelier_tui.compiler.analysis.naming import subject
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.listings import Listing, listings
@@ -19,6 +19,7 @@ from reelier_tui.transcripts.recording import Call
 
 _LISTS = word_set("list search find query history recent all")
 _ASIDES = word_set("errors warnings columns fields links included")
+_WRAPPERS = word_set("json structured body data item result value record row entry node edge hit match element content")
 _OWN_KEYS = frozenset(("id", "uuid", "number", "sha", "key", "name", "title"))
 _ENTRY = re.compile(r"(?m)^(?:[-*•] |[0-9]+[.)] |#[0-9]+|#{2,4} |[A-Z][A-Z0-9]+-[0-9]+|[A-Z][A-Za-z ]{0,20}: )")
 
@@ -40,7 +41,17 @@ class Page:
 
     @cached_property
     def size(self) -> int | None:
-        return page_size(self.call.args)
+        """The most items that the recorded call asked for."""
+        return page_size(self.call.args, self._noun)
+
+    @cached_property
+    def limit(self) -> int | None:
+        """The most that the step asks for now, since its arguments may have been edited."""
+        return page_size(self.step.args, self._noun) or self.size
+
+    @property
+    def _noun(self) -> str:
+        return self.listing.noun.rpartition("_")[2] if self.listing else ""
 
     @cached_property
     def signs(self) -> Signs:
@@ -73,10 +84,22 @@ class Page:
         signs = self.signs
         if signs.more or signs.next_page or signs.next_cursor:
             return True
-        if self._is_a_field:
+        key = key_words(self.path.partition("|")[0].rpartition(".")[2])
+        is_subject = not set(key).isdisjoint(nouns(self.about))
+        if self.size or any(one.role in (Role.PAGE, Role.OFFSET) for one in self.parameters):
+            return is_subject or not self._is_a_field
+        if self._is_a_field or not is_listing(self.step):
             return False
-        has_parameter = any(one.role in (Role.SIZE, Role.PAGE, Role.OFFSET) for one in self.parameters)
-        return has_parameter or (is_listing(self.step) and all(isinstance(item, dict) for item in self.items[:3]))
+        has_verb = not _LISTS.isdisjoint(split_words(self.about))
+        if self.is_text:
+            return has_verb
+        are_records = all(isinstance(item, dict) for item in self.items[:3])
+        return are_records and (has_verb or is_subject or _WRAPPERS.issuperset(key))
+
+    @property
+    def is_text(self) -> bool:
+        """Whether its items are lines of a text."""
+        return bool(self.listing and " match /" in self.listing.expression)
 
     @property
     def _is_a_field(self) -> bool:

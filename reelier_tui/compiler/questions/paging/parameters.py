@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote_plus
 
 from reelier_tui.base.values import MISSING, Json, Location, as_text, leaves, value_at
+from reelier_tui.compiler.analysis.heuristics import key_words
 from reelier_tui.safety.words import split_words
 from reelier_tui.skill.step_calls import without_member, without_offset, without_parameters
 
@@ -31,7 +32,8 @@ class Role(Enum):
 _ROLES = {
     Role.PAGE: r"(current|start)?(page|pg)(number|num|no|nr|index|idx)?|p|paged",
     Role.OFFSET: r"(page|result|row)?(offset|skip)(count)?|start(at|index|row|position)?|from|firstresult",
-    Role.SIZE: r"(page|result|row|query)?limit|\w*perpage|(page|batch)?size|pagelen(gth)?|count|take|top|first|rows|num"
+    Role.SIZE: r"(page|results?|rows?|items?|query|search)?limit|resultcount|\w*perpage|(page|batch)?size"
+    r"|pagelen(gth)?|count|take|top|first|last|rows|num|n|topk"
     r"|(max|num|numberof)(results?|items|records|rows|count|entries|keys|hits|pagesize)|max",
     Role.CURSOR: r"\w*(cursor|marker|after|before|bookmark)(id)?|(next|page|nextpage|continuation|pagination)token"
     r"|next(page)?|continue|continuation|(since|max|last|from|start|until)(id|key)|since|until|latest|pageinfo",
@@ -121,10 +123,11 @@ def parameters(args: Arguments) -> list[Parameter]:
     return list(dict.fromkeys(found))[:60]
 
 
-def page_size(args: Arguments) -> int | None:
-    """The most items that a call asks for."""
-    sizes = (whole_number(one.value(args)) for one in parameters(args) if one.role is Role.SIZE)
-    return next(filter(None, sizes), None)
+def page_size(args: Arguments, noun: str) -> int | None:
+    """The most items that a call asks for. The argument may be named for them, as `max_issues` is."""
+    named = ((noun, "limit"), (noun, "count"), ("max", noun), ("num", noun))
+    limits = (one for one in parameters(args) if one.role is Role.SIZE or key_words(one.key) in named)
+    return next(filter(None, (whole_number(one.value(args)) for one in limits)), None)
 
 
 def is_sql(args: Arguments) -> bool:

@@ -167,6 +167,36 @@ def _offered(page: Page) -> Scheme | None:
     return next(_links(page), None)
 
 
+def guessed(page: Page) -> Run | None:
+    """The most usual way to page such a call, which the recording does not show. Only a person may choose it."""
+    args, cursor = page.call.args, page.signs.next_cursor
+    size = next((one for one in page.parameters if one.role is Role.SIZE), None)
+    has_position = any(one.role in (Role.PAGE, Role.OFFSET) and one.value(args) for one in page.parameters)
+    if has_position or not page.listing or (size and size.form is Form.TEXT):
+        return None
+    if size and size.form is Form.CLAUSE:
+        offset = Parameter(size.location, "OFFSET", Form.CLAUSE, Role.OFFSET)
+        scheme = Scheme(Style.COUNT, offset, 0, max(2, page.size or 0))
+        return Run([page], scheme, page.listing) if size.key.lower() == "limit" else None
+    # `nextPageToken` is sent back as `pageToken`, and `next_cursor` as `cursor`.
+    key = (
+        re.sub(r"(?i)^(?:x-)?next[_-]?(.)", lambda m: m[1].lower(), cursor.path.rpartition(".")[2])
+        if cursor
+        else "page"
+    )
+    role = Role.CURSOR if cursor else Role.PAGE
+    if page.step.is_http and (not size or size.form is Form.PAIR):
+        parameter = Parameter(size.location if size else ("url",), key, Form.PAIR, role)
+    else:
+        parameter = Parameter((*(size.location[:-1] if size else ()), key), key, Form.ARGUMENT, role)
+    scheme = (
+        Scheme(Style.CURSOR, parameter, path=cursor.path)
+        if cursor
+        else Scheme(Style.COUNT, parameter, 1, typed=parameter.form is Form.ARGUMENT)
+    )
+    return Run([page], scheme, page.listing) if _is_first(scheme, page) else None
+
+
 def _is_first(scheme: Scheme, page: Page) -> bool:
     """Whether a call asks for the start of its list."""
     args = page.call.args
@@ -241,7 +271,7 @@ def _cursors(page: Page, parameter: Parameter, value: Json) -> Iterator[str]:
     yield from (path for path in equal if is_named or re.search("(?i)cursor", path))
     if not is_named:
         return
-    at_end = [at for at, leaf in leaves(page.items[-1]) if as_text(leaf) == text] if "jq(" not in page.path else []
+    at_end = [at for at, leaf in leaves(page.items[-1]) if as_text(leaf) == text] if not page.is_text else []
     at_end.sort(key=lambda at: (not any("cursor" in key_words(str(part)) for part in at), len(at)))
     yield from (path_text(f"{page.path}[-1]", at) for at in at_end[:3])
     for path, _, leaf in fields if len(text) > 3 else ():
