@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
@@ -17,7 +18,12 @@ _RUN = re.compile(r"[\w/~][\w./@~+-]*(?<![.-])")
 _ENCLOSED = re.compile(r"""(?<!\w)"([^"\n]{1,200})"|(?<!\w)'([^'\n]{1,200})'|[?&][\w.\[\]-]+=([^&#\n]{1,500})""")
 _URL = re.compile(r"""https?://[^\s"'<>)]+(?<![.,])""")
 _PART = re.compile(r"[A-Z][A-Z0-9]+-\d+|(?<![^\W_])(?:[0-9a-f]{7,}|\d{3,})(?![^\W_])")
-_LABEL = re.compile(r"""([A-Za-z_]\w*)\]?["']?(?: ?(?:[<>!=]?=|[:<>~]=?|:[<>]=?) ?| (?i:in) ?\(|/)["'#@]?\Z""")
+_LABEL = re.compile(
+    r"""(?<![A-Za-z_])([A-Za-z_]\w*)\]?["']?(?: ?(?:[<>!=]?=|[:<>~]=?|:[<>]=?) ?| (?i:in) ?\(|/)["'#@]?\Z"""
+)
+_DIGIT = re.compile(r"\d")
+_SIGNS = frozenset("=:~<>#@\"'(")
+"""What may stand between a name and its value. In running text, a word after anything else is only a word."""
 _HOST = re.compile(r"https?://[^/?#]*")
 
 
@@ -115,20 +121,24 @@ def stretches(args: dict[str, Json], *, http: bool) -> Iterator[Stretch]:
 
 def literals(args: dict[str, Json], *, http: bool) -> list[Literal]:
     """Every literal in the arguments. They may overlap, and within an argument the longest come first."""
-    found = []
+    found: list[Literal] = []
     for stretch in stretches(args, http=http):
-        spans = {(0, len(stretch.text))} if stretch.whole and len(stretch.text) <= _LONGEST_VALUE else set()
-        if not stretch.number:
-            spans.update(_spans(stretch.text[:_SCANNED]))
-        if http and stretch.location == ("url",):
-            spans.update(_segments(stretch, args["url"]))
-        for start, end in sorted(spans, key=lambda span: (span[0] - span[1], span)):
-            literal: Literal | None = stretch.literal(start, end)
-            if literal and http and stretch.location == ("url",):
-                literal = _in_url(literal, args["url"])
-            if literal and literal.text.strip():
-                found.append(literal)
+        url = str(args["url"]) if http and stretch.location == ("url",) else None
+        found += _literals_in(stretch._replace(text=str(stretch.text)), url)
     return found
+
+
+@lru_cache(maxsize=4096)
+def _literals_in(stretch: Stretch, url: str | None) -> tuple[Literal, ...]:
+    """Cached, since questions are asked anew after each answer, and most arguments are as they were."""
+    spans = {(0, len(stretch.text))} if stretch.whole and len(stretch.text) <= _LONGEST_VALUE else set()
+    if not stretch.number:
+        spans.update(_spans(stretch.text[:_SCANNED]))
+    if url:
+        spans.update(_segments(stretch, url))
+    found = (stretch.literal(start, end) for start, end in sorted(spans, key=lambda span: (span[0] - span[1], span)))
+    usable = (_in_url(literal, url) for literal in found) if url else found
+    return tuple(literal for literal in usable if literal and literal.text.strip())
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
@@ -138,8 +148,15 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
         yield match.span()
         cuts = [cut.start() for cut in re.finditer(r"(?<![:/])[/?]", match[0])]
         yield from ((match.start(), match.start() + cut) for cut in cuts[1:12])
+    is_running_text = text.count(" ") > 1
     for match in _RUN.finditer(text):
         start, end = match.span()
+        if (
+            is_running_text
+            and not _DIGIT.search(match[0])
+            and text[max(0, start - 2) : start].rstrip()[-1:] not in _SIGNS
+        ):
+            continue
         yield start, end
         if not match[0].isalpha():
             yield from (part.span() for part in _PART.finditer(text, start, end))
@@ -160,7 +177,7 @@ def _segments(stretch: Stretch, url: str) -> Iterator[tuple[int, int]]:
 
 
 def _label(before: str) -> str:
-    if found := _LABEL.search(before):
+    if (before.rstrip()[-1:] in _SIGNS or before.endswith("/")) and (found := _LABEL.search(before)):
         # `/orders/17` names an order as `order_id=17` does.
         return found[1] + "_id" if before.endswith("/") and found[1].endswith("s") else found[1]
     return "number" if before.endswith("#") else ""
@@ -173,7 +190,7 @@ def _decoded(url: str, start: int, end: int) -> tuple[str, Sequence[int]]:
         plain = piece[0] if piece[0] == "+" and piece.start() < query else unquote_plus(piece[0])
         text += plain
         offsets += range(*piece.span()) if len(plain) == len(piece[0]) else [piece.start()] * len(plain)
-    return text, [*offsets, end]
+    return text, (*offsets, end)
 
 
 def _in_url(literal: Literal, url: str) -> Literal | None:

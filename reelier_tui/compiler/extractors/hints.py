@@ -46,11 +46,14 @@ class Hints(NamedTuple):
 
     def ranks(self, cue: str = RANKED) -> bool:
         """Whether the words rank the items. In a long text the cue must stand near a word for them."""
-        items = "(?:" + "|".join(["one", "result", "hit", "match", *map(re.escape, self.about)]) + ")(?:e?s)?"
-        near = rf"(?:{cue})(?: [\w-]+){{0,3}} {items}|{items}(?: [\w-]+){{0,4}} (?:{cue})"
-        # An agent's "first" and "next" are mostly about its own plan.
-        remark = rf"(?:{cue})(?<!first)(?<!next)" if len(self.said.stems) < _SHORT else near
-        return self.asked.say(cue if len(self.asked.stems) < _SHORT else near) or self.said.say(f"{remark}|{near}")
+        items = "(?:" + "|".join(["one", "result", "hit", *map(re.escape, sorted(self.about))]) + ")(?:e?s)?"
+        near = rf"(?:{cue})(?: [\w-]+){{0,3}} {items}|{items}(?: [\w-]+){{0,4}} (?:{cue})|the (?:{cue})(?=\W*\Z)"
+        # "First" and "next" are mostly about the plan, and "best" is a judgement.
+        anywhere = rf"(?:{cue})(?<!first)(?<!next)(?<!best)"
+        return any(
+            words.say(f"{near}|{anywhere}" if len(words.stems) < _SHORT else near) and not words.say("best match\\w*")
+            for words in (self.asked, self.said)
+        )
 
     @property
     def parts(self) -> list[tuple[str, bool]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from reelier_tui.base.numbers import is_number
 from reelier_tui.base.values import Json, Location
-from reelier_tui.compiler.analysis.heuristics import is_id_key, nouns
+from reelier_tui.compiler.analysis.heuristics import Words, is_id_key, nouns
 from reelier_tui.compiler.analysis.literals import key_of
 from reelier_tui.compiler.extractors.choice import Basis, Choice, best_first
 from reelier_tui.compiler.extractors.hints import LEAST, MOST, NEWEST, OLDEST, Hints
@@ -28,7 +28,11 @@ def choices(table: Table, index: int, taken: Location, hints: Hints) -> list[Cho
     named = [test for test in tests if test.score.weight >= ASKED_FOR and not test.naming]
     if len(named) > 1:
         tests.insert(0, both(named[:3]))
-    found = [_by_position(index, len(table.items), hints), *_by_extreme(table, index, None, hints)]
+    is_ranked = len(table.items) < 2 or not isinstance(table.items[0], str) or bool(re.search(r"\d", table.items[0]))
+    found = [
+        _by_position(index, len(table.items), hints if is_ranked else Hints(Words(), Words())),
+        *_by_extreme(table, index, None, hints),
+    ]
     for test in tests[:4]:
         segment, alone = f"[?{test.test}]", len(test.matches) == 1
         if not (test.naming and alone):

@@ -3,8 +3,8 @@
 import re
 
 from reelier_tui.base.values import MISSING, parse_json
-from reelier_tui.compiler.analysis.heuristics import ID_WORDS, is_id_key, nouns
-from reelier_tui.compiler.analysis.literals import Literal
+from reelier_tui.compiler.analysis.heuristics import ID_WORDS, is_hard_id, is_id_key, nouns
+from reelier_tui.compiler.analysis.literals import Literal, key_of
 from reelier_tui.compiler.analysis.naming import names_for, snake
 from reelier_tui.compiler.analysis.value_index import Occurrence
 from reelier_tui.compiler.extractors import regex_anchors
@@ -13,6 +13,8 @@ from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.model import Answer, AnswerKind, Bullet, deciding
 from reelier_tui.compiler.questions.origins import Source, field_name, is_direct, is_shown, owners_of
 from reelier_tui.skill.model import Effect
+
+_CODE_KEYS = ("code", "script", "command", "cmd", "function", "expression")
 
 
 def bind_answer(
@@ -40,8 +42,17 @@ def bind_answer(
         bullets.append(Bullet(source.step, "bind", f"{name} = {expression}"))
         if is_chosen or not is_shown(source):
             bullets.append(deciding(source.step, name))
+        is_in_code = not literal.whole and key_of(literal.location) in _CODE_KEYS and is_hard_id(literal.text)
+        if (
+            is_in_code
+            and isinstance(seen.leaf, str)
+            and seen.span is None
+            and not context.skill.step(source.step).pages
+        ):
+            # It goes into code as it is, so it must stay as harmless as an id.
+            bullets.append(Bullet(source.step, "assert", f"{source.expression} matches /^[\\w.:-]+$/"))
         asserted = any(check.path.text == source.expression for check in context.skill.step(source.step).checks)
-        if is_direct(source) and not asserted:
+        if is_direct(source) and not asserted and not is_in_code:
             # A bind takes null without complaint, and the next call would be sent with it.
             bullets.append(Bullet(source.step, "assert", f"{source.expression} is set"))
     fills = tuple(context.hole(name, typed=number) for number in numbers)

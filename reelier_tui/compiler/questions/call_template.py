@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import quote, quote_plus
 
 from reelier_tui.base.values import Json, Location, as_text, leaves
-from reelier_tui.compiler.analysis.literals import hole_spans, literals
+from reelier_tui.compiler.analysis.literals import Literal, hole_spans, literals
 
 Row = dict[Location, str]
 """An item's fields as text. A plain value has the one field ()."""
@@ -31,8 +31,13 @@ class Call:
         self.texts = {location: as_text(leaf) for location, leaf in leaves(args)}
 
     @cached_property
+    def literals(self) -> list[Literal]:
+        return literals(self.args, http=self.http)
+
+    @cached_property
     def values(self) -> frozenset[str]:
-        return frozenset(literal.text for literal in literals(self.args, http=self.http))
+        words = (word for text in self.texts.values() for word in re.findall(r"[^\W\d_]{3,}", text[:500]))
+        return frozenset((*(literal.text for literal in self.literals), *words))
 
 
 class Slot(NamedTuple):

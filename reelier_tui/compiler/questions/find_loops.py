@@ -1,5 +1,6 @@
 """Finds runs of calls that one template gives back from the items of one list, and what explains those items."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
@@ -16,7 +17,7 @@ from reelier_tui.compiler.analysis.heuristics import (
     is_option_key,
     is_small_number,
 )
-from reelier_tui.compiler.analysis.literals import Literal, argument_name, key_of, literals
+from reelier_tui.compiler.analysis.literals import Literal, argument_name, key_of
 from reelier_tui.compiler.analysis.naming import subject
 from reelier_tui.compiler.analysis.value_index import Occurrence
 from reelier_tui.compiler.extractors.hints import Hints
@@ -133,10 +134,11 @@ def _loops_in(context: Context, claims: Claims, family: list[Step]) -> Iterator[
 
 def _leads(context: Context, claims: Claims, step: Step, is_own: Callable[[str], bool]) -> Iterator[_Lead]:
     call, position = call_of(context, step), context.positions[step.n][0]
-    for literal in literals(call.args, http=call.http)[:60]:
+    for literal in call.literals[:60]:
         if is_own(literal.text) and claims.is_open(step, literal) and _may_come_from_an_item(literal):
             for seen in context.evidence.index.occurrences.before(literal.text, position):
-                if context.step_at.get(seen.position, step.n) < step.n:
+                is_value = seen.span is None or literal.whole or bool(re.search(r"\d", literal.text))
+                if is_value and context.step_at.get(seen.position, step.n) < step.n:
                     yield _Lead(step, literal, seen)
 
 
@@ -150,6 +152,9 @@ def _loops_from(context: Context, claims: Claims, leads: Sequence[_Lead], calls:
     step, tried = leads[0].step, set[Listing]()
     for _, literal, seen in sorted(leads, key=lambda lead: (lead.seen.span is not None, not lead.literal.whole))[:6]:
         hints = context.hints(seen.position, step.n)
+        is_list = seen.in_list or context.skill.step(context.step_at[seen.position]).each
+        if not calls[1:] and not is_list and not (literal.whole and hints.say("each|every|all|any")):
+            continue
         for listing in lists_holding(context, seen, literal, hints):
             if listing in tried:
                 continue
@@ -192,7 +197,7 @@ def _fields(context: Context, claims: Claims, listing: Listing, template: Templa
 
 
 def literal_at(call: Call, slot: Slot, value: str) -> Literal:
-    found = (one for one in literals(call.args, http=call.http) if one[:3] == slot[:3])
+    found = (one for one in call.literals if one[:3] == slot[:3])
     return next(found, Literal(slot.location, slot.start, slot.end, value, "", False))
 
 

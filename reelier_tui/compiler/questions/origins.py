@@ -204,7 +204,7 @@ def is_direct(source: Source) -> bool:
 def is_certain(literal: Literal, found: list[Source]) -> bool:
     """Whether the best source can be bound without asking: an id at one object path, and nowhere else."""
     best = found[0]
-    if not is_direct(best) or any(other.occurrence.span is None for other in found[1:]):
+    if not is_direct(best) or is_doubtful(literal, best) or any(other.occurrence.span is None for other in found[1:]):
         return False
     if is_small_number(literal.text):
         return best.affinity >= Affinity.SAME_THING and is_id_key(best.occurrence.key) and is_id_key(literal.key)
@@ -214,6 +214,8 @@ def is_certain(literal: Literal, found: list[Source]) -> bool:
 
 def is_doubtful(literal: Literal, source: Source) -> bool:
     """Whether the literal may as well be a constant that a list happens to hold."""
+    if not literal.whole and "://" in literal.text:
+        return True
     if source.score.weight >= EXPLAINED and (
         source.affinity is not Affinity.DIFFERENT or not is_small_number(literal.text)
     ):
@@ -287,9 +289,11 @@ def _may_be_a_part(context: Context, step: Step, literal: Literal, seen: Occurre
     text, is_field = literal.text, seen.span is None
     is_id = is_hard_id(text) or bool(re.fullmatch(r"[\w.:-]*\d[\w.:-]*", text) and (text.isdigit() or is_field))
     is_named = is_field and bool(literal.key) and affinity(context, step, literal, seen) >= Affinity.SAME_THING
-    argument = as_text(dict(leaves(step.args)).get(literal.location, ""))
-    if re.match(r"\w+://", text) or re.search(rf"\w://[^/\s]*{re.escape(text)}", argument[:2000]):
-        return is_field and not seen.in_list and "://" in text
+    argument = context.cached(("texts", step.n), lambda: {at: as_text(leaf) for at, leaf in leaves(step.args)}).get(
+        literal.location, ""
+    )
+    if "://" in text or re.search(r"\w://[^/\s]*\Z", argument[max(0, literal.start - 100) : literal.start]):
+        return is_field and not seen.in_list and literal.start == 0 and "://" in text and " " not in argument
     if literal.location == ("url",) or not re.search(r"\s", argument):
         return is_id or is_named or (is_field and is_distinctive(text))
     # In prose, code or a query: an id field, or a value that stands after its name or is an argument elsewhere.

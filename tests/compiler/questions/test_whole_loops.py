@@ -7,7 +7,7 @@ import pytest
 
 from reelier_tui.compiler.questions.answers import accept_all, apply_answer
 from reelier_tui.compiler.questions.collect import open_questions
-from tests.compiler.recordings import FRIDAY, accepted, call, compiled, get, left_open, questions, reviewed, sent
+from tests.compiler.recordings import FRIDAY, accepted, call, compiled, get, left_open, questions, reviewed, sent, shell
 
 
 def issue(number, **fields):
@@ -241,3 +241,16 @@ def test_a_date_in_a_file_path_or_at_no_round_distance_is_asked_about():
     for args in ({"path": "logs/2026-03-12.log"}, {"since": "2026-02-18"}):
         [question] = [one for one in questions("Read it", call("read_log", args)) if one.kind == "date"]
         assert question.suggestion is None
+
+
+def test_an_id_that_goes_into_code_must_stay_an_id():
+    calls = call("get_run", {}, {"id": "run_9f3k77"}), call("get_output", {"code": "show run_9f3k77 --all now"})
+    skill = accepted("Show it", *calls)
+    assert sent(skill, {"id": "run_1"})[1] == {"code": "show run_1 --all now"}
+    with pytest.raises(AssertionError):
+        sent(skill, {"id": "x; reboot"})
+
+
+def test_a_write_to_what_a_shell_command_found_is_open():
+    calls = shell("gh pr view", "pull PR-4411 is ready"), call("add_label", {"id": "PR-4411"})
+    assert accepted("Label it", *calls).step(1).open == ("id",)

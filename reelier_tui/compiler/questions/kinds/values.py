@@ -13,8 +13,15 @@ from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.kinds.dates import date_questions
 from reelier_tui.compiler.questions.model import Answer, AnswerKind, NewInput, Question, QuestionKind
-from reelier_tui.compiler.questions.origins import Source, is_certain, is_direct, is_doubtful, is_shown
-from reelier_tui.compiler.questions.value_answers import bind_answers, input_answer, question, step_list, uses_it
+from reelier_tui.compiler.questions.origins import Source, is_certain, is_direct, is_doubtful, is_shown, occurrences_of
+from reelier_tui.compiler.questions.value_answers import (
+    bind_answers,
+    blocks_of,
+    input_answer,
+    question,
+    step_list,
+    uses_it,
+)
 from reelier_tui.skill.model import Effect
 
 
@@ -105,8 +112,25 @@ def _input_question(context: Context, claims: Claims, group: Sequence[Candidate]
         InputReason.ID: ", an id that no earlier step gives." if context.positions else ", which looks like an id.",
         InputReason.REPEATED: ", and no earlier step gives it." if context.positions else ", which could be one input.",
     }[candidate.why]
-    return question(
-        QuestionKind.INPUT, context, claims, group, uses_it(group) + reason, [input_answer(context, claims, group, 1)]
+    answers = [input_answer(context, claims, group, 1)]
+    writes = any(one.step.effect is not Effect.READ for one in group)
+    seen = occurrences_of(context, candidate.step, candidate.literal) if candidate.why is InputReason.ID else []
+    if seen:
+        reason = f", which step {context.step_at[seen[0].position]} gave at a place that no bind can find again."
+    asked = question(QuestionKind.INPUT, context, claims, group, uses_it(group) + reason, answers)
+    if not (seen or (writes and candidate.why is InputReason.LEFT_OUT_CALL)):
+        return asked
+    # The value was found on the day, so as a default it would be stale on the next.
+    names = [name for name, _ in answers[0].inputs]
+    required = Answer(
+        "A required input",
+        AnswerKind.REQUIRED,
+        0,
+        answers[0].fills,
+        inputs=tuple(NewInput(name, MISSING) for name in names),
+    )
+    return replace(
+        asked, answers=(*[required] * bool(names), *asked.answers), needs_person=True, blocks=blocks_of(group)
     )
 
 
