@@ -8,7 +8,7 @@ PYTHON_IS_NEW_ENOUGH = $(shell $(PYTHON) -c 'import sys; sys.exit(sys.version_in
 PYTHON_VERSION = $(or $(shell $(PYTHON) -c 'import sys; print(sys.version.split()[0])' 2>/dev/null || true),missing)
 TOO_OLD = Reelier needs Python 3.11 or later, and $(PYTHON) is $(PYTHON_VERSION). Name one with PYTHON=python3.11
 
-.PHONY: demo test lint mutants bench pictures examples
+.PHONY: demo test lint mutants bench chores pictures examples
 
 demo: $(VENV)/installed
 	$(BIN)/reelier demo
@@ -28,6 +28,10 @@ mutants: $(VENV)/installed-mutants
 
 bench: $(VENV)/installed-dev
 	$(BIN)/python -m tests.benchmarks
+
+# ARGS="--self-test", or ARGS="--keep DIR WORDS": see docs/performance.md.
+chores: $(VENV)/installed
+	$(BIN)/python -m tests.chores $(ARGS)
 
 pictures: $(VENV)/installed-dev
 	$(BIN)/python docs/make_pictures.py
