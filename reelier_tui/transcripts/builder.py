@@ -20,6 +20,7 @@ EXCERPT_LENGTH = 400
 REPLAYABLE_KINDS = (Kind.MCP, Kind.HTTP)
 
 _MAX_SAID = 2000
+_MAX_CLOSING = 60_000
 _WORD_CHARACTERS = "".join(chr(code) for code in range(33, 127) if chr(code) not in '",')
 _CONTAINERS = frozenset({dict, list})
 _UNKNOWN = Result()
@@ -65,6 +66,7 @@ class TaskDraft:
     rewound: bool = False
     calls: list[CallDraft] = field(default_factory=list)
     tokens: dict[object, int] = field(default_factory=dict)
+    closing: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -121,12 +123,23 @@ class RecordingBuilder:
     def say(self, text: str, at: Json = None) -> None:
         """Record the agent's text, which becomes the `said` of the calls that follow."""
         self._said = text.strip()[:_MAX_SAID] or self._said
+        self.conclude(text)
         self.touch(at)
+
+    def conclude(self, text: str) -> None:
+        """Add to the task's closing words, which start again after each MCP or HTTP call."""
+        closing = self.tasks[-1].closing
+        if not self.skim and text.strip() and closing[-1:] != [text.strip()]:
+            closing.append(text.strip())
 
     def pop_said(self) -> str:
         """Return the agent's latest text, and clear it so that no later call gets it."""
         said, self._said = self._said, ""
         return said
+
+    def restore_said(self, said: str) -> None:
+        """Put back what `pop_said` took."""
+        self._said = said
 
     def touch(self, at: Json) -> None:
         """Extend the current task's end to this time."""
@@ -159,6 +172,7 @@ class RecordingBuilder:
         self.tasks[-1].calls.append(call)
         if invocation.kind in REPLAYABLE_KINDS:
             self.waiting[key] = call
+            self.tasks[-1].closing.clear()
         self.touch(at)
         return call
 
@@ -311,7 +325,8 @@ def _elapsed_ms(start: datetime | None, end: Json) -> float | None:
 def _task(task: TaskDraft) -> Task:
     calls = tuple(_call(call) for call in task.calls)
     at = parse_time(task.at) or next((call.at for call in calls if call.at), None)
-    return Task(task.prompt, calls, at, _elapsed_ms(at, task.ended), sum(task.tokens.values()) or None)
+    closing = cut_at_word("\n\n".join(task.closing), _MAX_CLOSING)
+    return Task(task.prompt, calls, at, _elapsed_ms(at, task.ended), sum(task.tokens.values()) or None, closing)
 
 
 def _call(call: CallDraft) -> Call:

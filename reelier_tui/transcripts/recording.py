@@ -73,6 +73,8 @@ class Task:
     ms: float | None = None
     tokens: int | None = None
     """The tokens that the task cost, or None if the transcript does not say."""
+    closing: str = ""
+    """The agent's words after its last MCP or HTTP call: its answer to the prompt."""
 
 
 @dataclass(frozen=True)

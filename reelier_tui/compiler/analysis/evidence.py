@@ -54,6 +54,8 @@ class Evidence:
     """The values used by a call that was left out, each with the number of recorded calls before it."""
     project: str = ""
     """The folder that `{{run.project}}` stands for in the recorded calls."""
+    closings: tuple[str, ...] = ()
+    """The agent's answer to each prompt. Empty in a recording of 0.1.0."""
     _cache: dict[str, Index] = field(default_factory=dict, compare=False, repr=False)
 
     @property
@@ -113,7 +115,8 @@ class Evidence:
             {"step": key.to_json(), "task": task, **_call_json(call), "attempts": list(map(_call_json, attempts))}
             for key, (call, task, attempts) in zip(self.keys, self.recorded, strict=True)
         ]
-        known = {"outside": dict(self.outside), "tried": dict(self.tried), "project": self.project}
+        known: dict[str, Json] = {"outside": dict(self.outside), "tried": dict(self.tried), "project": self.project}
+        known["closings"] = list(self.closings)
         return {"format": FORMAT, "source": self.source, "prompts": list(self.prompts), "calls": calls, **known}
 
     @classmethod
@@ -128,7 +131,8 @@ class Evidence:
             )
             keys = tuple(StepKey.from_json(call["step"]) for call in data["calls"])
             known = dict(data["outside"]), dict(data["tried"])
-            return cls(str(data["source"]), prompts, recorded, keys, *known, project=str(data.get("project", "")))
+            evidence = cls(str(data["source"]), prompts, recorded, keys, *known, project=str(data.get("project", "")))
+            return replace(evidence, closings=tuple(map(str, data.get("closings", ()))))
         except (LookupError, TypeError, ValueError, AttributeError):
             raise ReelierError("the stored recording is damaged", remedy="Compile the session again.") from None
 

@@ -111,6 +111,7 @@ def compile_literally(
     evidence = Evidence(
         recording.path, prompts, recorded, tuple(step_keys(skill)), *_from_outside(selection, recorded, hider)
     )
+    evidence = replace(evidence, closings=tuple(hider.text(task.closing) for task in selection.tasks))
     return Compiled(skill, evidence, left_out, (*recording.notes, *_notes(skill, hider)))
 
 

@@ -41,7 +41,7 @@ class SecretHider:
         """The environment variables that the skill reads, in order."""
         self.binds: dict[TokenBind, None] = {}
         """The binds that fetch a secret from the step that issued it, in order."""
-        self._redactor.learn_from([task.prompt for task in recording.tasks])
+        self._redactor.learn_from([[task.prompt, task.closing] for task in recording.tasks])
         for call in recording.calls:
             self._redactor.learn_from([call.args, call.said])
             for secret in secret_numbers(call.args):

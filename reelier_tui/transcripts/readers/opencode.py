@@ -90,6 +90,8 @@ class _Session:
     def part(self, placed: Record) -> None:
         builder, part = self.builder, placed["part"]
         self.reach(part.get("id"))
+        if part["type"] == "text":
+            builder.conclude(part.get("text") or "")
         if part["type"] != "tool":
             return
         key, state = part.get("callID") or part["id"], part["state"]

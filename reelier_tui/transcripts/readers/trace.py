@@ -46,7 +46,7 @@ def _read(source: Source, builder: RecordingBuilder) -> None:
             ended = start.timestamp() * 1000 + ms if start and ms else None
             said = builder.pop_said()
             builder.answer(key, outcome if line["ok"] is True else Outcome.FAILED, result, ended, ms)
-            builder.say(said)
+            builder.restore_said(said)
 
     builder.read(source, take)
 
