@@ -30,17 +30,14 @@ def _morning_triage(review: Review) -> None:
     url = about_argument(review.skill, review.evidence, 5, ("url",))
     review.answer(url, typed_answer(review.skill, review.evidence, url, "{{build_url}}"))
     review.save(result_tree.assert_node(review.skill, 3, _node(review, 3, "total")), "assert on the total")
-    _output(review, 3, "tickets", "tickets", ("id", "priority", "status", "assignee", "title"))
 
 
 def _weekly_numbers(review: Review) -> None:
     _output(review, 1, "days", "days", ("date", "signups", "orders", "revenue"))
-    _output(review, 2, "as JSON", "totals")
 
 
 def _post_deploy_check(review: Review) -> None:
-    _output(review, 3, "version", "version")
-    _output(review, 3, "regions", "regions")
+    """The compiler leaves nothing to do."""
 
 
 JOBS: dict[str, Callable[[Review], None]] = {

@@ -13,7 +13,7 @@ from reelier_tui.skill.language.parser import FORMAT
 from reelier_tui.skill.language.plain_holes import NAME
 from reelier_tui.skill.language.tree import Template
 from reelier_tui.skill.markdown import read_outline
-from reelier_tui.skill.model import Element, Skill
+from reelier_tui.skill.model import Element, Section, Skill
 from reelier_tui.skill.parse import names_in, parse_skill
 
 Bullets = Iterable[tuple[str, str]]
@@ -108,6 +108,16 @@ class Draft:
 
     def remove(self, entry: Element) -> None:
         self._spans[entry.start, entry.end] = ""
+
+    def remove_section(self, section: Section) -> None:
+        """Take out a section's heading and bullets. One that also holds prose keeps its heading."""
+        text, start = self.skill.text, section.heading.start
+        lines = [line for line in text[section.heading.end : section.end].splitlines() if line.strip()]
+        for bullet in section.bullets:
+            self.remove(bullet)
+        if len(lines) == len(section.bullets):
+            is_last = section.end == len(text) and text[:start].endswith(self._newline * 2)
+            self._spans[start - len(self._newline) * is_last, section.end] = ""
 
     def retitle(self, n: int, title: str) -> None:
         heading = self.skill.step(n).section.heading

@@ -11,7 +11,7 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.markdown import cell_text, escaped
 from reelier_tui.base.values import MISSING, Json, dump_json
 from reelier_tui.receipts.bodies import Bodies, Exchange
-from reelier_tui.replay.outputs import flat_table
+from reelier_tui.replay.outputs import column_value, flat_table
 from reelier_tui.skill.checks import Bind
 from reelier_tui.skill.clock import Clock
 from reelier_tui.skill.holes import Scope
@@ -101,18 +101,7 @@ def _columns(skill: Skill, output: Output, value: Json) -> tuple[str, ...]:
 def _with_fields(value: Json, fields: Sequence[str]) -> Json:
     if fields and isinstance(value, list):
         return [_with_fields(item, fields) for item in value]
-    return {field: _field(value, field) for field in fields} if fields and isinstance(value, dict) else value
-
-
-def _field(item: Json, field: str) -> Json:
-    """`assignee.name` reaches into an item, unless that is a key as it stands."""
-    if field in item:
-        return item[field]
-    for key in field.split("."):
-        if isinstance(item, list):
-            item = dict(zip(map(str, range(len(item))), item, strict=True))
-        item = item.get(key) if isinstance(item, dict) else None
-    return item
+    return {field: column_value(value, field) for field in fields} if fields and isinstance(value, dict) else value
 
 
 def _markdown(table: Table) -> str:

@@ -34,13 +34,13 @@ def shell(command, output):
     return call("Bash", {"command": command}, output, kind=Kind.SHELL, server=None)
 
 
-def recording(prompt, *calls, at=FRIDAY):
+def recording(prompt, *calls, at=FRIDAY, closing=""):
     numbered = tuple(replace(one, id=f"c{n}", at=one.at or at) for n, one in enumerate(calls, 1))
-    return Recording("session.jsonl", "claude-code", prompt, (Task(prompt, numbered, at),))
+    return Recording("session.jsonl", "claude-code", prompt, (Task(prompt, numbered, at, closing=closing),))
 
 
-def compiled(prompt, *calls, at=FRIDAY, **options):
-    return compile_recording(recording(prompt, *calls, at=at), name="job", **options)
+def compiled(prompt, *calls, at=FRIDAY, closing="", **options):
+    return compile_recording(recording(prompt, *calls, at=at, closing=closing), name="job", **options)
 
 
 def questions(prompt, *calls, **options):
@@ -68,7 +68,9 @@ def left_open(prompt, *calls, **options):
 
 
 def binds(skill):
-    return [bind.text for step in skill.steps for bind in step.binds]
+    """Those that are not there for an output alone."""
+    shown = {output.source.name for output in skill.outputs}.difference(*(step.reads for step in skill.steps))
+    return [bind.text for step in skill.steps for bind in step.binds if bind.name not in shown]
 
 
 def hand_written(*steps, front=""):

@@ -12,7 +12,7 @@ def test_headless_goes_from_same_to_drifted_and_leaves_nothing(home, tmp_path, m
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     out = subprocess.check_output([*REELIER, "demo", "--headless"], text=True)
     assert re.findall(r"(?m)^(SAME|DRIFTED)", out) == ["SAME", "SAME", "DRIFTED"]
-    assert "tickets  3 rows" in out and "tickets  4 rows" in out
+    assert "ticket_details  3 rows" in out and "ticket_details  4 rows" in out
     assert [*home.iterdir(), *tmp_path.iterdir()] == []
 
 
@@ -34,10 +34,10 @@ async def test_a_newcomer_sees_the_table_then_same_then_drifted():
         async with workbench(demo.project, extras=extras, size=(120, 30)) as ui:
             await ui.sees("Morning triage (scripted)", "✓ morning-triage")
             await ui.press("2 r")
-            await ui.sees("tickets  3 rows", "= SAME")
+            await ui.sees("ticket_details  3 rows", "= SAME")
             await ui.palette("Advance a day")
             await ui.press("r")
-            await ui.sees("tickets  4 rows", "= SAME")
+            await ui.sees("ticket_details  4 rows", "= SAME")
             await ui.palette("Break the API")
             await ui.press("r")
             await ui.sees("≠ DRIFTED")
@@ -53,16 +53,12 @@ async def test_the_tutorial_as_it_is_written():
             await ui.sees("Question 1 of 4")
             await ui.press("enter enter enter enter")
             await ui.sees("no open questions")
-            await ui.press("home")
-            await ui.move_to("3 Search")
-            await ui.press("t")
-            await ui.move_to("tickets")
-            await ui.press("o enter enter r")
-            await ui.sees("tickets  3 rows", "1 skipped", "= SAME")
+            await ui.press("r")
+            await ui.sees("ticket_details  3 rows", "1 skipped", "= SAME")
             demo.advance_day()
             demo.toggle_break()
             await ui.press("r")
-            await ui.sees("tickets  4 rows", "≠ DRIFTED")
+            await ui.sees("ticket_details  4 rows", "≠ DRIFTED")
             await ui.press("d")
             await ui.sees("step 3: json.total was number, now string")
             await ui.press("i")

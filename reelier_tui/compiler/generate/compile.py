@@ -19,6 +19,7 @@ from reelier_tui.compiler.generate.select_calls import Selection, select
 from reelier_tui.compiler.generate.titles import plain, suggest_name, titles_for
 from reelier_tui.compiler.questions.answers import with_certain_answers
 from reelier_tui.compiler.questions.context import Context
+from reelier_tui.compiler.questions.outputs.writing import with_outputs
 from reelier_tui.safety.effects import effect_to_file
 from reelier_tui.servers.names import lives_in_agent
 from reelier_tui.skill.clock import iso
@@ -68,7 +69,8 @@ def compile_recording(
     skill = with_project_paths(compiled.skill, evidence, spelling)
     evidence = replace(evidence, keys=tuple(step_keys(skill)))
     skill = with_certain_answers(Context(skill, evidence, spelling))
-    return compiled._replace(skill=skill, evidence=replace(evidence, keys=tuple(step_keys(skill))))
+    evidence = replace(evidence, keys=tuple(step_keys(skill)))
+    return compiled._replace(skill=with_outputs(Context(skill, evidence, spelling)), evidence=evidence)
 
 
 def subject_of(recording: Recording, task: int | None = None) -> str:

@@ -11,6 +11,7 @@ from reelier_tui.compiler.questions.claims import Claims, keep_mark
 from reelier_tui.compiler.questions.collect import ask, open_questions
 from reelier_tui.compiler.questions.context import Context, has_unknown_effect
 from reelier_tui.compiler.questions.model import ACCEPT_STAGES, Answer, AnswerKind, Question, QuestionKind, declining
+from reelier_tui.compiler.questions.outputs.writing import refreshed
 from reelier_tui.compiler.questions.selector_inputs import select_by_inputs
 from reelier_tui.safety.effects import judge
 from reelier_tui.skill.edit import Draft
@@ -29,7 +30,7 @@ def apply_answer(
 
     `question` must have been asked of this very text. A probe edits nothing: see `settle_effects`.
     """
-    edited = bare_edit(skill, question, answer, everywhere=everywhere)
+    edited = refreshed(skill, bare_edit(skill, question, answer, everywhere=everywhere), evidence)
     return with_open_bullets(edited, evidence and evidence.rekeyed(skill)) if _may_block(skill, question) else edited
 
 
@@ -60,7 +61,7 @@ def accept_all(
             return _blocked(skill, questions) if blocking else skill
         chosen = [pair for pair, stage in zip(chosen, stages, strict=True) if stage == min(stages)]
         blocking = blocking or any(_may_block(skill, question) for question, _ in chosen)
-        skill = _edited(skill, chosen)
+        skill = refreshed(skill, _edited(skill, chosen), evidence)
         taken(answer for _, answer in chosen)
     return with_open_bullets(skill, evidence) if blocking else skill
 

@@ -22,6 +22,7 @@ from reelier_tui.compiler.questions.kinds import (
     loops,
     needs,
     notes,
+    outputs,
     pages,
     prose,
     secrets,
@@ -47,6 +48,7 @@ KINDS: tuple[Callable[[Context, Claims], Iterable[Question]], ...] = (
     binds.questions,
     waits.questions,
     needs.questions,
+    outputs.questions,
     undecided.questions,  # the `open` bullets that are left
     notes.questions,
 )

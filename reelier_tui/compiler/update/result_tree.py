@@ -109,8 +109,8 @@ def assert_node(skill: Skill, n: int, node: Node) -> Skill:
 
 def bound_as(skill: Skill, n: int, node: Node) -> str:
     """The name that the step binds this node to already, if any."""
-    expression = _expression(node)
-    return next((bind.name for bind in skill.step(n).binds if bind.text.partition("=")[2].strip() == expression), "")
+    same = [_expression(node), *([f"all {node.path}[*]"] if isinstance(node.value, list) else [])]
+    return next((bind.name for bind in skill.step(n).binds if bind.text.partition("=")[2].strip() in same), "")
 
 
 def _expression(node: Node) -> str:

@@ -132,7 +132,7 @@ def test_filters_and_output_columns_follow_renamed_fields():
     old = [call("list_rows", {}, {"tickets": [{"id": 1, "title": "A", "is_open": True}]})]
     new = [call("list_rows", {}, {"items": [{"id": 2, "summary": "B", "isOpen": True}]})]
     more = "- bind: rows = all json.tickets[?@.is_open == true]\n- effect: read\n\n## Output\n\n- rows: id, title"
-    skill, updated = updated_after(lambda text: text.replace("- effect: read", more), old, new)
+    skill, updated = updated_after(lambda text: text.partition("- bind: ")[0] + more, old, new)
     assert changed_lines(skill, updated.skill) == [
         "- assert: json.items is array",
         "- assert: json.items is not cut at 10, 20, 25, 30, 50, 100, 200, 250, 500, 1000",

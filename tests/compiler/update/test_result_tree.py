@@ -5,7 +5,7 @@ from reelier_tui.compiler.analysis.scopes import EMPTY_SCOPE
 from reelier_tui.compiler.update.checks import repair_check
 from reelier_tui.compiler.update.result_tree import assert_node, bind_node, columns, output_node, result_tree
 from reelier_tui.skill.result import Result
-from tests.compiler.recordings import binds, hand_written, result
+from tests.compiler.recordings import hand_written, result
 
 SKILL = hand_written("get_a {}")
 BODY = {"sprint": {"id": 7, "state": "active"}, "tickets": [{"key": "A-1", "n": 2}], "a.b": 'see {"x": [5]}'}
@@ -51,7 +51,7 @@ def test_a_node_becomes_an_assertion(body, labels, check):
 def test_an_output_reuses_the_bind_and_names_its_columns():
     tickets = node(BODY, "tickets")
     skill = output_node(bind_node(SKILL, 1, tickets), 1, tickets, fields=columns(tickets.value))
-    assert (binds(skill), skill.outputs[0][:2]) == (["tickets = json.tickets"], ("tickets", ("key", "n")))
+    assert (skill.step(1).binds[0].text, skill.outputs[0][:2]) == ("tickets = json.tickets", ("tickets", ("key", "n")))
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,11 @@ _ERROR = re.compile(r"\s*(?:\w*error|fatal|exception|traceback)\b[^,;|\t\n:]{0,8
 # A line that is no row, since it has no bar, tab, quote or tight comma.
 _NOTE = re.compile(r"^(?:[^|\t\n,;'\"]|[,;] |(?<=\d),(?=\d{3}\b)){1,200}$", re.MULTILINE)
 _COUNT = re.compile(r"\(?([0-9]+) rows?(?: returned| in set)?[.)]?")
+_NO_ROWS = re.compile(
+    r"(?:query returned |\()?(?:no|0) (?:matching )?(?:results?|rows?|records?|matches|items|entries)"
+    r"(?: (?:were )?(?:found|returned))?[.)]?",
+    re.IGNORECASE,
+)
 _CUT = re.compile(
     r"^\W*(?:\.\.\.|…)|(?<!not )\b(?:truncated|omitted)\b|\d more (?:row|line|record|result|item)"
     r"|\b(?:showing|first) (?:first )?([\d,]+) (?:rows )?(?:out )?of (?!\1\b)\d",
@@ -31,6 +36,8 @@ def _rows(value: Json) -> Json:
     if not isinstance(value, str):
         raise ReelierError(f"|rows needs a text or a list, and this is none ({type_name(value)})")
     text = value.removeprefix("\ufeff")
+    if _NO_ROWS.fullmatch(text.strip()):
+        return []
     tables = [] if _ERROR.match(text) else _tables(text)
     if not tables:
         raise ReelierError(f"|rows found no table in {brief(text)}")
