@@ -41,7 +41,10 @@ def own_list(binds: Sequence[Bind], first: Result, scope: Scope) -> Items | None
     The list that the binds go through is preferred, then any in the JSON, then the matches of a selector or pattern.
     """
     in_json = (partial(_at, location) for location, _ in lists_in(first.json))
-    matched = (partial(_matches, bind, scope) for bind in binds if bind.every)
+    # A bind of each page whole matches once even on an empty page, so it counts only where there is no other.
+    every = [bind for bind in binds if bind.every]
+    parts = [bind for bind in every if bind.pattern or bind.path.stages]
+    matched = (partial(_matches, bind, scope) for bind in parts or every)
     bound = (way for bind in binds if (way := _up_to_list(bind.path, first, scope)))
     for candidates in (bound, in_json, [_documents], matched):
         if sized := [(len(items), way) for way in candidates if (items := way(first)) is not None]:

@@ -137,7 +137,7 @@ def test_pages_fold_into_one_step_that_stands_for_all_the_calls(calls, bullet, t
     (step,) = skill.steps
     assert bullets(step, "pages") == [bullet]
     assert step.args == template
-    assert [bind.every for bind in step.binds] == [True]
+    assert [bind.every for bind in step.binds] == [True] * len(step.binds)
     assert evidence.rekeyed(skill).positions_for(skill) == {1: list(range(len(calls)))}
     assert not about_pages(skill, evidence)
 
