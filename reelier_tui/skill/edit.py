@@ -90,9 +90,11 @@ class Draft:
         self._insert(kin[-1].end, f"{self._marker(kin[-1])}{bullet}\n", rank)
 
     def add_prose(self, n: int, text: str) -> None:
-        """Add a paragraph after a step's last bullet."""
-        lines = re.split(r"\r\n|\r|\n", text)
-        self._insert(self.skill.step(n).section.bullets[-1].end, "\n".join(["", *lines, ""]), len(KEYS) - 1)
+        """Add a paragraph at the end of a step."""
+        source, end = self.skill.text, self.skill.step(n).section.end
+        last_line = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)?").match(source, len(source[:end].rstrip()), end)
+        paragraph = "".join(f"{line}\n" for line in re.split(r"\r\n|\r|\n", text))
+        self._insert(last_line.end() if last_line else end, "\n" + paragraph, len(KEYS))
 
     def set(self, n: int, key: str, value: str) -> None:
         """Set the value of a bullet that a step has at most once, adding the bullet if need be."""

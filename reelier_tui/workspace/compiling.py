@@ -11,7 +11,8 @@ from reelier_tui.base.text import one_line
 from reelier_tui.compiler.analysis.evidence import Evidence
 from reelier_tui.compiler.generate.compile import Compiled, compile_recording, subject_of, suggest_name
 from reelier_tui.compiler.generate.coverage import calls_signature, skill_signature
-from reelier_tui.compiler.update.merge import Updated, update_skill
+from reelier_tui.compiler.update.merge import Updated
+from reelier_tui.compiler.update.updating import update_skill
 from reelier_tui.drift.baseline import Baseline
 from reelier_tui.skill.model import SUFFIX
 from reelier_tui.transcripts.recording import Recording

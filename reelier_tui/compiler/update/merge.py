@@ -1,6 +1,6 @@
 """Merges a new recording of a task into its skill. Only the steps that changed are touched."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,8 +10,6 @@ from reelier_tui.compiler.analysis.evidence import Evidence
 from reelier_tui.compiler.analysis.heuristics import things
 from reelier_tui.compiler.analysis.scopes import resting_scope
 from reelier_tui.compiler.analysis.spelling import Spelling
-from reelier_tui.compiler.generate.compile import compile_literally
-from reelier_tui.compiler.generate.select_calls import select
 from reelier_tui.compiler.questions.answers import accept_where
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.model import QuestionKind, is_declined
@@ -19,7 +17,7 @@ from reelier_tui.compiler.update.arguments import as_literal_in, merged, with_an
 from reelier_tui.compiler.update.checks import failing_already, mended
 from reelier_tui.compiler.update.fields import renamed
 from reelier_tui.compiler.update.hand_written import item_scopes, misfits, obstacle, with_holes_kept, with_paging
-from reelier_tui.compiler.update.new_forms import with_new_forms
+from reelier_tui.compiler.update.unrolled import binds_by_position, in_call_order, without_binds
 from reelier_tui.drift.align import Aligned, align, calls_by_step, results_of
 from reelier_tui.drift.kinds import CallChange
 from reelier_tui.safety.effects import judge
@@ -28,7 +26,7 @@ from reelier_tui.skill.holes import Hole, Scope, holes_in
 from reelier_tui.skill.identity import StepKey, step_keys
 from reelier_tui.skill.model import Effect, Skill, Step, stricter
 from reelier_tui.skill.step_calls import Lists, with_binds
-from reelier_tui.transcripts.recording import Call, Recording
+from reelier_tui.transcripts.recording import Call
 
 
 class Updated(NamedTuple):
@@ -38,32 +36,37 @@ class Updated(NamedTuple):
     """What changed, and what was left for a person. Empty where the skill already does what the recording did."""
 
 
-def update_skill(
+def merge_calls(
     skill: Skill,
     old_evidence: Evidence | None,
-    recording: Recording,
-    *,
-    task: int | None = None,
-    picked: Collection[str] | None = None,
-    known_secrets: Mapping[str, str] = {},
+    fresh: Skill,
+    evidence: Evidence,
+    calls: Sequence[Call],
+    runs: Sequence[Sequence[int]] = (),
 ) -> Updated:
+    """The skill with what changed in the `calls`, whose literal skill is `fresh`.
+
+    With `runs`, those steps take their calls in order, and the binds by position give way to the values sent.
+    """
     spelling = Spelling.BRACES.for_skill(skill)
-    fresh, evidence, *_ = compile_literally(recording, skill.name, task, picked, known_secrets, spelling)
-    if fresh is None:
-        raise ReelierError("the transcript has no call that can be replayed, so the skill is left as it is")
-    calls = [step.call for step in select(recording, task, picked).steps]
     positions = {call.id: position for position, call in enumerate(calls)}
-    aligned = _with_replacements(skill, align(skill, calls))
+    aligned = in_call_order(skill, _with_replacements(skill, align(skill, calls)), runs)
     if not any(entry.step and entry.call for entry in aligned):
         raise ReelierError("no call of the transcript matches a step", remedy="Compile it as a skill of its own.")
     earlier = old_evidence.calls_for(skill) if old_evidence else {}
     missing = [entry.step for entry in aligned if entry.step and entry.change == CallChange.MISSING]
+    # A write that is only sometimes sent may rightly have no call.
+    sometimes = [n for n in missing if "(when)" in skill.step(n).open]
+    missing = [n for n in missing if n not in sometimes]
     gone = [n for n in missing if n in earlier or not earlier]
-    lost = {bind.name for n in gone for bind in skill.step(n).binds}
+    unbound = binds_by_position(skill) if runs else set()
+    lost = {bind.name for n in gone for bind in skill.step(n).binds} | unbound
     scope = resting_scope(skill, calls[0].at)
     answered = {hole.text: hole for step in skill.steps for hole in holes_in(step.args) if hole.name not in lost}
     draft, changes = Draft(skill), [f"Step {n} ({skill.step(n).tool}) is dropped: no call does it." for n in gone]
     changes += [f"Step {n} ({skill.step(n).tool}) stays: it came from no recording." for n in missing if n not in gone]
+    changes += [f"Step {n} ({skill.step(n).tool}) stays: when it is sent is still open." for n in sometimes]
+    without_binds(draft, unbound)
     made = {n: [evidence.recorded[positions[c.id]].call for c in own] for n, own in calls_by_step(aligned).items()}
     changed = {entry.step for entry in aligned if entry.change in (CallChange.ARGUMENTS, CallChange.REPLACED)}
     first: dict[int, int] = {}
@@ -115,8 +118,7 @@ def update_skill(
     owners = {positions[e.call.id]: numbers[first[e.step]] for e in aligned if e.call and e.step}
     evidence = _keyed(evidence, updated, numbers, owners)
     updated = accept_where(Context(updated, evidence, spelling), lambda q: q.certain and q.step in new_steps)
-    evidence = _keyed(evidence, updated, numbers, owners)
-    return Updated(*with_new_forms(skill, old_evidence, updated, evidence, changes), tuple(changes))
+    return Updated(updated, _keyed(evidence, updated, numbers, owners), tuple(changes))
 
 
 def _with_replacements(skill: Skill, aligned: Sequence[Aligned]) -> list[Aligned]:

@@ -8,6 +8,8 @@ from reelier_tui.compiler.analysis.scopes import resting_scope
 from reelier_tui.compiler.generate.assertions import assertions_for
 from reelier_tui.compiler.questions.answers import accept_all, with_open_bullets
 from reelier_tui.compiler.questions.model import Answer, AnswerKind
+from reelier_tui.compiler.update.misses import with_fields_mended, with_misses_marked
+from reelier_tui.compiler.update.unrolled import have_folded, written_out
 from reelier_tui.skill.edit import Draft
 from reelier_tui.skill.model import Skill, Step
 from reelier_tui.skill.step_calls import with_binds
@@ -21,18 +23,36 @@ def with_new_forms(
 ) -> tuple[Skill, Evidence]:
     """The `merged` skill with its suggestions taken, and with what `old` said in the steps that folded away."""
     taken: list[Answer] = []
-    skill = accept_all(merged, evidence, leaving=_LEFT_TO_ASK, taken=taken.extend)
+    mended = with_fields_mended(merged, evidence, changes)
+    skill = accept_all(mended, evidence, leaving=_LEFT_TO_ASK, taken=taken.extend)
     keyed = evidence.rekeyed(skill)
-    changes += [one_line(f"Answered: {answer.label}", 300) for answer in taken]
+    changes += _answered(taken)
     generated = {text for one in (old_evidence.recorded if old_evidence else ()) for text in assertions_for(one.call)}
     skill = _with_folded_edits(old, skill, keyed, generated, changes)
-    blocked = with_open_bullets(skill, keyed)
+    blocked = with_open_bullets(with_misses_marked(skill, keyed, changes), keyed)
     changes += [
         f"Step {step.n} leaves {', '.join(new)} open: no run sends its write until that is answered."
         for step, was in zip(blocked.steps, skill.steps, strict=True)
         if (new := [subject for subject in step.open if subject not in was.open])
     ]
     return blocked, keyed.rekeyed(blocked)
+
+
+def with_old_forms(skill: Skill, evidence: Evidence, changes: list[str]) -> tuple[Skill, Evidence] | None:
+    """The skill with the pages, loops, binds and `open` bullets that its own recording shows. None if it has them."""
+    evidence, others = evidence.rekeyed(skill), set(AnswerKind) - {AnswerKind.PAGES, AnswerKind.EACH, AnswerKind.BIND}
+    for start in (written_out(skill, evidence), skill):
+        taken: list[Answer] = []
+        formed = accept_all(start, keyed := evidence.rekeyed(start), leaving=others, taken=taken.extend)
+        if start is skill or have_folded(skill, formed):
+            break
+    changes += _answered(taken)
+    formed = with_open_bullets(formed, keyed := keyed.rekeyed(formed))
+    return None if formed.text == skill.text else (formed, keyed)
+
+
+def _answered(answers: Iterable[Answer]) -> Iterable[str]:
+    return dict.fromkeys(one_line(f"Answered: {answer.label}", 300) for answer in answers)
 
 
 def _with_folded_edits(old: Skill, skill: Skill, evidence: Evidence, generated: set[str], changes: list[str]) -> Skill:

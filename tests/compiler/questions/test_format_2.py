@@ -5,7 +5,7 @@ import pytest
 from reelier_tui.compiler.questions.answers import accept_all, apply_answer
 from reelier_tui.compiler.questions.collect import open_questions
 from reelier_tui.compiler.questions.typed_answer import typed_answer
-from reelier_tui.compiler.update.merge import update_skill
+from reelier_tui.compiler.update.updating import update_skill
 from reelier_tui.skill.parse import parse_skill
 from tests.compiler.chore import CHORE, PROMPT, TEXT, closing, listing, report
 from tests.compiler.recordings import call, hand_written, recording

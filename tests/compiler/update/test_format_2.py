@@ -2,7 +2,7 @@
 
 import pytest
 
-from reelier_tui.compiler.update.merge import update_skill
+from reelier_tui.compiler.update.updating import update_skill
 from reelier_tui.skill.parse import parse_skill
 from tests.compiler.chore import CHORE, PROMPT, TEXT, closing, listing, report
 from tests.compiler.recordings import call, get, hand_written, recording

@@ -5,7 +5,7 @@ import pytest
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.compiler.questions.answers import accept_all
 from reelier_tui.compiler.questions.collect import open_questions
-from reelier_tui.compiler.update.merge import update_skill
+from reelier_tui.compiler.update.updating import update_skill
 from reelier_tui.skill.model import Effect
 from reelier_tui.skill.parse import parse_skill
 from tests.compiler.recordings import FRIDAY, call, compiled, recording
