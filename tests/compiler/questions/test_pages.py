@@ -8,6 +8,7 @@ import pytest
 
 from reelier_tui.compiler.questions.answers import accept_all, apply_answer
 from reelier_tui.compiler.questions.collect import open_questions
+from reelier_tui.skill.parse import parse_skill
 from reelier_tui.skill.result import Result
 from tests.compiler.recordings import accepted, call, compiled, get
 from tests.support.web import Reply
@@ -211,6 +212,7 @@ def guard(prompt, *calls):
         ("Show the largest order", get("https://x.example/orders?n=9", bugs(0, 4)), "json is not cut at 9"),
         ("Find the bugs about login", call("find_issues", {"q": "login", "n": 9}, bugs(0, 4)), "json is not cut at 9"),
         ("For each repo show the latest bug", call("list_issues", {"limit": 5}, bugs(0, 4)), None),
+        ("Any messages?", call("read_messages", {"limit": 9}, "Read:\n1\n2\n3\nTabs:\n- one\n- two"), None),
         ("Is it up?", get("https://x.example/health", {"checks": bugs(0, 4)}), None),
         ("Show the top 5", call("list_issues", {"limit": 5}, bugs(0, 4)), None),
         ("Show the newest bug", call("list_issues", {}, bugs(0, 4)), None),
@@ -338,3 +340,29 @@ def test_a_write_on_the_items_of_unfolded_pages_is_blocked():
     assert listing.pages
     assert closing.each
     assert not closing.open
+
+
+def test_a_cursor_that_was_already_bound_folds_once_its_query_is_a_read():
+    query = "query($after: String) { issues(first: 3, after: $after) { nodes { id } } }"
+    bodies = [{"query": query, "variables": {"after": cursor}} for cursor in (None, "Y3Vy09z", "Y3Vy19z")]
+    calls = paged("http.post", [{"url": "https://x.example/graphql", "body": body} for body in bodies], connection)
+    skill, evidence, *_ = compiled(ALL, *calls)
+    skill = parse_skill(skill.text.replace("idempotent-write", "read"))
+    assert skill.dependencies(skill.steps[1]) == {1}
+    (step,) = accept_all(skill, evidence).steps
+    assert bullets(step, "pages") == ["cursor = json.data.issues.pageInfo.endCursor"]
+    assert not any("endCursor" in text for text in bullets(step, "assert") + bullets(step, "bind"))
+
+
+def test_a_long_run_has_room_to_grow():
+    calls = paged("list_issues", [{"page": n} for n in range(1, 31)], counts=(2,) * 29 + (1,))
+    assert bullets(accepted(ALL, *calls).steps[0], "pages") == ["page from 1, max 120"]
+
+
+def test_pages_inside_a_loop_become_one_step():
+    repos = [{"id": 501, "name": "shop-app"}, {"id": 502, "name": "docs-app"}]
+    long = paged("list_issues", [{"repo": "docs-app"}, {"repo": "docs-app", "page": 2}], counts=(3, 1))
+    short = call("list_issues", {"repo": "shop-app"}, bugs(9, 10))
+    _, step = accepted("List the bugs of every repo", call("list_repos", {}, repos), short, *long).steps
+    assert step.args == {"repo": "{{repo.name}}", "page": "{{page|json}}"}
+    assert bullets(step, "pages") == ["page from 1"]

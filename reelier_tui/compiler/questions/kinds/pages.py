@@ -94,9 +94,7 @@ def _about_single_pages(context: Context, claims: Claims, pages: Sequence[Page])
             steps = [page.step.n for page in guarded]
             text = f"{step_list(steps)} may get only the first page of {guarded[0].about or 'a list'} on another day."
             answer = Answer("Fail the step when the list may be cut", AnswerKind.ASSERT, 1, bullets=bullets)
-            yield replace(
-                _question(guarded, text, [answer, *_guess(context, claims, guarded), _one_page(guarded)]), certain=True
-            )
+            yield replace(_question(guarded, text, [answer, _one_page(guarded)]), certain=True)
 
 
 def _about_cut(pages: Sequence[Page], most: int, guess: Sequence[Answer]) -> Question:

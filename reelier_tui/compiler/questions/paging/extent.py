@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from reelier_tui.base.values import Json, as_text
+from reelier_tui.base.values import Json, as_text, leaves
 from reelier_tui.compiler.analysis.heuristics import is_id_key, is_name_key, nouns, stems, synonyms, table_queried
 from reelier_tui.compiler.extractors.hints import LEAST, MOST, NUMBER_WORDS, OLDEST
 from reelier_tui.compiler.questions.context import Context
@@ -54,7 +54,7 @@ def extent(context: Context, page: Page) -> Extent:
         return Extent.NAMED if asked.say(things) else Extent.UNSAID
     uses_all = len(taken) == len(page.items) > 1
     asks_for_matches = asked.say(rf"(?:the|my|our|which|any|list|find){_ADJECTIVES}{things}(?<=s)")
-    return Extent.NAMED if uses_all or (asks_for_matches and not why_cut(page)) else Extent.PART
+    return Extent.NAMED if uses_all or (asks_for_matches and not page.is_text and not why_cut(page)) else Extent.PART
 
 
 def _things(page: Page) -> str:
@@ -85,6 +85,7 @@ def _is_ranked_search(page: Page) -> bool:
     """Whether it searches for free text, and so gives the best hits first. A query with operators is a filter."""
     keys = ("q", "query", "search", "text", "keyword", "keywords", "term", "question")
     texts = [one.value(page.call.args) for one in page.parameters if "".join(split_words(one.key)[-1:]) in keys]
+    texts += [leaf for at, leaf in leaves(page.call.args) if "queries" in at]
     is_free = any(isinstance(text, str) and text.strip("* ") and not re.search(r"\w:\S|[=<>~]", text) for text in texts)
     return is_free and not is_sql(page.call.args)
 

@@ -13,10 +13,12 @@ from reelier_tui.compiler.questions.paging.last_page import page_checks
 from reelier_tui.compiler.questions.paging.page import Page, items_of
 from reelier_tui.compiler.questions.paging.parameters import Arguments, Form, Role
 from reelier_tui.compiler.questions.paging.runs import Run
-from reelier_tui.skill.bullets.pages import Style
+from reelier_tui.skill.bullets.pages import MAX_PAGES, Style
 from reelier_tui.skill.checks import Bind
 from reelier_tui.skill.holes import holes_in
 from reelier_tui.skill.step_calls import makes
+
+_GROWTH = 4
 
 
 def can_fold(context: Context, run: Run) -> bool:
@@ -34,11 +36,14 @@ def folded(context: Context, claims: Claims, family: Sequence[Run]) -> Answer:
     """The answer that folds each run. All get the same bullet and template, so that a loop can fold them in turn."""
     scheme = family[0].scheme
     name = _name(context, claims, family[0])
+    # Room to grow, for a list that is already near the usual limit.
+    room = _GROWTH * max(len(run.pages) for run in family)
+    paging = scheme.bullet(name) + f", max {room}" * (room > MAX_PAGES)
     bullets: list[Bullet] = []
     arguments, outputs, removes = [], [], []
     for run in family:
         step = run.first.step
-        bullets.append(Bullet(step.n, "pages", scheme.bullet(name)))
+        bullets.append(Bullet(step.n, "pages", paging))
         if scheme.parameter:
             arguments.append(Argument(step.n, (), _template(context, run, name)))
         items, binding = bound(context, claims, replace(run.listing, step=step.n))
@@ -47,7 +52,7 @@ def folded(context: Context, claims: Claims, family: Sequence[Run]) -> Answer:
         outputs += _moved_output(context, run, items)
         removes += _outdated(context, run, items)
     return Answer(
-        f"Read every page: {scheme.bullet(name)}",
+        f"Read every page: {paging}",
         AnswerKind.PAGES,
         1,
         bullets=tuple(bullets),

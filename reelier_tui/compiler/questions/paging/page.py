@@ -9,12 +9,14 @@ from functools import cached_property
 from reelier_tui.base.values import MISSING, Json, dump_json, leaves
 from reelier_tui.compiler.analysis.heuristics import key_words, nouns, singular
 from reelier_tui.compiler.analysis.naming import subject
+from reelier_tui.compiler.analysis.value_index import inner_view, views_of
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.listings import Listing, listings
 from reelier_tui.compiler.questions.paging.parameters import Parameter, Role, is_sql, page_size, parameters
 from reelier_tui.safety.words import split_words, word_set
 from reelier_tui.skill.model import Step
 from reelier_tui.skill.paging.signs import Signs, signs_of
+from reelier_tui.skill.paths import path_text
 from reelier_tui.transcripts.recording import Call
 
 _LISTS = word_set("list search find query history recent all")
@@ -38,6 +40,22 @@ class Page:
     @cached_property
     def parameters(self) -> list[Parameter]:
         return parameters(self.call.args)
+
+    @cached_property
+    def values(self) -> dict[Parameter, Json]:
+        return {one: one.value(self.call.args) for one in self.parameters}
+
+    @cached_property
+    def fields(self) -> list[tuple[str, Json]]:
+        """The values around its list, each with its path."""
+        views = views_of(self.call)
+        views += filter(None, [inner_view(root, value) for root, value, _ in views if isinstance(value, str)])
+        return [
+            (path_text(root, at), leaf)
+            for root, value, _ in views
+            for at, leaf in (() if isinstance(value, list) else leaves(value))
+            if all(isinstance(part, str) for part in at) and isinstance(leaf, str | int)
+        ]
 
     @cached_property
     def size(self) -> int | None:
@@ -152,7 +170,8 @@ def _in_text(context: Context, step: Step, call: Call) -> tuple[Listing, str] | 
     starts = Counter(_entry_pattern(start) for start in _ENTRY.findall(text[:200_000]))
     # The first kind of line that repeats heads an entry. Those after it are its details.
     repeated = [start for start, count in starts.items() if count > 1 or (len(starts) == 1 and ":" not in start)]
-    if not repeated:
+    # A list that comes late is a note under the answer.
+    if not repeated or not re.search(f"(?m)^{repeated[0]}", "\n".join(text.lstrip().split("\n", 4)[:4])):
         return None
     expression = f"all body match /^({repeated[0]}.*)$/m"
     items = context.evaluate(expression, call.result)

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from urllib.parse import urljoin
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import MISSING, Json, Location, as_text, dump_json, leaves
+from reelier_tui.base.values import MISSING, Json, as_text, dump_json, leaves
 from reelier_tui.compiler.analysis.heuristics import key_words
-from reelier_tui.compiler.analysis.value_index import inner_view, views_of
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.listings import Listing
 from reelier_tui.compiler.questions.paging.page import Page, items_of
@@ -105,7 +104,7 @@ def has_ended(context: Context, run: Run, usual: Sequence[int]) -> bool:
 def _begun(context: Context, first: Page, second: Page) -> Run | None:
     """The run of which these are the first two pages."""
     assert first.listing
-    if first.call.args == second.call.args or first.items == items_of(context, first.listing, second.call):
+    if first.call.args == second.call.args or first.call.result == second.call.result:
         return None
     for scheme in _schemes(first, second):
         run = Run([first], scheme, first.listing)
@@ -117,12 +116,12 @@ def _begun(context: Context, first: Page, second: Page) -> Run | None:
 def _schemes(first: Page, second: Page) -> Iterator[Scheme]:
     """The ways that might lead from one call to the other, best first."""
     before, after = first.call.args, second.call.args
-    changed = [one for one in second.parameters if one.value(before) != one.value(after)]
+    changed = [one for one, value in second.values.items() if value != first.values.get(one, MISSING)]
     # A server's own link is preferred, since it may hold more than a number.
     if "url" in after and (first.step.is_http or "link" not in first.call.result.headers):
         yield from _links(first)
         ending = as_text(after["url"])[-12:]
-        yield from (Scheme(Style.URL, path=path) for path, _, leaf in _fields(first) if _is_next(path, leaf, ending))
+        yield from (Scheme(Style.URL, path=path) for path, leaf in first.fields if _is_next(path, leaf, ending))
     for one in changed[:4]:
         value = one.value(after)
         if one.removed(before) != one.removed(after) or is_end(value):
@@ -251,21 +250,11 @@ def _next(context: Context, scheme: Scheme, page: Page) -> Json:
     return MISSING
 
 
-def _fields(page: Page) -> Iterator[tuple[str, Location, Json]]:
-    """The values around a page's list, each with its path."""
-    for view in views_of(page.call):
-        inner = inner_view(view.root, view.value) if isinstance(view.value, str) else None
-        for root, value, _ in [view, *filter(None, [inner])]:
-            for at, leaf in leaves(value) if not isinstance(value, list) else ():
-                if all(isinstance(part, str) for part in at) and isinstance(leaf, str | int):
-                    yield path_text(root, at), at, leaf
-
-
 def _cursors(page: Page, parameter: Parameter, value: Json) -> Iterator[str]:
     """The paths at which a page gives this value for the next call, best first."""
     text, is_named = as_text(value), parameter.role is not Role.OTHER
-    fields = list(_fields(page))
-    equal = [path for path, _, leaf in fields if as_text(leaf) == text]
+    fields = page.fields
+    equal = [path for path, leaf in fields if as_text(leaf) == text]
     forward = [path for path in equal if re.search(r"(?i)next|end_?cursor|after|continu", path)]
     yield from forward
     yield from (path for path in equal if is_named or re.search("(?i)cursor", path))
@@ -274,7 +263,7 @@ def _cursors(page: Page, parameter: Parameter, value: Json) -> Iterator[str]:
     at_end = [at for at, leaf in leaves(page.items[-1]) if as_text(leaf) == text] if not page.is_text else []
     at_end.sort(key=lambda at: (not any("cursor" in key_words(str(part)) for part in at), len(at)))
     yield from (path_text(f"{page.path}[-1]", at) for at in at_end[:3])
-    for path, _, leaf in fields if len(text) > 3 else ():
+    for path, leaf in fields if len(text) > 3 else ():
         found = leaf.rfind(text) if isinstance(leaf, str) else -1
         if found > 0 and (label := re.search(r"([A-Za-z_]+)[^\w\n]{1,4}\Z", leaf[max(0, found - 40) : found])):
             gap = f"[^A-Za-z0-9]{{{len(label[0]) - len(label[1])}}}"
