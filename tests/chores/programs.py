@@ -60,7 +60,8 @@ def _conda(folder):
 
 def _pypi(folder):
     execute(sys.executable, "-m", "venv", folder)
-    execute(folder / "bin/python", "-m", "pip", "install", "--disable-pip-version-check", *PYPI)
+    # Isolated, or pip would leave out the packages that it finds on PYTHONPATH.
+    execute(folder / "bin/python", "-I", "-m", "pip", "install", "--disable-pip-version-check", *PYPI)
 
 
 def _npm(folder):
