@@ -89,6 +89,13 @@ def test_a_name_that_the_prompt_gives_or_a_menu_holds_is_no_data():
         assert not compiled("Open order 4821", snapshot(*rows), click("e2")).skill.step(2).open
 
 
+@pytest.mark.parametrize(("name", "blocked"), [("Buy", False), ("Cancel", True)])
+def test_a_snapshot_that_the_clicks_report_contradicts_is_out_of_date(name, blocked):
+    report = f"### Ran Playwright code\nawait page.getByRole('button', {{ name: '{name}' }}).click();"
+    skill = compiled("Go", snapshot('- button "Buy" [ref=e2]'), call("browser_click", {"ref": "e2"}, report)).skill
+    assert bool(skill.step(2).open) is blocked
+
+
 def test_a_git_ref_is_no_element():
     skill, evidence, *_ = compiled("Tag it", call("create_tag", {"ref": "e1234"}))
     assert all(one.kind != "element" for one in open_questions(skill, evidence))

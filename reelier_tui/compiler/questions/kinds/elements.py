@@ -47,6 +47,7 @@ def questions(context: Context, claims: Claims) -> Iterator[Question]:
     for step, page in _with_pages(context):
         for literal in _references(context, claims, step, page):
             seen = page.get(literal.text)
+            seen = None if seen and _acted_on_another(context, step, seen.element) else seen
             claims.count_question(step.n, literal.location)
             groups.setdefault((seen.step if seen else 0, literal.text), (seen, []))[1].append((step.n, literal))
     for seen, uses in groups.values():
@@ -90,6 +91,15 @@ def _references(context: Context, claims: Claims, step: Step, page: dict[str, _S
         if one.location in taken or describes or (one.location[-1] == "name" and one.location[:-1] in fields):
             claims.claim_literals(step.n, [one])
     return still_open
+
+
+def _acted_on_another(context: Context, step: Step, element: PageElement) -> bool:
+    """Whether Playwright's report of what it did names only other elements, so that the snapshot was out of date."""
+    recorded = context.recorded(step.n)
+    actions = re.findall(r"(?m)^await page\..*", (recorded and recorded.call.result.body) or "")
+    named = [re.findall(r"getByRole\('(\w+)', \{ name: '([\w ]*)", action) for action in actions]
+    fitting = (role == element.role and name in element.name for found in named for role, name in found)
+    return bool(named) and all(named) and not any(fitting)
 
 
 def _question(context: Context, claims: Claims, seen: _Seen | None, uses: Sequence[tuple[int, Literal]]) -> Question:
