@@ -107,7 +107,10 @@ def propose_update(
 ) -> Updated:
     """Work out how a new recording would change a skill, without saving anything."""
     secrets = secrets_for(review.file.project, recording)
-    return update_skill(review.skill, review.evidence, recording, task=task, picked=picked, known_secrets=secrets)
+    root = _movable_root(review.file.project, review.file.path)
+    return update_skill(
+        review.skill, review.evidence, recording, task=task, picked=picked, known_secrets=secrets, project=root
+    )
 
 
 def apply_update(review: Review, updated: Updated) -> None:

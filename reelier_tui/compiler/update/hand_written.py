@@ -86,7 +86,7 @@ def misfits(step: Step, args: Arguments, call: Call) -> list[str]:
 def _worked(step: Step, template: Json, without: Container[str] = ()) -> set[str]:
     """The paths of the holes that the compiler could not write again: those of a loop, or with a path or a filter."""
     holes = (hole for hole in holes_in(template) if hole.name not in without)
-    return {hole.path for hole in holes if hole.stages or hole.name in step.loop_names or hole.name.startswith("run.")}
+    return {hole.path for hole in holes if hole.stages or hole.name in step.loop_names or hole.name == "run.uuid"}
 
 
 def _kept(step: Step, old: Json, new: Json) -> Json:

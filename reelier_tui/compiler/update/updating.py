@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.compiler.analysis.evidence import Evidence
 from reelier_tui.compiler.analysis.spelling import Spelling
 from reelier_tui.compiler.generate.compile import compile_literally
+from reelier_tui.compiler.generate.project_paths import with_project_paths
 from reelier_tui.compiler.generate.select_calls import select
 from reelier_tui.compiler.update.merge import Updated, merge_calls
 from reelier_tui.compiler.update.misses import gives_its_calls
@@ -24,6 +26,7 @@ def update_skill(
     task: int | None = None,
     picked: Collection[str] | None = None,
     known_secrets: Mapping[str, str] = {},
+    project: str = "",
 ) -> Updated:
     """The skill, merged with the recording and in the forms that it shows.
 
@@ -54,7 +57,16 @@ def update_skill(
             is_idle = len(other.evidence.positions_for(other.skill)) < len(other.skill.steps)
             if _forms(other.skill) + is_idle > _forms(best.skill) and gives_its_calls(other.skill, other.evidence):
                 best = other
-    return best
+    return _movable(best, project, spelling)
+
+
+def _movable(updated: Updated, project: str, spelling: Spelling) -> Updated:
+    evidence = replace(updated.evidence, project=project)
+    skill = with_project_paths(updated.skill, evidence, spelling)
+    if skill is updated.skill:
+        return updated._replace(evidence=evidence)
+    change = "Paths in the project's folder now follow the skill to another clone."
+    return Updated(skill, evidence.rekeyed(skill), (*updated.changes, change))
 
 
 def _forms(skill: Skill) -> int:

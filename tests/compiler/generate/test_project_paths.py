@@ -4,7 +4,8 @@ import pytest
 
 from reelier_tui.compiler.analysis.evidence import Evidence
 from reelier_tui.compiler.analysis.scopes import EMPTY_SCOPE
-from tests.compiler.recordings import accepted, call, compiled, sent
+from reelier_tui.compiler.update.updating import update_skill
+from tests.compiler.recordings import accepted, call, compiled, recording, sent
 
 CLONE = replace(EMPTY_SCOPE, run={"run.project": "/clone"})
 
@@ -30,3 +31,20 @@ def test_a_path_that_a_result_gave_is_bound():
     found = call("find_report", {}, {"path": "/src/shop/out/r-17.md"})
     skill = accepted("Read it", found, call("read_file", {"path": "/src/shop/out/r-17.md"}), project="/src/shop")
     assert sent(skill, {"path": "/clone/out/r-18.md"})[1] == {"path": "/clone/out/r-18.md"}
+
+
+@pytest.mark.parametrize("project", ["", "/src/shop"])
+def test_an_update_writes_the_folder_as_a_hole_once(project):
+    skill, evidence, *_ = compiled("Read it", call("read_file", {"path": "/src/shop/a.md"}), project=project)
+    again = recording("Read it", call("read_file", {"path": "/src/shop/b.md"}))
+    updated = update_skill(skill, evidence, again, project="/src/shop")
+    assert CLONE.fill(updated.skill.step(1).args) == {"path": "/clone/b.md"}
+    assert not update_skill(updated.skill, updated.evidence, again, project="/src/shop").changes
+
+
+def test_a_loop_over_the_projects_files_moves_too():
+    names = ["alpha.md", "beta.md", "gamma.md"]
+    reads = (call("read_file", {"path": f"/src/shop/docs/{name}"}, "Text") for name in names)
+    skill = accepted("Read each file", call("list_files", {}, {"files": names}), *reads, project="/src/shop")
+    assert len(skill.steps) == 2
+    assert skill.step(2).args["path"].startswith("{{run.project}}/docs/{{")
