@@ -8,6 +8,7 @@ import pytest
 
 from reelier_tui.compiler.questions.answers import accept_all, apply_answer
 from reelier_tui.compiler.questions.collect import open_questions
+from reelier_tui.skill.edit import Draft
 from reelier_tui.skill.parse import parse_skill
 from reelier_tui.skill.result import Result
 from tests.compiler.recordings import accepted, call, compiled, get
@@ -366,3 +367,14 @@ def test_pages_inside_a_loop_become_one_step():
     _, step = accepted("List the bugs of every repo", call("list_repos", {}, repos), short, *long).steps
     assert step.args == {"repo": "{{repo.name}}", "page": "{{page|json}}"}
     assert bullets(step, "pages") == ["page from 1"]
+
+
+def test_a_bind_by_position_on_a_later_page_counts_on_from_the_first():
+    calls = paged("list_issues", [{"page": 1}, {"page": 2}], counts=(3, 2))
+    skill, evidence, *_ = compiled(ALL, *calls, call("get_issue", {"id": 7004}, {"id": 7004}))
+    draft = Draft(skill)
+    draft.add(2, "bind", "wanted = json.1.id")
+    draft.set_argument(3, ("id",), "{{wanted|json}}")
+    (question,) = about_pages(skill := draft.done(), evidence)
+    listing, _ = apply_answer(skill, question, question.answers[0], evidence).steps
+    assert "wanted = json.4.id" in bullets(listing, "bind")

@@ -1,10 +1,11 @@
 """The edit that turns a run of pages into one step with `pages`."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import MISSING, Json
+from reelier_tui.base.values import MISSING
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.listings import bound
@@ -14,7 +15,7 @@ from reelier_tui.compiler.questions.paging.page import Page, items_of
 from reelier_tui.compiler.questions.paging.parameters import Arguments, Form, Role
 from reelier_tui.compiler.questions.paging.runs import Run
 from reelier_tui.skill.bullets.pages import MAX_PAGES, Style
-from reelier_tui.skill.checks import Bind
+from reelier_tui.skill.checks import Bind, read_bind
 from reelier_tui.skill.holes import holes_in
 from reelier_tui.skill.step_calls import makes
 
@@ -29,7 +30,7 @@ def can_fold(context: Context, run: Run) -> bool:
     # An edit to a later page would be lost.
     if any(page.step.conditions != first.conditions or not makes(page.step, page.call.args) for page in run.pages[1:]):
         return False
-    return all(_keeps_value(context, run, page, bind) for page, bind in _needed(context, run))
+    return all(_for_all_pages(context, run, page, bind) for page, bind in _needed(context, run))
 
 
 def folded(context: Context, claims: Claims, family: Sequence[Run]) -> Answer:
@@ -48,7 +49,8 @@ def folded(context: Context, claims: Claims, family: Sequence[Run]) -> Answer:
             arguments.append(Argument(step.n, (), _template(context, run, name)))
         items, binding = bound(context, claims, replace(run.listing, step=step.n))
         bullets += binding
-        bullets += [Bullet(step.n, "bind", bind.text) for page, bind in _needed(context, run) if page is not run.first]
+        moved = (_for_all_pages(context, run, *one) for one in _needed(context, run) if one[0] is not run.first)
+        bullets += [Bullet(step.n, "bind", text) for text in moved if text]
         outputs += _moved_output(context, run, items)
         removes += _outdated(context, run, items)
     return Answer(
@@ -98,15 +100,22 @@ def _needed(context: Context, run: Run) -> Iterator[tuple[Page, Bind]]:
         yield from ((page, bind) for bind in page.step.binds if readers.get((page.step.n, bind.name), set()) - own)
 
 
-def _keeps_value(context: Context, run: Run, page: Page, bind: Bind) -> bool:
-    """Whether a bind gives from all the pages what it gave from its own."""
+def _for_all_pages(context: Context, run: Run, page: Page, bind: Bind) -> str | None:
+    """The bind that gives from all the pages what this one gave from its own. None if there is none."""
+    if not run.pages[1:]:
+        return bind.text
     scope = context.scope_after(page.step.n)
-    results = [one.call.result for one in run.pages if one is run.first or items_of(context, run.listing, one.call)]
+    items = [items_of(context, run.listing, one.call) or [] for one in run.pages]
+    results = [one.call.result for one, own in zip(run.pages, items, strict=True) if own]
+    # A position on a later page counts on from the pages before it.
+    before = sum(map(len, items[: run.pages.index(page)]))
+    position = rf"(= *{re.escape(run.first.path)})(?:\.([0-9]+)|\[([0-9]+)\])"
+    text = re.sub(position, lambda at: f"{at[1]}.{before + int(at[2] or at[3])}", bind.text, count=1)
     try:
-        together: Json = bind.value_of_pages(results, scope)
+        together = read_bind(text).value_of_pages(results, scope)
     except ReelierError:
-        together = MISSING
-    return not run.pages[1:] or bool(together == scope.values.get(bind.name, MISSING) and together is not MISSING)
+        return None
+    return text if together == scope.values.get(bind.name, MISSING) else None
 
 
 def _moved_output(context: Context, run: Run, name: str) -> list[NewOutput]:
