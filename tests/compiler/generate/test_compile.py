@@ -160,3 +160,9 @@ def test_an_http_error_is_left_out():
 def test_a_note_given_to_the_proxy_is_the_intent(note):
     trace = replace(recording("Go", call("get_a", {}, said=note)), agent="trace")
     assert compile_recording(trace, name="job").skill.step(1).intent == note
+
+
+@pytest.mark.parametrize(("value", "blocked"), [("true", False), ("4821", True)])
+def test_a_constant_that_only_chooses_the_row_blocks_no_update(value, blocked):
+    update = call("write_query", {"query": f"UPDATE users SET seen = {value} WHERE id = 7"})
+    assert bool(compiled("Mark the customer", update).skill.step(1).open) is blocked

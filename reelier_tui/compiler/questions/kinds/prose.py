@@ -99,7 +99,9 @@ def _undecided(context: Context, claims: Claims, step: Step, location: Location,
     if len(leaf) > LONGEST:
         return _Text(location, leaf, Template(leaf), False)
     template = template_for(context, claims, step, location, medium)
-    if not template.reported and not template.unexplained:
+    # A constant in a WHERE chooses a row, as an id among the arguments does. It is no figure that the agent worked out.
+    written = re.sub(r"(?is)\bwhere\b[^;]*", "", leaf) if medium is Medium.SQL else None
+    if not template.reported and not any(written is None or part in written for part in template.unexplained):
         is_for_each = step.each and context.words(context.prompt(step.n)).say(_ASKS_FOR_WORDS)
         if not is_prose or (is_for_each and _is_same_for_all(context, step)):
             return None
