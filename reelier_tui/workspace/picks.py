@@ -7,7 +7,7 @@ from typing import NamedTuple
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
 from reelier_tui.base.values import Json
-from reelier_tui.compiler.questions.answers import apply_answer, settle_effects
+from reelier_tui.compiler.questions.answers import apply_answer, settle_effects, with_new_writes_blocked
 from reelier_tui.compiler.questions.collect import open_questions
 from reelier_tui.compiler.questions.model import Answer, AnswerKind, Question
 from reelier_tui.skill.model import Effect, Skill, Step
@@ -37,7 +37,8 @@ async def take_picks(review: Review, numbers: Sequence[tuple[int, int]], probe: 
             evidence = evidence and evidence.rekeyed(before).rekeyed(skill)
     for pick in picks:
         if pick.answer.kind is AnswerKind.PROBE:
-            skill = await _probed(skill, review.skill.step(pick.question.step), pick.number, probe)
+            settled = await _probed(skill, review.skill.step(pick.question.step), pick.number, probe)
+            skill = with_new_writes_blocked(skill, settled, evidence)
     review.save(skill, "; ".join(pick.answer.label for pick in picks), carry=False)
 
 

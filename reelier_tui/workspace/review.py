@@ -8,7 +8,7 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import read_text, write_atomic
 from reelier_tui.base.values import Json, Location
 from reelier_tui.compiler.analysis.evidence import Evidence
-from reelier_tui.compiler.questions.answers import accept_all, apply_answer, settle_effects
+from reelier_tui.compiler.questions.answers import accept_all, apply_answer, settle_effects, with_new_writes_blocked
 from reelier_tui.compiler.questions.collect import about_argument, open_questions
 from reelier_tui.compiler.questions.model import Answer, Question
 from reelier_tui.compiler.questions.typed_answer import completions, typed_answer
@@ -103,7 +103,8 @@ class Review:
     def settle(self, annotations: Mapping[int, Json]) -> int:
         """Set unknown effects from the servers' tool annotations, and return how many that settled."""
         before = len(self.unknown_effects)
-        self.save(settle_effects(self.skill, annotations), "ask the servers")
+        settled = settle_effects(self.skill, annotations)
+        self.save(with_new_writes_blocked(self.skill, settled, self.evidence), "ask the servers")
         return before - len(self.unknown_effects)
 
     def set_effect(self, n: int, effect: Effect) -> None:
@@ -112,7 +113,8 @@ class Review:
         check_effect(self.skill.step(n), effect)
         draft = Draft(self.skill)
         draft.set(n, "effect", effect)
-        self.save(draft.done(), f"step {n} is {effect.label}", vouched=True)
+        changed = with_new_writes_blocked(self.skill, draft.done(), self.evidence)
+        self.save(changed, f"step {n} is {effect.label}", vouched=True)
 
     def retitle(self, n: int, title: str) -> None:
         draft = Draft(self.skill)

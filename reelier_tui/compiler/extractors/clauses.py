@@ -34,7 +34,7 @@ _WRITES = re.compile(
     r"|rais|escalat|reopen|cancel|refund|order|reorder|book|schedul|remind|repl|put|push|commit|mak|bump|renew|rotat"
     r"|report|tell"
     r"|let|start|run|lock|pin|edit|chang|append|stor|upload|invit|disabl|enabl|resolv|flag|submit|do|purg|clear|drop"
-    r"|warn|renam)(?:e|y|s)?\b"
+    r"|warn|renam|fix)(?:e|y|s)?\b"
 )
 _OTHERWISE = re.compile(r"\b(?:otherwise|or else|else|if not)\b(?=,| (?!\w+ed\b|already|present|there|yet))")
 _POINTS_BACK = re.compile(
@@ -139,12 +139,13 @@ def _asks_for_a_write(action: str, cue: re.Match[str], length: int) -> bool:
 def _length(after: str, *, leads: bool, is_check: bool) -> int:
     """How much of the words after a cue is the condition."""
     ends = r"[,;:](?=\s|$)|\s[-–—]+\s|\)(?!\w)|\b(?:then|otherwise|else)\b" + (r"|\band\b" if is_check else "")
-    if end := re.search(ends, after):
-        return end.start()
-    verbs = [
-        verb for verb in _WRITES.finditer(after) if re.match(r" (?:an?|the|it|them|one|me|us)\b", after[verb.end() :])
-    ]
-    return verbs[0].start() if leads and verbs else len(after)
+    end = found.start() if (found := re.search(ends, after)) else len(after)
+    orders = (
+        verb
+        for verb in _WRITES.finditer(after, 0, end)
+        if re.match(r" (?:an?|the|it|them|one|me|us)\b", after[verb.end() :])
+    )
+    return next((verb.start() for verb in orders if leads), end)
 
 
 def _governed(masked: str, sentence: tuple[int, int], clause: tuple[int, int], *, leads: bool) -> tuple[int, int]:

@@ -109,7 +109,7 @@ def _by_absent_value(table: Table, index: int, hints: Hints) -> Iterator[Filter]
             reason = Reason.VALUE_RULED_OUT if is_denied(value) else Reason.VALUE_SAID
             meaning = f"without {brief(value, 40)} in its {argument_path(field)}"
             yield _filter(test, meaning, everything - holders, reason, field)
-    for (field, _), holders in table.holders.items():
+    for (field, _), holders in table.holders.items() if hints.asked.say(_DENIED + r"\w+") else ():
         value = table.rows[min(holders)][field]
         if index not in holders and isinstance(value, str) and 1 < len(value) <= 60 and is_denied(value):
             meaning = f"whose {argument_path(field) or 'text'} is not {brief(value, 40)}"

@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 
 from reelier_tui.base.values import Location, dump_json
-from reelier_tui.compiler.extractors.repeats import Pattern, Repeat, headings_above
+from reelier_tui.compiler.extractors.repeats import DAY, Pattern, Repeat, headings_above
 from reelier_tui.skill.paths import path_text
 
 
@@ -28,6 +28,23 @@ _ESCAPES = {
 
 def filters_for(repeat: Repeat, text: str, medium: Medium) -> tuple[int, str]:
     """Where the hole starts, which for a table is at its header, and the filters that follow the list."""
+    times = dict.fromkeys(field[:-1] for field in repeat.pattern.fields if DAY in field)
+    fields = tuple(field[:-1] if DAY in field else field for field in repeat.pattern.fields)
+    start, filters = _filters(repeat._replace(pattern=repeat.pattern._replace(fields=fields)), text, medium)
+    cuts = " | ".join(f"{_jq_path(field)} |= .[:10]" for field in times)
+    return start, f"|jq({_argument(f'.[] | {cuts}')})|flat" * bool(times) + filters
+
+
+def counting(field: Location, inner: Location | None) -> str:
+    """The filters that count a list's items by a field, or by the members of a field that is a list."""
+    values = _jq_path(field) if inner is None else f"{_jq_path(field)}[]? | {_jq_path(inner)}"
+    program = (
+        f"reduce (.[] | {values}) as $one (null; .[$one] += 1) | values | to_entries[] | {{name: .key, count: .value}}"
+    )
+    return f"|jq({_argument(program)})|flat"
+
+
+def _filters(repeat: Repeat, text: str, medium: Medium) -> tuple[int, str]:
     pattern = repeat.pattern
     if repeat.separator == "\n" and medium is Medium.MARKDOWN:
         start, headings = headings_above(text, repeat.start)
@@ -57,6 +74,10 @@ def _name(field: Location) -> str:
     return ".".join(map(str, field))
 
 
+def _jq_path(field: Location) -> str:
+    return "".join(f".{key}" if str(key).isidentifier() else f".[{dump_json(key)}]" for key in field) or "."
+
+
 def _argument(text: str) -> str:
     return "'" + text.replace("'", "\\'") + "'"
 
@@ -66,9 +87,8 @@ def _program(pattern: Pattern, separator: str, medium: Medium) -> str:
     parts = [dump_json(pattern.texts[0])]
     for at, (field, after) in enumerate(zip(pattern.fields, pattern.texts[1:], strict=True)):
         is_bare = medium is Medium.SQL and "".join(pattern.texts[: at + 1]).count("'") % 2 == 0
-        value = "".join(f".{key}" if str(key).isidentifier() else f".[{dump_json(key)}]" for key in field) or "."
         # Outside quotes, anything but a number would be read as SQL.
         escape = r' | if test("^-?[0-9.]+$") then . else error end' if is_bare else _ESCAPES.get(medium, "")
-        parts += [f"({value} | if . == null then error else tostring end{escape})", dump_json(after)]
+        parts += [f"({_jq_path(field)} | if . == null then error else tostring end{escape})", dump_json(after)]
     joined = " + ".join(part for part in parts if part != '""')
     return f"map({joined}) | join({dump_json(separator)})"

@@ -15,6 +15,8 @@ from reelier_tui.safety.secret_names import MASK
 ROW = re.compile(r"[ \t]*(?:\||[-*+•] |\d{1,3}[.)] )")
 """Matches the start of a table's row or of a list's item."""
 ORDINAL = re.compile(r"[ \t]*\d{1,3}(?=[.)] )")
+DAY = "(day)"
+"""Follows the location of a time, and stands for its date."""
 _WORD = re.compile(r"[^\W_]+")
 _SEPARATOR = re.compile(r",? and |[,;]\s*| [|/·] ")
 _SEEDS = 30
@@ -52,6 +54,10 @@ class Values:
 
     def __init__(self, table: Table) -> None:
         self.cells = [{at: "" if one is None else as_text(one) for at, one in row.items()} for row in table.rows]
+        for row in self.cells:
+            row |= {
+                (*at, DAY): text[:10] for at, text in row.items() if at and re.match(r"\d{4}-\d\d-\d\d[T ]\d", text)
+            }
         self._holders: defaultdict[str, list[tuple[int, Location]]] = defaultdict(list)
         for index, row in enumerate(self.cells):
             for field, text in row.items():
@@ -157,9 +163,19 @@ def _patterns(line: str, values: Values, headings: Sequence[str]) -> Iterator[Pa
 
 def by_name(fields: Sequence[Location], near: str) -> list[Location]:
     """Fields that agree, with first those that the words near their value name."""
-    words = {*stems(near), *(["number", "iid"] if "#" in near else [])}
+    words = {
+        *stems(near),
+        *(["number", "iid"] if "#" in near else []),
+        *(["created"] if "opened" in near.lower() else []),
+    }
     return sorted(
-        fields, key=lambda at: (words.isdisjoint(key_words(key_of(at))), len(at), not is_name_key(key_of(at)))
+        fields,
+        key=lambda at: (
+            words.isdisjoint(key_words(key_of(at[:-1] if DAY in at else at))),
+            len(at),
+            key_of(at) == "id",
+            not is_name_key(key_of(at)),
+        ),
     )
 
 
@@ -207,7 +223,7 @@ def _runs_from(text: str, values: Values, one: Found, following: Found, index: i
         ):
             continue
         for pattern in _patterns(text[start : gap.start()], values, ()):
-            shape = re.compile("(.+?)".join(map(re.escape, pattern.texts)) + r"(?=[,;)\n]|\.?(?:\s|\Z))")
+            shape = re.compile("(.+?)".join(map(re.escape, pattern.texts)) + r"(?=[,;)\]}\n]|\.?(?:\s|\Z))")
             items, taken, at, end = values.written(pattern), list[int](), start, start
             while item := _item_at(text, at, shape, items, taken):
                 end = item[1]
@@ -225,7 +241,9 @@ def _item_at(
     """The item that is written at a position, and where it ends."""
     if not shape.match(text[at : at + 400]):
         return None
-    for edge in reversed(list(re.finditer(r"(?<=\S)(?=[,;)]|\.?(?:\s|\Z))", text[at : at + 400].partition("\n")[0]))):
+    for edge in reversed(
+        list(re.finditer(r"(?<=\S)(?=[,;)\]}]|\.?(?:\s|\Z))", text[at : at + 400].partition("\n")[0]))
+    ):
         for index in items.get(squeezed(text[at : at + edge.start()]), ()):
             if index not in taken:
                 return index, at + edge.start()

@@ -31,7 +31,9 @@ def apply_answer(
     `question` must have been asked of this very text. A probe edits nothing: see `settle_effects`.
     """
     edited = refreshed(skill, bare_edit(skill, question, answer, everywhere=everywhere), evidence)
-    return with_open_bullets(edited, evidence and evidence.rekeyed(skill)) if _may_block(skill, question) else edited
+    if _may_block(skill, question):
+        return with_open_bullets(edited, evidence and evidence.rekeyed(skill))
+    return with_new_writes_blocked(skill, edited, evidence) if answer.kind is AnswerKind.EFFECT else edited
 
 
 def bare_edit(skill: Skill, question: Question, answer: Answer, *, everywhere: bool = True) -> Skill:
@@ -87,6 +89,19 @@ def with_open_bullets(skill: Skill, evidence: Evidence | None) -> Skill:
     """The skill with an `open` bullet for all that its writes leave undecided."""
     writes = any(step.effect is not Effect.READ for step in skill.steps)
     return _blocked(skill, open_questions(skill, evidence)) if writes else skill
+
+
+def with_new_writes_blocked(before: Skill, after: Skill, evidence: Evidence | None) -> Skill:
+    """The skill after a change of effects, with the `open` bullets of the steps that have only now become writes."""
+    new = {
+        one.n
+        for one, old in zip(after.steps, before.steps, strict=True)
+        if one.effect is Effect.WRITE is not old.effect
+    }
+    if not new or not (evidence or after.format > 1):
+        return after
+    questions = open_questions(after, evidence and evidence.rekeyed(before))
+    return _blocked(after, (question for question in questions if any(one.step in new for one in question.blocks)))
 
 
 def _blocked(skill: Skill, questions: Iterable[Question]) -> Skill:

@@ -50,7 +50,7 @@ def find_candidates(context: Context, claims: Claims) -> list[Candidate]:
     reasons = _input_reasons(context, claims)
     candidates = []
     for step in steps:
-        own = _candidates_in(context, step, reasons)
+        own = _candidates_in(context, claims, step, reasons)
         order = {literal.location: index for index, literal in enumerate(context.literals(step))}
         candidates += sorted(
             own, key=lambda candidate: (order.get(candidate.literal.location, 0), candidate.literal.start)
@@ -65,7 +65,7 @@ def dates_in(context: Context, step: Step) -> list[DateLiteral]:
     return [moment for part in stretches(step.args, http=step.is_http) for moment in find_dates(part, recorded)]
 
 
-def _candidates_in(context: Context, step: Step, reasons: dict[str, InputReason]) -> list[Candidate]:
+def _candidates_in(context: Context, claims: Claims, step: Step, reasons: dict[str, InputReason]) -> list[Candidate]:
     moments = dates_in(context, step)
     taken: dict[object, list[Candidate]] = {}
     dates: dict[object, list[Literal]] = {}
@@ -79,6 +79,8 @@ def _candidates_in(context: Context, step: Step, reasons: dict[str, InputReason]
         taken.setdefault(candidate.literal.location, []).append(candidate)
 
     for literal in context.literals(step) if step.n in context.positions else ():
+        if claims.is_reported(step.n, literal):
+            continue
         # A file's name may hold a date. A part of a date is never a value.
         cuts_date = any(
             literal.overlaps(date) and not (literal.start <= date.start and len(literal.text) > len(date.text))

@@ -19,6 +19,7 @@ class Claims:
         self._names: dict[Hashable, str] = {}
         self._literals: set[tuple[int, Location, str]] = set()
         self._secrets: set[tuple[int, Location]] = set()
+        self._reports: dict[tuple[int, Location], list[tuple[int, int]]] = {}
         self._steps: set[int] = set()
         self._blocks: set[Undecided] = set()
         self._questions: Counter[tuple[int, Location]] = Counter()
@@ -32,6 +33,10 @@ class Claims:
     def claim_literals(self, n: int, literals: Iterable[Literal]) -> None:
         """Records that a question covers these literals of step `n`, so that none is asked about by itself."""
         self._literals.update((n, literal.location, literal.text) for literal in literals)
+
+    def claim_report(self, n: int, location: Location, spans: Iterable[tuple[int, int]]) -> None:
+        """Records that these parts of a text would be written anew, so that no origin is sought for what they hold."""
+        self._reports.setdefault((n, location), []).extend(spans)
 
     def claim_secret(self, n: int, location: Location) -> None:
         """Records that an argument holds a secret, so that no other question quotes it."""
@@ -48,6 +53,10 @@ class Claims:
     def claim_blocks(self, blocks: Iterable[Undecided]) -> None:
         """Records that a question stands behind these `open` bullets."""
         self._blocks.update(blocks)
+
+    def is_reported(self, n: int, literal: Literal) -> bool:
+        spans = self._reports.get((n, literal.location), ())
+        return any(start <= literal.start and literal.end <= end for start, end in spans)
 
     def has_block(self, block: Undecided) -> bool:
         return block in self._blocks
@@ -69,6 +78,8 @@ class Claims:
     def is_open(self, step: Step, literal: Literal) -> bool:
         """Whether a literal may still be asked about: no question has claimed it, and no `keep` bullet covers it."""
         if (step.n, literal.location, literal.text) in self._literals or self.has_secret(step.n, literal.location):
+            return False
+        if self.is_reported(step.n, literal):
             return False
         if not step.keep:
             return True

@@ -16,9 +16,11 @@ from reelier_tui.compiler.analysis.heuristics import (
     key_words,
     stems,
 )
-from reelier_tui.compiler.analysis.literals import key_of
+from reelier_tui.compiler.analysis.literals import key_of, with_holes_as
 from reelier_tui.compiler.extractors.clauses import Clause, denies
+from reelier_tui.compiler.extractors.hints import RANKED
 from reelier_tui.compiler.extractors.jsonpath_filters import asked_bounds, at_field, both
+from reelier_tui.compiler.extractors.scoring import ASKED_FOR
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.facts import (
@@ -33,23 +35,25 @@ from reelier_tui.compiler.questions.facts import (
     literal,
     named_tests,
     numeric_fields,
+    value_of,
 )
+from reelier_tui.compiler.questions.item_choice import reasons
 from reelier_tui.compiler.questions.listings import Listing, listings
 from reelier_tui.compiler.questions.model import Answer, AnswerKind, Bullet, NewInput
 from reelier_tui.safety.words import word_set
 from reelier_tui.skill.bullets.when import read_condition
-from reelier_tui.skill.holes import find_holes
+from reelier_tui.skill.holes import Scope, find_holes
 from reelier_tui.skill.model import Step
+from reelier_tui.skill.paths import path_text
 
-_OPPOSITE = {">": "<=", ">=": "<", "<": ">=", "<=": ">", "==": "!=", "!=": "=="}
+_OPPOSITE = {">": "<=", ">=": "<", "<": ">=", "<=": ">", "==": "!=", "!=": "==", "not contains": "contains"}
 _PLAIN = FILLER | word_set("""
     there one already yet still no none nothing exist found find see have has been such same isn aren doesn don t s
     they them some anything something empty missing needed necessary present result return returned row item were
     than more less fewer least most over under above below count number come back left today yesterday right currently
-    similar like matching can get
+    similar like matching can get since ha wa doe had
 """)
 _SEARCHES = word_set("label tag q query search filter keyword")
-_TROUBLE = {"fail|broken|red": "fail", "error": "error", "crash": "crash"}
 
 
 class Test(NamedTuple):
@@ -94,6 +98,36 @@ def readings(context: Context, steps: Sequence[int], write: Step, clause: Clause
     return [(first, *(others[0] for others in found[1:])) for first in found[0][:3]] if all(found) else []
 
 
+def item_conditions(context: Context, write: Step, clause: Clause) -> list[str]:
+    """The `when`s on a loop's item that a clause may mean. Every recorded item passes them."""
+    scope, words = context.scope_after(write.n - 1), clause.test
+    try:
+        items = scope.items(write.each.source) if write.each else []
+    except ReelierError:
+        return []
+    if not (items and write.each) or re.search(r"\b(?:and|or)\b", words):
+        return []
+    name, source = write.each.item, Single(write.n, "", "")
+    fields = context.table(items).rows[0].items()
+    facts = [Fact(source, path_text("", at), one, Way.FIELD, field_words(at), key_of(at)) for at, one in fields]
+    if bounds := _bounds(context, write, words):
+        found = list(_comparisons(context, facts, [], words, *bounds[0]))
+    else:
+        found = [*_states(facts, words), *_amounts(context, facts, words)]
+    meant = (
+        test.opposite if denies(words) != clause.inverted else test
+        for test in sorted(found, key=lambda test: -test.weight)
+    )
+    return [name + test.text for test in meant if all(_passes(test, item, scope) for item in items)][:3]
+
+
+def _passes(test: Test, value: Json, scope: Scope) -> bool:
+    try:
+        return read_condition(f"_value{test.text}").holds(scope.with_values({"_value": value}))
+    except ReelierError:
+        return False
+
+
 def _holding(context: Context, steps: Sequence[int], write: Step, words: str, clause: Clause) -> list[Test]:
     tests = sorted(_tests(context, steps, write, words), key=lambda test: -test.weight)
     # A value that the words name less well is not meant just because the test happens to hold for it.
@@ -111,12 +145,7 @@ def _holds(context: Context, test: Test) -> bool:
         if isinstance(source, Listing)
         else context.evaluate(source.expression, *context.results[source.step][0])
     )
-    try:
-        return read_condition(f"_value{test.text}").holds(
-            context.scope_after(source.step).with_values({"_value": value})
-        )
-    except ReelierError:
-        return False
+    return _passes(test, value, context.scope_after(source.step))
 
 
 def _tests(context: Context, steps: Sequence[int], write: Step, words: str) -> Iterator[Test]:
@@ -125,14 +154,36 @@ def _tests(context: Context, steps: Sequence[int], write: Step, words: str) -> I
     is_denied, bounds = denies(words), _bounds(context, write, words)
     if len(bounds) > 1:
         return
+    if context.words(words).say(rf"the (?:{RANKED})"):
+        facts += (fact for listing in lists for fact in _of_the_ranked_item(context, listing, words))
+        facts, lists = [fact for fact in facts if fact.way is Way.FIELD], []
     if bounds:
         found = list(_comparisons(context, facts, lists, words, *bounds[0]))
     elif re.search(r"(?<![\w#/-])\d+(?![\w/-])(?! (?:hour|day|week|month))", words):
         return
     else:
-        found = [*_states(facts, words), *_amounts(context, facts, words)]
+        found = [*_states(facts, words), *_amounts(context, facts, words), *_nothing_found(facts, words)]
         found += (test for listing in lists for test in _presence(context, listing, write, words))
     yield from (test.opposite if is_denied else test for test in found)
+
+
+def _of_the_ranked_item(context: Context, listing: Listing, words: str) -> Iterator[Fact]:
+    """The fields of the item that "the latest run" or "the fullest disk" means."""
+    selectors = [one for one in reasons(context, listing, words, words) if one.startswith("|")] if listing.items else []
+    for selector in selectors[:1]:
+        item = value_of(context, listing, selector)
+        for at, value in (
+            context.table(listing.items).rows[listing.items.index(item)].items() if item is not MISSING else ()
+        ):
+            yield Fact(listing, path_text(selector, at), value, Way.FIELD, field_words(at), key_of(at))
+
+
+def _nothing_found(facts: Sequence[Fact], words: str) -> Iterator[Test]:
+    """For a result that says in words that it has no items."""
+    for fact in facts:
+        said = re.match(r"No [a-z ]{1,40}?(?= for| match| in |[.:]|$)", as_text(fact.value))
+        if said and isinstance(fact.source, Single) and fact.key in ("", "result", "text", "content", "output"):
+            yield Test(fact.source, "", "not contains", literal(said[0]), fact.named_by(stems(words)))
 
 
 def _bounds(context: Context, write: Step, words: str) -> list[tuple[str, str]]:
@@ -200,7 +251,7 @@ def _subset(context: Context, listing: Listing, words: str) -> str:
     """The selector for the items that the words speak of, with one test for each field."""
     tests = named_tests(context, listing, re.sub(r"\b(?:no|not|none)\b|n['’]t\b", " ", words))
     by_field = {re.split(r"[.\[]", "".join(test.basis.labels[:1]))[0]: test for test in reversed(tests)}
-    sure = [test for test in by_field.values() if test.score.weight >= tests[0].score.weight - 0.5]
+    sure = [test for test in by_field.values() if test.score.weight >= min(ASKED_FOR, tests[0].score.weight)]
     return both(sure[::-1]).selector if sure else ""
 
 
@@ -268,11 +319,19 @@ def _presence(context: Context, listing: Listing, write: Step, words: str) -> It
         yield Test(listing, f"[?{test}] length", ">", "0", named + 2)
     elif not left:
         yield Test(listing, " length", ">", "0", named + 0.5)
-    for cue, stem in _TROUBLE.items():
-        for at in states if left and asked.say(rf"(?:{cue})\w*") else ():
-            if all(as_text(row.get(at)).lower() in GOOD_STATES for row in rows):
-                pattern = f"[{stem[0].upper()}{stem[0]}]{stem[1:]}|{stem.upper()}"
-                yield Test(listing, f"[?search({at_field(at)}, {literal(pattern)})] length", ">", "0", named + 1.5)
+    elif len(left) <= 2 and (test := _labelled(context, listing, words)):
+        yield Test(listing, f"[?{test}] length", ">", "0", named + 1.5)
+
+
+def _labelled(context: Context, listing: Listing, words: str) -> str:
+    """The test for a label that the words name and that no item had on the day."""
+    said = re.search(r"\b(label|tag)(?:l?ed|ged)? [\"'`]?([\w:/-]+)", words)
+    members = (member for own in context.table(listing.items).members for member in own)
+    for at, inner, _ in members if said else ():
+        if said and said[1] in field_words(at) and (not inner or is_name_key(key_of(inner))):
+            spelt = re.search(f"(?i){re.escape(said[2])}", context.prompt(listing.step))
+            return f"{at_field(at)}[?{at_field(inner)} == {literal(spelt[0] if spelt else said[2])}]"
+    return ""
 
 
 def _same_as_written(context: Context, listing: Listing, write: Step, words: str, searched: frozenset[str]) -> str:
@@ -303,8 +362,18 @@ def _same_as_written(context: Context, listing: Listing, write: Step, words: str
             if (key_of(at),) in table.columns or not table.items:
                 return f"{at_field((key_of(at),))}[?{inside}]"
         elif (key_of(at),) in table.columns or (not table.items and is_name_key(key_of(at))):
-            return f"{at_field((key_of(at),))} == {value}"
+            return _has_the_name(context, write, at, value)
     return ""
+
+
+def _has_the_name(context: Context, write: Step, location: Location, value: str) -> str:
+    """The test for a name or a title. Of one that reports a number, only the words are the same on another day."""
+    field, text = at_field((key_of(location),)), as_text(dict(leaves(write.args)).get(location, ""))
+    read = {*context.skill.sources[write.n], *write.loop_names}
+    words = max(re.split(r"[^A-Za-z ]+", with_holes_as(text, "0")), key=len).strip()
+    if words and any(hole.name in read for hole in find_holes(text)):
+        return f"search({field}, {literal(words)})"
+    return f"{field} == {value}"
 
 
 def _as_the_skill_writes(write: Step, location: Location, recorded: Json) -> str:

@@ -8,14 +8,26 @@ from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json, Location, as_text, leaves
-from reelier_tui.compiler.analysis.heuristics import FILLER, Words, is_id_key, key_words, stems, synonyms, table_queried
+from reelier_tui.compiler.analysis.heuristics import (
+    FILLER,
+    GOOD_STATES,
+    STATE_WORDS,
+    Words,
+    is_id_key,
+    is_name_key,
+    key_words,
+    stems,
+    synonyms,
+    table_queried,
+)
 from reelier_tui.compiler.analysis.literals import key_of
 from reelier_tui.compiler.analysis.naming import names_for, subject
 from reelier_tui.compiler.analysis.value_index import View, inner_view, views_of
+from reelier_tui.compiler.extractors.choice import Basis
 from reelier_tui.compiler.extractors.hints import Hints, spoken_spans
 from reelier_tui.compiler.extractors.item_tests import further_tests
-from reelier_tui.compiler.extractors.jsonpath_filters import SEARCHED, Filter, filters
-from reelier_tui.compiler.extractors.scoring import EXPLAINED
+from reelier_tui.compiler.extractors.jsonpath_filters import SEARCHED, Filter, Table, at_field, filters
+from reelier_tui.compiler.extractors.scoring import EXPLAINED, Reason, Score
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.listings import Listing, bound, listings
@@ -23,7 +35,7 @@ from reelier_tui.compiler.questions.model import Bullet
 from reelier_tui.safety.secret_names import MASK
 from reelier_tui.skill.language.parser import Syntax
 from reelier_tui.skill.model import Effect
-from reelier_tui.skill.paths import path_text, quoted
+from reelier_tui.skill.paths import argument_path, path_text, quoted
 
 _STEPS_BACK = 8
 _MOST_FIELDS = 150
@@ -132,6 +144,12 @@ def is_one_record(context: Context, listing: Listing) -> bool:
     return len(listing.items) == 1 and bool(sums_up) and not listing.nested
 
 
+def is_of_a_write(context: Context, listing: Listing) -> bool:
+    """Whether the list is a looped write's results. What they count is better counted in the list that it went over."""
+    step = context.skill.step(listing.step)
+    return step.each is not None and step.effect is not Effect.READ
+
+
 def hints_from(context: Context, n: int, *texts: str) -> Hints:
     """The hints that only these words give."""
     asked, scope = context.words(*texts), context.scope_after(n)
@@ -164,7 +182,47 @@ def _named_tests(context: Context, listing: Listing, words: str) -> list[Filter]
         for test in (*filters(table, index, None, hints), *further_tests(table, index, hints)):
             if test.score.weight >= EXPLAINED:
                 found.setdefault(test.test, test)
-    return sorted(found.values(), key=lambda test: -test.score.weight)
+    found.update((test.test, test) for test in _passed_by_all(table, hints.asked))
+    found |= {test.test: test for test in _by_outcome(table, hints.asked) if test.test not in found}
+    # To name an amount, as in "12 comments", is not to ask which items have any.
+    asks_which = hints.asked.say(r"with|without|ha(?:s|ve|d)|no|any|un\w+|\w+ed")
+    tests = (test for test in found.values() if asks_which or test.score.reason is not Reason.PRESENCE_ASKED)
+    return sorted(tests, key=lambda test: -test.score.weight)
+
+
+def _by_outcome(table: Table, asked: Words) -> Iterator[Filter]:
+    """Tests for "passed" where the state is spelt otherwise, and for "failed" on a day when nothing did."""
+    for at in (at for at in table.rows[0] if STATE_WORDS & field_words(at[-1:]) and len(at) < 3):
+        states = [as_text(row.get(at)) for row in table.rows]
+        good = [state for state in dict.fromkeys(states) if state.lower() in GOOD_STATES - {"running", "active"}]
+        basis, score = Basis(labels=(argument_path(at),)), Score(Reason.STATE_NEGATED)
+        if len(good) == 1 and asked.say("pass(?:ed|ing|es)?|succe\\w+|green|ok|healthy"):
+            matches = frozenset(index for index, state in enumerate(states) if state == good[0])
+            yield Filter(f"{at_field(at)} == {quoted(good[0])}", "that passed", matches, score, basis)
+        elif good and asked.say("fail\\w*|broken|red") and not any("fail" in state.lower() for state in states):
+            yield Filter(f'search({at_field(at)}, "[Ff]ail|FAIL")', "that failed", frozenset(), score, basis)
+
+
+def _passed_by_all(table: Table, asked: Words) -> Iterator[Filter]:
+    """Tests on a named state or label that every item had on the day, as for "2 failed" when both jobs did."""
+    every, said = frozenset(range(len(table.items))), asked.stems - FILLER
+    own = {
+        f"{at_field(at)} == %": (at, one)
+        for at, one in table.rows[0].items()
+        if len(table.holders[at, repr(one)]) == len(every)
+    }
+    tests = {test: pair for test, pair in own.items() if STATE_WORDS & field_words(pair[0]) and len(pair[0]) < 3}
+    for (at, inner, value), holders in table.members[0].items():
+        if holders == every and (not inner or is_name_key(key_of(inner))) and asked.names(value):
+            tests[f"{at_field(at)}[?{at_field(inner)} == %]"] = at, value
+    for test, (at, value) in tests.items():
+        if isinstance(value, str) and (words := stems(value)) and all(_among(word, said) for word in words):
+            head, _, tail = test.rpartition("%")
+            label = argument_path(at)
+            meaning = f"whose {label} has {value}"
+            yield Filter(
+                head + quoted(value) + tail, meaning, every, Score(Reason.VALUE_ASKED), Basis((value,), (label,))
+            )
 
 
 def _among(word: str, words: frozenset[str]) -> bool:
@@ -184,8 +242,15 @@ def _call_words(context: Context, n: int) -> frozenset[str]:
 def _facts(context: Context, n: int) -> Iterator[Fact]:
     recorded, about = context.recorded(n), _call_words(context, n)
     if recorded and not context.skill.step(n).each:
+        # What a write was sent, its result only repeats.
+        is_read = context.skill.step(n).effect is Effect.READ
+        sent = set() if is_read else {as_text(leaf) for _, leaf in leaves(recorded.call.args)}
         for view in views_of(recorded.call)[:1]:
-            yield from _singles(context, n, view, about)
+            yield from (
+                fact
+                for fact in _singles(context, n, view, about)
+                if as_text(fact.value) not in sent or is_id_key(fact.key)
+            )
     for listing in listings(context, n):
         rows = context.table(listing.items).rows
         if len(rows) == 1:
@@ -196,7 +261,7 @@ def _facts(context: Context, n: int) -> Iterator[Fact]:
                     yield Fact(
                         listing, path_text(only, field), value, Way.FIELD, field_words(field), key_of(field), about
                     )
-        if is_one_record(context, listing):
+        if is_one_record(context, listing) or is_of_a_write(context, listing):
             continue
         # The rows of a query are named for what they were grouped by, which comes first.
         first = field_words(next(iter(rows[0]), ())) if rows and listing.noun == "row" else frozenset()

@@ -1,10 +1,15 @@
 """Says which of a list's items a text speaks of, and in which order."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import permutations
 
+from reelier_tui.base.values import Json, Location
 from reelier_tui.compiler.extractors.hints import LEAST, MOST, NEWEST, OLDEST
 from reelier_tui.compiler.extractors.item_tests import names_field
+from reelier_tui.compiler.extractors.repeat_paths import counting
 from reelier_tui.compiler.extractors.repeats import Repeat
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.facts import hints_from, named_tests, numeric_fields, value_of
@@ -41,6 +46,23 @@ def picks(context: Context, listing: Listing, *, every: bool = False) -> Iterato
             yield bind.name, rest
 
 
+def tallies(context: Context, listing: Listing) -> list[tuple[Listing, str]]:
+    """The counts of a list's items by each word that some share, as lists, each with the path that gives it."""
+    table, found = context.table(listing.items), []
+    counts: defaultdict[tuple[Location, Location | None], Counter[Json]] = defaultdict(Counter)
+    for row, members in zip(table.rows, table.members, strict=True):
+        for at, value in row.items():
+            counts[at, None][value if isinstance(value, str) else None] += 1
+        for at, inner, word in members:
+            counts[at, inner][word] += 1
+    for (at, within), count in counts.items():
+        is_whole = within is not None or count.total() == len(table.items)
+        if is_whole and None not in count and 1 < len(count) < count.total():
+            groups = [{"name": name, "count": times} for name, times in count.items()]
+            found.append((replace(listing, items=groups), counting(at, within)))
+    return found
+
+
 def orders(context: Context, listing: Listing, repeat: Repeat, words: str) -> Iterator[str]:
     """The sorts to try for a repeat: first one that the words ask for, then none, then by any of its fields."""
     row = context.table(listing.items).rows[repeat.items[0]]
@@ -61,12 +83,14 @@ def orders(context: Context, listing: Listing, repeat: Repeat, words: str) -> It
         yield from (
             f"|sort({sign}{argument_path(field)})" for field in group or () for sign in ("-", "") if field or not sign
         )
+    names = [argument_path(field) for field in repeat.pattern.fields if field in row and field]
+    yield from (f"|sort({ties})|sort(-{first})" for ties, first in permutations(names[:3], 2))
 
 
 def one_of(context: Context, listing: Listing, indexes: Sequence[int], sentence: str, prompt: str) -> tuple[int, str]:
     """Which of these items a sentence is about, and the selector that says why. Empty if nothing does."""
     for selector in context.cached(
-        ("one of", listing, sentence, prompt), lambda: list(_reasons(context, listing, sentence, prompt))
+        ("one of", listing, sentence, prompt), lambda: list(reasons(context, listing, sentence, prompt))
     ):
         item = value_of(context, listing, selector)
         if (index := next((index for index in indexes if listing.items[index] is item), None)) is not None:
@@ -74,7 +98,8 @@ def one_of(context: Context, listing: Listing, indexes: Sequence[int], sentence:
     return indexes[0], ""
 
 
-def _reasons(context: Context, listing: Listing, sentence: str, prompt: str) -> Iterator[str]:
+def reasons(context: Context, listing: Listing, sentence: str, prompt: str) -> Iterator[str]:
+    """The selectors of single items that the skill already picks, or that the words speak of."""
     table = context.table(listing.items)
     times = [
         at for at, value in table.rows[0].items() if isinstance(value, str) and re.match(r"\d{4}-\d\d-\d\d", value)

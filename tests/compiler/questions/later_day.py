@@ -11,7 +11,8 @@ from tests.compiler.recordings import FRIDAY, compiled, result
 def asked(kind, prompt, *calls):
     """The questions of one kind that --accept leaves."""
     skill, evidence, *_ = compiled(prompt, *calls)
-    return [one for one in open_questions(accept_all(skill, evidence), evidence) if one.kind == kind]
+    skill = accept_all(skill, evidence)
+    return [one for one in open_questions(skill, evidence.rekeyed(skill)) if one.kind == kind]
 
 
 def answered(prompt, *calls):

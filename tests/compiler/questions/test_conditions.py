@@ -15,6 +15,10 @@ def jobs(*states):
     return {"jobs": [{"id": 500 + n, "name": f"job-{n}", "status": state} for n, state in enumerate(states)]}
 
 
+def runs(*states):
+    return [{"conclusion": state, "created_at": f"2026-03-0{n}T08:00:00Z"} for n, state in enumerate(states, 1)]
+
+
 def disks(*used):
     return [{"mount": f"/d{n}", "used_percent": one} for n, one in enumerate(used)]
 
@@ -96,6 +100,17 @@ def counted(n):
             [disks(95, 20), disks(91)],
             [disks(60, 60), []],
         ),
+        ("If any job failed, open an issue", "list_jobs", {}, [jobs("failed")], [jobs("success")]),
+        (
+            "If the latest run failed, open an issue",
+            "list_runs",
+            {},
+            [runs("success", "failure")],
+            [runs("failure", "success")],
+        ),
+        ("If there are errors fix them, otherwise open an issue", "query", COUNTED, [counted(0)], [counted(2)]),
+        ("Open an issue if it has no comments", "get_pull", {}, [{"comments": 0, "id": 4}], [{"comments": 2, "id": 4}]),
+        ("Open an issue unless one is already open", "search_issues", {"q": "x"}, ["No issues found."], ["#4 Alert"]),
         ("If the build failed, open an issue", "get_build", {}, [{"status": "failure"}], [{"status": "success"}]),
         (
             "If the status is not ok, open an issue",
@@ -207,3 +222,28 @@ def test_sending_it_every_time_is_an_answer_that_lasts():
     skill = apply_answer(skill, question, question.answers[-1], evidence)
     assert len(writes(skill, counted(0))) == 1
     assert "when" not in [one.kind for one in open_questions(skill, evidence)]
+
+
+def tickets(*rows):
+    return [{"number": 110 + n, "labels": [label], "comments": comments} for n, (label, comments) in enumerate(rows)]
+
+
+def closing(*numbers):
+    return [call("update_issue", {"number": n, "state": "closed"}) for n in numbers]
+
+
+def test_a_condition_that_the_loops_filter_covers_is_not_asked():
+    listing = call("list_issues", {}, tickets(("a", 0), ("a", 3), ("a", 0), ("a", 1), ("a", 0)))
+    assert asked("when", "Close each issue if it has no comments", listing, *closing(110, 112, 114)) == []
+
+
+def test_a_condition_that_every_looped_item_passed_becomes_a_test_of_each():
+    listing = call("list_issues", {}, tickets(("stale", 0), ("bug", 0), ("stale", 0), ("bug", 1), ("stale", 0)))
+    skill = answered("Close the stale issues if they have no comments", listing, *closing(110, 112, 114))
+    assert writes(skill, tickets(("stale", 2), ("stale", 0), ("bug", 0))) == [{"number": 111, "state": "closed"}]
+
+
+def test_a_condition_on_how_many_there_are_governs_the_whole_loop():
+    listing = call("list_issues", {}, tickets(*[("a", 0)] * 3))
+    skill = answered("If there are more than 2 issues, close all of them", listing, *closing(110, 111, 112))
+    assert [len(writes(skill, tickets(*[("a", 0)] * count))) for count in (2, 4)] == [0, 4]

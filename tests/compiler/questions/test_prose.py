@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 
-from reelier_tui.compiler.questions.answers import accept_all, apply_answer
+from reelier_tui.compiler.questions.answers import accept_all, apply_answer, settle_effects, with_new_writes_blocked
 from reelier_tui.compiler.questions.collect import open_questions
 from tests.compiler.questions.later_day import answered, asked, writes
 from tests.compiler.recordings import call, compiled
@@ -224,3 +224,57 @@ def test_any_table_is_given_back_and_follows_another_days_rows(seed):
     line = rng.choice(["- {name}: {hits}", "* **{name}** had {hits} ({misses} missed)", "{name} = {misses}/{hits}"])
     first, later = day(rng.randrange(2, 7)), day(rng.randrange(8))
     assert posted(report(first), call("list_sites", {}, first), later) == [report(first), report(later)]
+
+
+def test_a_count_keeps_its_test_on_a_day_when_all_or_none_passed_it():
+    def day(*states):
+        return [{"id": n, "status": state} for n, state in enumerate(states)]
+
+    read = call("list_jobs", {}, day("success", "success"))
+    assert (
+        posted("2/2 jobs passed, 0 failed", read, day("failed", "success", "queued"))[1] == "1/3 jobs passed, 1 failed"
+    )
+
+
+def test_a_total_is_not_of_the_rows_that_have_any():
+    skill = answered("Post it", call("query", GROUPED, PLANS), call("add_comment", {"body": "Total: 142 signups."}))
+    assert skill.step(2).args == {"body": "Total: {{rows[*].signups|sum}} signups."}
+
+
+def test_counts_by_label_gain_and_lose_labels():
+    body = "| label | n |\n|---|---|\n| bug | 3 |\n| docs | 1 |\n| feature | 1 |"
+    later = issues((1, "a", "urgent", 0), (2, "b", "bug", 0), (3, "c", "urgent", 0))
+    recorded, then = posted(body, call("list_issues", {}, ISSUES), later)
+    assert (recorded, sorted(then.splitlines()[2:])) == (body, ["| bug | 1 |", "| urgent | 2 |"])
+
+
+def test_a_row_may_show_the_date_of_a_time():
+    pulls = [{"number": n, "created_at": f"2026-02-0{n}T10:00:00Z"} for n in (3, 5, 8)]
+    body = "- #3 opened 2026-02-03\n- #5 opened 2026-02-05"
+    assert posted(body, call("list_pulls", {}, pulls[:2]), pulls[2:]) == [body, "- #8 opened 2026-02-08"]
+
+
+def test_a_report_after_a_loop_tells_of_the_loops_items():
+    closing = [call("update_issue", {"number": n, "state": "closed"}, {"number": n}) for n in (11, 17, 29)]
+    report = call("add_comment", {"body": "Closed 3 of 5: #11, #17, #29"})
+    skill = answered("Close the bugs and report how many", call("list_issues", {}, ISSUES), *closing, report)
+    assert writes(skill, LATER_ISSUES) == [{"number": 41, "state": "closed"}, {"body": "Closed 1 of 2: #41"}]
+
+
+def test_a_fixed_message_to_each_item_needs_no_question():
+    comments = [call("add_comment", {"number": n, "body": "Is this still a problem?"}) for n in (11, 17, 29)]
+    assert asked("prose", "Comment on each bug with a reminder", call("list_issues", {}, ISSUES), *comments) == []
+
+
+def test_an_account_of_the_day_is_an_input_though_it_names_a_number():
+    body = "We saw 47 errors. " + "The cache was cold after the deploy, and then the pool ran dry. " * 4
+    [question] = asked("prose", "Explain", call("get_stats", {}, {"errors": 47}), call("add_comment", {"body": body}))
+    assert [answer.kind for answer in question.answers] == ["required", "template", "keep"]
+
+
+def test_a_step_that_turns_out_to_be_a_write_is_blocked_then():
+    skill, evidence, *_ = compiled(
+        "Go", call("get_stats", {}, {"errors": 47}), call("frobnicate", {"text": "47 errors"})
+    )
+    settled = settle_effects(skill, {2: {"readOnlyHint": False, "destructiveHint": False}})
+    assert with_new_writes_blocked(skill, settled, evidence).step(2).open == ("text",)

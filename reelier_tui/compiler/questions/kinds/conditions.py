@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from itertools import islice, product
 
 from reelier_tui.base.values import as_text, leaves
-from reelier_tui.compiler.analysis.heuristics import FILLER, key_words, shown, stems
+from reelier_tui.compiler.analysis.heuristics import FILLER, key_words, shown, stems, synonyms
 from reelier_tui.compiler.analysis.naming import subject
 from reelier_tui.compiler.extractors.clauses import Clause, clauses, denies
+from reelier_tui.compiler.extractors.item_tests import names_field
 from reelier_tui.compiler.questions.claims import Claims
-from reelier_tui.compiler.questions.condition_tests import Test, only_if_told, readings
+from reelier_tui.compiler.questions.condition_tests import Test, item_conditions, only_if_told, readings
 from reelier_tui.compiler.questions.context import Context, has_unknown_effect
-from reelier_tui.compiler.questions.facts import earlier_steps, written
+from reelier_tui.compiler.questions.facts import earlier_steps, hints_from, written
 from reelier_tui.compiler.questions.item_choice import picks
 from reelier_tui.compiler.questions.listings import Listing
 from reelier_tui.compiler.questions.model import (
@@ -94,10 +95,23 @@ def _is_the_loops(context: Context, clause: Clause, step: Step) -> bool:
     words = context.words(clause.test)
     source = context.skill.sources[step.n].get(step.each.items)
     binds = [bind.text for bind in context.skill.step(source).binds if bind.name == step.each.items] if source else []
-    is_filtered = bool(step.conditions) or any("[?" in text for text in (step.each.source.text, *binds))
-    if words.say("there|total|count|number of") or re.match(r"(?:more|fewer|less|over|at least|all)\b", clause.test):
-        return clause.inverted == denies(clause.test) and not words.say(r"\d+|than|least|most|all")
-    return is_filtered
+    if not _is_about_each(context, clause):
+        # "If there are any", of the very items that it goes over.
+        is_any = clause.inverted == denies(clause.test) and not words.say(r"\d+|than|least|most|all")
+        return is_any and (
+            words.say(f"(?:any|some)$|them|{'|'.join(synonyms(step.each.item))}") or step.each.item in words.stems
+        )
+    written_tests = " ".join([step.each.source.text, *binds, *(one.text for one in step.conditions)])
+    tested = " ".join(re.findall(r"\[\?.*", written_tests) + [one.text for one in step.conditions])
+    hints = hints_from(context, step.n, clause.test)
+    is_by_age = bool(hints.cutoffs or hints.days) and bool(re.search(r"\{\{|<<", tested))
+    return is_by_age or any(names_field(hints, (word,)) for word in {*stems(tested)} - {step.each.item, "name"})
+
+
+def _is_about_each(context: Context, clause: Clause) -> bool:
+    """Whether a clause beside a loop tests each item, and not the list or something else."""
+    of_the_list = re.match(r"(?:more|fewer|less|over|at least|all|any|no|none)\b", clause.test)
+    return not (of_the_list or context.words(clause.test).say("there|total|count|number of"))
 
 
 def _question(context: Context, claims: Claims, own: Sequence[Clause], steps: Sequence[Step]) -> Question:
@@ -108,6 +122,12 @@ def _question(context: Context, claims: Claims, own: Sequence[Clause], steps: Se
         _when(context, claims, [test for tests in reading for test in tests], steps, rank)
         for rank, reading in enumerate(islice(meant, 3), 1)
     ]
+    if first.each and any(_is_about_each(context, clause) for clause in own):
+        tests = item_conditions(context, first, own[0]) if len(own) == len(steps) == 1 else []
+        said_of_it = context.words(own[0].test).say("it|its|they|their|each")
+        answers = [*(_for_items(first, test, rank) for rank, test in enumerate(tests, 1))] or (
+            [] if said_of_it else answers
+        )
     which = f"step {first.n}" if len(steps) == 1 else f"steps {', '.join(str(step.n) for step in steps)}"
     said = " and ".join(shown(one.said, 90) for one in own)
     text = f"Your prompt says {said}, and a replay would send {which} either way."
@@ -130,6 +150,11 @@ def _question(context: Context, claims: Claims, own: Sequence[Clause], steps: Se
         blocks=tuple(Undecided(step.n, "(when)") for step in steps),
         other_steps=tuple(step.n for step in steps[1:]),
     )
+
+
+def _for_items(step: Step, condition: str, rank: int) -> Answer:
+    bullets = Bullet(step.n, "when", condition), declining(step.n, QuestionKind.WHEN)
+    return Answer(f"Only for the items where {condition}", AnswerKind.WHEN, rank, bullets=bullets)
 
 
 def _when(context: Context, claims: Claims, tests: Sequence[Test], steps: Sequence[Step], rank: int) -> Answer:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from reelier_tui.base.text import one_line
-from reelier_tui.base.values import MISSING, Json, Location, value_at
+from reelier_tui.base.values import MISSING, Json, Location, as_text, leaves, value_at
 from reelier_tui.compiler.analysis.heuristics import key_words, nouns, synonyms
 from reelier_tui.compiler.analysis.literals import Use, key_of
 from reelier_tui.compiler.analysis.naming import names_for, plural_name, snake, subject
@@ -61,9 +61,18 @@ def _is_a_loop(context: Context, loop: Loop) -> bool:
         return False
     if _is_named(context, loop) and not (says_each and loop.steps[1:]):
         return False
+    # One text that names an item is a report.
+    if not loop.steps[1:] and _is_in_a_text(context, loop):
+        return False
     if loop.steps[1:] or context.skill.step(loop.listing.step).each:
         return True
     return loop.support == Support.SHOWN and _stands_for_many(context, loop)
+
+
+def _is_in_a_text(context: Context, loop: Loop) -> bool:
+    step = context.skill.step(loop.steps[0])
+    is_part = step.effect is not Effect.READ and not loop.literal.whole
+    return is_part and any(at == loop.literal.location and " " in as_text(leaf) for at, leaf in leaves(step.args))
 
 
 def _is_named(context: Context, loop: Loop) -> bool:

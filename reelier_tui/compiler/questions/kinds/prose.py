@@ -4,13 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from reelier_tui.base.text import one_line
 from reelier_tui.base.values import MISSING, Json, Location, as_text, leaves
 from reelier_tui.compiler.analysis.heuristics import is_id_key, is_option_key, key_words, shown, stems
 from reelier_tui.compiler.analysis.literals import Use, key_of, with_holes_as
 from reelier_tui.compiler.analysis.naming import names_for, subject
 from reelier_tui.compiler.extractors.repeat_paths import Medium
-from reelier_tui.compiler.questions.candidates import dates_in
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context, has_unknown_effect
 from reelier_tui.compiler.questions.facts import number_in
@@ -27,7 +25,7 @@ from reelier_tui.compiler.questions.model import (
 from reelier_tui.compiler.questions.origins import sources
 from reelier_tui.compiler.questions.text_templates import LONGEST, Template, template_for
 from reelier_tui.safety.words import word_set
-from reelier_tui.skill.holes import find_holes
+from reelier_tui.skill.holes import find_holes, replace_holes
 from reelier_tui.skill.model import Effect, Skill, Step
 from reelier_tui.skill.paths import argument_path
 
@@ -36,9 +34,10 @@ _CODE_KEYS = word_set("sql query statement script function code command expressi
 _ASKS_FOR_WORDS = (
     r"comment\w*|messag\w+|remind\w*|repl(?:y|ies)|notes?|ping|nudge|ask\w*|tell\w*|say\w*|thank\w*|notify|warn"
 )
-_FEW_WORDS = 15
-_MANY_WORDS = 80
-"""With more words of its own than this, a text is the agent's account of that day, whatever holes it gets."""
+_MOST_VALUES = 3
+"""A text with more unexplained values is asked about only as a whole."""
+_WORDS = 20
+_WORDS_A_HOLE = 12
 
 
 class _Text(NamedTuple):
@@ -55,10 +54,12 @@ class _Text(NamedTuple):
         return argument_path(self.location)
 
     @property
-    def words(self) -> int:
-        return len(stems(with_holes_as(as_text(self.value), " ", LONGEST))) - len(
-            stems(" ".join(self.template.reported))
-        )
+    def is_sound(self) -> bool:
+        """Whether the template can stand for other days. Many words between few holes tell of that one day."""
+        holes = find_holes(self.template.text)
+        own = len(stems(replace_holes(self.template.text, lambda _: " ")))
+        allowed = _WORDS + _WORDS_A_HOLE * len(holes) * self.reports
+        return not self.template.unexplained and own <= allowed
 
 
 def questions(context: Context, claims: Claims) -> Iterator[Question]:
@@ -169,25 +170,19 @@ def _is_prose(key: str, text: str) -> bool:
 
 
 def _claim(context: Context, claims: Claims, step: Step, texts: Sequence[_Text]) -> None:
-    """Keeps other questions from the values inside a text's lists, and from those that its template explains."""
-    literals = [*context.literals(step), *(date.literal for date in dates_in(context, step))]
+    """Keeps other questions from what a text's template explains."""
     for text in texts:
         claims.count_question(step.n, text.location)
-        own = [one for one in literals if one.location == text.location]
-        inside = {
-            one for one in own if any(start <= one.start and one.end <= end for start, end in text.template.covered)
-        }
-        elsewhere = {one.text for one in own if one not in inside} - {*text.template.reported}
-        claims.claim_literals(step.n, (one for one in own if one.text not in elsewhere))
+        is_beyond_help = len(text.template.unexplained) > _MOST_VALUES or len(as_text(text.value)) > LONGEST
+        whole = [(0, len(as_text(text.value)))]
+        claims.claim_report(step.n, text.location, whole if is_beyond_help else text.template.covered)
 
 
 def _question(context: Context, claims: Claims, step: Step, texts: Sequence[_Text]) -> Question:
     is_report = any(text.reports for text in texts)
-    sound = [
-        text
-        for text in texts
-        if is_report and not text.template.unexplained and text.words <= (_MANY_WORDS if text.reports else _FEW_WORDS)
-    ]
+    sound = [text for text in texts if text.reports and text.is_sound]
+    if sound and all(text.is_sound for text in texts):
+        sound = list(texts)
     choices = [sound, [], *([texts] if is_report else [])]
     distinct = {tuple(text.path for text in templated): templated for templated in choices}
     answers = [_answer(context, claims, step, texts, one, rank) for rank, one in enumerate(distinct.values(), 1)]
@@ -228,12 +223,12 @@ def _answer(
     bullets += [Bullet(step.n, "keep", _wording_mark(text.path)) for text in templated]
     parts = []
     if inputs:
-        holes = " and ".join(context.hole(one.name) for one in inputs)
+        holes = ", ".join(context.hole(one.name) for one in inputs)
         parts.append(
             f"{'Required inputs' if inputs[1:] else 'A required input'} {holes}, so that each run brings its own words"
         )
     if templated:
-        parts.append("Write " + " and ".join(one_line(text.template.text, 160) for text in templated))
+        parts.append("Write " + " and ".join(shown(text.template.text, 160) for text in templated))
     if stale := [part for text in templated for part in text.template.unexplained]:
         parts.append(f"Keep {_listed(stale, 30)} as recorded")
     kind = AnswerKind.REQUIRED if inputs else AnswerKind.TEMPLATE
