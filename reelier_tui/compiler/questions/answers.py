@@ -166,6 +166,8 @@ def _edited(skill: Skill, chosen: Iterable[tuple[Question, Answer]], *, everywhe
             draft.remove(entries[line])
         for line, value in answer.rewrites:
             draft.replace(entries[line], value)
+        if answer.kind is AnswerKind.OUTPUT and answer.rewrites:
+            draft.upgrade()
         # One that another question still stands behind is written again afterwards.
         for n, subject in question.blocks:
             for entry in skill.step(n).section.bullets:

@@ -143,6 +143,8 @@ def test_the_servers_own_total_is_preferred_to_a_count_of_one_page():
     ("prompt", "closing", "words"),
     [
         ("Which issues look like duplicates?", lines(11, 14), "names 2 of the 7 rows"),
+        ("Show me the worrying issues", lines(11, 14), "names 2 of the 7 rows"),
+        ("Who has the most issues?", "ann, with 3.", "none of the 7 rows"),
         ("Which issues are about billing?", "None of them is.", "none of the 7 rows"),
         ("What is the median age of the issues?", "The median is 32 days.", "no output gives: 32"),
     ],
@@ -257,6 +259,18 @@ def test_a_job_that_writes_shows_what_it_read_and_what_it_made():
     skill, _ = job("Count the errors and open an issue", "I opened #31.", *calls)
     assert printed(skill, [{"n": 5}]) == {"rows": [{"n": 5}]}
     assert printed(skill, [{"n": 5}], made)["new_issue"] == {"number": 31, "html_url": made["html_url"]}
+
+
+def test_a_looped_write_shows_the_items_that_it_is_for_and_no_others():
+    closes = [call("close_issue", {"number": number}, {"ok": True}) for number in (12, 15)]
+    skill, _ = job("Close the issues labelled docs", "Done.", call("list_issues", {}, TODAY), *closes)
+    assert [row["number"] for row in printed(skill, LATER)["issues"]] == [23]
+
+
+def test_some_lines_of_a_list_in_a_text_are_a_question():
+    files = call("list_directory", {}, "[FILE] app.log\n[FILE] mail.log\n[FILE] notes.txt")
+    (question,) = asked(*job("Which log files are there?", "app.log and mail.log", files))
+    assert "names 2 of the 3 lines" in question.text
 
 
 def test_the_closing_words_are_stored_without_secrets_and_are_optional():

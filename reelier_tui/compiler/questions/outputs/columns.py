@@ -17,6 +17,7 @@ Cells = dict[str, list[Json]]
 
 _PLAIN_KEY = re.compile(r"[^\s.,\[\]`|*]+(?: [^\s.,\[\]`|*]+)*")
 _PROSE = word_set("body description content text message comment note summary")
+_WRAPPERS = word_set("fields attributes properties node data metadata spec status")
 _IDS = ("key", "identifier", "number", "iid", "id")
 _NAMES = ("title", "subject", "full_name", "name", "summary", "display_name", "login", "username")
 _SMALL_ROW = 8
@@ -128,7 +129,7 @@ def reported(rows: Sequence[Cells], asking: Asking) -> list[str]:
         if column in first:
             is_told = bool(said)
         elif any(isinstance(one, bool) for one in shown):
-            is_told = is_labelled
+            is_told = is_labelled and column.count(".") < 2
         elif is_id_key(last_key(column)) and all(as_text(one) in own or not is_telling(one) for one in said):
             is_told = False
         elif any(map(is_telling, said)):
@@ -149,17 +150,18 @@ def requested(values: Cells, told: Sequence[str], asking: Asking) -> Iterator[st
     groups: dict[str, list[str]] = {}
     for column in values:
         parts = column.replace("[*]", "").split(".")
-        if asked := next((parts[: end + 1] for end, key in enumerate(parts[:2]) if _is_asked(key, asking)), None):
+        keys = parts[: 2 if parts[0] in _WRAPPERS else 1]
+        if asked := next((parts[: end + 1] for end, key in enumerate(keys) if _is_asked(key, asking)), None):
             groups.setdefault(".".join(asked), []).append(column)
     for head, columns in groups.items():
         inner = [column for column in columns if column.count(".") == head.count(".") + 1]
         if not inner:
             yield columns[0]
         elif set(columns).isdisjoint(told) or "[*]" in inner[0]:
-            keys = {last_key(column): column for column in inner}
+            by_key = {last_key(column): column for column in inner}
             texts = [column for column in inner if "[*]" in column and is_prose(column) and _are_texts(values[column])]
             texts = [column for column in texts if last_key(column) != "description"]
-            names = [keys[key] for key in identity(list(keys)) if not is_id_key(key)]
+            names = [by_key[key] for key in identity(list(by_key)) if not is_id_key(key)]
             yield from [*names, *texts] or [inner[0].rpartition(".")[0].removesuffix("[*]")]
 
 

@@ -11,6 +11,7 @@ from reelier_tui.base.values import as_text, dump_json
 from reelier_tui.compiler.analysis.heuristics import is_id_key
 from reelier_tui.compiler.analysis.naming import snake
 from reelier_tui.compiler.extractors.item_tests import names_field
+from reelier_tui.compiler.extractors.subsets import Subset
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.listings import Listing, selected
 from reelier_tui.compiler.questions.outputs.columns import Asking, Cells, by_column, cells_of, last_key
@@ -19,7 +20,7 @@ from reelier_tui.compiler.questions.outputs.rows import is_asked_for, subsets_fo
 
 COUNTS = r"how many|count|counts|number of"
 SUMS = r"totals?|sum|how much|altogether|add up|combined"
-AVERAGES = r"average|mean|avg"
+AVERAGES = r"average|the mean|avg"
 GROUPS = r"per|by|each|breakdown"
 COMPUTES = rf"{COUNTS}|{SUMS}|{AVERAGES}|median|percent\w*|ratio|breakdown"
 
@@ -42,9 +43,10 @@ def figures_for(context: Context, listing: Listing, selector: str, asking: Askin
     if not asking.hints.asked.say(COMPUTES) or not asking.report.text:
         return []
     rows = [cells_of(item) for item in listing.items]
-    selectors = [selector] if selector else list(islice(_unnamed_parts(context, listing, rows, asking), 2))
+    is_grouped = any(_by_group(rows, asking))
+    selectors = [selector] if selector or is_grouped else _unnamed_part(context, listing, rows, asking)
     found: list[Figure] = []
-    for part in (*selectors, ""):
+    for part in dict.fromkeys([*selectors, ""]):
         own = [cells_of(item) for item in selected(context, listing, part) or ()] if part else rows
         for figure in (*_totals(own, asking), *_by_group(own, asking)):
             # Where a part and the whole give the same number, the request has said that it means the part.
@@ -96,13 +98,19 @@ def _by_group(rows: Sequence[Cells], asking: Asking) -> Iterator[Figure]:
             return
 
 
-def _unnamed_parts(context: Context, listing: Listing, rows: Sequence[Cells], asking: Asking) -> Iterator[str]:
-    """The selectors that the request asks for, among the parts of the list whose count or sum the answer has."""
+def _unnamed_part(context: Context, listing: Listing, rows: Sequence[Cells], asking: Asking) -> list[str]:
+    """The selector that the request asks for, among the parts of the list whose count or sum the answer has.
+
+    A count fits by chance far more easily than a set of rows, so there is none if two parts are explained equally well.
+    """
     parts = (part for part in dict.fromkeys(_parts(rows, asking)) if 0 < len(part) < len(rows))
     fitting = (part for part in islice(parts, 200) if any(_totals([rows[at] for at in sorted(part)], asking)))
+    found: list[Subset] = []
     for part in islice(fitting, _MOST_TRIED):
-        shown = (one.selector for one in subsets_for(context, listing, part, asking) if is_asked_for(one))
-        yield from islice(shown, 1)
+        found += islice(filter(is_asked_for, subsets_for(context, listing, part, asking)), 1)
+    best = max((one.weight for one in found), default=0)
+    selectors = [one.selector for one in found if one.weight == best]
+    return selectors if len(selectors) == 1 else []
 
 
 def _parts(rows: Sequence[Cells], asking: Asking) -> Iterator[frozenset[int]]:

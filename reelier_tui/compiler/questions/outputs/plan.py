@@ -22,13 +22,15 @@ from reelier_tui.compiler.questions.outputs.columns import (
 )
 from reelier_tui.compiler.questions.outputs.figures import COMPUTES, COUNTS, Figure, figures_for
 from reelier_tui.compiler.questions.outputs.report import Report, amount, is_telling, spellings, words_of
-from reelier_tui.compiler.questions.outputs.rows import Rows, named_rows, rows_for
+from reelier_tui.compiler.questions.outputs.rows import Rows, lines_for, named_rows, rows_for
 from reelier_tui.compiler.questions.outputs.runs import Run, runs_by_task, used_items
+from reelier_tui.skill.language.tree import holes_within
 from reelier_tui.skill.paths import path_text
 
 _LINKS = ("html_url", "web_url", "permalink", "link", "url")
 _TOTALS = frozenset({"total", "count"})
 _LONGEST_NOTICE = 500
+_LONGEST_REQUEST = 600
 _SAMPLE = 500
 
 
@@ -155,7 +157,19 @@ class _Task:
             return not isinstance(run.whole[1][0], dict)
         items = run.lists[0].items
         used = used_items(items, frozenset(self._given))
-        return 0 < used < max(len(items), 2)
+        return 0 < used < max(len(items), 2) and not self._looped_part(run.lists[0])
+
+    def _looped_part(self, listing: Listing) -> str:
+        """The selector with which a later loop takes some of a list's items, if it can be filled at the list's step."""
+        context = self._context
+        head = listing.path(name) if (name := context.bound_as(listing.step, listing.expression)) else ""
+        for source in (step.each.source for step in context.skill.steps[listing.step :] if head and step.each):
+            selector = source.path.removeprefix(head)
+            names = {hole.name for hole in holes_within(source.stages) if hole.is_variable}
+            if source.name == name and selector != source.path and names <= context.defaults.keys():
+                part = selected(context, listing, selector)
+                return selector if part and all(item in listing.items for item in part[:20]) else ""
+        return ""
 
     def _made(self, run: Run) -> Iterator[Shown]:
         """What identifies the things that a write made or changed."""
@@ -183,6 +197,8 @@ class _Task:
             each = Listing(run.steps[0].n, path, values, run.noun)
             is_list = run.steps[0].each and all(isinstance(value, dict) for value in values)
             shown = self._listed(run, each, asking) if is_list else Shown(run, path, values)
+            if len(values) == 1 and isinstance(values[0], str):
+                shown = replace(shown, rows=lines_for(values[0], asking))
             every = "all " if run.steps[0].pages else ""
             yield self._with_item(replace(shown, expression=every + path, columns=columns), asking)
 
@@ -203,6 +219,9 @@ class _Task:
         context = self._context
         named = named_rows(listing.items, asking)
         rows = rows_for(context, listing, named, asking)
+        if not rows.selector and (looped := self._looped_part(listing)):
+            part = selected(context, listing, looped) or []
+            rows = Rows(looped) if not named or all(listing.items[at] in part for at in named[0]) else rows
         figures = figures_for(context, listing, rows.selector, asking)
         if self._total_key(run) or (len(listing.items) == 1 and self._has_figure(listing.items)):
             figures = [figure for figure in figures if figure.path != "|count"]
@@ -212,7 +231,7 @@ class _Task:
             rows, figures = _for_each_step(rows), []
         items = (selected(context, listing, rows.selector) if rows.selector else None) or listing.items
         # A question about figures alone is answered by them, and a list of all rows would only hide that.
-        alone = bool(figures) and not named and not asking.hints.asked.say("list|show|which|what are")
+        alone = bool(figures) and not named and not asking.hints.asked.say("list|show|which")
         columns = columns_for(items, asking)
         shown = Shown(run, listing.expression, items, columns, listing, rows, tuple(figures), alone)
         return self._with_item(shown, asking) if listing.expression.startswith("all ") else shown
@@ -283,7 +302,8 @@ class _Task:
 
     def _unexplained(self) -> tuple[str, ...]:
         """The figures that answer a request to compute something, and that no output gives."""
-        if self._runs[-1].writes or not self._request.say(COMPUTES):
+        # In a long brief such a word is seldom what is asked for.
+        if self._runs[-1].writes or not self._request.say(COMPUTES) or len(self._request.text) > _LONGEST_REQUEST:
             return ()
         known = set(self._request.figures)
         for one in self._found:

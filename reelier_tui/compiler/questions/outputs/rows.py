@@ -19,6 +19,7 @@ _NARROWS = (
     rf"only|which|whose|who|that (?:are|is|have|has|were|was|need|look|\w+n['’]t)|without|with no|not|un\w+ed|ones?"
     rf"|than|above|below|missing|still|overdue|any|{RANKED}"
 )
+_WHOLE = r"all|every\w*|each|summar\w+|overview"
 _SAMPLES = (
     r"including|includes?|such as|e\.g|for (?:example|instance)|among them|notabl[ey]|highlights?|a few|some of"
     r"|and (?:\w+ )?(?:more|others)|the rest|etc"
@@ -80,7 +81,8 @@ def rows_for(context: Context, listing: Listing, named: Sequence[frozenset[int]]
     size, narrows = len(listing.items), asking.hints.asked.say(_NARROWS)
     if not named:
         denies = size and narrows and re.search(rf"(?i){_NONE}\b", asking.report.text)
-        return Rows(doubt=f"The agent's answer has none of the {size} rows.") if denies else Rows()
+        ranks = size > 1 and asking.report.text and asking.hints.asked.say(r"the (?:most(?! recent)|fewest)")
+        return Rows(doubt=f"The agent's answer has none of the {size} rows.") if denies or ranks else Rows()
     if asking.report.text.endswith("…"):
         return Rows()
     found = [one for taken in named[:3] for one in subsets_for(context, listing, taken, asking)]
@@ -95,15 +97,23 @@ def rows_for(context: Context, listing: Listing, named: Sequence[frozenset[int]]
     options = [one for one in dict.fromkeys(found) if one.selector and one.support > Support.CHANCE]
     options.sort(key=lambda one: -one.weight)
     is_mentioned = any(one.weight >= EXPLAINED for one in options)
-    is_summary = asking.report.say(_SAMPLES) and not is_mentioned
-    if is_summary or not (narrows or is_mentioned or _has_other_words(options, asking)):
+    may_be_summary = asking.hints.asked.say(_WHOLE) or size in asking.report.figures
+    if not is_mentioned and (asking.report.say(_SAMPLES) or (may_be_summary and not narrows)):
         return Rows()
     return Rows(doubt=f"The agent's answer names {len(named[0])} of the {size} rows.", options=tuple(options[:3]))
 
 
-def _has_other_words(options: Sequence[Subset], asking: Asking) -> bool:
-    """Whether a test fits too well for chance, and the request may mean it in words that are not the data's."""
-    return any(one.support is Support.SHOWN for one in options) and not asking.hints.asked.say(r"all|every|summar\w+")
+def lines_for(text: str, asking: Asking) -> Rows:
+    """No selector takes the lines of a text, so a list of which the closing words name only some is in doubt."""
+    lines = [line.split() for line in text[:50_000].splitlines() if line.strip()]
+    starts = Counter(re.sub(r"\d+", "0", words[0]) for words in lines)
+    if len(lines) < 3 or len(starts) > 3 or not asking.hints.asked.say(_NARROWS) or asking.report.say(_SAMPLES):
+        return Rows()
+    counts = Counter(word for words in lines for word in set(words[1:]))
+    own = ([word for word in words[1:] if counts[word] == 1 and len(word) > 3] for words in lines)
+    named = sum(sum(map(asking.report.says, words)) * 2 > len(words) for words in own)
+    is_part = 0 < named < len(lines) - (len(starts) > 1)
+    return Rows(doubt=f"The agent's answer names {named} of the {len(lines)} lines.") if is_part else Rows()
 
 
 def is_asked_for(subset: Subset) -> bool:

@@ -19,8 +19,8 @@ def with_outputs(context: Context) -> Skill:
 
 
 def refreshed(before: Skill, after: Skill, evidence: Evidence | None) -> Skill:
-    """`after`, with outputs that suit its new loops and pages, if those of `before` were still the compiler's own."""
-    if not (evidence and before.outputs) or _structure(before) == _structure(after):
+    """`after`, with outputs that suit its loops, pages and inputs, if those of `before` were the compiler's own."""
+    if not (evidence and evidence.closings) or _structure(before) == _structure(after):
         return after
     own = declared(Context(before, evidence))
     if len(own) != len(before.outputs) or not all(map(Declared.is_written_as, own, before.outputs)):
@@ -40,4 +40,5 @@ def refreshed(before: Skill, after: Skill, evidence: Evidence | None) -> Skill:
 
 
 def _structure(skill: Skill) -> list[object]:
-    return [(step.each and step.each.source.path, bool(step.pages), step.effect) for step in skill.steps]
+    steps = [(step.each and step.each.source.path, bool(step.pages), step.effect) for step in skill.steps]
+    return [steps, [declared.name for declared in skill.declared_inputs]]
