@@ -11,6 +11,8 @@ from reelier_tui.skill.language.plain_holes import HOLE
 from reelier_tui.skill.language.tree import Template
 
 _LONGEST_VALUE = 2000
+_MOST_SPACES = 40
+"""In a text longer than a title or a query, plain words are not looked for in results."""
 _SCANNED = 20_000
 """How much of a long argument, such as a file's content, is searched for values."""
 
@@ -148,7 +150,7 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
         yield match.span()
         cuts = [cut.start() for cut in re.finditer(r"(?<![:/])[/?]", match[0])]
         yield from ((match.start(), match.start() + cut) for cut in cuts[1:12])
-    is_running_text = text.count(" ") > 1
+    is_running_text = text.count(" ") > _MOST_SPACES
     for match in _RUN.finditer(text):
         start, end = match.span()
         if (

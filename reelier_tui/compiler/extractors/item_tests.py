@@ -18,6 +18,7 @@ from reelier_tui.skill.paths import argument_path, quoted
 
 _VAGUE = FILLER | word_set("has url html id at on count total num number name data value")
 _TEXT_KEYS = word_set("title name subject summary body description message text content path filename email ref branch")
+_FILE_TYPES = {"md": "md|markdown", "py": "py|python", "txt": "txt|text", "yml": "ya?ml", "js": "js|javascript"}
 _DENIED = r"(?:no|not|never|without|except|excluding|other than|non|\w+n['’]t|lack\w*|missing)\W+(?:\w+\W+){0,4}"
 _OTHER_WORDS = {
     "creat": r"opened|filed|added|older|newer|new|old|newest|oldest|latest|recent\w*",
@@ -52,6 +53,7 @@ def further_tests(table: Table, index: int, hints: Hints) -> Iterator[Filter]:
                 yield from _by_spelt_bound(table, field, value, hints)
             elif not field or not _TEXT_KEYS.isdisjoint(key_words(key_of(field))[-1:]):
                 yield from _by_text(table, field, index, hints)
+                yield from _by_extension(table, field, value, hints)
 
 
 def _filter(test: str, meaning: str, matches: frozenset[int], reason: Reason, field: Location) -> Filter:
@@ -167,6 +169,18 @@ def _by_text(table: Table, field: Location, index: int, hints: Hints) -> Iterato
         yield _filter(
             f"{'' if has else '!'}{function}({at_field(field)}, {quoted(pattern)})", meaning, matches, reason, field
         )
+
+
+def _by_extension(table: Table, field: Location, value: str, hints: Hints) -> Iterator[Filter]:
+    if ending := re.search(r"\w\.([A-Za-z]\w{0,4})\Z", value):
+        extension, texts = ending[1], [row.get(field) for row in table.rows]
+        matches = _those(texts, lambda text: isinstance(text, str) and text.endswith(f".{extension}"))
+        is_asked = hints.asked.say(_FILE_TYPES.get(extension, extension) + "s?")
+        reason = Reason.TEXT_ASKED if is_asked else Reason.STATE_DIFFERS
+        if len(matches) < len(texts):
+            yield _filter(
+                f'match({at_field(field)}, ".*[.]{extension}")', f"that ends in .{extension}", matches, reason, field
+            )
 
 
 def _either_case(part: str, texts: list[str]) -> str:

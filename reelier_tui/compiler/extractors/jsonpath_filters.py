@@ -207,7 +207,7 @@ def _mention(key: str, value: Json, hints: Hints, *, state: bool, naming: bool) 
             return Reason.VALUE_ASKED
         return Reason.CURRENT if set(flag) & set(_CURRENT) else Reason.UNMENTIONED
     if value is False or value is None:
-        denied = flag and hints.say(rf"(?:un|non-?|not |no |without (?:an? )?){re.escape(flag[-1][:5])}\w*")
+        denied = flag and hints.say(rf"(?:un|non-?|(?:not|n.t|without) (?:an? )?|no ){re.escape(flag[-1][:5])}\w*")
         return Reason.VALUE_ASKED if denied else Reason.UNMENTIONED
     if not isinstance(value, str) or is_small_number(value):
         number = re.escape(str(value))

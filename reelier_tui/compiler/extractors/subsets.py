@@ -66,7 +66,7 @@ def subsets(table: Table, taken: frozenset[int], hints: Hints) -> list[Subset]:
         return [*(_subset(test, Support.SHOWN) for test in strong[:1]), *_top(table, taken, None, hints), EVERY_ITEM]
     mentioned = [test for test in passed if test.score.weight >= EXPLAINED and len(test.matches) < len(table.items)]
     exact = [test for test in passed if test.matches == taken]
-    found = [_subset(test, _support(test, exact, len(table.items))) for test in exact]
+    found = [_subset(test, _support(test, exact, len(table.items), hints)) for test in exact]
     if not any(one.support is Support.SHOWN for one in found):
         found += (_subset(test, _joint_support(parts)) for test, parts in _joined(table, taken, mentioned, hints))
     for test in (None, *mentioned[:3]):
@@ -91,14 +91,15 @@ def _subset(test: Filter, support: Support) -> Subset:
     return Subset(test.selector, f"every item {test.meaning}", support, test.score.weight, field)
 
 
-def _support(test: Filter, exact: list[Filter], size: int) -> Support:
+def _support(test: Filter, exact: list[Filter], size: int, hints: Hints) -> Support:
     possible = comb(size, len(test.matches))
     if test.score.weight >= _SHOWN_BY_THE_REQUEST or (test.score.weight >= EXPLAINED and possible >= _NOTABLE):
         return Support.SHOWN
     fields = {re.split(r"[.\[]", other.basis.labels[0])[0] for other in exact if other.basis.labels}
     if possible >= _UNLIKELY and len(fields) == 1 and len(test.matches) > 1:
         return Support.SHOWN
-    return Support.PLAUSIBLE if test.score.weight >= PLAUSIBLE or possible >= _NOTABLE else Support.CHANCE
+    is_spoken_of = test.score.weight >= PLAUSIBLE or names_field(hints, test.basis.labels[:1])
+    return Support.PLAUSIBLE if is_spoken_of or possible >= _NOTABLE else Support.CHANCE
 
 
 def _joint_support(parts: tuple[Filter, ...]) -> Support:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -115,7 +115,7 @@ def _loops_in(context: Context, claims: Claims, family: list[Step]) -> Iterator[
     by_origin: defaultdict[int, dict[int, list[_Lead]]] = defaultdict(dict)
     uses = Counter(text for step in family for text in call_of(context, step).values)
     for step in family:
-        for lead in _leads(context, claims, step, lambda text: len(family) == 1 or uses[text] < len(family)):
+        for lead in _leads(context, claims, step, uses, len(family)):
             by_origin[context.step_at[lead.seen.position]].setdefault(step.n, []).append(lead)
     for origin, leads in by_origin.items():
         if claims.has_step(origin):
@@ -132,20 +132,23 @@ def _loops_in(context: Context, claims: Claims, family: list[Step]) -> Iterator[
             left = [step for step in left if step.n not in done and step is not seed]
 
 
-def _leads(context: Context, claims: Claims, step: Step, is_own: Callable[[str], bool]) -> Iterator[_Lead]:
+def _leads(context: Context, claims: Claims, step: Step, uses: Counter[str], size: int) -> Iterator[_Lead]:
+    """`uses` counts how many of the `size` like calls have each value."""
     call, position = call_of(context, step), context.positions[step.n][0]
     for literal in call.literals[:60]:
-        if is_own(literal.text) and claims.is_open(step, literal) and _may_come_from_an_item(literal):
+        is_own = size == 1 or uses[literal.text] < size
+        if is_own and claims.is_open(step, literal) and _may_come_from_an_item(literal, varies=size > 1):
+            is_value = literal.whole or bool(re.search(r"\d|\w\.\w", literal.text))
             for seen in context.evidence.index.occurrences.before(literal.text, position):
-                is_value = seen.span is None or literal.whole or bool(re.search(r"\d", literal.text))
-                if is_value and context.step_at.get(seen.position, step.n) < step.n:
+                if (seen.span is None or is_value) and context.step_at.get(seen.position, step.n) < step.n:
                     yield _Lead(step, literal, seen)
 
 
-def _may_come_from_an_item(literal: Literal) -> bool:
-    is_option = is_option_key(literal.key) and not is_distinctive(literal.text)
+def _may_come_from_an_item(literal: Literal, *, varies: bool) -> bool:
     is_set_off = literal.whole or literal.key or is_distinctive(literal.text) or literal.location == ("url",)
-    return bool(is_set_off) and not (is_option and is_small_number(literal.text))
+    return bool(is_set_off or (varies and len(literal.text) > 2)) and not (
+        is_option_key(literal.key) and is_small_number(literal.text)
+    )
 
 
 def _loops_from(context: Context, claims: Claims, leads: Sequence[_Lead], calls: Sequence[Call]) -> Iterator[Loop]:

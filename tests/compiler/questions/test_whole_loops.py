@@ -254,3 +254,36 @@ def test_an_id_that_goes_into_code_must_stay_an_id():
 def test_a_write_to_what_a_shell_command_found_is_open():
     calls = shell("gh pr view", "pull PR-4411 is ready"), call("add_label", {"id": "PR-4411"})
     assert accepted("Label it", *calls).step(1).open == ("id",)
+
+
+def test_items_may_be_those_that_match_an_earlier_result():
+    mine = {"assignee": {"login": "sam"}}
+    today = listed(issue(11), issue(12, **mine), issue(13), issue(14, **mine))
+    skill = accepted(
+        "Read the issues assigned to me", call("get_me", {}, {"login": "sam"}), today, *on("get_issue", 12, 14)
+    )
+    later = {"issues": [issue(5, **mine), issue(6), issue(7, assignee=None)]}
+    assert sent(skill, {"login": "kim"}, later)[2:] == [{"issue_number": 6}]
+
+
+def test_items_may_be_those_that_another_list_lacks():
+    def jobs(*names):
+        return [{"name": name} for name in names]
+
+    made = [call("create_issue", {"title": f"Job {name} failed"}) for name in ("backup", "index")]
+    calls = call("list_jobs", {}, jobs("backup", "billing", "index")), listed(issue(11, title="Job billing failed"))
+    skill = accepted("Open an issue for each job unless there already is one", *calls, *made)
+    later = jobs("mail", "mail-out"), {"issues": [issue(5, title="Job mail-out failed")]}
+    assert (sent(skill, *later)[2:], skill.step(3).open) == ([{"title": "Job mail failed"}], ())
+
+
+def test_a_word_of_a_query_and_a_files_name_may_come_from_an_item():
+    tables = call("query", {"sql": "SHOW TABLES"}, [{"table_name": "users"}, {"table_name": "orders"}])
+    counts = [call("query", {"sql": f"SELECT count(*) FROM {name}"}) for name in ("users", "orders")]
+    skill = accepted("Count the rows of every table", tables, *counts)
+    assert sent(skill, [{"table_name": "plans"}])[1:] == [{"sql": "SELECT count(*) FROM plans"}]
+    folder = call("list_directory", {"path": "/docs"}, "[FILE] a.md\n[FILE] logo.png\n[DIR] old\n[FILE] guide.md")
+    skill = accepted(
+        "Read the Markdown files", folder, *(call("read_file", {"path": f"/docs/{n}.md"}) for n in ("a", "guide"))
+    )
+    assert sent(skill, "[FILE] b.png\n[FILE] my notes.md")[1:] == [{"path": "/docs/my notes.md"}]

@@ -23,6 +23,7 @@ from reelier_tui.compiler.questions.find_loops import (
     literal_at,
     was_dictated,
 )
+from reelier_tui.compiler.questions.joins import joins
 from reelier_tui.compiler.questions.listings import bound
 from reelier_tui.compiler.questions.model import (
     LAST,
@@ -66,7 +67,7 @@ def _is_a_loop(context: Context, loop: Loop) -> bool:
         return False
     if loop.steps[1:] or context.skill.step(loop.listing.step).each:
         return True
-    return loop.support == Support.SHOWN and _stands_for_many(context, loop)
+    return (loop.support == Support.SHOWN or loop.hints.asked.say("each|every")) and _stands_for_many(context, loop)
 
 
 def _is_in_a_text(context: Context, loop: Loop) -> bool:
@@ -114,6 +115,12 @@ class _Asking:
         loop, step = self._loop, self._step
         likely = [self._each(subset) for subset in loop.subsets if subset.support > Support.CHANCE][:3]
         is_shown = loop.support == Support.SHOWN
+        joined = [] if is_shown else joins(self._context, self._claims, loop, self._item_name(loop.listing.noun))
+        likely = [
+            *(self._each(Subset(one.selector, one.meaning, Support.SHOWN), one.bullets) for one in joined),
+            *likely,
+        ]
+        is_shown = is_shown or any(one.is_shown for one in joined)
         picks = self._picks()
         if picks and not (is_shown and _stands_for_many(self._context, loop)):
             likely, is_shown = [*picks, *likely], True
@@ -150,7 +157,7 @@ class _Asking:
         after = "Another day there may be more, or none." if is_shown else "The recording does not show why those."
         return f"{calls} {some} that step {loop.listing.step} gave. {after}"
 
-    def _each(self, subset: Subset) -> Answer:
+    def _each(self, subset: Subset, more: tuple[Bullet, ...] = ()) -> Answer:
         loop, listing = self._loop, self._loop.listing
         source, item = listing.path(self._name, subset.selector), self._item_name(listing.noun)
         path: Callable[[Location], str] = lambda field: path_text(item, field)  # noqa: E731
@@ -159,9 +166,9 @@ class _Asking:
             source = path_text(source + "[*]" * (not subset.selector), field) + "|unique"
             item = self._item_name(next(names_for(key_of(field) or listing.noun), "value"))
             path = lambda _: item  # noqa: E731
-        meaning = listing.meaning if listing.meaning and not subset.selector else subset.meaning
+        meaning = listing.meaning if listing.meaning and subset == EVERY_ITEM else subset.meaning
         label = f"One step, for each {self._context.hole(item)} from step {listing.step}: {meaning}"
-        return self._folded(label, AnswerKind.EACH, f"{item} in {source}", path, self._bind)
+        return self._folded(label, AnswerKind.EACH, f"{item} in {source}", path, (*self._bind, *more))
 
     def _from_input(self) -> Answer:
         loop, listing = self._loop, self._loop.listing
