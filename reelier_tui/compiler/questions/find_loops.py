@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import Json, Location, as_text, dump_json, map_strings
+from reelier_tui.base.values import Json, Location, as_text, dump_json, map_strings, value_at
 from reelier_tui.compiler.analysis.fit import Fit, fit
 from reelier_tui.compiler.analysis.heuristics import (
     COMMON_VALUES,
@@ -29,7 +29,7 @@ from reelier_tui.compiler.questions.list_binds import lists_holding
 from reelier_tui.compiler.questions.listings import Listing, explanations
 from reelier_tui.compiler.questions.model import QuestionKind, is_declined
 from reelier_tui.compiler.questions.origins import occurrences_of, told_by_user
-from reelier_tui.skill.holes import Hole, replace_holes, sole_hole
+from reelier_tui.skill.holes import Hole, holes_in, replace_holes, sole_hole
 from reelier_tui.skill.model import Effect, Step
 
 _SEEDS = 3
@@ -162,7 +162,7 @@ def _loops_from(context: Context, claims: Claims, leads: Sequence[_Lead], calls:
             if listing in tried:
                 continue
             tried.add(listing)
-            rows = context.cached(("rows", listing), lambda: Rows(listing.items))  # noqa: B023
+            rows = rows_of(context, listing)
             if not (template := template_for(calls, rows)):
                 continue
             if not (fields := _fields(context, claims, listing, template, rows)):
@@ -222,15 +222,23 @@ def _is_no_chance(context: Context, step: Step, literal: Literal, listing: Listi
 
 def _was_learned_here(context: Context, claims: Claims, step: Step, literal: Literal, listing: Listing) -> bool:
     """Whether a value that every call has came from the items too, as when all had one owner on the day."""
-    if is_id_key(literal.key) and context.skill.step(listing.step).each and listing.items[1:]:
+    if not claims.is_open(step, literal) or _is_bound_elsewhere(context, step, literal, listing):
+        return False
+    is_one_items = len(rows_of(context, listing).holders[literal.text]) == 1 < len(listing.items)
+    if is_id_key(literal.key) and context.skill.step(listing.step).each and is_one_items:
         # A loop's results repeat the ids that it was given, beside what the item was then chosen by.
-        return (
-            claims.is_open(step, literal)
-            and not told_by_user(context, step, literal)
-            and not _is_a_setting(context, literal, listing)
-        )
-    found = occurrences_of(context, step, literal) if claims.is_open(step, literal) else []
-    return any(context.step_at[seen.position] == listing.step for seen in found)
+        return not told_by_user(context, step, literal) and not _is_a_setting(context, literal, listing)
+    return any(context.step_at[seen.position] == listing.step for seen in occurrences_of(context, step, literal))
+
+
+def _is_bound_elsewhere(context: Context, step: Step, literal: Literal, listing: Listing) -> bool:
+    sources = context.skill.sources[step.n]
+    holes = holes_in(value_at(step.args, literal.location)) if literal.whole else ()
+    return any(sources.get(hole.name, listing.step) != listing.step for hole in holes)
+
+
+def rows_of(context: Context, listing: Listing) -> Rows:
+    return context.cached(("rows", listing), lambda: Rows(listing.items))
 
 
 def _is_a_setting(context: Context, literal: Literal, listing: Listing) -> bool:
@@ -252,7 +260,7 @@ def _best_fit(context: Context, loop: Loop) -> int:
 def was_dictated(context: Context, loop: Loop) -> bool:
     """Whether the request gave every one of the values, so that the list only repeats them."""
     first = loop.template.first
-    rows: Rows = context.cached(("rows", loop.listing), lambda: Rows(loop.listing.items))
+    rows = rows_of(context, loop.listing)
     slot = next((slot for slot in loop.fields if slot.varies), next(iter(loop.fields)))
     literal, step = literal_at(first, slot, ""), context.skill.step(first.n)
     values = (rows.rows[own[0]][loop.fields[slot]] for own in loop.items.values())

@@ -287,3 +287,10 @@ def test_a_word_of_a_query_and_a_files_name_may_come_from_an_item():
         "Read the Markdown files", folder, *(call("read_file", {"path": f"/docs/{n}.md"}) for n in ("a", "guide"))
     )
     assert sent(skill, "[FILE] b.png\n[FILE] my notes.md")[1:] == [{"path": "/docs/my notes.md"}]
+
+
+def test_a_value_that_a_loops_results_only_repeat_is_no_loop():
+    reads = [call("get_issue", {"issue_number": n}, {"number": n, "sprint_id": "sp_71b3e9"}) for n in (11, 12)]
+    calls = call("get_sprint", {}, {"id": "sp_71b3e9"}), listed(issue(11), issue(12)), *reads
+    skill = accepted("Read each issue, and pin the sprint", *calls, call("pin_sprint", {"id": "sp_71b3e9"}))
+    assert sent(skill, {"id": "sp_1"}, {"issues": []})[2:] == [{"id": "sp_1"}]

@@ -10,10 +10,9 @@ from reelier_tui.base.values import Location, as_text, value_at
 from reelier_tui.compiler.analysis.literals import Literal, key_of
 from reelier_tui.compiler.analysis.value_index import Occurrence
 from reelier_tui.compiler.extractors.subsets import EVERY_ITEM, Subset, Support
-from reelier_tui.compiler.questions.call_template import Rows
 from reelier_tui.compiler.questions.claims import Claims, keep_mark
 from reelier_tui.compiler.questions.context import Context
-from reelier_tui.compiler.questions.find_loops import field_fit
+from reelier_tui.compiler.questions.find_loops import field_fit, rows_of
 from reelier_tui.compiler.questions.list_binds import lists_holding
 from reelier_tui.compiler.questions.listings import Listing, bound, explanations
 from reelier_tui.compiler.questions.model import (
@@ -107,7 +106,7 @@ def _columns(context: Context, claims: Claims, step: Step, passed: _Passed) -> I
             if listing in tried:
                 continue
             tried.add(listing)
-            rows = context.cached(("rows", listing), lambda: Rows(listing.items))  # noqa: B023
+            rows = rows_of(context, listing)
             fields = {
                 at
                 for index in rows.holders.get(first.text, ())
@@ -140,7 +139,8 @@ def _question(context: Context, claims: Claims, step: Step, passed: _Passed, col
     listing, path = column.listing, argument_path(whole.location)
     name, bullets = bound(context, claims, listing)
     sample = value_at(
-        listing.items[next(i for i, row in enumerate(Rows(listing.items).rows) if column.field in row)], column.field
+        listing.items[next(i for i, row in enumerate(rows_of(context, listing).rows) if column.field in row)],
+        column.field,
     )
     converted = "|number" if items[0].number and isinstance(sample, str) else ""
     converted = (
