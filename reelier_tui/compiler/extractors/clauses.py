@@ -11,7 +11,8 @@ _CUE = re.compile(
     r"|(?P<whether>whether)|only(?= on (?:days|weekdays|\w+days)\b| where\b| once\b| after\b))\b"
 )
 _POLITE = re.compile(
-    r"\s*(?:(?:you|u|i|we)(?:['’](?:re|d|ve|m))? (?!find|see|get|spot|notice|don['’]t (?:find|see)|do not (?:find"
+    r"\s*(?:(?:i|we) (?:can|could|may|might|want|ask|should|remember|recall|understand)\b(?!['’]t)"
+    r"|(?:you|u)(?:['’](?:re|d|ve|m))? (?!find|see|get|spot|notice|don['’]t (?:find|see)|do not (?:find"
     r"|see)|can['’]t find|have (?:more|fewer|less|over|no|\d))"
     r"|(?:at all )?possible|(?:that|it)(?:['’]s| is) (?:ok|okay|alright|all right|fine|possible|not too)\s*(?:$|with"
     r"|much)"
@@ -22,7 +23,7 @@ _SEQUENCE = re.compile(
     r"|(?:is|was|were|did|does|will|to)\b|\w+ing\b|(?:it|they|each|that) (?:was|were)\b)"
 )
 _REPORTING = re.compile(
-    r"\b(?:(?:tell|show|ask|warn) (?:me|us)|know|wonder\w*|sure|even|as|what|say(?:ing)?|note|about|of|since) $"
+    r"\b(?:(?:tell|show|ask) (?:me|us)|know|wonder\w*|sure|even|as|what|say(?:ing)?|note|about|of|since) $"
 )
 _CHECKING = re.compile(r"\b(?:check|see|look|find out|verify|confirm|determine)(?: to see)? $")
 _REFRAINS = re.compile(r"\b(?:skip|don['’]t|do not|never|do nothing|stop|abort|leave (?:it|them|things))\b")
@@ -45,6 +46,7 @@ _DENIES = re.compile(
     r"\b(?:no(?! (?:more|fewer|less) than)|not|none|nothing|never|nobody|empty|missing|absent|needed|necessary)\b"
     r"|n['’]t\b"
 )
+_COMPARES = re.compile(r"\A[^,]*\b(?:than|above|below|over|under|exceeds?|reach(?:es)?|least|most) \W?\d")
 _QUOTED = re.compile(r"""```.*?```|"[^"\n]*"|“[^”\n]*”|`[^`\n]*`|(?<!\w)'[^'\n]*'(?!\w)""", re.DOTALL)
 _SHORT = 300
 _LONGEST = 6000
@@ -115,7 +117,7 @@ def _in_sentence(prompt: str, lowered: str, masked: str, spans: list[tuple[int, 
 
 def _sets_a_condition(cue: re.Match[str], start: int, stop: int) -> bool:
     before, after = cue.string[start : cue.start()], cue.string[cue.end() : stop]
-    if _POLITE.match(after) or (cue["when"] and _SEQUENCE.match(after)):
+    if _POLITE.match(after) or (cue["when"] and _SEQUENCE.match(after) and not _COMPARES.search(after)):
         return False
     if cue["whether"]:
         return bool(_CHECKING.search(before))

@@ -111,6 +111,8 @@ def counted(n):
         ("If there are errors fix them, otherwise open an issue", "query", COUNTED, [counted(0)], [counted(2)]),
         ("Open an issue if it has no comments", "get_pull", {}, [{"comments": 0, "id": 4}], [{"comments": 2, "id": 4}]),
         ("Open an issue unless one is already open", "search_issues", {"q": "x"}, ["No issues found."], ["#4 Alert"]),
+        ("Open an issue when pending jobs exceed 5", "get_queue", {}, [{"pending": 6}], [{"pending": 5}]),
+        ("If we are below 10 in stock, open an issue", "get_item", {}, [{"stock": 6}], [{"stock": 10}]),
         ("If the build failed, open an issue", "get_build", {}, [{"status": "failure"}], [{"status": "success"}]),
         (
             "If the status is not ok, open an issue",

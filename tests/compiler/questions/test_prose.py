@@ -278,3 +278,14 @@ def test_a_step_that_turns_out_to_be_a_write_is_blocked_then():
     )
     settled = settle_effects(skill, {2: {"readOnlyHint": False, "destructiveHint": False}})
     assert with_new_writes_blocked(skill, settled, evidence).step(2).open == ("text",)
+
+
+def test_an_amount_that_nothing_explains_is_not_sent_again():
+    [question] = asked("prose", "Record the mean", call("query", GROUPED, PLANS), call("add_metric", {"value": 47.3}))
+    assert [answer.kind for answer in question.answers] == ["required", "keep"]
+
+
+def test_a_file_that_holds_only_a_count_gets_the_days_count():
+    write = call("write_file", {"path": "errors.txt", "content": "47\n"})
+    skill = answered("Save the count", call("get_stats", {}, {"errors": 47}), write)
+    assert writes(skill, {"errors": 3})[0]["content"] == "3\n"

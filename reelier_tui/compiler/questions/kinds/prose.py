@@ -11,7 +11,7 @@ from reelier_tui.compiler.analysis.naming import names_for, subject
 from reelier_tui.compiler.extractors.repeat_paths import Medium
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context, has_unknown_effect
-from reelier_tui.compiler.questions.facts import number_in
+from reelier_tui.compiler.questions.facts import earlier_steps, number_in
 from reelier_tui.compiler.questions.model import (
     LAST,
     Answer,
@@ -31,6 +31,7 @@ from reelier_tui.skill.paths import argument_path
 
 _PROSE_KEYS = word_set("body text comment message content note description summary observation reply markdown caption")
 _CODE_KEYS = word_set("sql query statement script function code command expression selector element path url jql")
+_AMOUNT_KEYS = word_set("value total count amount sum average avg mean quantity qty rate percent percentage score")
 _ASKS_FOR_WORDS = (
     r"comment\w*|messag\w+|remind\w*|repl(?:y|ies)|notes?|ping|nudge|ask\w*|tell\w*|say\w*|thank\w*|notify|warn"
 )
@@ -118,7 +119,9 @@ def _computed(context: Context, claims: Claims, step: Step, location: Location, 
         if not claims.is_open(step, literal) or sources(context, step, literal):
             return None
     template = template_for(context, claims, step, location, Medium.PLAIN)
-    return _Text(location, leaf, template, True) if template.reported else None
+    is_amount = not _AMOUNT_KEYS.isdisjoint(key_words(key)[-1:])
+    was_worked_out = template.unexplained and is_amount and earlier_steps(context, claims, step.n)
+    return _Text(location, leaf, template, bool(template.reported)) if template.reported or was_worked_out else None
 
 
 def _is_dictated(context: Context, step: Step, text: str) -> bool:
@@ -152,7 +155,7 @@ def _medium(step: Step, location: Location, text: str) -> Medium | None:
         r"(?is)\s*(?:with\b.{1,2000}?)?(?:insert|update|replace|merge)\b.{1,2000}?\b(?:values\s*\(|set\s+\S+\s*=)", text
     ):
         return Medium.SQL
-    if not _CODE_KEYS.isdisjoint(key_words(key_of(location))[-1:]) or not re.search(r"\s|\":", text.strip()):
+    if not _CODE_KEYS.isdisjoint(key_words(key_of(location))[-1:]) or not re.search(r"\s|\":", text):
         return None
     if text.lstrip().startswith(('{"', "[{", "{\n", "[\n")):
         return Medium.JSON
