@@ -113,8 +113,9 @@ def views_of(call: Call) -> list[View]:
 def views(result: Result) -> Iterator[View]:
     """The parts of a result that the recording holds exactly, the most direct first."""
     parsed = result.json is not MISSING and result.json is not result.structured
-    # A list of one, sent as a block an item, parses today and will not tomorrow.
-    parsed = parsed and result.structured != {"result": [result.json]}
+    # A server that wraps its list sends no text for an empty one, and may send a block for each item.
+    is_wrapped = isinstance(result.json, list) and result.structured == {"result": result.json}
+    parsed = parsed and not is_wrapped and result.structured != {"result": [result.json]}
     if parsed:
         yield View("json", result.json)
     if result.structured is not None and not (parsed and result.structured == result.json):

@@ -28,7 +28,7 @@ from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.list_binds import lists_holding
 from reelier_tui.compiler.questions.listings import Listing, explanations
 from reelier_tui.compiler.questions.model import QuestionKind, is_declined
-from reelier_tui.compiler.questions.origins import occurrences_of, told_by_user
+from reelier_tui.compiler.questions.origins import is_shown, occurrences_of, sources, told_by_user
 from reelier_tui.skill.holes import Hole, holes_in, replace_holes, sole_hole
 from reelier_tui.skill.model import Effect, Step
 
@@ -185,18 +185,18 @@ def _each_once(step: Step, items: dict[int, list[int]]) -> dict[int, list[int]]:
 
 def _fields(context: Context, claims: Claims, listing: Listing, template: Template, rows: Rows) -> dict[Slot, Location]:
     """The best-named field for each slot that an item filled. Empty unless one of them is unlikely to be chance."""
-    step, fields, is_shown = context.skill.step(template.first.n), {}, False
+    step, fields, is_evident = context.skill.step(template.first.n), {}, False
     for slot in (slot for slot in template.slots if slot.fields):
         literal = literal_at(template.first, slot, rows.rows[template.row][slot.fields[0]])
         field = max(slot.fields, key=lambda at: (field_fit(step, literal, listing, at), is_id_key(key_of(at))))
         fitting = field_fit(step, literal, listing, field)
         if slot.varies:
             fields[slot] = field
-            is_shown |= _is_no_chance(context, step, literal, listing, field, fitting)
+            is_evident |= _is_no_chance(context, step, literal, listing, field, fitting)
         elif _was_learned_here(context, claims, step, literal, listing) and (fitting or is_distinctive(literal.text)):
             fields[slot] = field
-            is_shown |= not template.calls[1:]
-    return fields if is_shown else {}
+            is_evident |= not template.calls[1:]
+    return fields if is_evident else {}
 
 
 def literal_at(call: Call, slot: Slot, value: str) -> Literal:
@@ -224,6 +224,8 @@ def _was_learned_here(context: Context, claims: Claims, step: Step, literal: Lit
     """Whether a value that every call has came from the items too, as when all had one owner on the day."""
     if not claims.is_open(step, literal) or _is_bound_elsewhere(context, step, literal, listing):
         return False
+    if context.skill.step(listing.step).each and any(map(is_shown, sources(context, step, literal))):
+        return False
     is_one_items = len(rows_of(context, listing).holders[literal.text]) == 1 < len(listing.items)
     if is_id_key(literal.key) and context.skill.step(listing.step).each and is_one_items:
         # A loop's results repeat the ids that it was given, beside what the item was then chosen by.
@@ -232,9 +234,9 @@ def _was_learned_here(context: Context, claims: Claims, step: Step, literal: Lit
 
 
 def _is_bound_elsewhere(context: Context, step: Step, literal: Literal, listing: Listing) -> bool:
-    sources = context.skill.sources[step.n]
+    origins = context.skill.sources[step.n]
     holes = holes_in(value_at(step.args, literal.location)) if literal.whole else ()
-    return any(sources.get(hole.name, listing.step) != listing.step for hole in holes)
+    return any(origins.get(hole.name, listing.step) != listing.step for hole in holes)
 
 
 def rows_of(context: Context, listing: Listing) -> Rows:

@@ -1,5 +1,6 @@
 """A loop is accepted only if one template gives all its calls back, and the recording shows why those items."""
 
+import json
 import random
 from datetime import timedelta
 
@@ -7,6 +8,7 @@ import pytest
 
 from reelier_tui.compiler.questions.answers import accept_all, apply_answer
 from reelier_tui.compiler.questions.collect import open_questions
+from reelier_tui.skill.result import Result
 from tests.compiler.recordings import FRIDAY, accepted, call, compiled, get, left_open, questions, reviewed, sent, shell
 
 
@@ -294,3 +296,10 @@ def test_a_value_that_a_loops_results_only_repeat_is_no_loop():
     calls = call("get_sprint", {}, {"id": "sp_71b3e9"}), listed(issue(11), issue(12)), *reads
     skill = accepted("Read each issue, and pin the sprint", *calls, call("pin_sprint", {"id": "sp_71b3e9"}))
     assert sent(skill, {"id": "sp_1"}, {"issues": []})[2:] == [{"id": "sp_1"}]
+
+
+def test_a_wrapped_list_is_read_where_an_empty_one_is_too():
+    items = [issue(11), issue(12)]
+    listing = call("list_issues", {}, Result(200, json.dumps(items), {"result": items}))
+    skill = accepted("Read each", listing, *on("get_issue", 11, 12))
+    assert sent(skill, Result(200, "", {"result": []})) == [{}]
