@@ -31,10 +31,11 @@ async def morning_triage(agent: ScriptedAgent, api: str) -> None:
         await agent.call("get_ticket", ticket_id=ticket["id"])
     agent.say("Check the build on main.")
     build = agent.fetch(f"{api}/builds/main/latest", "Did the latest build pass?")
-    summary = f"Triage: {plural(len(tickets), 'ticket')} moved this week, and the latest build {build['status']}."
+    summary = f"Triage: {plural(len(tickets), 'ticket')} moved."
     agent.say("Leave the summary on the sprint.")
     await agent.call("add_comment", subject_id=sprint["id"], body=f"{summary} Please start with the most urgent.")
-    agent.say("\n".join([summary, *(f"- {one['id']} ({one['priority']}) {one['title']}" for one in tickets)]))
+    listed = (f"- {one['id']} ({one['priority']}) {one['title']}" for one in tickets)
+    agent.say("\n".join([f"{summary} The latest build {build['status']}.", *listed]))
 
 
 async def weekly_numbers(agent: ScriptedAgent, api: str) -> None:

@@ -65,7 +65,8 @@ def test_the_triage_lists_and_reads_the_tickets_of_the_day(on_day, day, count):
     since = str(snapshot.today - timedelta(7))
     wanted = [t for t in data.tickets(snapshot) if t["id"].startswith("PLAT") and t["updated"] >= since]
     assert len(wanted) == count
-    assert outputs["tickets"] == [{k: t[k] for k in ("id", "priority", "status", "assignee", "title")} for t in wanted]
+    columns = ("id", "priority", "status", "title")
+    assert [[row[k] for k in columns] for row in outputs["ticket_details"]] == [[t[k] for k in columns] for t in wanted]
     read = [call["args"]["ticket_id"] for call in world.calls() if call["tool"] == "get_ticket"]
     assert read == [ticket["id"] for ticket in wanted] and not world.changes("comment", day)
 
@@ -77,7 +78,7 @@ def test_the_weekly_numbers_span_monday_to_monday(on_day, day, monday):
     outputs, _ = on_day("weekly-numbers", day)
     days = data.daily_numbers(monday, monday + timedelta(7))
     assert outputs["days"] == days
-    assert outputs["totals"]["orders"] == sum(row["orders"] for row in days)
+    assert outputs["revenue_summary"]["orders"] == sum(row["orders"] for row in days)
 
 
 @pytest.mark.parametrize(("as_of", "count"), [("2025-01-03", 0), ("2025-01-08", 1)])
@@ -90,7 +91,7 @@ def test_the_weekly_numbers_backfill_to_the_first_days(run, as_of, count):
 @pytest.mark.parametrize("day", [4, 3, 5])
 def test_the_post_deploy_check_waits_for_the_release_of_the_day(on_day, day):
     outputs, world = on_day("post-deploy-check", day)
-    assert outputs["version"] == data.release(world.snapshot(), "checkout")["version"]
+    assert outputs["deploy"]["version"] == data.release(world.snapshot(), "checkout")["version"]
     assert [call["tool"] for call in world.calls()].count("get_deploy") == 3
     assert [(row["region"], row["p95_ms"]) for row in outputs["regions"]] == [
         (name, data.latency(world.snapshot(), "checkout" + name)) for name in data.regions(world.snapshot())
@@ -168,3 +169,12 @@ def test_the_examples_in_format_2_have_no_question_and_no_warning(run):
         (checked,) = json.loads(subprocess.check_output([*REELIER, "check", "--json", name]))["skills"]
         assert (checked["errors"], checked["questions"]) == ([], [])
         assert parse_skill((SKILLS / f"{name}.skill.md").read_text(encoding="utf-8")).warnings == ()
+
+
+@pytest.mark.parametrize(("day", "count"), [(4, 0), (5, 8)])
+def test_the_triage_comments_once_with_the_count_of_the_day(run, home, day, count):
+    world, today = World(home / "state"), str(date(2026, 10, 23) + timedelta(day))
+    server = f"--state {world.folder} --start {FRIDAY} --day {day}"
+    run("morning-triage", "--allow-writes", "--as-of", today, server=server)
+    (comment,) = (call["args"]["body"] for call in world.calls() if call["tool"] == "add_comment")
+    assert comment.startswith(f"Triage: {count} tickets moved.")
