@@ -43,7 +43,7 @@ async def test_the_whole_loop(world):
         assert [skill["name"] for skill in (await answer(client, "find", words="things"))["skills"]] == ["job"]
         world.answers(get_data={"team": {"id": "tm-90001"}})
         replayed = await answer(client, "replay", skill="job")
-        assert (outcomes(replayed), replayed["outputs"]) == (["passed"] * 2, {"result": {"team": "tm-90001"}})
+        assert (outcomes(replayed), replayed["outputs"]) == (["passed"] * 2, {"echo": "tm-90001"})
         assert (await answer(client, "diff", skill="job"))["verdict"] == "same"
         world.answers(get_data={"group": {}})
         replayed = await answer(client, "replay", skill="job")

@@ -7,7 +7,9 @@ from reelier_tui.compiler.analysis.evidence import Evidence
 from reelier_tui.compiler.analysis.scopes import resting_scope
 from reelier_tui.compiler.generate.assertions import assertions_for
 from reelier_tui.compiler.questions.answers import accept_all, with_open_bullets
+from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.model import Answer, AnswerKind
+from reelier_tui.compiler.questions.outputs.writing import with_outputs
 from reelier_tui.compiler.update.misses import with_fields_mended, with_misses_marked
 from reelier_tui.compiler.update.unrolled import have_folded, written_out
 from reelier_tui.skill.edit import Draft
@@ -29,6 +31,10 @@ def with_new_forms(
     changes += _answered(taken)
     generated = {text for one in (old_evidence.recorded if old_evidence else ()) for text in assertions_for(one.call)}
     skill = _with_folded_edits(old, skill, keyed, generated, changes)
+    # The compiler has written outputs since format 2, so there their absence is the author's choice.
+    if not skill.outputs and old.format == 1:
+        skill = with_outputs(Context(skill, keyed))
+        changes += [f"The output {output.name} is added." for output in skill.outputs]
     blocked = with_open_bullets(with_misses_marked(skill, keyed, changes), keyed)
     changes += [
         f"Step {step.n} leaves {', '.join(new)} open: no run sends its write until that is answered."

@@ -87,10 +87,20 @@ def one_close(bind, ticket, sent):
 
 def test_a_bind_of_the_wrong_field_follows_what_was_sent_and_keeps_its_name():
     skill, *_ = one_close("json.ticket.id", {"id": 90417, "seq": 811}, 811)
-    assert ([bind.text for bind in skill.step(1).binds], skill.step(2).open) == (["mine = json.ticket.seq"], ())
+    assert (skill.step(1).binds[0].text, skill.step(2).open) == ("mine = json.ticket.seq", ())
 
 
 def test_a_bind_that_the_new_call_contradicts_leaves_its_write_open():
     skill, _, changes = one_close("json.ticket.id", {"id": 90417}, 811)
     assert skill.step(2).open == ("number",)
     assert any("mine does not give the number" in change for change in changes)
+
+
+def test_a_skill_gets_an_output_only_if_it_has_none():
+    step = old_step(1, "The queue", 'list_tickets {"owner": "{{whose}}"}', "bind: mine = json.tickets")
+    skill, *_ = updated([step], "List the tickets", listing(811, 822))
+    assert (
+        skill.outputs and update_skill(skill, None, recording("List the tickets", listing(9))).skill.text == skill.text
+    )
+    skill, *_ = updated([step, "\n## Output\n\n- mine: number\n"], "List the tickets", listing(811, 822))
+    assert [output.entry.value for output in skill.outputs] == ["mine: number"]
