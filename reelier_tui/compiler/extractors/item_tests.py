@@ -25,6 +25,9 @@ _OTHER_WORDS = {
     "updat": r"touched|untouched|activity|inactive|idle|changed|modified|stale",
     "comme": r"repl\w+|discuss\w*|unanswered|answer\w*",
     "assig": r"owner|nobody",
+    "body": r"descriptions?|described|text|details",
+    "descr": r"body|summary|details",
+    "user": r"authors?|opened by|reporters?",
 }
 """By the start of a field's name, the other words that people use for it."""
 

@@ -82,7 +82,8 @@ def _with_list(
     """A `when` that the other list has, or lacks, a record with one of the item's values."""
     rows, theirs = context.table(loop.listing.items).rows, context.table(other.items[:_MOST_ITEMS]).rows
     everything = frozenset(range(len(rows)))
-    own = [field for field, value in rows[min(taken)].items() if _identifies(field, value) and len(field) < 3]
+    own = [field for field, value in rows[min(taken)].items() if _identifies(field, value) or _is_unique(rows, field)]
+    own = sorted((field for field in own if len(field) < 3), key=len)
     columns = dict.fromkeys(field for row in theirs[:5] for field, value in row.items() if _identifies(field, value))
     for field, column in ((field, column) for field in own[:8] for column in list(columns)[:12]):
         values = {row[column] for row in theirs if isinstance(row.get(column), str | int)}
@@ -106,6 +107,11 @@ def _with_list(
                 is_shown = loop.hints.asked.say(_COMPARES) and not is_chance
                 yield Join(meaning, (*bullets, Bullet(loop.template.first.n, "when", when)), "", is_shown)
                 break
+
+
+def _is_unique(rows: list[dict[Location, Json]], field: Location) -> bool:
+    """Whether a text field tells all the items apart, whatever it is called."""
+    return len({value for row in rows if isinstance(value := row.get(field), str) and len(value) <= 80}) == len(rows)
 
 
 def _stands_in(value: str, text: str) -> bool:

@@ -43,6 +43,7 @@ SUBSETS = {
     "Read the issues with 5 or more comments": ({"comments": "8"}, {"comments": "2"}, {"comments": "10"}),
     "Read issues whose title mentions timeout": ({"title": "A timeout"}, {}, {"title": "Timeouts again"}),
     'Read issues whose title starts with "[WIP]"': ({"title": "[WIP] a"}, {"title": "Not [x]"}, {"title": "[WIP] b"}),
+    "Read the issues with an empty description": ({"body": ""}, {"body": "Text"}, {"body": ""}),
     "Read the issues that have a due date": ({"due_date": "2026-04-01"}, {}, {"due_date": "2027-01-01"}),
     "Read the issues not updated in 30 days": (
         {"updated_at": "2026-01-05T08:00:00Z"},
@@ -270,7 +271,7 @@ def test_items_may_be_those_that_match_an_earlier_result():
 
 def test_items_may_be_those_that_another_list_lacks():
     def jobs(*names):
-        return [{"name": name} for name in names]
+        return [{"task": name} for name in names]
 
     made = [call("create_issue", {"title": f"Job {name} failed"}) for name in ("backup", "index")]
     calls = call("list_jobs", {}, jobs("backup", "billing", "index")), listed(issue(11, title="Job billing failed"))
@@ -303,3 +304,8 @@ def test_a_wrapped_list_is_read_where_an_empty_one_is_too():
     listing = call("list_issues", {}, Result(200, json.dumps(items), {"result": items}))
     skill = accepted("Read each", listing, *on("get_issue", 11, 12))
     assert sent(skill, Result(200, "", {"result": []})) == [{}]
+
+
+def test_a_version_is_found_behind_a_prefix():
+    calls = call("get_package", {}, {"version": "3.1.4"}), call("create_tag", {"tag": "v3.1.4"})
+    assert sent(accepted("Tag it", *calls), {"version": "4.0.0"})[1] == {"tag": "v4.0.0"}

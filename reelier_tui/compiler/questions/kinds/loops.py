@@ -124,11 +124,11 @@ class _Asking:
         picks = self._picks()
         if picks and not (is_shown and _stands_for_many(self._context, loop)):
             likely, is_shown = [*picks, *likely], True
-        others = [] if EVERY_ITEM in loop.subsets else [self._each(EVERY_ITEM)]
-        # Writing to every item, when only some were written to, is never the first answer.
-        others.insert(0 if self._writes else len(others), self._from_input())
+        every = [] if EVERY_ITEM in loop.subsets else [self._each(EVERY_ITEM)]
         chance = [self._each(subset) for subset in loop.subsets if subset.support is Support.CHANCE][:2]
-        answers = [replace(answer, rank=rank) for rank, answer in enumerate([*likely, *others, *chance], 1)]
+        # Writing to every item, when only some were written to, is the last thing to offer.
+        others = [self._from_input(), *chance, *every] if self._writes else [*every, self._from_input(), *chance]
+        answers = [replace(answer, rank=rank) for rank, answer in enumerate([*likely, *others], 1)]
         places = dict.fromkeys(slot.location for slot in loop.fields)
         first = loop.template.first
         return Question(
