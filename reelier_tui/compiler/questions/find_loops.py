@@ -13,7 +13,6 @@ from reelier_tui.compiler.analysis.heuristics import (
     COMMON_VALUES,
     is_distinctive,
     is_id_key,
-    is_name_key,
     is_option_key,
     is_small_number,
 )
@@ -216,8 +215,9 @@ def _is_no_chance(context: Context, step: Step, literal: Literal, listing: Listi
             is_id_key(literal.key) or literal.location == ("url",) or len(text) > 2
         )
         return not is_option_key(literal.key) and (fits >= Fit.SAME_THING or is_id)
-    identifies = is_distinctive(text) or is_id_key(key) or is_name_key(key) or not key or fits >= Fit.SAME_THING
-    return identifies and (text.lower() not in COMMON_VALUES or fits is Fit.NAMED)
+    # The word changed from call to call just as the field did from item to item.
+    is_setting = text.lower() in COMMON_VALUES or (is_option_key(literal.key) and not is_distinctive(text))
+    return not is_setting or fits >= Fit.SAME_THING
 
 
 def _was_learned_here(context: Context, claims: Claims, step: Step, literal: Literal, listing: Listing) -> bool:
