@@ -63,6 +63,9 @@ run_options = combine(
     trust_option,
     as_of_option,
     click.option("--timeout", type=float, callback=_seconds, metavar="S", help="Seconds that a call may take: 30."),
+    click.option(
+        "--retries", type=click.IntRange(0, 20), metavar="N", help="More tries for a read after an outage: 2."
+    ),
     click.option("--keep-going", is_flag=True, help="Run the steps that do not need a failed one."),
     click.option("--ignore-manifest", is_flag=True, help="Run although a tool's schema has changed."),
     click.option("--acknowledge", is_flag=True, help="Say that you have looked into a write that may have happened."),
@@ -74,7 +77,7 @@ def project_from(flags: Mapping[str, Any]) -> Project:
 
 
 def options_from(flags: Mapping[str, Any]) -> "Options":
-    from reelier_tui.replay.options import TIMEOUT, Options, Writes
+    from reelier_tui.replay.options import RETRIES, TIMEOUT, Options, Writes
     from reelier_tui.skill.clock import read_time
 
     variables = {}
@@ -93,6 +96,7 @@ def options_from(flags: Mapping[str, Any]) -> "Options":
         as_of=flags.get("as_of"),
         ignore_manifest=flags.get("ignore_manifest", False),
         keep_going=flags.get("keep_going", False),
+        retries=RETRIES if flags.get("retries") is None else flags["retries"],
         up_to=flags.get("up_to"),
         only=flags.get("only"),
     )

@@ -18,7 +18,14 @@ from reelier_tui.receipts.wording import remarks
 from reelier_tui.replay.events import Finished
 from reelier_tui.replay.options import Options
 from reelier_tui.workspace.library import SkillFile
-from reelier_tui.workspace.running import Runner, acknowledge, check_variables, count_questions, doubt
+from reelier_tui.workspace.running import (
+    Runner,
+    acknowledge,
+    check_variables,
+    check_write_scopes,
+    count_questions,
+    doubt,
+)
 
 
 def replay_all(files: Sequence[SkillFile], flags: Mapping[str, Any], *, for_diff: bool = False) -> list[RunRecord]:
@@ -79,6 +86,7 @@ def checked_options(files: Sequence[SkillFile], flags: Mapping[str, Any]) -> Opt
     options = options_from(flags)
     if not any(file.error for file in files):
         check_variables(files, list(options.variables))
+        check_write_scopes(files, options)
     return options
 
 

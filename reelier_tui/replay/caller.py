@@ -9,6 +9,7 @@ from http import HTTPStatus
 from typing import NamedTuple, Protocol
 
 from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import duration
 from reelier_tui.base.values import Json
 from reelier_tui.receipts.bodies import Exchange
 from reelier_tui.receipts.record import Fault, Outcome, SkipCause, StepRecord, Write
@@ -19,6 +20,7 @@ from reelier_tui.replay.events import Sending
 from reelier_tui.replay.gate import Verdict
 from reelier_tui.replay.inputs import for_one_call
 from reelier_tui.replay.progress import StepProgress
+from reelier_tui.replay.retries import is_transient, pause_before, retry_after
 from reelier_tui.replay.routes import Route
 from reelier_tui.replay.skips import Skip, Skipped
 from reelier_tui.replay.transport.connections import Connections
@@ -45,6 +47,7 @@ class Services:
     connections: Connections
     log: WriteLog
     timeout: float
+    retries: int
     inputs: Mapping[str, Json]
 
 
@@ -132,7 +135,7 @@ class Caller:
         if not read:
             self._note_intent(index)
         try:
-            result = await self._transmit(request, read=read)
+            result = await (self._read(request) if read else self._transmit(request, read=False))
         except NoAnswer as error:
             if not read and not error.left:
                 progress.note_write(None, index)
@@ -169,6 +172,31 @@ class Caller:
             progress.note_write(None, index)
             progress.record = before
             raise
+
+    async def _read(self, request: Request) -> Result:
+        """Send a read, and send it again after a fault that may pass."""
+        retry = 0
+        while True:
+            retry += 1
+            may_retry = retry <= self._services.retries
+            try:
+                result = await self._transmit(request, read=True)
+            except NoAnswer as error:
+                fault, pause = str(error), pause_before(retry, error.retry_after)
+                if not (may_retry and error.transient) or pause is None:
+                    raise
+            else:
+                if not (may_retry and is_transient(self.step, result, request.scope)):
+                    return result
+                fault, pause = (
+                    f"status {result.status}",
+                    pause_before(retry, retry_after(result.headers.get("retry-after"))),
+                )
+                if pause is None:
+                    return result
+            self.progress.report(f"{fault}; again in {duration(pause * 1000)}", always=True)
+            await asyncio.sleep(pause)
+            self.progress.note(attempts=self.progress.record.attempts + 1)
 
     async def _transmit(self, request: Request, *, read: bool) -> Result:
         seconds = self.step.timeout or self._services.timeout

@@ -48,6 +48,7 @@ def dry_run(plan: Plan, context: RunContext) -> DryRun:
     if not given and any(not (step.server or step.is_http) for step in plan.running):
         wanted.append("--wrap or --mcp-config, for the steps that name no server")
     wanted += [f"an answer for step {step.n}: {question}" for step, question in plan.open_questions()]
+    wanted += [f"a change: {plan.redactor.text(refusal)}" for refusal in plan.refusals()]
     to_use = [grant for server in servers.values() if server for grant in required_grants.to_use(server, context.root)]
     # A server may still vouch for an MCP tool.
     as_read = [grant for step in plan.running if step.is_http and (grant := plan.verdicts[step.n].wants)]

@@ -8,11 +8,23 @@ from reelier_tui.replay.options import MAX_RESULT_BYTES
 class NoAnswer(Exception):
     """A call that gave no result."""
 
-    def __init__(self, fault: Fault, message: str, *, left: bool = True) -> None:
+    def __init__(
+        self,
+        fault: Fault,
+        message: str,
+        *,
+        left: bool = True,
+        transient: bool = False,
+        retry_after: float | None = None,
+    ) -> None:
         super().__init__(message)
         self.fault = fault
         self.left = left
         """Whether the request may have left this machine."""
+        self.transient = transient
+        """Whether the same call may well succeed in a moment: after a reset, a rate limit or a gateway's error."""
+        self.retry_after = retry_after
+        """The seconds that the server asked us to wait."""
 
 
 class Aborted(ReelierError):

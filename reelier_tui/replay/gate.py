@@ -107,7 +107,9 @@ class Gate:
     def for_a_person(self, verdict: Verdict, why: str) -> Verdict:
         """The verdict on a call that goes only after a person has seen it."""
         if self._person is None:
-            return _refused(verdict.effect, f"{why}: only a person at a terminal can confirm it", None)
+            return _refused(
+                verdict.effect, f"{why}: only a person at a terminal can confirm it", None, "Run it at a terminal."
+            )
         return verdict._replace(confirm=why)
 
     async def confirmed(self, step: Step, shown_args: Mapping[str, Json], why: str) -> bool:
@@ -155,13 +157,19 @@ class Gate:
         writes = self._options.writes
         if not (bool(writes) if server is None else writes.cover(server, step.tool)):
             barred = self._redactor.text(f"writes are not allowed on {server}") if writes else "writes are off"
-            return _refused(effect, f"{kind}, and {barred}" if effect is Effect.WRITE else kind, wants)
+            why = f"{kind}, and {barred}" if effect is Effect.WRITE else kind
+            return _refused(effect, why, wants, self._remedy(step, wants) if step.effect is Effect.READ else "")
         guard = next((guard.key for guard in GUARDS if step.all(guard)), None)
         if step.repetition and step.effect is Effect.READ:
-            return _refused(effect, f"{kind}, and only reads are repeated", wants)
+            return _refused(effect, f"{kind}, and only reads are repeated", wants, self._remedy(step, wants))
         if step.repetition and (guard or effect is Effect.DESTRUCTIVE):
             why = f"{kind} with an {guard} guard" if guard else kind
-            return _refused(effect, f"{why}, and what a person must confirm is never looped", wants)
+            return _refused(
+                effect,
+                f"{why}, and what a person must confirm is never looped",
+                wants,
+                "Give each such call a step of its own.",
+            )
         if guard:
             kind += f" with an {guard} guard, which is not evaluated here"
         elif effect is Effect.WRITE:
@@ -170,8 +178,19 @@ class Gate:
             why = f"{kind}: only a person at a terminal can confirm it"
             if not guard and required_grants.may_be_write(step, judgement):
                 why += f", or make it an ordinary write with {self._grant_command}"
-            return _refused(effect, why, wants)
+            return _refused(effect, why, wants, self._remedy(step, wants))
         return Verdict(effect, confirm=kind, wants=wants)
+
+    def _remedy(self, step: Step, wants: Grant | None) -> str:
+        """What to do about a refusal. Empty where the file calls the step destructive, as that is only skipped."""
+        if step.effect is not Effect.READ:
+            return "" if step.effect is Effect.DESTRUCTIVE else "Run it at a terminal, or change the step."
+        correct = "change its effect in the file."
+        return (
+            f"If it only reads, run {self._grant_command} at a terminal. If not, {correct}"
+            if wants
+            else f"Change the call, or {correct}"
+        )
 
     def _holds(self, grant: Grant) -> bool:
         if self._options.trust and not grant.personal:
@@ -204,5 +223,5 @@ def _to_write(step: Step, judgement: Judgement, route: Route | None) -> Grant | 
     return required_grants.to_write(step, hinted=hinted, definition=route.connection.server.written)
 
 
-def _refused(effect: Effect, why: str, wants: Grant | None) -> Verdict:
-    return Verdict(effect, Skip(SkipCause.GATE, why), wants=wants)
+def _refused(effect: Effect, why: str, wants: Grant | None, remedy: str) -> Verdict:
+    return Verdict(effect, Skip(SkipCause.GATE, why, remedy), wants=wants)

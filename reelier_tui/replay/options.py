@@ -9,6 +9,7 @@ from reelier_tui.safety.grants import Grant
 from reelier_tui.skill.model import Step
 
 TIMEOUT = 30.0
+RETRIES = 2
 HARD_LIMIT = 10
 """Progress keeps a call alive for at most this many times its timeout."""
 MAX_RESULT_BYTES = 64 << 20
@@ -39,6 +40,8 @@ class Options:
     """The time to fill dates from, as typed. One without an offset is in the skill's zone."""
     ignore_manifest: bool = False
     keep_going: bool = False
+    retries: int = RETRIES
+    """How many more tries a read gets after a passing fault."""
     up_to: int | None = None
     only: int | None = None
     """The one step to run, with the binds of earlier runs."""

@@ -8,11 +8,12 @@ from reelier_tui.base.values import Json
 from reelier_tui.receipts.record import Fault, SkipCause
 from reelier_tui.replay import inputs, required_grants
 from reelier_tui.replay.context import RunContext
+from reelier_tui.replay.errors import Aborted
 from reelier_tui.replay.events import Connecting, Event
 from reelier_tui.replay.gate import Gate, Verdict
-from reelier_tui.replay.options import TIMEOUT, Options, Wanted
+from reelier_tui.replay.options import TIMEOUT, Options, Wanted, Writes
 from reelier_tui.replay.routes import Breach, Route, Router, breach_of, server_name
-from reelier_tui.replay.skips import Skip, needs_step
+from reelier_tui.replay.skips import Skip, aborting, needs_step
 from reelier_tui.replay.stopwatch import Stopwatch
 from reelier_tui.safety.grants import Grant, Grants
 from reelier_tui.safety.secrets import Redactor
@@ -57,6 +58,21 @@ class Plan:
         behind = self._context.question_behind
         return [(step, behind(step.n, subject) or _question(subject)) for step in writes for subject in step.open]
 
+    def refusals(self) -> list[str]:
+        """Why the gate refuses steps that the file and the flags say to send. Any of these ends the run."""
+        reached = (step for step in self.skill.steps if not self._skip_with_others(step))
+        return [aborting(step.n, skip) for step in reached if (skip := self.verdicts[step.n].skip) and skip.remedy]
+
+    def may_write_on(self, scope: str) -> bool:
+        """Whether `SERVER` or `SERVER:TOOL` names one of the steps, or one whose server only the run will show."""
+        given = [server.name for server in self._context.sources.given]
+        for step in self.skill.steps:
+            known = self.server_of(step, self.foreseen(step)) if step.is_http else step.server
+            unknown = [scope, scope.removesuffix(f":{step.tool}")] if step.is_http else given
+            if any(Writes(on=(scope,)).cover(server, step.tool) for server in ([known] if known else unknown)):
+                return True
+        return False
+
     def learn(self, values: dict[str, Json]) -> None:
         """Show variables to the redactor, which then masks those that are secrets."""
         self.redactor.learn_from(values)
@@ -89,6 +105,7 @@ class Plan:
 
     async def prepare(self, emit: Callable[[Event], None]) -> None:
         self._refuse_open()
+        self._end_if_refused()
         await self._complete_inputs()
         self.check_values()
         calls = [step for step in self.running if not step.is_http]
@@ -102,6 +119,7 @@ class Plan:
             if not self.verdicts[step.n].skip:
                 self.verdicts[step.n] = self._skip_with_others(step) or await self._decide(step)
         self._refuse_open()
+        self._end_if_refused()
         await self.gate.require(self.sending_grants())
         if urls := [self.foreseen(step)["url"] for step in self.running if step.is_http]:
             await self._context.connections.http.prepare(secure=not all(url.startswith("http:") for url in urls))
@@ -126,6 +144,10 @@ class Plan:
     def _skip_with_others(self, step: Step) -> Verdict | None:
         skipped = [n for n in self.dependencies(step) if self.verdicts[n].skip]
         return Verdict(step.effect, needs_step(min(skipped))) if skipped else None
+
+    def _end_if_refused(self) -> None:
+        if refusals := self.refusals():
+            raise Aborted(refusals[0])
 
     def _refuse_open(self) -> None:
         for step, question in self.open_questions()[:1]:

@@ -9,6 +9,13 @@ class Skip(NamedTuple):
     cause: SkipCause
     text: str
     """The reason as the receipt words it."""
+    remedy: str = ""
+    """Set where the file and the flags both said to send it. A skip would pass for a job done, so the run ends."""
+
+
+def aborting(n: int, skip: Skip) -> str:
+    """Why a run ends at a refusal, and what to do."""
+    return f"step {n} was refused, as it is {skip.text}. {skip.remedy}"
 
 
 class Skipped(Exception):

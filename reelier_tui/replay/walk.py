@@ -49,6 +49,7 @@ class Walk:
             context.connections,
             recorder,
             plan.options.timeout,
+            plan.options.retries,
             plan.scope.values,
         )
 

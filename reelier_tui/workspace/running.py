@@ -147,6 +147,16 @@ def _questions_behind(file: SkillFile) -> Callable[[int, str], str]:
     return lambda n, subject: texts().get((n, subject), "")
 
 
+def check_write_scopes(files: Sequence[SkillFile], options: Options) -> None:
+    """Refuse an `--allow-writes-on` that names no step. A misspelt one would skip the write, and the run would pass."""
+    plans = [Runner(file.project).plan(file, options) for file in files] if options.writes.on else []
+    for scope in options.writes.on:
+        if not any(plan.may_write_on(scope) for plan in plans):
+            targets = ", ".join(dict.fromkeys(target for file in files for target in write_targets(file.skill)))
+            remedy = f"The writes are on {targets}." if targets else "Name a step's server, or SERVER:TOOL."
+            raise ReelierError(f"--allow-writes-on {scope} matches no step", remedy=remedy)
+
+
 def count_questions(file: SkillFile) -> int:
     """The number of open questions, cached by the skill's text, since finding them can take longer than a replay."""
     state, place, mark = file.project.state, ("questions", f"{file.id.key}.json"), f"{VERSION} {file.skill.sha256}"

@@ -57,12 +57,20 @@ def test_a_write_is_skipped_with_what_needs_it_and_the_rest_runs(world):
 
 @pytest.mark.parametrize(
     ("permission", "sent"),
-    [("test", ["add_note", "fetch_page"]), ("test:fetch_page", ["fetch_page"]), ("other", []), ("test:add", [])],
+    [("test", ["add_note", "fetch_page"]), ("test:fetch_page", ["fetch_page"]), ("test:get_data", [])],
 )
 def test_write_permission_can_be_narrow(world, permission, sent):
     world.skill(write("add_note"), write("fetch_page"), step("get_data"))
     world.run("--allow-writes-on", permission)
     assert world.called == [*sent, "get_data"]
+
+
+@pytest.mark.parametrize("permission", ["other", "test:add", "test:", "127.0.0.1:1"])
+def test_a_permission_that_matches_no_step_is_an_error(world, web, permission):
+    world.skill(write("add_note"), write("http.post", {"url": web.url}))
+    ran = world.run("--allow-writes-on", "test", "--allow-writes-on", permission)
+    assert (ran.code, world.called, web.seen) == (2, [], [])
+    assert f"test:add_note, {web.host}:http.post" in " ".join(ran.err.split())
 
 
 def test_an_http_write_is_permitted_by_its_host(world, web):
@@ -79,14 +87,20 @@ def test_an_http_write_is_permitted_by_its_host(world, web):
 def test_a_file_that_calls_a_write_a_read_gets_nothing_from_trust(world, tool, args):
     world.skill(step("get_data", {"next": "create"}, "bind: verb = json.next"), step(tool, args))
     ran = world.run("--trust")
-    assert (ran.outcomes[1], world.called) == ("skipped", ["get_data"])
+    assert (ran.code, ran.outcomes[1], tool in world.called) == (2, "skipped", False)
+    assert "step 2 was refused" in ran.json["reason"]
+    assert "reelier grant job" in ran.json["reason"]
 
 
 @pytest.mark.parametrize("effect", ["read", "idempotent-write", "destructive"])
 def test_no_flag_or_file_runs_a_destructive_step(world, effect):
     approval = f"approve: {digest({'tool': 'delete_note', 'args': {}})}"
     world.skill(step("delete_note", {}, approval, effect=effect), step("get_data"))
-    assert (world.run(*EVERY_FLAG).outcomes[0], world.called) == ("skipped", ["get_data"])
+    ran = world.run(*EVERY_FLAG)
+    assert (ran.outcomes[0], ran.code, world.called) == (
+        "skipped",
+        *((0, ["get_data"]) if effect == "destructive" else (2, [])),
+    )
 
 
 @pytest.mark.parametrize(
@@ -105,7 +119,7 @@ def test_a_shortened_name_is_judged_as_the_tool_that_it_reaches(world, spelling)
     world.tools(wipe_and_delete={})
     world.skill(step(spelling), step("get_data"))
     ran = world.run(*EVERY_FLAG)
-    assert (ran.step(1)["effect"], world.called) == ("destructive", ["get_data"])
+    assert (ran.step(1)["effect"], world.called) == ("destructive", [])
 
 
 def test_the_time_that_a_person_takes_is_not_the_runs(world, web, monkeypatch):

@@ -3,6 +3,7 @@
 import asyncio
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import ANY
 
 import pytest
 
@@ -54,7 +55,7 @@ def wanted(one):
 
 
 def skipped(effect, why, wants=None):
-    return Verdict(effect, Skip(SkipCause.GATE, why), wants=wants)
+    return Verdict(effect, Skip(SkipCause.GATE, why, ANY), wants=wants)
 
 
 def decide(gate, one, server="test", route=None):

@@ -56,8 +56,8 @@ def test_none_is_sent_if_one_turns_destructive(world):
         world, [{"number": 1, "title": "x"}, {"number": 2, "title": "DROP TABLE t"}], args={"sql": "{{issue.title}}"}
     )
     ran = world.run("--allow-writes")
-    assert (ran.code, world.called) == (1, ["get_data"])
-    assert "item 2" in ran.step(2)["failures"][0]
+    assert (ran.code, world.called) == (2, ["get_data"])
+    assert "item 2" in ran.json["reason"]
 
 
 def test_it_stops_at_the_first_failure(world):

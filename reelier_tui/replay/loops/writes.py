@@ -25,15 +25,14 @@ class LoopedWrite:
             try:
                 self._requests.append(caller.fill(item.scope, item.label(progress.redactor.value)))
             except ReelierError as error:
-                return self._refusal(Fault.BAD_REQUEST, number, item, error.message)
+                label, why = item.label(progress.redactor.value), progress.redactor.text(error.message)
+                return failure(Fault.BAD_REQUEST, f"item {number} ({label}): {why}. None was sent")
         progress.item_writes = [ItemWrite(request.shown.item, request.shown.args) for request in self._requests]
         confirm = ""
-        for number, (item, request) in enumerate(zip(items, self._requests, strict=True), 1):
+        for number, request in enumerate(self._requests, 1):
             verdict = await caller.verdict(request)
-            if verdict.skip and verdict.effect is Effect.DESTRUCTIVE:
-                return self._refusal(Fault.EACH, number, item, f"it is {verdict.skip.text}")
             if verdict.skip:
-                raise Skipped(verdict.skip)
+                raise Skipped(verdict.skip._replace(text=f"{verdict.skip.text} (item {number}: {request.shown.item})"))
             confirm = verdict.confirm
         if confirm:
             await caller.confirm({"calls": [request.shown.args for request in self._requests]}, confirm)
@@ -47,7 +46,3 @@ class LoopedWrite:
         if not last.failures and progress.record.write is Write.MAY_HAVE_HAPPENED:
             return last._replace(failures=("it may have happened, so no more are sent",), fault=Fault.EACH)
         return last
-
-    def _refusal(self, fault: Fault, number: int, item: Item, why: str) -> Evaluation:
-        redactor = self._caller.progress.redactor
-        return failure(fault, f"item {number} ({item.label(redactor.value)}): {redactor.text(why)}. None was sent")

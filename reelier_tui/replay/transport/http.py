@@ -49,7 +49,9 @@ class HttpCaller:
         except httpx.ConnectError as error:
             raise NoAnswer(Fault.NO_CONNECTION, f"cannot connect: {explain(error)}", left=False) from None
         except (httpx.HTTPError, httpx.InvalidURL, ValueError, OSError) as error:
-            raise NoAnswer(Fault.CONNECTION_LOST, f"the exchange broke off: {explain(error)}") from None
+            is_reset = isinstance(error, httpx.NetworkError | httpx.RemoteProtocolError | ConnectionError)
+            message = f"the exchange broke off: {explain(error)}"
+            raise NoAnswer(Fault.CONNECTION_LOST, message, transient=is_reset) from None
 
     async def prepare(self, *, secure: bool) -> None:
         """Load what the first request would, so that no step is charged for it."""
