@@ -27,6 +27,7 @@ class Fault(StrEnum):
 
     CHECK = "check"
     TOOL_ERROR = "tool error"
+    ERROR_STATUS = "error status"
     EACH = "each"
     PAGES = "pages"
     WHEN = "when"
@@ -121,6 +122,8 @@ class StepRecord:
     """For a looped write, each item's call. A skipped one has those that it would make."""
     skip: str = ""
     """The `SkipCause` of a skipped step. Records of 0.1.0 have none."""
+    cause: str = ""
+    """The `Cause` of a failure that is a lost login or an outage, or empty."""
 
     def to_json(self) -> dict[str, Json]:
         extras = {
@@ -129,6 +132,7 @@ class StepRecord:
             "tool": self.tool,
             "effect": self.effect,
             "fault": self.fault,
+            "cause": self.cause,
             "reason": self.reason,
             "checks": [check._asdict() for check in self.checks],
             "writeState": self.write,
@@ -168,6 +172,7 @@ class StepRecord:
             pages=data.get("pages"),
             item_writes=tuple(map(ItemWrite.from_json, data.get("itemWrites", ()))),
             skip=data.get("skipCause", ""),
+            cause=data.get("cause", ""),
         )
 
 

@@ -125,7 +125,7 @@ class Caller:
             result = await self.fetch(request, effect, index)
         except NoAnswer as error:
             return failure(error.fault, self._redactor.text(str(error)))
-        check = self._services.checker.check
+        check = partial(self._services.checker.check, is_write=effect is not Effect.READ)
         return self._noted(request, await self._evaluate([result], lambda: check(self.step, result, request.scope)))
 
     async def fetch(self, request: Request, effect: Effect, index: int | None = None) -> Result:

@@ -10,11 +10,14 @@ from reelier_tui.receipts.record import Fault
 from reelier_tui.safety.secret_names import Naming, naming
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.checks import Bind, Check, Checked, describe
+from reelier_tui.skill.failures import Cause, NoError, cause_in, cause_of
 from reelier_tui.skill.holes import Scope, holes_in
 from reelier_tui.skill.language.tree import Call
 from reelier_tui.skill.model import Step
 from reelier_tui.skill.paging.not_cut import NotCut
 from reelier_tui.skill.result import Result
+
+_OUTAGES = (Fault.NO_CONNECTION, Fault.CONNECTION_LOST, Fault.TIMEOUT)
 
 
 class Evaluation(NamedTuple):
@@ -26,11 +29,16 @@ class Evaluation(NamedTuple):
     binds: dict[str, Json] = {}  # noqa: RUF012
     failures: tuple[str, ...] = ()
     fault: str = ""
+    cause: str = ""
+    """The `Cause` of its failure, or empty."""
 
 
 def failure(fault: Fault, message: str) -> Evaluation:
     """The evaluation of a call that gave no result."""
-    return Evaluation(None, failures=(message,), fault=fault)
+    said = cause_in(message) if fault is Fault.PROTOCOL_ERROR else None
+    return Evaluation(
+        None, failures=(message,), fault=fault, cause=Cause.UNAVAILABLE if fault in _OUTAGES else said or ""
+    )
 
 
 class ResultChecker:
@@ -40,19 +48,22 @@ class ResultChecker:
         self._learn = learn
         self._secrets = secrets
 
-    def check(self, step: Step, result: Result, scope: Scope) -> Evaluation:
+    def check(self, step: Step, result: Result, scope: Scope, *, is_write: bool = False) -> Evaluation:
         binds, bound = self._bind(step.binds, [result], scope)
         shown, scope = self._redacted_result(result), scope.with_values(binds)
-        return self._judged(step, shown, scope, [*self._assert(step.checks, [result], scope), *bound], binds)
+        checks = [*self._assert(step.checks, [result], scope), *bound]
+        return _with_cause(step, result, self._judged(step, shown, scope, checks, binds, is_write=is_write))
 
     def check_page(self, step: Step, page: Result, scope: Scope, *, only_status: bool) -> Evaluation:
-        """The assertions that hold of each page. An empty page after the first has only its status checked."""
+        """The assertions that hold of each page. An empty page after the first is only checked for being an error."""
         secrets = [bind for bind in step.binds if bind.name in self._secrets or naming(bind.name) is not Naming.NOTHING]
         self._bind(secrets, [page], scope)
         # The walk over the pages sees to it that the list is not cut.
         checks = [one for one in step.checks if not (_reads_own_binds(one, step) or isinstance(one.test, NotCut))]
-        checks = [check for check in checks if check.path.root == "status"] if only_status else checks
-        return self._judged(step, self._redacted_result(page), scope, self._assert(checks, [page], scope), {})
+        if only_status:
+            checks = [check for check in checks if check.path.root == "status" or isinstance(check.test, NoError)]
+        shown = self._redacted_result(page)
+        return _with_cause(step, page, self._judged(step, shown, scope, self._assert(checks, [page], scope), {}))
 
     def check_list(self, step: Step, pages: Sequence[Result], scope: Scope, last: Evaluation) -> Evaluation:
         """The binds of all the pages together, and the assertions that read them. `last` is of the last page."""
@@ -81,16 +92,27 @@ class ResultChecker:
         return [check.evaluate_pages(pages, scope, self._redactor.value) for check in checks]
 
     def _judged(
-        self, step: Step, shown: Result, scope: Scope, checks: list[Checked], binds: dict[str, Json]
+        self,
+        step: Step,
+        shown: Result,
+        scope: Scope,
+        checks: list[Checked],
+        binds: dict[str, Json],
+        *,
+        is_write: bool = False,
     ) -> Evaluation:
         # A bound value is described only now, when the redactor has learned the result's secrets.
         values = {bind.line: binds[bind.name] for bind in step.binds if bind.name in binds}
         described = (check._replace(saw=check.saw or self._described(values.get(check.line))) for check in checks)
         checks = [_redacted(check, self._redactor) for check in described]
         failures = tuple(check.failure for check in checks if not check.ok)
-        if not step.is_http and shown.status == 500 and not _expects_error(step, scope):
+        status = shown.status or 0
+        if not step.is_http and status == 500 and not _expects(step, status, scope):
             erred = f"the tool answered with an error: {one_line(shown.body or '(no text)', 300)}"
             return Evaluation(shown, tuple(checks), {}, (erred, *failures), Fault.TOOL_ERROR)
+        if is_write and status >= 400 and not failures and not _expects(step, status, scope):
+            erred = f"the write was answered with status {status}: {one_line(shown.body or '(no text)', 300)}"
+            return Evaluation(shown, tuple(checks), {}, (erred,), Fault.ERROR_STATUS)
         return Evaluation(shown, tuple(checks), {} if failures else binds, failures, Fault.CHECK if failures else "")
 
     def _described(self, value: Json) -> str:
@@ -126,9 +148,19 @@ def _redacted(check: Checked, redactor: Redactor) -> Checked:
     return check._replace(text=redactor.text(check.text), saw=check.saw if check.ok else redactor.text(check.saw))
 
 
-def _expects_error(step: Step, scope: Scope) -> bool:
+def _with_cause(step: Step, result: Result, evaluation: Evaluation) -> Evaluation:
+    cause = cause_of(result, is_http=step.is_http) if evaluation.failures else None
+    return evaluation._replace(cause=cause or "")
+
+
+def _expects(step: Step, status: int, scope: Scope) -> bool:
+    """Whether an assertion asks for this error status, or sets a limit above it, as `status < 500` does for 409."""
+
+    def holds(check: Check, code: int) -> bool:
+        return check.evaluate(Result(code), scope).ok
+
     return any(
-        check.evaluate(Result(500), scope).ok and not check.evaluate(Result(200), scope).ok
+        holds(check, status) and not (holds(check, 200) and holds(check, 599))
         for check in step.checks
         if check.path.root == "status"
     )

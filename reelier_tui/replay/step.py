@@ -29,4 +29,5 @@ async def run_step(caller: Caller, scope: Scope) -> dict[str, Json]:
     passed = Outcome.PASSED if step.checks or progress.record.items == 0 else Outcome.UNCHECKED
     outcome = Outcome.FAILED if last.failures else passed
     progress.note(outcome=outcome, reason="", fault=last.fault, checks=last.checks, failures=last.failures)
+    progress.note(cause=last.cause)
     return last.binds

@@ -6,7 +6,9 @@ from json import JSONDecodeError
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import MISSING, Json, brief, read_json_at, type_name
+from reelier_tui.base.text import one_line
+from reelier_tui.base.values import MISSING, Json, as_text, brief, read_json_at, type_name
+from reelier_tui.skill.failures import NoError
 from reelier_tui.skill.holes import Scope
 from reelier_tui.skill.language.filters.parsing import as_number
 from reelier_tui.skill.language.parser import Syntax
@@ -37,7 +39,7 @@ class Check(NamedTuple):
     text: str
     line: int
     path: ResultPath
-    test: Test | NotCut
+    test: Test | NotCut | NoError
 
     def evaluate(self, result: Result, scope: Scope, hide: Callable[[Json], Json] = lambda value: value) -> Checked:
         """`hide` redacts what was seen before it is shortened, so that no half of a secret is left."""
@@ -46,6 +48,8 @@ class Check(NamedTuple):
     def evaluate_pages(self, pages: Sequence[Result], scope: Scope, hide: Callable[[Json], Json]) -> Checked:
         if isinstance(self.test, NotCut):
             return self._uncut(self.test, pages[-1], scope)
+        if isinstance(self.test, NoError):
+            return self._no_error(self.test, pages, hide)
         try:
             found = self.path.find(pages, scope).matches
             wrong = [value for value in found if not self.test.holds(value, scope)]
@@ -54,6 +58,12 @@ class Check(NamedTuple):
         if not found:
             return Checked(self.text, self.line, False, _nothing(self.path, pages[0]))
         return Checked(self.text, self.line, not wrong, describe(hide((wrong or found)[0])))
+
+    def _no_error(self, test: NoError, pages: Sequence[Result], hide: Callable[[Json], Json]) -> Checked:
+        if not (found := next(filter(None, map(test.failure, pages)), None)):
+            return Checked(self.text, self.line, True, "no error")
+        said = "" if found.said is None else f": {one_line(as_text(hide(found.said)), 200)}"
+        return Checked(self.text, self.line, False, found.what + said)
 
     def _uncut(self, test: NotCut, result: Result, scope: Scope) -> Checked:
         """A list that is missing counts as empty, since servers leave an empty one out or say so in words."""
@@ -113,6 +123,8 @@ def describe(value: Json) -> str:
 
 
 def read_check(text: str, line: int = 0, syntax: Syntax = Syntax()) -> Check:
+    if whole := re.fullmatch(r"(result|content)\s+is\s+not\s+an\s+error", text):
+        return Check(text, line, ResultPath(whole[1], whole[1], ()), NoError(is_content=whole[1] == "content"))
     path, at = read_path(text, 0, syntax)
     test: Test | NotCut | None
     try:

@@ -14,13 +14,15 @@ _HEADING = re.compile(r"\s*##\s+")
 _BULLET = re.compile(r"\s*[-*+•]\s+(?![-*\s]*$)")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _STRAY_CHECK = re.compile(
-    r"\s*+(?:[-*+•–—]|\d++[.)])?\s*+(assert|bind)\s*+:\s*+(?:\w++\s*+=|(?:status|body|json|structured|header)\b)",
+    r"\s*+(?:[-*+•–—]|\d++[.)])?\s*+(assert|bind)\s*+:\s*+"
+    r"(?:\w++\s*+=|(?:status|body|json|structured|header|(?:result|content) is not)\b)",
     re.IGNORECASE,
 )
 _STRAY_CONTROL = re.compile(
     r"\s*+(?:[-*+•–—]|\d++[.)])?\s*+(?=(\w++)\s*+:)(?:each\W++\w++\s++in\s++\w|pages\W++(?:link\b|\w++\s*+(?:=|from\b))"
     r"|when\W++\w++(?:[.\[|]\S|\s*+[<>=!]|\s++(?:length|(?:not )?contains|matches|is (?:set|null))\b))"
 )
+_CONFLICT = re.compile(r"(?:<{7,}|>{7,}|\|{7,})(?: |$)")
 _FRONT = re.compile(r"\s*([^\s:][^:]*):\s*")
 
 
@@ -44,13 +46,13 @@ class Outline(NamedTuple):
 def read_outline(text: str) -> Outline:
     first = 1 if text.startswith("\ufeff") else 0
     lines = (Line(n, *match.span(), match[1].rstrip()) for n, match in enumerate(_LINE.finditer(text, first), 1))
-    front, front_end = _read_front(lines)
+    front, front_end = _read_front(map(_unconflicted, lines))
     front = {key: _unquoted(_joined(entry, text)) for key, entry in front.items()}
     outline = Outline(front, front_end, [], [], [])
     heading, target = Element("", "", 0, front_end, front_end, front_end, front_end), outline.sections
     bullets: list[Element] = []
     indent = 0
-    for line in _outside_asides(lines):
+    for line in map(_unconflicted, _outside_asides(lines)):
         if opener := _STEP.match(line.text) or _HEADING.match(line.text):
             target.append(Section(heading, [_joined(bullet, text) for bullet in bullets], line.start))
             target = outline.steps if opener.groups() else outline.sections
@@ -68,6 +70,14 @@ def read_outline(text: str) -> Outline:
             outline.strays.append(_entry(stray[1], line, stray.start(1)))
     target.append(Section(heading, [_joined(bullet, text) for bullet in bullets], len(text)))
     return outline
+
+
+def _unconflicted(line: Line) -> Line:
+    """Refuses a conflict marker. Taken for prose, it would let the steps of both sides run."""
+    if _CONFLICT.match(line.text):
+        remedy = "Keep one side, and take out the markers."
+        raise ReelierError("the skill holds a merge conflict", line=line.number, remedy=remedy)
+    return line
 
 
 def _entry(key: str, line: Line, at: int) -> Element:

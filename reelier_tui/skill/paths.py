@@ -40,7 +40,7 @@ class ResultPath(NamedTuple):
         if self.root == "json":
             return Found([] if result.json is MISSING else [result.json])
         is_header = self.root.startswith("header.")
-        value = result.headers.get(self.root[7:].lower()) if is_header else getattr(result, self.root)
+        value = result.headers.get(self.root[7:].lower()) if is_header else getattr(result, self.root, None)
         return Found([] if value is None else [value])
 
     def list_is_there(self, pages: Sequence[Result], scope: Scope) -> bool:

@@ -36,6 +36,10 @@ class Result:
     """Names are in lower case."""
     excerpt: str = ""
     """What an agent kept in place of the body (a cut piece, a summary), or a word on media. Only for people to read."""
+    blocks: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """The text blocks of a live MCP result. They are never stored."""
+    route: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """The URLs that a live HTTP call went through, from the one asked for to the last. They are never stored."""
 
     @cached_property
     def json(self) -> Json:

@@ -64,7 +64,9 @@ class HttpCaller:
         self._clients.clear()
 
     async def _follow(self, request: httpx.Request, *, read: bool) -> Result:
+        route: tuple[str, ...] = ()
         for _ in range(MAX_REDIRECTS + 1):
+            route += (str(request.url),)
             response = await self._client(secure=request.url.scheme == "https").send(request, stream=True)
             try:
                 onward = response.next_request if read else None
@@ -73,7 +75,8 @@ class HttpCaller:
                 if onward and (onward.url.scheme, onward.url.netloc) != (request.url.scheme, request.url.netloc):
                     onward = _without_credentials(request, onward)
                 if onward is None:
-                    return Result(response.status_code, await _text(response), headers=dict(response.headers.items()))
+                    headers = dict(response.headers.items())
+                    return Result(response.status_code, await _text(response), headers=headers, route=route)
             finally:
                 await response.aclose()
             request = onward

@@ -121,7 +121,9 @@ class Session:
         texts = [block.text for block in answer.content if isinstance(block, types.TextContent)]
         media = [block.type for block in answer.content if not isinstance(block, types.TextContent)]
         excerpt = ", ".join(plural(media.count(kind), f"{kind} block") for kind in dict.fromkeys(media))
-        return Result(500 if answer.is_error else 200, "\n".join(texts), structured, excerpt=excerpt)
+        return Result(
+            500 if answer.is_error else 200, "\n".join(texts), structured, excerpt=excerpt, blocks=tuple(texts)
+        )
 
     async def _lost(self, error: Exception) -> NoAnswer:
         if self._process is None:
