@@ -31,17 +31,17 @@ def filters_for(repeat: Repeat, text: str, medium: Medium) -> tuple[int, str]:
     times = dict.fromkeys(field[:-1] for field in repeat.pattern.fields if DAY in field)
     fields = tuple(field[:-1] if DAY in field else field for field in repeat.pattern.fields)
     start, filters = _filters(repeat._replace(pattern=repeat.pattern._replace(fields=fields)), text, medium)
-    cuts = " | ".join(f"{_jq_path(field)} |= .[:10]" for field in times)
-    return start, f"|jq({_argument(f'.[] | {cuts}')})|flat" * bool(times) + filters
+    cuts = " | ".join(f"{jq_path(field)} |= .[:10]" for field in times)
+    return start, f"|jq({filter_argument(f'.[] | {cuts}')})|flat" * bool(times) + filters
 
 
 def counting(field: Location, inner: Location | None) -> str:
     """The filters that count a list's items by a field, or by the members of a field that is a list."""
-    values = _jq_path(field) if inner is None else f"{_jq_path(field)}[]? | {_jq_path(inner)}"
+    values = jq_path(field) if inner is None else f"{jq_path(field)}[]? | {jq_path(inner)}"
     program = (
         f"reduce (.[] | {values}) as $one (null; .[$one] += 1) | values | to_entries[] | {{name: .key, count: .value}}"
     )
-    return f"|jq({_argument(program)})|flat"
+    return f"|jq({filter_argument(program)})|flat"
 
 
 def _filters(repeat: Repeat, text: str, medium: Medium) -> tuple[int, str]:
@@ -56,12 +56,12 @@ def _filters(repeat: Repeat, text: str, medium: Medium) -> tuple[int, str]:
         line = texts[0] + "".join(
             f"{{{_name(at)}}}{after}" for at, after in zip(pattern.fields, texts[1:], strict=True)
         )
-        filters = f"|lines({_argument(line)})"
+        filters = f"|lines({filter_argument(line)})"
     elif pattern.texts == ("", "") and "\n" not in repeat.separator and medium in (Medium.MARKDOWN, Medium.PLAIN):
-        filters = f"{path_text('[*]', pattern.fields[0])}|join({_argument(repeat.separator)})"
+        filters = f"{path_text('[*]', pattern.fields[0])}|join({filter_argument(repeat.separator)})"
     else:
-        filters = f"|jq({_argument(_program(pattern, repeat.separator, medium))})"
-    return repeat.start, filters + f"|jq({_argument(_NUMBERED)})" * repeat.numbered
+        filters = f"|jq({filter_argument(_program(pattern, repeat.separator, medium))})"
+    return repeat.start, filters + f"|jq({filter_argument(_NUMBERED)})" * repeat.numbered
 
 
 def _is_plain_table(pattern: Pattern, headings: list[str]) -> bool:
@@ -74,11 +74,11 @@ def _name(field: Location) -> str:
     return ".".join(map(str, field))
 
 
-def _jq_path(field: Location) -> str:
+def jq_path(field: Location) -> str:
     return "".join(f".{key}" if str(key).isidentifier() else f".[{dump_json(key)}]" for key in field) or "."
 
 
-def _argument(text: str) -> str:
+def filter_argument(text: str) -> str:
     return "'" + text.replace("'", "\\'") + "'"
 
 
@@ -89,6 +89,6 @@ def _program(pattern: Pattern, separator: str, medium: Medium) -> str:
         is_bare = medium is Medium.SQL and "".join(pattern.texts[: at + 1]).count("'") % 2 == 0
         # Outside quotes, anything but a number would be read as SQL.
         escape = r' | if test("^-?[0-9.]+$") then . else error end' if is_bare else _ESCAPES.get(medium, "")
-        parts += [f"({_jq_path(field)} | if . == null then error else tostring end{escape})", dump_json(after)]
+        parts += [f"({jq_path(field)} | if . == null then error else tostring end{escape})", dump_json(after)]
     joined = " + ".join(part for part in parts if part != '""')
     return f"map({joined}) | join({dump_json(separator)})"

@@ -92,6 +92,11 @@ class Values:
 def stands_alone(text: str, start: int, end: int, joiners: str = "-.:") -> bool:
     """Whether a span is no part of a longer word, number or date."""
     before, after = text[max(0, start - 2) : start], text[end : end + 2]
+    # A colon between a word and a number, as in "Backlog:5", parts a label from its figure.
+    before, after = (
+        " " if re.fullmatch(r"[^\W\d]:\d", text[max(0, at - 1) : at + 2]) else part
+        for at, part in ((start - 1, before), (end, after))
+    )
     return not re.search(rf"(?:\w|\w[{joiners}])\Z", before) and not re.match(rf"\w|[{joiners}]\w", after)
 
 
@@ -149,7 +154,7 @@ def _patterns(line: str, values: Values, headings: Sequence[str]) -> Iterator[Pa
     found = values.within(line) if len(line) <= 1000 else []
     rarest = sorted(found, key=lambda one: (len({index for index, _ in one.holders}), one.start - one.end))
     candidates = list(dict.fromkeys(index for one in rarest[:4] for index, _ in one.holders[:3]))
-    readings = [slots for index in candidates if (slots := _slots(found, index))]
+    readings = [slots for index in candidates if (slots := slots_of(found, index))]
     for slots in sorted(readings, key=lambda slots: -sum(one.end - one.start for one in slots))[:2]:
         edges = [0, *(edge for one in slots for edge in one[:2]), len(line)]
         texts = tuple(line[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
@@ -179,7 +184,7 @@ def by_name(fields: Sequence[Location], near: str) -> list[Location]:
     )
 
 
-def _slots(found: Sequence[Found], index: int) -> list[Found]:
+def slots_of(found: Sequence[Found], index: int) -> list[Found]:
     """The places of one item's values that do not overlap."""
     slots: list[Found] = []
     for one in found:

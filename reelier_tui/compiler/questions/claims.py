@@ -20,6 +20,7 @@ class Claims:
         self._literals: set[tuple[int, Location, str]] = set()
         self._secrets: set[tuple[int, Location]] = set()
         self._reports: dict[tuple[int, Location], list[tuple[int, int]]] = {}
+        self._records: set[tuple[int, Location]] = set()
         self._steps: set[int] = set()
         self._blocks: set[Undecided] = set()
         self._questions: Counter[tuple[int, Location]] = Counter()
@@ -37,6 +38,13 @@ class Claims:
     def claim_report(self, n: int, location: Location, spans: Iterable[tuple[int, int]]) -> None:
         """Records that these parts of a text would be written anew, so that no origin is sought for what they hold."""
         self._reports.setdefault((n, location), []).extend(spans)
+
+    def claim_records(self, n: int, location: Location) -> None:
+        """Records that one question covers a whole array, so that none of its texts is asked about by itself."""
+        self._records.add((n, location))
+
+    def has_records(self, n: int, location: Location) -> bool:
+        return any((n, location[:end]) in self._records for end in range(1, len(location) + 1))
 
     def claim_secret(self, n: int, location: Location) -> None:
         """Records that an argument holds a secret, so that no other question quotes it."""

@@ -25,6 +25,7 @@ from reelier_tui.compiler.questions.kinds import (
     outputs,
     pages,
     prose,
+    records,
     secrets,
     undecided,
     values,
@@ -41,6 +42,7 @@ KINDS: tuple[Callable[[Context, Claims], Iterable[Question]], ...] = (
     elements.questions,  # claims a browser's references, which no list or position explains
     pages.questions,  # claims the steps that read one list page by page
     loops.questions,  # claims the steps that would fold into one, and their items
+    records.questions,  # claims an array that has a record for each item of a list
     lists.questions,  # claims the items of a list that is passed whole
     prose.questions,  # before values, so that keeping one value of a text leaves the text's question open
     values.questions,  # origins, inputs and dates: the literals that are left

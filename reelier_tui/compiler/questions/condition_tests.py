@@ -10,6 +10,7 @@ from reelier_tui.compiler.analysis.heuristics import (
     FILLER,
     GOOD_STATES,
     STATE_WORDS,
+    is_distinctive,
     is_id_key,
     is_name_key,
     is_option_key,
@@ -34,6 +35,7 @@ from reelier_tui.compiler.questions.facts import (
     list_words,
     literal,
     named_tests,
+    number_in,
     numeric_fields,
     value_of,
 )
@@ -42,9 +44,9 @@ from reelier_tui.compiler.questions.listings import Listing, listings
 from reelier_tui.compiler.questions.model import Answer, AnswerKind, Bullet, NewInput
 from reelier_tui.safety.words import word_set
 from reelier_tui.skill.bullets.when import read_condition
-from reelier_tui.skill.holes import Scope, find_holes
+from reelier_tui.skill.holes import Hole, Scope, find_holes
 from reelier_tui.skill.model import Step
-from reelier_tui.skill.paths import path_text
+from reelier_tui.skill.paths import argument_path, path_text
 
 _OPPOSITE = {">": "<=", ">=": "<", "<": ">=", "<=": ">", "==": "!=", "!=": "==", "not contains": "contains"}
 _PLAIN = FILLER | word_set("""
@@ -53,6 +55,10 @@ _PLAIN = FILLER | word_set("""
     than more less fewer least most over under above below count number come back left today yesterday right currently
     similar like matching can get since ha wa doe had
 """)
+_SERIALS = word_set("version number build revision release tag year week sprint")
+_READS = word_set("list get search read")
+_NAMELESS = word_set("count total n value result sum")
+_COMPARING = frozenset(stems("exceeds reaches hits greater higher lower bigger smaller drops falls goes total percent"))
 _SEARCHES = word_set("label tag q query search filter keyword")
 
 
@@ -135,7 +141,9 @@ def _holding(context: Context, steps: Sequence[int], write: Step, words: str, cl
     holding = [test for test in meant if _holds(context, test)]
     if clause.otherwise and meant and meant[0] not in holding:
         return [test.opposite for test in meant if _holds(context, test.opposite)]
-    return holding
+    # Where the words fit two results equally well, either would be a guess.
+    rivals = {test.source for test in holding if test.weight == holding[0].weight}
+    return holding if len(rivals) < 2 else []
 
 
 def _holds(context: Context, test: Test) -> bool:
@@ -162,7 +170,7 @@ def _tests(context: Context, steps: Sequence[int], write: Step, words: str) -> I
     elif re.search(r"(?<![\w#/-])\d+(?![\w/-])(?! (?:hour|day|week|month))", words):
         return
     else:
-        found = [*_states(facts, words), *_amounts(context, facts, words), *_nothing_found(facts, words)]
+        found = [*_states(facts, words), *_amounts(context, facts, words), *_nothing_found(facts, write, words)]
         found += (test for listing in lists for test in _presence(context, listing, write, words))
     yield from (test.opposite if is_denied else test for test in found)
 
@@ -178,12 +186,14 @@ def _of_the_ranked_item(context: Context, listing: Listing, words: str) -> Itera
             yield Fact(listing, path_text(selector, at), value, Way.FIELD, field_words(at), key_of(at))
 
 
-def _nothing_found(facts: Sequence[Fact], words: str) -> Iterator[Test]:
+def _nothing_found(facts: Sequence[Fact], write: Step, words: str) -> Iterator[Test]:
     """For a result that says in words that it has no items."""
     for fact in facts:
         said = re.match(r"No [a-z ]{1,40}?(?= for| match| in |[.:]|$)", as_text(fact.value))
         if said and isinstance(fact.source, Single) and fact.key in ("", "result", "text", "content", "output"):
-            yield Test(fact.source, "", "not contains", literal(said[0]), fact.named_by(stems(words)))
+            named = fact._replace(words=frozenset(stems(said[0]))).named_by(stems(words))
+            if named or fact.named_by(key_words(write.tool)[1:]) or not _unaccounted(words, fact.about):
+                yield Test(fact.source, "", "not contains", literal(said[0]), fact.named_by(stems(words)))
 
 
 def _bounds(context: Context, write: Step, words: str) -> list[tuple[str, str]]:
@@ -221,7 +231,10 @@ def _comparisons(
     of_any, of_all = asked.say("any|anything|some|one of"), asked.say("all|every|each")
     figures = _figures(facts)
     for fact in figures:
-        weight = fact.named_by(said) + (len(figures) == 1)
+        # The only figure is not meant if the words speak of something else, unless it has no name of its own.
+        is_nameless = fact.way is Way.FIELD and fact.words <= _NAMELESS
+        others = [word for word in _unaccounted(words, _COMPARING) if not word[0].isdigit()]
+        weight = fact.named_by(said) + (len(figures) == 1 and (is_nameless or not others or fact.named_by(said) > 0))
         if fact.way is Way.COUNT:
             weight += 0.75 * asked.say(r"there (?:are|is|were)|count|number of") - of_any
         elif fact.way is Way.SUM:
@@ -310,6 +323,9 @@ def _presence(context: Context, listing: Listing, write: Step, words: str) -> It
                 yield Test(listing, f"[?{at_field(at)} != {literal(value)}] length", "==", "0", named + 2)
         return
     same = _same_as_written(context, listing, write, words, searched)
+    about = {*stems(context.prompt(write.n)), *key_words(write.tool)} - FILLER - _READS
+    if same is None or (not _named(context, listing, said) and about.isdisjoint(list_words(context, listing))):
+        return
     if left and (selector := _subset(context, listing, words)) and not same:
         yield Test(listing, f"{selector} length", ">", "0", named + 2)
     elif same:
@@ -334,8 +350,13 @@ def _labelled(context: Context, listing: Listing, words: str) -> str:
     return ""
 
 
-def _same_as_written(context: Context, listing: Listing, write: Step, words: str, searched: frozenset[str]) -> str:
-    """The test for an item like the one that the write makes, unless the list's own call searched for that."""
+def _same_as_written(
+    context: Context, listing: Listing, write: Step, words: str, searched: frozenset[str]
+) -> str | None:
+    """The test for an item like the one that the write makes, unless the list's own call searched for that.
+
+    None if the words mean such a test, and it could only be written with a value of the recorded day.
+    """
     recorded, asked = context.recorded(write.n), context.words(words)
     table = context.table(listing.items)
     given = [(at, leaf) for at, leaf in leaves(recorded.call.args if recorded else {}) if isinstance(leaf, str)]
@@ -350,35 +371,67 @@ def _same_as_written(context: Context, listing: Listing, write: Step, words: str
     is_about_it = (
         asked.say(r"already|exists?|yet|duplicate|same|such|missing|needed|necessary|one|it") and not is_narrowed
     )
-    for at, leaf in (
+    for at, _ in (
         *named,
         *(pair for pair in own if is_about_it and is_name_key(key_of(pair[0])) and len(pair[0]) == 1),
     ):
-        value = _as_the_skill_writes(write, at, leaf)
+        value = _as_the_skill_writes(context, write, at)
         if isinstance(at[-1], int):
             members = [member for one in table.members for member in one if member[0] == (key_of(at),)]
             inner = next((inner for _, inner, _ in members if not inner or is_name_key(key_of(inner))), None)
             inside = f"@ == {value} || @.name == {value}" if inner is None else f"{at_field(inner)} == {value}"
             if (key_of(at),) in table.columns or not table.items:
-                return f"{at_field((key_of(at),))}[?{inside}]"
+                return value and f"{at_field((key_of(at),))}[?{inside}]"
         elif (key_of(at),) in table.columns or (not table.items and is_name_key(key_of(at))):
             return _has_the_name(context, write, at, value)
     return ""
 
 
-def _has_the_name(context: Context, write: Step, location: Location, value: str) -> str:
-    """The test for a name or a title. Of one that reports a number, only the words are the same on another day."""
+def _has_the_name(context: Context, write: Step, location: Location, value: str | None) -> str | None:
+    """The test for a name or a title. Of one that reports an amount, only the words are the same on another day."""
     field, text = at_field((key_of(location),)), as_text(dict(leaves(write.args)).get(location, ""))
-    read = {*context.skill.sources[write.n], *write.loop_names}
+    read = [hole for hole in find_holes(text) if hole.name in {*context.skill.sources[write.n], *write.loop_names}]
+    amounts = [hole for hole in read if _is_an_amount(context, write, hole)]
+    if not amounts:
+        return value and f"{field} == {value}"
     words = max(re.split(r"[^A-Za-z ]+", with_holes_as(text, "0")), key=len).strip()
-    if words and any(hole.name in read for hole in find_holes(text)):
-        return f"search({field}, {literal(words)})"
-    return f"{field} == {value}"
+    return f"search({field}, {literal(words)})" if amounts == read and len(words) > 3 else None
 
 
-def _as_the_skill_writes(write: Step, location: Location, recorded: Json) -> str:
-    """An argument as a selector's string, with the dates and inputs that the step has in it."""
-    text = as_text(dict(leaves(write.args)).get(location, recorded))
+def _is_an_amount(context: Context, write: Step, hole: Hole) -> bool:
+    """Whether a hole gives a count or a measure, and not something that names a thing, such as an id or a version."""
+    if re.search(r"\|(?:count|sum|avg)\b", hole.path):
+        return True
+    key = hole.path.rpartition(".")[2]
+    if is_id_key(key) or not _SERIALS.isdisjoint(key_words(key)):
+        return False
+    try:
+        return number_in(context.scope_after(write.n - 1).value(hole)) is not None
+    except ReelierError:
+        return False
+
+
+def _as_the_skill_writes(context: Context, write: Step, location: Location) -> str | None:
+    """An argument as a selector's string, with its holes. None while it holds a result's value that has no hole."""
+    text = as_text(dict(leaves(write.args)).get(location, ""))
     holes = find_holes(text)
-    is_plain = holes and not any(hole.stages or hole.env for hole in holes) and not re.search(r'["\\\n]', text)
-    return f'"{text}"' if is_plain else literal(recorded)
+    if not text or (not _is_kept(write, location) and _has_a_days_value(context, write, with_holes_as(text, " "))):
+        return None
+    if not holes:
+        return literal(text)
+    return None if any(hole.env for hole in holes) or re.search(r'["\\\n]', text) else f'"{text}"'
+
+
+def _is_kept(write: Step, location: Location) -> bool:
+    return argument_path(location) in write.keep
+
+
+def _has_a_days_value(context: Context, write: Step, text: str) -> bool:
+    """Whether a text has a number or a value that an earlier result gave and the prompt did not."""
+    prompt = context.prompt(write.n).lower()
+    facts = (
+        fact for n in range(max(1, write.n - 8), write.n) if n in context.positions for fact in facts_of(context, n)
+    )
+    values = [as_text(fact.value) for fact in facts if fact.way is Way.FIELD and as_text(fact.value) in text]
+    whole = (one for one in values if one == text or is_distinctive(one))
+    return any(one.lower() not in prompt for one in (*whole, *re.findall(r"(?<![A-Z])\d+(?:[.-]\d+)*", text)))

@@ -233,9 +233,17 @@ def _was_learned_here(context: Context, claims: Claims, step: Step, literal: Lit
     return any(context.step_at[seen.position] == listing.step for seen in occurrences_of(context, step, literal))
 
 
+def _written_at(step: Step, location: Location) -> Json:
+    """What a step has at a recorded argument's place, or the hole that stands for an array around it."""
+    value: Json = step.args
+    for part in location:
+        value = value if isinstance(value, str) else value_at(value, (part,))
+    return value
+
+
 def _is_bound_elsewhere(context: Context, step: Step, literal: Literal, listing: Listing) -> bool:
     origins = context.skill.sources[step.n]
-    holes = holes_in(value_at(step.args, literal.location)) if literal.whole else ()
+    holes = holes_in(_written_at(step, literal.location)) if literal.whole else ()
     return any(origins.get(hole.name, listing.step) != listing.step for hole in holes)
 
 

@@ -16,6 +16,9 @@ from reelier_tui.compiler.questions.facts import hints_from, named_tests, numeri
 from reelier_tui.compiler.questions.listings import Listing
 from reelier_tui.skill.paths import argument_path
 
+LEADS = r"led by|leads?|leading|leaders?|topped by|in front|greatest|peak\w*"
+"""The words by which a report says that an item has the most."""
+
 
 def looped_over(context: Context, steps: Sequence[int], n: int, lists: Sequence[Listing]) -> list[tuple[Listing, str]]:
     """The lists that these steps, or step `n`, loop over, each with the loop's selector."""
@@ -112,7 +115,7 @@ def reasons(context: Context, listing: Listing, sentence: str, prompt: str) -> I
         hints = hints_from(context, listing.step, words)
         named = hints_from(context, listing.step, sentence, prompt)
         for cue, way, fields in (
-            (MOST, "max", amounts),
+            (f"{MOST}|{LEADS}", "max", amounts),
             (LEAST, "min", amounts),
             (NEWEST, "max", times),
             (OLDEST, "min", times),

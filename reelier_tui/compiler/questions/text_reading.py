@@ -21,7 +21,7 @@ from reelier_tui.compiler.analysis.heuristics import (
 )
 from reelier_tui.compiler.analysis.literals import Stretch, key_of
 from reelier_tui.compiler.extractors.hints import LEAST, MOST, NUMBER_WORDS, RANKED
-from reelier_tui.compiler.extractors.jsonpath_filters import both
+from reelier_tui.compiler.extractors.jsonpath_filters import Filter, both
 from reelier_tui.compiler.extractors.repeat_paths import Medium, filters_for
 from reelier_tui.compiler.extractors.repeats import ORDINAL, ROW, Repeat, Values, by_name, repeats, stands_alone
 from reelier_tui.compiler.extractors.scoring import Reason
@@ -42,6 +42,8 @@ from reelier_tui.compiler.questions.facts import (
     value_of,
 )
 from reelier_tui.compiler.questions.listings import Listing, explanations, listings
+from reelier_tui.safety.words import word_set
+from reelier_tui.skill.language.filters.numbers import rounded
 from reelier_tui.skill.model import Step
 from reelier_tui.skill.paths import path_text
 
@@ -58,8 +60,10 @@ _SPOKEN_DATE = re.compile(
 )
 _FIGURE = re.compile(
     rf"(?<!\w)(?:(?P<number>(?:(?<![^\s(:=])-)?(?:\d{{1,3}}(?:,\d{{3}})+|\d+)(?:\.\d+)?)(?:ms|[smhdx]|[KMGT]i?B)?(?!\w|[-.:]\w|/(?!\d+\b(?!/))\w)"
-    rf"|(?P<word>(?i:{'|'.join(NUMBER_WORDS[2:])}))\b|(?=[\w./:-]{{0,200}}?\d)\w[\w./:-]*(?<![.:-]))"
+    rf"|(?P<word>(?i:{'|'.join(NUMBER_WORDS[2:])}))\b|(?![^\W\d]+:\d)(?=[\w./:-]{{0,200}}?\d)\w[\w./:-]*(?<![.:-]))"
 )
+_SORTS = STATE_WORDS | word_set("label tag type kind category severity priority level")
+"""The fields whose values are the same from day to day, so that a report may count by one."""
 _TOTAL = r"totals?|sum|overall|altogether|combined|in all"
 
 
@@ -259,7 +263,7 @@ class Reading:
                         yield start, end, self._labels(fact, start, end) + is_ranked, fact
 
     def _ranks(self, start: int, end: int) -> bool:
-        return self.context.words(self._sentence(start, end)).say(RANKED)
+        return self.context.words(self._sentence(start, end)).say(f"{RANKED}|{item_choice.LEADS}")
 
     def _item_field(self, listing: Listing, holders: Sequence[tuple[int, Location]], start: int, end: int) -> Fact:
         """The field of one item among several. Its path is empty if nothing says why that item."""
@@ -294,7 +298,7 @@ class Reading:
             if fact and other == score and one.way is fact.way is Way.FIELD and not is_id_key(one.key)
         }
         if fact and len(rivals) < 2 and score >= (1 if figure["word"] or self._was_asked(text) else 0.5):
-            self._fill(Edit(start, end, fact.source, fact.path))
+            self._fill(Edit(start, end, fact.source, fact.path + _written_as(text, fact.value)))
         elif not self._was_asked(text) and not (figure["word"] and not fact):
             self._doubt(start, end)
 
@@ -302,22 +306,50 @@ class Reading:
         """Every fact that is this number."""
         yield from (fact for fact in self.facts if fact.number == number)
         clause = " ".join(self._clause(start, end))
+        yield from self._rounded_to(number, clause)
         for listing in (one for one in self.lists if not is_of_a_write(self.context, one)):
             about = frozenset({listing.noun})
             subsets = [(selector, about) for one, selector in self.shown if one is listing and selector]
-            named = named_tests(self.context, listing, clause)
+            named = [one for one in named_tests(self.context, listing, clause) if self._lasts(one, start, end)]
             tests = [test for test in named if not test.naming and test.score.reason is not Reason.WORD_IN_TEXT][:6]
             for test in (*tests, *map(both, combinations(tests[:4], 2))):
                 subsets.append((test.selector, frozenset(stems(clause))))
+            # The sum over one row is that row's own figure, and the row was found by that day's value.
+            rows = {one.selector for one in tests if len(one.matches) == 1 and not self._was_given(one)}
             for selector, words in subsets:
                 sums = (f"{path_text('|flat[*]', at)}|sum" for at in numeric_fields(self.context, listing)[:6])
-                for path, way in (("|count", Way.COUNT), *((path, Way.SUM) for path in sums)):
+                for path, way in (("|count", Way.COUNT), *((path, Way.SUM) for path in sums if selector not in rows)):
                     if number_in(value_of(self.context, listing, selector + path)) == number:
                         own = words if way is Way.COUNT else frozenset(stems(path))
                         yield Fact(listing, selector + path, number, way, own, about=words)
             for found in self._values(listing).within(self.text[start:end]) if len(listing.items) > 1 else ():
                 if found.end == end - start and (fact := self._item_field(listing, found.holders, start, end)).path:
                     yield fact
+
+    def _rounded_to(self, number: Decimal, clause: str) -> Iterator[Fact]:
+        """The averages, and the amounts with more decimals, that give this number and that the words name."""
+        places = min(20, max(0, -int(number.as_tuple().exponent)))
+        rounding = f"|round({places})"
+        is_average = self.context.words(clause).say("averag\\w+|avg|mean")
+        for fact in self.facts:
+            if is_average and fact.way is Way.SUM and isinstance(fact.source, Listing):
+                path = fact.path.removesuffix("|sum") + "|avg" + rounding
+                if number_in(value_of(self.context, fact.source, path)) == number:
+                    yield fact._replace(path=path, value=number, words=fact.words | {*stems("average avg mean")})
+            elif fact.number and fact.number != number and len(number.as_tuple().digits) > 1:
+                is_named = fact.named_by(stems(clause)) >= 1
+                if is_named and rounded(fact.number, places) == number:
+                    yield fact._replace(path=fact.path + rounding, value=number)
+
+    def _was_given(self, test: Filter) -> bool:
+        """Whether the prompt has each word that a test looks for."""
+        asked = self.context.words(self.prompt)
+        return all(asked.names(value) for value in test.basis.values if isinstance(value, str))
+
+    def _lasts(self, test: Filter, start: int, end: int) -> bool:
+        """Whether a test means the same on another day: "failed" does, but not a name, nor the commonest label."""
+        is_a_sort = any(not _SORTS.isdisjoint(key_words(label)) for label in test.basis.labels)
+        return self._was_given(test) or (is_a_sort and not self._ranks(start, end))
 
     def _score(self, fact: Fact, text: str, before: str, after: str) -> float:
         """How surely a number is this fact: by the words beside it, and by how unlikely the match is."""
@@ -348,6 +380,13 @@ class Reading:
             is_beside = ROW.match(line[0]) and not edges.isdisjoint(line.span())
             if (in_body or is_beside) and not is_rule and self._is_free(*line.span()) and not self._was_asked(line[0]):
                 self._doubt(*line.span())
+
+
+def _written_as(text: str, value: Json) -> str:
+    """The filters that write a value with the decimals and the separators that the text gave it."""
+    places = len(text.partition(".")[2])
+    differs = places != len(str(value).partition(".")[2]) and places <= 20
+    return f"|round({places})" * differs + "|thousands" * ("," in text)
 
 
 def _record(source: Listing | Single, path: str) -> Json:

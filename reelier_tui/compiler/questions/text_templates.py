@@ -14,6 +14,7 @@ from reelier_tui.compiler.questions.facts import (
     written,
 )
 from reelier_tui.compiler.questions.model import Bullet
+from reelier_tui.compiler.questions.standing_values import standing_values
 from reelier_tui.compiler.questions.text_reading import UNKNOWN, Reading
 from reelier_tui.skill.holes import find_holes
 from reelier_tui.skill.model import Step
@@ -31,6 +32,8 @@ class Template(NamedTuple):
     """The numbers, rows and values of that day which stay in it."""
     covered: tuple[tuple[int, int], ...] = ()
     """The spans of the argument that became holes."""
+    standing: tuple[str, ...] = ()
+    """The plain words in it that are values of that day's results."""
 
 
 def template_for(context: Context, claims: Claims, step: Step, location: Location, medium: Medium) -> Template:
@@ -59,6 +62,7 @@ def template_for(context: Context, claims: Claims, step: Step, location: Locatio
         tuple(dict.fromkeys(text[edit.start : edit.end] for edit in reading.edits)),
         tuple(dict.fromkeys(reading.unexplained)),
         tuple((offsets[edit.start], offsets[edit.end]) for edit in reading.edits),
+        tuple(standing_values(reading)),
     )
 
 

@@ -6,7 +6,7 @@ from itertools import chain, groupby, takewhile
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import MISSING, Json, same, type_name
+from reelier_tui.base.values import MISSING, Json, as_text, same, type_name
 from reelier_tui.skill.language.filters.fields import child
 from reelier_tui.skill.language.filters.filter import Gives, Takes
 from reelier_tui.skill.language.selectors import finder
@@ -91,13 +91,20 @@ class Follower(NamedTuple):
             nodes = list(chain.from_iterable(reached))
         return nodes
 
+    def _filled(self, call: Call) -> tuple[str, ...]:
+        text = call.arguments[-1]
+        for hole in reversed(call.holes):
+            text = text[: hole.start] + as_text(self.value(hole)) + text[hole.end :]
+        return *call.arguments[:-1], text
+
     def _call(self, call: Call, found: Found) -> Found:
         inputs = found.matches
         if call.filter.takes is Takes.LIST and (found.shape.plural or call.on_matches):
             inputs = [inputs]
         elif call.filter.takes is Takes.LIST and inputs and not isinstance(inputs[0], list):
             raise ReelierError(f"{call.text[:40]} needs a list, and got {with_article(inputs[0])}")
-        outputs = [call.apply(value) for value in inputs]
+        apply = call.filter.build(self._filled(call)) if call.holes else call.apply
+        outputs = [apply(value) for value in inputs]
         if call.filter.gives is Gives.MATCHES:
             outputs = list(chain.from_iterable(outputs))
         matches = [output for output in outputs if output is not MISSING]

@@ -9,6 +9,7 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import parse_json
 from reelier_tui.skill.clock import BASES
 from reelier_tui.skill.jsonpath import STRING
+from reelier_tui.skill.language.filters.added_field import WITH
 from reelier_tui.skill.language.filters.ordering import FORMAT_1_EXTREMES
 from reelier_tui.skill.language.filters.table import FILTERS
 from reelier_tui.skill.language.plain_holes import HOLE, HOLE_FILTERS, NAME, TIME_FILTERS, read_plain_hole
@@ -84,7 +85,7 @@ class Syntax:
                 apply = FORMAT_1_EXTREMES[row.name]((old[3],)) if old[3] else row.build(())
                 stage, end = Call(old[0], row, apply, on_matches=True), old.end()
             elif self.format > 1 and (named := _FILTER.match(text, at)):
-                stage, end = _call(text, named)
+                stage, end = _call(text, named, self)
             else:
                 break
             stages.append(stage)
@@ -228,15 +229,17 @@ def _selector_shape(selector: str) -> Shape:
     return Shape.CHOSEN if re.match(r"\[\s*\?", selector) else Shape.MANY
 
 
-def _call(text: str, named: re.Match[str]) -> tuple[Call, int]:
+def _call(text: str, named: re.Match[str], syntax: Syntax) -> tuple[Call, int]:
     if (row := FILTERS.get(named[1])) is None:
         raise _no_such_filter(named[1]).pointing(text, named.start(1))
     try:
         arguments, end = _arguments(text, named.end())
-        if any(map(_HOLE_IN_ARGUMENT.search, arguments)):
+        last = syntax.template(arguments[-1]) if row is WITH and arguments else ""
+        holes = last.holes if isinstance(last, Template) else ()
+        if any(map(_HOLE_IN_ARGUMENT.search, arguments[:-1] if holes else arguments)):
             remedy = "A field takes single braces in |lines. To choose by a name, use a selector: [?@.id == {{id}}]."
             raise ReelierError("a hole is not filled in a filter's argument", remedy=remedy)
-        return Call(f"|{text[named.start(1) : end]}", row, row.build(arguments)), end
+        return Call(f"|{text[named.start(1) : end]}", row, row.build(arguments), False, arguments, holes), end
     except ReelierError as error:
         problem = ReelierError(f"|{row.name}: {error.message}", remedy=error.remedy or f"Write it as {row.usage}.")
         raise problem.pointing(text, named.start(1)) from None

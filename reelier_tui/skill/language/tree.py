@@ -59,6 +59,9 @@ class Call:
     apply: Apply = field(compare=False)
     on_matches: bool = False
     """Whether it takes a single match as a list of one, as `|first`, `|max` and `|min` do in format 1."""
+    arguments: tuple[str, ...] = ()
+    holes: tuple["Hole", ...] = ()
+    """The holes of its last argument, which only `|with` may have."""
 
 
 Stage = Segment | Call
@@ -74,10 +77,12 @@ def shape_after(shape: Shape, stage: Stage) -> Shape:
 
 
 def holes_within(stages: Sequence[Stage]) -> Iterator["Hole"]:
-    """The holes in a path's selectors, at any depth."""
+    """The holes in a path's selectors and filters, at any depth."""
     for stage in stages:
         for slot in stage.slots if isinstance(stage, Segment) else ():
             yield from slot.hole.with_inner()
+        for hole in stage.holes if isinstance(stage, Call) else ():
+            yield from hole.with_inner()
 
 
 def selectors_within(stages: Sequence[Stage]) -> Iterator[str]:

@@ -249,3 +249,31 @@ def test_a_condition_on_how_many_there_are_governs_the_whole_loop():
     listing = call("list_issues", {}, tickets(*[("a", 0)] * 3))
     skill = answered("If there are more than 2 issues, close all of them", listing, *closing(110, 111, 112))
     assert [len(writes(skill, tickets(*[("a", 0)] * count))) for count in (2, 4)] == [0, 4]
+
+
+def test_what_must_not_be_there_yet_is_compared_with_its_bind():
+    def tags(*names):
+        return [{"name": name} for name in names]
+
+    skill = answered(
+        "Tag the chart's version unless that tag already exists",
+        call("get_chart", {}, {"version": "1.8.3"}),
+        call("list_tags", {}, tags("v1.8.1", "v1.8.2")),
+        call("create_tag", {"name": "v1.8.3"}),
+    )
+    assert writes(skill, {"version": "2.0.0"}, tags("v1.8.3")) == [{"name": "v2.0.0"}]
+    assert writes(skill, {"version": "2.0.0"}, tags("v2.0.0", "v1.0.0")) == []
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reads"),
+    [
+        ("If the temperature is above 2, open an issue", [call("get_room", {}, {"people": 4})]),
+        ("Open an issue unless one is already open", [call("list_branches", {}, [])]),
+        ("Open an issue unless the backup ran", [call("search_users", {"q": "x"}, "No users found.")]),
+        ("If errors are above 3, open an issue", [call(f"get_{one}", {}, {"errors": 9}) for one in ("web", "api")]),
+    ],
+)
+def test_a_test_that_the_words_do_not_show_is_not_the_first_answer(prompt, reads):
+    [question] = asked("when", prompt, *reads, ALERT)
+    assert question.answers[0].kind == "required"

@@ -289,3 +289,69 @@ def test_a_file_that_holds_only_a_count_gets_the_days_count():
     write = call("write_file", {"path": "errors.txt", "content": "47\n"})
     skill = answered("Save the count", call("get_stats", {}, {"errors": 47}), write)
     assert writes(skill, {"errors": 3})[0]["content"] == "3\n"
+
+
+def stores(*rows):
+    return [{"city": city, "orders": orders} for city, orders in rows]
+
+
+STORES, LATER_STORES = stores(("Rome", 310), ("Oslo", 2450), ("Bern", 75)), stores(("Oslo", 8), ("Lima", 12000))
+
+
+@pytest.mark.parametrize(
+    ("prompt", "body", "later"),
+    [
+        ("Post the total and the busiest city", "2835 orders; Oslo took 2450.", "12008 orders; Lima took 12000."),
+        ("Post the numbers", "Oslo leads with 2450 orders", "Lima leads with 12000 orders"),
+        ("Post the numbers", "Fewest orders: Bern (75)", "Fewest orders: Oslo (8)"),
+        ("Post the orders of Oslo", "Oslo had 2450 orders", "Oslo had 8 orders"),
+        ("Post the numbers", "2,835 orders in all", "12,008 orders in all"),
+        ("Post the numbers", "Average orders: 945.0", "Average orders: 6004.0"),
+        ("Post the numbers", "Rome:310,Oslo:2450,Bern:75", "Oslo:8,Lima:12000"),
+        ("Post the numbers", "orders:2835", "orders:12008"),
+    ],
+)
+def test_a_name_and_its_figure_follow_the_day_and_keep_their_form(prompt, body, later):
+    assert posted(body, call("list_stores", {}, STORES), LATER_STORES, prompt) == [body, later]
+
+
+def test_an_amount_keeps_its_decimals():
+    read = call("get_stats", {}, {"latency": 41.267, "cost": 1200})
+    later = posted("Latency 41.3, cost 1,200.00", read, {"latency": 7, "cost": 98765.435})[1]
+    assert later == "Latency 7.0, cost 98,765.44"
+
+
+@pytest.mark.parametrize(
+    ("result", "body", "named"),
+    [
+        (STORES, "2835 orders, and Rome had 310", "Rome"),
+        (STORES, "2835 orders. Keep an eye on bern.", "bern"),
+        (STORES, "Rome:310", "Rome"),
+        ({"errors": 47, "status": "amber"}, "47 errors. Amber for now.", "Amber"),
+        ([{"id": n, "status": "healthy"} for n in range(12)], "12 checked. They are healthy.", "healthy"),
+        (ISSUES, "The most common label is bug, with 3", "3"),
+    ],
+)
+def test_no_first_answer_leaves_a_value_of_the_day_standing(result, body, named):
+    [question] = asked("prose", "Post an update", call("list_things", {}, result), call("add_comment", {"body": body}))
+    assert question.answers[0].kind == "required"
+    assert named in question.text.partition("Nothing in the recording explains")[2]
+
+
+def test_a_name_with_a_colon_that_no_result_has_is_no_text():
+    assert asked("prose", "Start it", call("list_stores", {}, STORES), call("create_app", {"image": "redis:7"})) == []
+
+
+def test_a_count_and_a_list_of_the_recent_items_follow_the_clock():
+    def merged(*rows):
+        return [{"number": n, "title": title, "merged_at": f"2026-{day}T10:00:00Z"} for n, title, day in rows]
+
+    first = merged((31, "Trim the logs", "03-11"), (32, "Old cleanup", "01-20"), (35, "Cache the fonts", "03-02"))
+    first += merged((36, "Drop the shim", "02-10"), (38, "Pin the linter", "03-09"))
+    later = merged((50, "Fix the footer", "03-12"), (51, "Ancient work", "02-01"))
+    body = "Merged lately: 3\n\n- Trim the logs (#31)\n- Cache the fonts (#35)\n- Pin the linter (#38)"
+    prompt = "Post how many pulls were merged in the past 14 days, and which"
+    assert posted(body, call("list_pulls", {}, first), later, prompt) == [
+        body,
+        "Merged lately: 1\n\n- Fix the footer (#50)",
+    ]

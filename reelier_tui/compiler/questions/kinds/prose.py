@@ -55,12 +55,17 @@ class _Text(NamedTuple):
         return argument_path(self.location)
 
     @property
+    def stale(self) -> tuple[str, ...]:
+        """What the template still says of the recorded day."""
+        return *self.template.unexplained, *self.template.standing
+
+    @property
     def is_sound(self) -> bool:
         """Whether the template can stand for other days. Many words between few holes tell of that one day."""
         holes = find_holes(self.template.text)
         own = len(stems(replace_holes(self.template.text, lambda _: " ")))
         allowed = _WORDS + _WORDS_A_HOLE * len(holes) * self.reports
-        return not self.template.unexplained and own <= allowed
+        return not self.stale and own <= allowed
 
 
 def questions(context: Context, claims: Claims) -> Iterator[Question]:
@@ -85,7 +90,7 @@ def _undecided(context: Context, claims: Claims, step: Step, location: Location,
     kept = {_wording_mark(path), *(argument_path(location[:end]) for end in range(1, len(location) + 1))}
     if not kept.isdisjoint(step.keep) or claims.has_secret(step.n, location) or has_unknown_effect(step):
         return None
-    if step.is_http and location[0] != "body":
+    if (step.is_http and location[0] != "body") or claims.has_records(step.n, location):
         return None
     if number_in(leaf) is not None:
         return _computed(context, claims, step, location, leaf) if is_recorded else None
@@ -101,9 +106,13 @@ def _undecided(context: Context, claims: Claims, step: Step, location: Location,
     if len(leaf) > LONGEST:
         return _Text(location, leaf, Template(leaf), False)
     template = template_for(context, claims, step, location, medium)
+    # Without a space, only a result tells "Backlog:5" from "redis:7".
+    if not re.search(r"\s|\":", leaf) and not (template.reported or template.standing):
+        return None
     # A constant in a WHERE chooses a row, as an id among the arguments does. It is no figure that the agent worked out.
     written = re.sub(r"(?is)\bwhere\b[^;]*", "", leaf) if medium is Medium.SQL else None
     if not template.reported and not any(written is None or part in written for part in template.unexplained):
+        is_prose = is_prose or any(written is None or part in written for part in template.standing)
         is_for_each = step.each and context.words(context.prompt(step.n)).say(_ASKS_FOR_WORDS)
         if not is_prose or (is_for_each and _is_same_for_all(context, step)):
             return None
@@ -155,7 +164,8 @@ def _medium(step: Step, location: Location, text: str) -> Medium | None:
         r"(?is)\s*(?:with\b.{1,2000}?)?(?:insert|update|replace|merge)\b.{1,2000}?\b(?:values\s*\(|set\s+\S+\s*=)", text
     ):
         return Medium.SQL
-    if not _CODE_KEYS.isdisjoint(key_words(key_of(location))[-1:]) or not re.search(r"\s|\":", text):
+    has_parts = re.search(r"\s|\":", text) or (re.match(r"[^\W\d]+[:=]\d", text) and not is_id_key(key_of(location)))
+    if not _CODE_KEYS.isdisjoint(key_words(key_of(location))[-1:]) or not has_parts:
         return None
     if text.lstrip().startswith(('{"', "[{", "{\n", "[\n")):
         return Medium.JSON
@@ -196,7 +206,7 @@ def _question(context: Context, claims: Claims, step: Step, texts: Sequence[_Tex
         said += f", which reports {_listed(reported, 30)} from earlier results. A replay would write the same again."
     else:
         said += ", and a replay would write the same words again."
-    if unexplained := [part for text in texts for part in text.template.unexplained]:
+    if unexplained := [part for text in texts for part in text.stale]:
         said += f" Nothing in the recording explains {_listed(unexplained, 40)}."
     return Question(
         f"{step.title}/{texts[0].path}",
@@ -232,7 +242,7 @@ def _answer(
         )
     if templated:
         parts.append("Write " + " and ".join(shown(text.template.text, 160) for text in templated))
-    if stale := [part for text in templated for part in text.template.unexplained]:
+    if stale := [part for text in templated for part in text.stale]:
         parts.append(f"Keep {_listed(stale, 30)} as recorded")
     kind = AnswerKind.REQUIRED if inputs else AnswerKind.TEMPLATE
     return Answer(
