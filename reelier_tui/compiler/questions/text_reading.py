@@ -43,6 +43,7 @@ from reelier_tui.compiler.questions.facts import (
 )
 from reelier_tui.compiler.questions.listings import Listing, explanations, listings
 from reelier_tui.safety.words import word_set
+from reelier_tui.skill.holes import find_holes
 from reelier_tui.skill.language.filters.numbers import rounded
 from reelier_tui.skill.model import Step
 from reelier_tui.skill.paths import path_text
@@ -64,6 +65,7 @@ _FIGURE = re.compile(
 )
 _SORTS = STATE_WORDS | word_set("label tag type kind category severity priority level")
 """The fields whose values are the same from day to day, so that a report may count by one."""
+_BEFORE = r"before|old\w*|earlier|over|overdue|past due|late|ago|more than|stale|idle|inactive|expired|not?|without"
 _TOTAL = r"totals?|sum|overall|altogether|combined|in all"
 
 
@@ -311,6 +313,9 @@ class Reading:
             about = frozenset({listing.noun})
             subsets = [(selector, about) for one, selector in self.shown if one is listing and selector]
             named = [one for one in named_tests(self.context, listing, clause) if self._lasts(one, start, end)]
+            # A count beside a list of that many is of that list, however the words round its span of time.
+            if any(value_of(self.context, listing, f"{selector}|count") == number for selector, _ in subsets):
+                named = [one for one in named if not find_holes(one.test)]
             tests = [test for test in named if not test.naming and test.score.reason is not Reason.WORD_IN_TEXT][:6]
             for test in (*tests, *map(both, combinations(tests[:4], 2))):
                 subsets.append((test.selector, frozenset(stems(clause))))
@@ -348,6 +353,8 @@ class Reading:
 
     def _lasts(self, test: Filter, start: int, end: int) -> bool:
         """Whether a test means the same on another day: "failed" does, but not a name, nor the commonest label."""
+        if re.search(r"<=? (?:\{\{|<<)", test.test) and not self.context.words(*self._clause(start, end)).say(_BEFORE):
+            return False
         is_a_sort = any(not _SORTS.isdisjoint(key_words(label)) for label in test.basis.labels)
         return self._was_given(test) or (is_a_sort and not self._ranks(start, end))
 

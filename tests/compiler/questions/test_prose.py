@@ -342,16 +342,18 @@ def test_a_name_with_a_colon_that_no_result_has_is_no_text():
     assert asked("prose", "Start it", call("list_stores", {}, STORES), call("create_app", {"image": "redis:7"})) == []
 
 
-def test_a_count_and_a_list_of_the_recent_items_follow_the_clock():
+@pytest.mark.parametrize("heading", ["Merged lately", "Merged this week", "Merged this month"])
+def test_a_count_and_a_list_of_the_recent_items_follow_the_clock(heading):
     def merged(*rows):
         return [{"number": n, "title": title, "merged_at": f"2026-{day}T10:00:00Z"} for n, title, day in rows]
 
     first = merged((31, "Trim the logs", "03-11"), (32, "Old cleanup", "01-20"), (35, "Cache the fonts", "03-02"))
     first += merged((36, "Drop the shim", "02-10"), (38, "Pin the linter", "03-09"))
+    first += merged((39, "Early draft", "01-05"))
     later = merged((50, "Fix the footer", "03-12"), (51, "Ancient work", "02-01"))
-    body = "Merged lately: 3\n\n- Trim the logs (#31)\n- Cache the fonts (#35)\n- Pin the linter (#38)"
+    body = f"{heading}: 3\n\n- Trim the logs (#31)\n- Cache the fonts (#35)\n- Pin the linter (#38)"
     prompt = "Post how many pulls were merged in the past 14 days, and which"
     assert posted(body, call("list_pulls", {}, first), later, prompt) == [
         body,
-        "Merged lately: 1\n\n- Fix the footer (#50)",
+        f"{heading}: 1\n\n- Fix the footer (#50)",
     ]
