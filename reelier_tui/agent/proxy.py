@@ -16,16 +16,19 @@ from typing import NamedTuple
 from reelier_tui.agent.recorder import NOTE, START, STOP, TOOLS, Recorder
 from reelier_tui.agent.trace import Trace
 from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import one_line
 from reelier_tui.base.values import Json, dump_json, load_json
 from reelier_tui.replay.errors import NoAnswer
 from reelier_tui.replay.routes import learn_secrets
 from reelier_tui.replay.transport.process import Log, Process
 from reelier_tui.safety.secrets import Redactor, secrets_among
 from reelier_tui.servers.model import Transport
+from reelier_tui.workspace.policies import load_policy
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.servers import sources
 
 _MAX_PAGES = 100
+_INVALID = -32600
 _NOT_FOUND = -32601
 
 Message = dict[str, Json]
@@ -50,8 +53,17 @@ class _RelayedLog(Log):
 
 
 class Proxy:
-    def __init__(self, project: Project, to_client: Callable[[bytes], None], log: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        project: Project,
+        to_client: Callable[[bytes], None],
+        log: Callable[[str], None],
+        *,
+        allow_writes: bool = False,
+    ) -> None:
         self._project = project
+        self._policy, self._policy_file = load_policy(project)
+        self._allow_writes = allow_writes
         found = sources(project)
         self._servers = [replace(one, name=found.configured().name_for_trace(one, os.environ)) for one in found.given]
         if remote := next((server for server in self._servers if server.transport != Transport.STDIO), None):
@@ -108,6 +120,8 @@ class Proxy:
         while True:
             message, line = await self._requests.get()
             method = message.get("method")
+            if self._policy.rules and (line := self._as_judged(message, line)) == b"":
+                continue
             if method and "id" not in message:
                 for index in range(len(self._processes)):
                     await self._send(index, line)
@@ -124,6 +138,19 @@ class Proxy:
                 await self._call(message, line)
             else:
                 await self._send(0, line)
+
+    def _as_judged(self, message: Message, line: bytes) -> bytes:
+        """Under a policy, a server gets a message only as the proxy read it, and no call that it cannot judge."""
+        is_call = message.get("method") == "tools/call"
+        params = message.get("params")
+        if message and (
+            not is_call or ("id" in message and isinstance(params, dict) and isinstance(params.get("name"), str))
+        ):
+            return _line(message)
+        if line.strip():
+            error = {"code": _INVALID, "message": "Under a policy, each line must be one well-formed request."}
+            self._to_client(_line({"jsonrpc": "2.0", "id": message.get("id"), "error": error}))
+        return b""
 
     async def _from_server(self, index: int) -> None:
         try:
@@ -193,6 +220,13 @@ class Proxy:
             self._reply(message, result=self._recorder.answer(name, args if isinstance(args, dict) else {}))
             return
         index, tool, hints = (self._routes or {}).get(name) or _Route(0, name, {})
+        if rule := self._policy.rule_for(self._servers[index].name, tool, args, allow_writes=self._allow_writes):
+            verb = "makes it a dry run" if rule.is_dry_run else "denies it"
+            text = f"{tool} was not called: {self._policy_file}:{rule.line} {verb}."
+            self._log(f"reelier: {one_line(text)}")
+            content = [{"type": "text", "text": text}]
+            self._reply(message, result={"content": content, "isError": not rule.is_dry_run, "resultType": "complete"})
+            return
 
         def record() -> None:
             if trace := self._recorder.running():

@@ -45,6 +45,13 @@ def _seconds(ctx: click.Context, param: click.Parameter, value: float | None) ->
     return value
 
 
+def _level_zero(ctx: click.Context, param: click.Parameter, value: str | None) -> None:
+    if value not in (None, "0"):
+        from reelier_tui.cli.npm_hints import FLAGS
+
+        raise click.BadParameter(f"only 0 is accepted. {FLAGS['--max-level']}")
+
+
 skill_argument = click.argument("skill", shell_complete=complete_skill)
 trust_option = click.option("--trust", is_flag=True, help="Grant what the skill asks for, this once. For CI.")
 as_of_option = click.option("--as-of", metavar="TIME", help="Fill dates as if it were this date or time.")
@@ -66,6 +73,8 @@ run_options = combine(
     click.option(
         "--retries", type=click.IntRange(0, 20), metavar="N", help="More tries for a read after an outage: 2."
     ),
+    # The npm package's name for a replay with no model, which every replay here is.
+    click.option("--max-level", hidden=True, expose_value=False, callback=_level_zero),
     click.option("--keep-going", is_flag=True, help="Run the steps that do not need a failed one."),
     click.option("--ignore-manifest", is_flag=True, help="Run although a tool's schema has changed."),
     click.option("--acknowledge", is_flag=True, help="Say that you have looked into a write that may have happened."),

@@ -42,6 +42,10 @@ class _LazyGroup(click.Group):
 def _refuse_misspelling(ctx: click.Context, word: str) -> None:
     from difflib import get_close_matches
 
+    from reelier_tui.cli.npm_hints import hint
+
+    if said := hint(word):
+        raise ReelierError(said)
     if near := get_close_matches(word, COMMANDS, 1, cutoff=0.75):
         ctx.fail(f"No such command {word!r}. Did you mean {near[0]}?")
 
@@ -65,6 +69,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         return int(_reelier.main(argv, prog_name="reelier", standalone_mode=False) or 0)
+    except click.NoSuchOption as error:
+        from reelier_tui.cli.npm_hints import hint
+
+        (click.UsageError(said, error.ctx) if (said := hint(error.option_name)) else error).show()
     except click.ClickException as error:
         error.show()
     except ReelierError as error:

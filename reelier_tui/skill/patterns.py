@@ -13,11 +13,14 @@ SECONDS = 2.0
 
 MAX_REPEATS = 99_999
 
-_ESCAPE = r"\\k<\w+>|\\[upP]\{[\w=]+\}|\\."
+_ESCAPE = r"\\k<\w+>|\\[upP]\{[\w=]+\}|\\c[A-Za-z]|\\[ux](?=[0-9A-Fa-f]{2})..|\\."
 _TOKEN = re.compile(rf"{_ESCAPE}|\[(?:[^\]\\]|\\.)*+\]?|\{{\d+(?:,\d*)?\}}|.", re.DOTALL)
 # In JavaScript, digits and word characters are ASCII, while spaces and letter case are Unicode's.
 _SETS = {"\\d": "0-9", "\\w": "A-Za-z0-9_", "\\D": r"\x00-/:-\U0010ffff", "\\W": r"\x00-/:-@\[-^`{-\U0010ffff"}
 _OTHERWISE = {"[^]": r"[\s\S]", "[]": "(?!)", "{": r"\{", "\\b": r"(?a:\b)", "\\B": r"(?a:\B)"}
+_CLASSES = frozenset((*_SETS, "\\s", "\\S"))
+_PLAIN_WHEN_ESCAPED = "CEFHIJOQTVYeijkloquxy"
+"""The letters whose escape JavaScript reads as the letter, and Python refuses."""
 _LINE_ENDS = r"\n\r\u2028\u2029"
 
 
@@ -69,8 +72,22 @@ def _from_javascript(token: str) -> str:
     if token.startswith("\\u{"):
         return f"\\U{token[3:-1]:0>8}"
     if token.startswith("["):
-        return re.sub(_ESCAPE, lambda escape: _SETS.get(escape[0]) or _from_javascript(escape[0]), token)
+        return _character_class(token)
+    if len(token) == 2 and token[0] == "\\" and token[1] in _PLAIN_WHEN_ESCAPED:
+        return token[1]
+    if token.startswith("\\c") and token[2:]:
+        return f"\\x{ord(token[2]) % 32:02x}"
     return f"[{_SETS[token]}]" if token in _SETS else token
+
+
+def _character_class(token: str) -> str:
+    """In JavaScript, a dash beside `\\w` or the like is only a dash."""
+    parts = re.findall(f"{_ESCAPE}|.", token, re.DOTALL)
+    written = []
+    for before, part, after in zip(["", *parts], parts, [*parts[1:], ""], strict=False):
+        is_dash = part == "-" and not _CLASSES.isdisjoint((before, after))
+        written.append("\\-" if is_dash else _SETS.get(part) or (_from_javascript(part) if part[0] == "\\" else part))
+    return "".join(written)
 
 
 def _repeats(tokens: list[str]) -> int:

@@ -53,7 +53,12 @@ class Project:
 
 def marked_root(folder: Path) -> Path | None:
     """The nearest folder, from this one up, that has a `.reelier` or a `.git`."""
-    return next((f for f in (folder, *folder.parents) if (f / FOLDER).is_dir() or (f / ".git").exists()), None)
+    return next((f for f in (folder, *folder.parents) if _has_state(f) or (f / ".git").exists()), None)
+
+
+def _has_state(folder: Path) -> bool:
+    # The npm package keeps its settings in ~/.reelier, which makes no project of all that is under the home folder.
+    return (folder / FOLDER).is_dir() and os.path.realpath(folder) != os.path.realpath(os.path.expanduser("~"))
 
 
 def with_tilde(path: Path) -> str:

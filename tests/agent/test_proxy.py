@@ -257,3 +257,21 @@ def test_what_cannot_be_wrapped_is_an_error(world, command, words):
     ran = world.cli("mcp", "--wrap", command)
     assert (ran.code, ran.out) == (2, "")
     assert words in ran.err
+
+
+def test_a_policy_holds_calls_back_and_a_bad_one_stops_the_proxy(world):
+    policy = world.project / ".reelier" / "policy.yml"
+    policy.parent.mkdir()
+    policy.write_text('deny:\n  - tool: "delete_*"\ndry_run:\n  - tool: add_note\n')
+    with proxy(world.command()) as client:
+        answers = [client.call(tool)["result"] for tool in ("delete_note", "add_note", "get_echo")]
+        batch = [{"jsonrpc": "2.0", "id": 9, "method": "tools/call", "params": {"name": "delete_note"}}]
+        client.stdin.write(json.dumps(batch).encode() + b"\n")
+        client.stdin.flush()
+        assert "error" in json.loads(client.stdout.readline())
+    assert [answer.get("isError") for answer in answers] == [True, False, None]
+    assert "policy.yml:2 denies it" in answers[0]["content"][0]["text"]
+    assert (world.called, "add_note" in compiled(world)) == (["get_echo"], False)
+    policy.write_text("deny:\n  - tol: x\n")
+    ran = world.cli("mcp", "--wrap", world.command())
+    assert (ran.code, "policy.yml:2" in ran.err) == (2, True)

@@ -51,3 +51,19 @@ def test_a_runaway_pattern_fails_its_check(check, monkeypatch):
     monkeypatch.setattr(patterns, "SECONDS", 0.05)
     checked = read_check(check).evaluate(Result(200, json.dumps(["a" * 80 + "!"])), scope())
     assert (checked.ok, checked.saw) == (False, "the pattern was stopped after 0.05 s: it backtracks too much")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "found"),
+    [
+        (r"/[\w-.]+/", "v1.2-rc!", "v1.2-rc"),
+        (r"/[.-\w]+/", ";a-.", "a-."),
+        (r"/[\d-x]+/", "w1-x", "1-x"),
+        (r"/[\s-z]+/", "y -z", " -z"),
+        (r"/\e\_\y\-/", "e_y-", "e_y-"),
+        (r"/a\cJ\u/", "a\nu", "a\nu"),
+        (r"/\x41\u0042]}/", "AB]}", "AB]}"),
+    ],
+)
+def test_what_only_javascript_lets_pass(pattern, text, found):
+    assert read_pattern(pattern).search(text, scope()) == [found]

@@ -15,7 +15,8 @@ from reelier_tui.cli.terminal import Terminal
 @click.command("mcp")
 @click.option("--wrap", multiple=True, required=True, metavar="CMD", help="The command line of an MCP server.")
 @click.option("--record", metavar="NAME", help="Record from the first call, without being asked by the agent.")
-def command(record: str | None, **flags: Any) -> int:
+@click.option("--allow-writes", is_flag=True, help="Lift the policy's rules that say unless: --allow-writes.")
+def command(record: str | None, allow_writes: bool, **flags: Any) -> int:
     """Stand between any agent and its MCP servers, and record the calls to .reelier/traces."""
     from reelier_tui.agent.proxy import Proxy
 
@@ -25,6 +26,6 @@ def command(record: str | None, **flags: Any) -> int:
             sys.stdout.buffer.flush()
 
     project = project_from(flags)
-    proxy = Proxy(project, to_client, Printer(sys.stderr).line)
+    proxy = Proxy(project, to_client, Printer(sys.stderr).line, allow_writes=allow_writes)
     Terminal().run(project, lambda _: proxy.run(input_lines(), record))
     return 0
