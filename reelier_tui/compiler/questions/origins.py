@@ -188,12 +188,13 @@ def affinity(context: Context, step: Step, literal: Literal, seen: Occurrence) -
 def is_shown(source: Source) -> bool:
     """Whether the recording shows why the source's item was taken, and a pattern has words to hold on to."""
     seen = source.occurrence
-    is_anchored = (
-        seen.span is None or any(source.basis.labels) or source.basis.values or is_hard_id(seen.leaf[slice(*seen.span)])
-    )
-    return source.score.weight >= SHOWN and bool(
-        is_anchored or seen.span == (0, len(seen.leaf.rstrip())) or source.score.reason is not Reason.ONLY_MATCH
-    )
+    if seen.span and source.score.reason is Reason.ONLY_MATCH and not any(source.basis.labels):
+        # In a longer text, the one value of its shape is the one row that a table happened to have.
+        text = seen.leaf.strip()
+        return text == seen.leaf[slice(*seen.span)] or (
+            is_hard_id(seen.leaf[slice(*seen.span)]) and text.count("\n") < 3
+        )
+    return source.score.weight >= SHOWN
 
 
 def is_direct(source: Source) -> bool:
