@@ -8,10 +8,18 @@ from typing import NamedTuple
 from reelier_tui.compiler.analysis.heuristics import FILLER, Words, singular
 
 NEWEST = "latest|newest|most recent(?:ly)?|last(?! (?:\\d|week|month|day|hour|night|year))"
-OLDEST = "oldest|earliest"
+OLDEST = "oldest|earliest|soonest|due (?:next|first)|next due"
 MOST = "highest|most(?! recent)|largest|biggest|slowest|longest|busiest|worst|top|best|noisiest|heaviest"
 LEAST = "lowest|least|fewest|smallest|cheapest|fastest|shortest"
 NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_AMOUNTS = {"a": 1, "an": 1, "last": 1, "past": 1, "couple of": 2, "twelve": 12, "fourteen": 14, "thirty": 30}
+_UNITS = {unit: (unit, 1) for unit in ("hour", "day", "week", "month", "year")} | {
+    "hr": ("hour", 1),
+    "h": ("hour", 1),
+    "d": ("day", 1),
+    "wk": ("week", 1),
+    "fortnight": ("week", 2),
+}
 _SHORT = 30
 RANKED = f"{NEWEST}|{OLDEST}|{MOST}|{LEAST}|first|next"
 NEGATED = (
@@ -72,9 +80,13 @@ class Hints(NamedTuple):
 def spoken_spans(asked: Words) -> list[str]:
     """The clock expressions for the times that a request counts from: `today-30d` for "in the last 30 days"."""
     found = []
-    numbers = {word: number for number, word in enumerate(NUMBER_WORDS)} | {"a": 1, "an": 1, "last": 1, "past": 1}
-    for amount, unit in re.findall(rf"\b(\d{{1,3}}|{'|'.join(numbers)})[ -](hour|day|week|month|year)s?\b", asked.text):
-        count = numbers.get(amount) or (int(amount) if amount.isdigit() else 0)
+    numbers = {word: number for number, word in enumerate(NUMBER_WORDS)} | _AMOUNTS
+    spans = rf"\b(\d{{1,3}}|{'|'.join(numbers)})(?:\+? ?|-| (?:or more|full|whole) )({'|'.join(_UNITS)})s?\b"
+    for amount, spoken in re.findall(spans, asked.text):
+        if len(spoken) == 1 and not amount.isdigit():
+            continue
+        unit, times = _UNITS[spoken]
+        count = times * (numbers.get(amount) or (int(amount) if amount.isdigit() else 0))
         span = {"hour": f"{count}h", "day": f"{count}d", "week": f"{count * 7}d", "month": f"{count}mo"}
         signs = "+-" if asked.say(r"next|coming|due|expir\w+") else "-"
         found += [f"{'now' if unit == 'hour' else 'today'}{sign}{span.get(unit, f'{count * 12}mo')}" for sign in signs]

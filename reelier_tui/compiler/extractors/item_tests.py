@@ -20,9 +20,14 @@ _VAGUE = FILLER | word_set("has url html id at on count total num number name da
 _TEXT_KEYS = word_set("title name subject summary body description message text content path filename email ref branch")
 _FILE_TYPES = {"md": "md|markdown", "py": "py|python", "txt": "txt|text", "yml": "ya?ml", "js": "js|javascript"}
 _DENIED = r"(?:no|not|never|without|except|excluding|other than|non|\w+n['’]t|lack\w*|missing)\W+(?:\w+\W+){0,4}"
+_LEFT_OUT = (
+    r"(?<!n't )(?<!n’t )(?<!not )(?:skip\w*|ignor\w+|exclud\w+|omit\w*|leav\w+ out|except|apart from|other than)"
+    r"(?:,? (?!but|includ|keep|show|list|only)[\w-]+){0,4}? "
+    r"|(?<!or )(?:no|not|\w+n['’]t) (?:an? |the )?|non-?"
+)
 _OTHER_WORDS = {
     "creat": r"opened|filed|added|older|newer|new|old|newest|oldest|latest|recent\w*",
-    "updat": r"touched|untouched|activity|inactive|idle|changed|modified|stale",
+    "updat": r"(?:un)?(?:touched|changed)|activity|inactive|idle|modified|stale|quiet|dormant|stalled|moved?",
     "comme": r"repl\w+|discuss\w*|unanswered|answer\w*",
     "assig": r"owner|nobody",
     "body": r"descriptions?|described|text|details",
@@ -46,6 +51,7 @@ def further_tests(table: Table, index: int, hints: Hints) -> Iterator[Filter]:
     """The filters of this module that the item at `index` passes."""
     if len(table.items) > SEARCHED:
         return
+    yield from (test for test in ruled_out_flags(table, hints) if index in test.matches)
     yield from _by_presence(table, index, hints)
     yield from _by_absent_value(table, index, hints)
     for field, value in table.rows[index].items():
@@ -57,6 +63,16 @@ def further_tests(table: Table, index: int, hints: Hints) -> Iterator[Filter]:
             elif not field or not _TEXT_KEYS.isdisjoint(key_words(key_of(field))[-1:]):
                 yield from _by_text(table, field, index, hints)
                 yield from _by_extension(table, field, value, hints)
+
+
+def ruled_out_flags(table: Table, hints: Hints) -> Iterator[Filter]:
+    """`draft != true` for "skip the drafts", also on a day when no item is one."""
+    for field, values in table.columns.items():
+        if len(field) == 1 and any(isinstance(value, bool) for value in values):
+            words = [re.escape(word) for word in key_words(key_of(field)) if word != "is"]
+            if words and hints.asked.say(f"(?:{_LEFT_OUT}){'[ _-]?'.join(words)}(?:e?s|e?d)?"):
+                matches, meaning = _those(values, lambda value: value is not True), f"without {argument_path(field)}"
+                yield _filter(f"{at_field(field)} != true", meaning, matches, Reason.VALUE_RULED_OUT, field)
 
 
 def _filter(test: str, meaning: str, matches: frozenset[int], reason: Reason, field: Location) -> Filter:

@@ -352,12 +352,10 @@ def _is_state(field: Location) -> bool:
 
 def _fields(item: Json) -> Iterator[tuple[Location, Json]]:
     """An item's scalar fields. Nested lists are skipped, unless the item is itself a row of columns."""
-    count = 0
-    for field, value in leaves(item):
-        if len(field) <= 3 and not any(isinstance(part, int) for part in field[1:]):
-            yield field, value
-            if (count := count + 1) == _FIELDS:
-                return
+    found = [pair for pair in leaves(item) if len(pair[0]) <= 3 and not any(isinstance(at, int) for at in pair[0][1:])]
+    # The item's own fields may stand after large objects, and must not be crowded out by theirs.
+    kept = sorted(range(len(found)), key=lambda at: len(found[at][0]))[:_FIELDS]
+    return (found[at] for at in sorted(kept))
 
 
 def _members(item: Json) -> Iterator[tuple[Location, Location, str]]:

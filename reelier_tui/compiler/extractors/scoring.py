@@ -54,6 +54,7 @@ class Reason(_Weighted):
     VALUE_RULED_OUT = 4.95, "the request rules out a value that the other items have"
     TEXT_ASKED = 4.7, "the request asks for a part of the item's text"
     AGE_OF_MEANT_FIELD = 4.6, "the request has a span of time, and another word for the date field"
+    FIELDS_COMPARED = 4.3, "the request compares two fields of an item"
     AGE_ASKED = 4.1, "the request has a span of time, but not the field"
     PRESENCE_ASKED = 4.05, "the request speaks of a field that only some items have filled"
     WORD_IN_TEXT = 3.1, "the item's text has a word of the request"

@@ -11,8 +11,9 @@ from reelier_tui.base.numbers import is_number
 from reelier_tui.base.values import Json, Location
 from reelier_tui.compiler.analysis.heuristics import is_id_key
 from reelier_tui.compiler.analysis.literals import key_of
+from reelier_tui.compiler.extractors.field_pairs import by_field_pairs
 from reelier_tui.compiler.extractors.hints import LEAST, MOST, NEWEST, OLDEST, Hints
-from reelier_tui.compiler.extractors.item_tests import further_tests, names_field
+from reelier_tui.compiler.extractors.item_tests import further_tests, names_field, ruled_out_flags
 from reelier_tui.compiler.extractors.jsonpath_filters import (
     Filter,
     Table,
@@ -61,14 +62,18 @@ def subsets(table: Table, taken: frozenset[int], hints: Hints) -> list[Subset]:
     if not taken:
         return []
     passed = [test for test in _tests(table, min(taken), taken, hints) if taken <= test.matches]
+    # What the request rules out stays out, although the day had none of it, or another test removed it too.
+    flags = [test for test in ruled_out_flags(table, hints) if taken <= test.matches]
     if len(taken) == len(table.items):
         strong = [*by_shared_state(table, hints), *(test for test in passed if _holds_for_all(test, hints))]
+        strong = [_with_flags(test, flags) for test in strong[:1] or flags[:1]]
         return [*(_subset(test, Support.SHOWN) for test in strong[:1]), *_top(table, taken, None, hints), EVERY_ITEM]
     mentioned = [test for test in passed if test.score.weight >= EXPLAINED and len(test.matches) < len(table.items)]
     exact = [test for test in passed if test.matches == taken]
-    found = [_subset(test, _support(test, exact, len(table.items), hints)) for test in exact]
+    found = [_subset(_with_flags(test, flags), _support(test, exact, len(table.items), hints)) for test in exact]
     if not any(one.support is Support.SHOWN for one in found):
-        found += (_subset(test, _joint_support(parts)) for test, parts in _joined(table, taken, mentioned, hints))
+        joined = _joined(table, taken, mentioned, hints)
+        found += (_subset(_with_flags(test, flags), _joint_support(parts)) for test, parts in joined)
     for test in (None, *mentioned[:3]):
         found += _top(table, taken, test, hints)
     found.sort(key=lambda one: (-one.support, -one.weight, one.field.count(".")))
@@ -77,8 +82,14 @@ def subsets(table: Table, taken: frozenset[int], hints: Hints) -> list[Subset]:
 
 def _tests(table: Table, index: int, taken: frozenset[int], hints: Hints) -> list[Filter]:
     own = (*filters(table, index, None, hints), *by_states(table, taken, hints), *further_tests(table, index, hints))
-    found = sorted((*own, *unmentioned(table, index)), key=lambda test: -test.score.weight)
+    found = [*own, *by_field_pairs(table, taken, hints), *unmentioned(table, index)]
+    found.sort(key=lambda test: -test.score.weight)
     return list({test.test: test for test in reversed(found)}.values())[::-1]
+
+
+def _with_flags(test: Filter, flags: list[Filter]) -> Filter:
+    others = [flag for flag in flags if flag.basis.labels[0] not in test.basis.labels]
+    return both([test, *others])._replace(score=test.score) if others else test
 
 
 def _holds_for_all(test: Filter, hints: Hints) -> bool:
@@ -151,11 +162,15 @@ def _rankings(
         is_time = isinstance(sample, str) and bool(re.match(r"\d{4}-\d\d-\d\d", sample))
         if not (is_time or is_number(as_number(sample))) or not re.fullmatch(r"[\w.]+", argument_path(field)):
             continue
-        values: list[Json] = [table.rows[index].get(field) for index in among]
-        if is_id_key(key_of(field)) or len({type(value) for value in values} - {float}) > 1 or None in values:
+        filled = [index for index in among if table.rows[index].get(field) is not None]
+        values: list[Json] = [table.rows[index][field] for index in filled]
+        if is_id_key(key_of(field)) or len({type(value) for value in values} - {float}) > 1:
             continue
-        keys = dict(zip(among, comparable(values), strict=True))
-        inside, outside = [keys[at] for at in taken], [keys[at] for at in among if at not in taken]
+        # A sort puts the items without a value last, but only the request can say that it is by such a field.
+        if len(filled) < len(among) and not (taken.issubset(filled) and names_field(hints, field, loosely=False)):
+            continue
+        keys = dict(zip(filled, comparable(values), strict=True))
+        inside, outside = [keys[at] for at in taken], [keys[at] for at in filled if at not in taken]
         for descending, cue in ((True, NEWEST if is_time else MOST), (False, OLDEST if is_time else LEAST)):
             leads = not outside or (min(inside) > max(outside) if descending else max(inside) < min(outside))
             if leads and hints.say(cue):

@@ -20,6 +20,7 @@ from reelier_tui.compiler.generate.titles import plain, suggest_name, titles_for
 from reelier_tui.compiler.questions.answers import with_certain_answers
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.outputs.writing import with_outputs
+from reelier_tui.compiler.questions.paging.first_few import without_needless_page_checks
 from reelier_tui.safety.effects import effect_to_file
 from reelier_tui.servers.names import lives_in_agent
 from reelier_tui.skill.clock import iso
@@ -68,6 +69,7 @@ def compile_recording(
     evidence = replace(compiled.evidence, project=project)
     skill = with_project_paths(compiled.skill, evidence, spelling)
     evidence = replace(evidence, keys=tuple(step_keys(skill)))
+    skill = without_needless_page_checks(Context(skill, evidence, spelling))
     skill = with_certain_answers(Context(skill, evidence, spelling))
     evidence = replace(evidence, keys=tuple(step_keys(skill)))
     return compiled._replace(skill=with_outputs(Context(skill, evidence, spelling)), evidence=evidence)

@@ -269,7 +269,7 @@ def test_a_looped_write_shows_the_items_that_it_is_for_and_no_others():
 
 def test_some_lines_of_a_list_in_a_text_are_a_question():
     files = call("list_directory", {}, "[FILE] app.log\n[FILE] mail.log\n[FILE] notes.txt")
-    (question,) = asked(*job("Which log files are there?", "app.log and mail.log", files))
+    (question,) = asked(*job("Which ones can I delete?", "app.log and mail.log", files))
     assert "names 2 of the 3 lines" in question.text
 
 

@@ -1,10 +1,19 @@
 """Asks about an output that may show more rows than were wanted, or lack a figure that the agent worked out."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
-from reelier_tui.compiler.questions.model import Answer, AnswerKind, Question, QuestionKind, is_declined, keep_step
+from reelier_tui.compiler.questions.model import (
+    LAST,
+    Answer,
+    AnswerKind,
+    Question,
+    QuestionKind,
+    is_declined,
+    keep_step,
+)
 from reelier_tui.compiler.questions.outputs.declare import Declared, declared
 from reelier_tui.skill.model import Output
 
@@ -45,13 +54,18 @@ def _question(pairs: list[tuple[Declared, Output]]) -> Question:
             rank,
             rewrites=tuple((output.entry.line, one.selecting(option.selector).text) for one, output in pairs),
         )
-        for rank, option in enumerate(shown.rows.options)
+        for rank, option in enumerate((*shown.rows.options, *shown.rows.guesses))
     ]
+    likely = len(shown.rows.options)
+    guesses = [replace(one, label=f"{one.label}, which may fit by chance", rank=LAST + 1) for one in answers[likely:]]
+    label = (
+        "Show all rows, so the output is wider than the request" if shown.rows.doubt else "Leave the output as it is"
+    )
     return Question(
         f"{step.title}/(output)",
         step.n,
         QuestionKind.OUTPUT,
         " ".join(sentences),
-        answers=(*answers, keep_step(step.n, QuestionKind.OUTPUT, "Leave the output as it is")),
+        answers=(*answers[:likely], keep_step(step.n, QuestionKind.OUTPUT, label), *guesses),
         needs_person=True,
     )

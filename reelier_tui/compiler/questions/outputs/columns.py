@@ -121,6 +121,7 @@ def reported(rows: Sequence[Cells], asking: Asking) -> list[str]:
     first = identity(list(values))
     named = [row for row in rows if any(_names(report, one) for key in first for one in row.get(key, ()))] or rows
     own = {as_text(one) for key in first for one in values[key]}
+    own_days = {_day(one) for column, cells in values.items() if "." not in column for one in cells}
     found, seen = [], set()
     for column, shown in by_column(named).items():
         fresh = [one for one in shown[:_SAMPLE] if not asking.request.says_all_of(one)]
@@ -132,6 +133,9 @@ def reported(rows: Sequence[Cells], asking: Asking) -> list[str]:
             is_told = is_labelled and column.count(".") < 2
         elif is_id_key(last_key(column)) and all(as_text(one) in own or not is_telling(one) for one in said):
             is_told = False
+        elif said and _is_date_of_a_part(column, said[0]):
+            is_told = is_labelled or names_field(asking.hints, (last_key(column),), loosely=False)
+            is_told = is_told or (not any(_day(one) in own_days for one in said) and len(set(map(_day, shown))) > 1)
         elif any(map(is_telling, said)):
             is_told = True
         else:
@@ -155,6 +159,8 @@ def requested(values: Cells, told: Sequence[str], asking: Asking) -> Iterator[st
             groups.setdefault(".".join(asked), []).append(column)
     for head, columns in groups.items():
         inner = [column for column in columns if column.count(".") == head.count(".") + 1]
+        if not inner and re.sub("(?:_at|At)$", "", head) in groups.keys() - {head}:
+            continue  # "Archived" means the flag, and not the time beside it.
         if not inner:
             yield columns[0]
         elif set(columns).isdisjoint(told) or "[*]" in inner[0]:
@@ -172,6 +178,15 @@ def _is_asked(key: str, asking: Asking) -> bool:
         return key != "url" and asking.hints.asked.say("links?|urls?")
     asked = asking.hints.asked.stems
     return bool(words) and all(word in asked or names_field(asking.hints, (word,), loosely=False) for word in words)
+
+
+def _day(value: Json) -> str:
+    return value[:10] if isinstance(value, str) and re.match(r"\d{4}-\d\d-\d\d", value) else ""
+
+
+def _is_date_of_a_part(column: str, value: Json) -> bool:
+    """A date such as `user.created`, which often falls on a reported day by chance."""
+    return bool(_day(value)) and "." in column and "[" not in column and column.split(".")[0] not in _WRAPPERS
 
 
 def _names(report: Report, value: Json) -> bool:

@@ -9,6 +9,7 @@ from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.listings import bound
 from reelier_tui.compiler.questions.model import Bullet
 from reelier_tui.compiler.questions.outputs.plan import Shown, name_for, plan
+from reelier_tui.compiler.questions.outputs.rows import PICKED
 from reelier_tui.skill.model import Output
 
 
@@ -22,6 +23,8 @@ class Declared(NamedTuple):
     """What follows the bind's name."""
     name: str = ""
     columns: tuple[str, ...] = ()
+    picked_from: str = ""
+    """The bind of the list from which its selector takes a value."""
 
     @property
     def head(self) -> str:
@@ -33,7 +36,9 @@ class Declared(NamedTuple):
 
     def selecting(self, selector: str) -> "Declared":
         listing = self.shown.listing
-        return self._replace(path=listing.path("", selector) if listing and selector else "")
+        if listing and selector and not self.shown.rows.is_per_call:
+            selector = listing.path("", selector)
+        return self._replace(path=selector.replace(PICKED, self.picked_from) if self.picked_from else selector)
 
     def is_written_as(self, output: Output) -> bool:
         return (output.source.path, output.fields) == (self.bind + self.path, self.columns)
@@ -54,7 +59,8 @@ def _declared(context: Context, claims: Claims) -> Iterator[Declared]:
             else:
                 name = claims.claim_name((step.n, shown.expression), name_for(shown))
                 bullets = (Bullet(step.n, "bind", f"{name} = {shown.expression}"),)
-            whole = Declared(shown, name, bullets)
+            other, needed = bound(context, claims, shown.rows.picked_from) if shown.rows.picked_from else ("", ())
+            whole = Declared(shown, name, (*needed, *bullets), picked_from=other)
             for figure in shown.figures:
                 label = claims.claim_name((step.n, figure.path), [figure.name, f"{name}_{figure.name}"])
                 yield whole.selecting(figure.path)._replace(name=label)

@@ -21,8 +21,12 @@ from reelier_tui.compiler.questions.outputs.columns import (
     requested,
 )
 from reelier_tui.compiler.questions.outputs.figures import COMPUTES, COUNTS, Figure, figures_for
+from reelier_tui.compiler.questions.outputs.lines import lines_for
+from reelier_tui.compiler.questions.outputs.order import sort_for
+from reelier_tui.compiler.questions.outputs.per_call import top_of_each_call
+from reelier_tui.compiler.questions.outputs.picked import of_picked_item
 from reelier_tui.compiler.questions.outputs.report import Report, amount, is_telling, spellings, words_of
-from reelier_tui.compiler.questions.outputs.rows import Rows, lines_for, named_rows, rows_for
+from reelier_tui.compiler.questions.outputs.rows import Rows, named_rows, rows_for
 from reelier_tui.compiler.questions.outputs.runs import Run, runs_by_task, used_items
 from reelier_tui.skill.language.tree import holes_within
 from reelier_tui.skill.paths import path_text
@@ -198,7 +202,9 @@ class _Task:
             is_list = run.steps[0].each and all(isinstance(value, dict) for value in values)
             shown = self._listed(run, each, asking) if is_list else Shown(run, path, values)
             if len(values) == 1 and isinstance(values[0], str):
-                shown = replace(shown, rows=lines_for(values[0], asking))
+                rows = lines_for(values[0], asking)
+                is_one_text = not (run.steps[0].each or run.steps[0].pages)
+                shown = replace(shown, rows=rows if is_one_text else rows._replace(selector=""))
             every = "all " if run.steps[0].pages else ""
             yield self._with_item(replace(shown, expression=every + path, columns=columns), asking)
 
@@ -219,17 +225,22 @@ class _Task:
         context = self._context
         named = named_rows(listing.items, asking)
         rows = rows_for(context, listing, named, asking)
+        if named and len(named[0]) < len(listing.items) and len(run.steps) == 1:
+            rows = top_of_each_call(context, listing, named[0], asking) or rows
+            rows = rows if rows.selector else of_picked_item(context, listing, named[0], asking) or rows
         if not rows.selector and (looped := self._looped_part(listing)):
             part = selected(context, listing, looped) or []
             rows = Rows(looped) if not named or all(listing.items[at] in part for at in named[0]) else rows
-        figures = figures_for(context, listing, rows.selector, asking)
+        figures = [] if rows.items else figures_for(context, listing, rows.selector, asking)
         if self._total_key(run) or (len(listing.items) == 1 and self._has_figure(listing.items)):
             figures = [figure for figure in figures if figure.path != "|count"]
         if not (rows.selector or rows.doubt or named):
             rows = Rows(next((figure.selector for figure in figures), ""))
         if len(run.steps) > 1:
             rows, figures = _for_each_step(rows), []
-        items = (selected(context, listing, rows.selector) if rows.selector else None) or listing.items
+        items = list(rows.items) or (rows.selector and selected(context, listing, rows.selector)) or listing.items
+        if len(run.steps) == 1 and not rows.doubt and "|sort" not in rows.selector:
+            rows = rows._replace(selector=rows.selector + sort_for(items, asking))
         # A question about figures alone is answered by them, and a list of all rows would only hide that.
         alone = bool(figures) and not named and not asking.hints.asked.say("list|show|which")
         columns = columns_for(items, asking)
@@ -337,7 +348,11 @@ def _for_each_step(rows: Rows) -> Rows:
     """A test suits each step's own rows. A ranking is of all together, and waits until they are folded."""
     if "|" in rows.selector.replace("||", "") or rows.selector.endswith(":]") or "[:" in rows.selector:
         return Rows(doubt="The agent's answer names only the top rows of these calls' results taken together.")
-    return rows._replace(options=tuple(one for one in rows.options if not _for_each_step(Rows(one.selector)).doubt))
+    options, guesses = (
+        tuple(one for one in own if not _for_each_step(Rows(one.selector)).doubt)
+        for own in (rows.options, rows.guesses)
+    )
+    return rows._replace(options=options, guesses=guesses)
 
 
 def _loop_items(run: Run) -> list[Json]:

@@ -54,6 +54,9 @@ class Report:
         if date := re.match(r"(\d{4})-(0[1-9]|1[012])-(\d\d)", value):
             month, day = _MONTHS[int(date[2]) - 1], str(int(date[3]))
             return date[0] in self.text or (month, day) in self._days
+        if link := re.match(r"https?://[^/\s]+/\S+\Z", value):
+            # All of a server's links open alike.
+            return bool(re.search(re.escape(link[0].partition("://")[2].rstrip("/")) + r"/?(?![\w/-])", self.text))
         wanted = tuple(words_of(value[:300])[:_OPENING])
         return not FILLER.issuperset(wanted) and self.words.issuperset(wanted) and wanted in self._phrases
 

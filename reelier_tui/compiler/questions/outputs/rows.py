@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from math import comb
 from typing import NamedTuple
 
 from reelier_tui.base.values import Json, as_text, dump_json
@@ -15,15 +16,17 @@ from reelier_tui.compiler.questions.listings import Listing, explanations
 from reelier_tui.compiler.questions.outputs.columns import Asking, cells_of, last_key
 from reelier_tui.compiler.questions.outputs.report import amount, is_telling, words_of
 
-_NARROWS = (
+NARROWS = (
     rf"only|which|whose|who|that (?:are|is|have|has|were|was|need|look|\w+n['’]t)|without|with no|not|un\w+ed|ones?"
     rf"|than|above|below|missing|still|overdue|any|{RANKED}"
 )
 _WHOLE = r"all|every\w*|each|summar\w+|overview"
-_SAMPLES = (
+SAMPLES = (
     r"including|includes?|such as|e\.g|for (?:example|instance)|among them|notabl[ey]|highlights?|a few|some of"
     r"|and (?:\w+ )?(?:more|others)|the rest|etc"
 )
+PICKED = "_picked_list"
+_RARE = 1000
 _QUOTED = re.compile(r'"([^"]+)"')
 _NONE = r"^\W*(?:no|none|nothing|nobody|there (?:are|is|were) (?:no|none)|there \w+n['’]t any|i found no(?:ne)?)"
 
@@ -34,6 +37,14 @@ class Rows(NamedTuple):
     selector: str = ""
     doubt: str = ""
     options: tuple[Subset, ...] = ()
+    guesses: tuple[Subset, ...] = ()
+    """Selectors that fit, but could well hide wanted rows on another day."""
+    items: tuple[Json, ...] = ()
+    """The rows that it gives, for a selector that cannot be run on the flat list alone."""
+    picked_from: Listing | None = None
+    """The list that PICKED stands for in the selector."""
+    is_per_call: bool = False
+    """Whether the selector takes a loop's bind as it is, with a list for each call."""
 
 
 def named_rows(items: Sequence[Json], asking: Asking) -> list[frozenset[int]]:
@@ -78,7 +89,7 @@ def _by_name(values: dict[int, Json], asking: Asking) -> frozenset[int]:
 
 
 def rows_for(context: Context, listing: Listing, named: Sequence[frozenset[int]], asking: Asking) -> Rows:
-    size, narrows = len(listing.items), asking.hints.asked.say(_NARROWS)
+    size, narrows = len(listing.items), asking.hints.asked.say(NARROWS)
     if not named:
         denies = size and narrows and re.search(rf"(?i){_NONE}\b", asking.report.text)
         ranks = size > 1 and asking.report.text and asking.hints.asked.say(r"the (?:most(?! recent)|fewest)")
@@ -98,22 +109,14 @@ def rows_for(context: Context, listing: Listing, named: Sequence[frozenset[int]]
     options.sort(key=lambda one: -one.weight)
     is_mentioned = any(one.weight >= EXPLAINED for one in options)
     may_be_summary = asking.hints.asked.say(_WHOLE) or size in asking.report.figures
-    if not is_mentioned and (asking.report.say(_SAMPLES) or (may_be_summary and not narrows)):
+    if not is_mentioned and (asking.report.say(SAMPLES) or (may_be_summary and not narrows)):
         return Rows()
-    return Rows(doubt=f"The agent's answer names {len(named[0])} of the {size} rows.", options=tuple(options[:3]))
-
-
-def lines_for(text: str, asking: Asking) -> Rows:
-    """No selector takes the lines of a text, so a list of which the closing words name only some is in doubt."""
-    lines = [line.split() for line in text[:50_000].splitlines() if line.strip()]
-    starts = Counter(re.sub(r"\d+", "0", words[0]) for words in lines)
-    if len(lines) < 3 or len(starts) > 3 or not asking.hints.asked.say(_NARROWS) or asking.report.say(_SAMPLES):
-        return Rows()
-    counts = Counter(word for words in lines for word in set(words[1:]))
-    own = ([word for word in words[1:] if counts[word] == 1 and len(word) > 3] for words in lines)
-    named = sum(sum(map(asking.report.says, words)) * 2 > len(words) for words in own)
-    is_part = 0 < named < len(lines) - (len(starts) > 1)
-    return Rows(doubt=f"The agent's answer names {named} of the {len(lines)} lines.") if is_part else Rows()
+    # A value that nobody spoke of may be that day's, and among few rows any test may fit by chance.
+    is_rare = comb(size, len(named[0])) >= _RARE
+    likely = [one for one in options[:3] if one.weight >= EXPLAINED or (is_rare and not _QUOTED.search(one.selector))]
+    guesses = tuple(one for one in options[:3] if one not in likely)
+    doubt = f"The agent's answer names {len(named[0])} of the {size} rows."
+    return Rows(doubt=doubt, options=tuple(likely), guesses=guesses)
 
 
 def is_asked_for(subset: Subset) -> bool:

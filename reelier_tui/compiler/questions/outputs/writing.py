@@ -13,7 +13,7 @@ def with_outputs(context: Context) -> Skill:
         for bullet in one.bullets:
             draft.add(*bullet)
         draft.add_output(one.head, one.columns)
-        if one.shown.run.steps[0].each:
+        if one.shown.run.steps[0].each or one.picked_from:
             draft.upgrade()
     return draft.done() if declared(context) else context.skill
 
@@ -25,7 +25,8 @@ def refreshed(before: Skill, after: Skill, evidence: Evidence | None) -> Skill:
     own = declared(Context(before, evidence))
     if len(own) != len(before.outputs) or not all(map(Declared.is_written_as, own, before.outputs)):
         return after
-    unread = {one.bind for one in own}.difference(*(step.reads for step in after.steps))
+    unread = {name for one in own for name in (one.bind, one.picked_from)}
+    unread.difference_update(*(step.reads for step in after.steps))
     draft = Draft(after)
     for output in after.outputs:
         draft.remove(output.entry)
