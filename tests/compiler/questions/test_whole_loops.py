@@ -309,3 +309,9 @@ def test_a_wrapped_list_is_read_where_an_empty_one_is_too():
 def test_a_version_is_found_behind_a_prefix():
     calls = call("get_package", {}, {"version": "3.1.4"}), call("create_tag", {"tag": "v3.1.4"})
     assert sent(accepted("Tag it", *calls), {"version": "4.0.0"})[1] == {"tag": "v4.0.0"}
+
+
+def test_words_that_every_turn_put_around_its_item_need_no_answer():
+    hosts = [{"host": "db-11", "error": "disk full"}, {"host": "db-22", "error": "no route"}]
+    made = [call("create_issue", {"body": f"The run on {one['host']} ended with: {one['error']}"}) for one in hosts]
+    assert accepted("File one for each host", call("list_hosts", {}, hosts), *made).step(2).open == ()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from reelier_tui.base.text import one_line
-from reelier_tui.base.values import MISSING, Json, Location, as_text, leaves, value_at
+from reelier_tui.base.values import MISSING, Json, Location, value_at
 from reelier_tui.compiler.analysis.heuristics import key_words, nouns, synonyms
 from reelier_tui.compiler.analysis.literals import Use, key_of
 from reelier_tui.compiler.analysis.naming import names_for, plural_name, snake, subject
@@ -71,9 +71,12 @@ def _is_a_loop(context: Context, loop: Loop) -> bool:
 
 
 def _is_in_a_text(context: Context, loop: Loop) -> bool:
-    step = context.skill.step(loop.steps[0])
-    is_part = step.effect is not Effect.READ and not loop.literal.whole
-    return is_part and any(at == loop.literal.location and " " in as_text(leaf) for at, leaf in leaves(step.args))
+    """Whether a write has the item only in running text."""
+    texts = (loop.template.first.texts[slot.location] for slot in loop.fields)
+    in_text = all(
+        " " in text and slot.end - slot.start < len(text) for slot, text in zip(loop.fields, texts, strict=True)
+    )
+    return in_text and context.skill.step(loop.steps[0]).effect is not Effect.READ
 
 
 def _is_named(context: Context, loop: Loop) -> bool:

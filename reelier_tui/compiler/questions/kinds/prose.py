@@ -113,7 +113,8 @@ def _undecided(context: Context, claims: Claims, step: Step, location: Location,
     written = re.sub(r"(?is)\bwhere\b[^;]*", "", leaf) if medium is Medium.SQL else None
     if not template.reported and not any(written is None or part in written for part in template.unexplained):
         is_prose = is_prose or any(written is None or part in written for part in template.standing)
-        is_for_each = step.each and context.words(context.prompt(step.n)).say(_ASKS_FOR_WORDS)
+        is_about_item = not template.standing and any(hole.name in step.loop_names for hole in find_holes(leaf))
+        is_for_each = step.each and (is_about_item or context.words(context.prompt(step.n)).say(_ASKS_FOR_WORDS))
         if not is_prose or (is_for_each and _is_same_for_all(context, step)):
             return None
     return _Text(location, leaf, template, reports or bool(template.reported))
