@@ -77,7 +77,7 @@ run_options = combine(
     click.option("--max-level", hidden=True, expose_value=False, callback=_level_zero),
     click.option("--keep-going", is_flag=True, help="Run the steps that do not need a failed one."),
     click.option("--ignore-manifest", is_flag=True, help="Run although a tool's schema has changed."),
-    click.option("--acknowledge", is_flag=True, help="Say that you have looked into a write that may have happened."),
+    click.option("--acknowledge", is_flag=True, help="Say that you have looked into the writes of a failed run."),
 )
 
 

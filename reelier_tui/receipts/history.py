@@ -2,24 +2,56 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.files import file_name
-from reelier_tui.base.values import Json, load_json
+from reelier_tui.base.files import file_name, write_atomic
+from reelier_tui.base.values import Json, dump_json, load_json, parse_json
 from reelier_tui.receipts.record import FORMAT, RunRecord
+from reelier_tui.receipts.register import Entry, Register
 from reelier_tui.receipts.state import SkillId, State, append_lines, saving
 
 _BLOCK = 1 << 16
+_MOVED = "movedTo"
+"""In a stored record, where its skill's file is now. `skillPath` stays what it was at the time of the run."""
 
 
 class History:
-    def __init__(self, state: State, skill: SkillId) -> None:
+    def __init__(self, state: State, skill: SkillId, entry: Entry | None = None) -> None:
         self.state = state
         self.skill = skill
+        self._entry = entry
         self.file = state.folder / "runs" / f"{file_name(skill.name)}.jsonl"
+
+    def register(self) -> None:
+        """Note the skill as it is now, so that it is known again after a move."""
+        if self._entry:
+            Register(self.state).put(self._entry)
+
+    def move_to(self, other: "History") -> None:
+        """Hand this skill's records to another history. They are added there before they are removed here."""
+        from filelock import FileLock
+
+        if not self.file.is_file():
+            return
+        with saving(self.file), ExitStack() as stack:
+            for name in sorted({self.file.name, other.file.name}):
+                stack.enter_context(FileLock(self.state.writable("locks", name), timeout=30))
+            kept, moved = [], []
+            for line in self.file.read_text("utf-8", "replace").split("\n"):
+                if isinstance(data := parse_json(line), dict) and _path_in(data) == self.skill.path:
+                    moved.append(data | {_MOVED: other.skill.path})
+                elif line:
+                    kept.append(line)
+            if other.file == self.file:
+                kept += map(dump_json, moved)
+            else:
+                append_lines(self.state.writable("runs", other.file.name), moved)
+            text = "".join(f"{line}\n" for line in kept)
+            write_atomic(self.state.writable("runs", self.file.name), text, private=True)
 
     def append(self, record: RunRecord) -> RunRecord:
         """Store a record, and return it with its run number."""
@@ -31,6 +63,8 @@ class History:
             before = latest.number or sum(1 for _ in self.newest_first()) if latest else 0
             record = replace(record, number=before + 1)
             append_lines(path, [record.to_json()])
+        with suppress(ReelierError):
+            self.register()
         return record
 
     def newest_first(self) -> Iterator[RunRecord]:
@@ -70,13 +104,18 @@ class History:
                 data = load_json(line)
             except (ValueError, RecursionError):
                 continue
-            if not isinstance(data, dict) or data.get("skillPath", self.skill.path) != self.skill.path:
+            if not isinstance(data, dict) or _path_in(data) not in (None, self.skill.path):
                 continue
+            data.pop(_MOVED, None)
             try:
                 yield data, RunRecord.from_json(data)
             except ReelierError as error:
                 if isinstance(data.get("format"), int) and data["format"] > FORMAT:
                     raise error.at(path=self.file) from None
+
+
+def _path_in(data: dict[str, Json]) -> Json:
+    return data.get(_MOVED, data.get("skillPath"))
 
 
 def _lines_backwards(path: Path) -> Iterator[bytes]:

@@ -10,10 +10,12 @@ from reelier_tui.base.text import plural
 from reelier_tui.base.values import parse_json
 from reelier_tui.receipts.history import History
 from reelier_tui.receipts.record import RunRecord, Status, StepRecord, Write
-from reelier_tui.receipts.state import SkillId, append_lines, saving
+from reelier_tui.receipts.state import append_lines, saving
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
+
+_NAMED_STEPS = 3
 
 
 class Journal:
@@ -44,6 +46,7 @@ class Journal:
             self._recover()
             if doubt := self.doubt():
                 raise ReelierError(doubt, remedy="Look at what it writes to, then run with --acknowledge.")
+            self._own.register()
             append_lines(self._state.writable("writes", self._file.name), [if_killed.to_json()])
         except BaseException:
             self._release()
@@ -104,8 +107,7 @@ class Journal:
                 steps[line["n"]] = StepRecord.from_json(line)
                 reached.pop(line["n"], None)
         steps.update((n, _at_item(steps[n], index)) for n, index in reached.items())
-        # The skill may have been given another name since.
-        history = History(self._state, SkillId(record.skill, self._own.skill.path))
+        history = self._own
         stored = next((known for known in history.newest_first() if known.id == record.id), None)
         self._settle(stored or history.append(replace(record, steps=tuple(steps.values()), path=history.skill.path)))
 
@@ -146,7 +148,17 @@ def _doubt_in(record: RunRecord) -> str:
         if step.write is Write.MAY_HAVE_HAPPENED:
             item = next((f" for {one.item}" for one in step.item_writes if one.write is Write.MAY_HAVE_HAPPENED), "")
             return f"the write of step {step.n} ({step.tool}){item} in run {record.number} may have happened"
-    for step in record.steps if record.status is Status.ABORTED else ():
-        if sent := sum(item.write is Write.SENT for item in step.item_writes):
-            return f"run {record.number} was cut off after step {step.n} ({step.tool}) sent {plural(sent, 'write')}"
-    return ""
+    sent = [step for step in record.steps if step.write is Write.SENT]
+    if record.passed or not sent:
+        return ""
+    ended = "was cut off" if record.status is Status.ABORTED else "failed"
+    steps = [f"step {step.n} ({step.tool}) sent {_writes_of(step)}" for step in sent[:_NAMED_STEPS]]
+    more = f", and {plural(len(sent) - _NAMED_STEPS, 'more step')} wrote" if sent[_NAMED_STEPS:] else ""
+    return f"run {record.number} {ended} after {' and '.join(steps)}{more}"
+
+
+def _writes_of(step: StepRecord) -> str:
+    items = [item.item for item in step.item_writes if item.write is Write.SENT]
+    if not items:
+        return "its write"
+    return f"{plural(len(items), 'write')}, {'the last ' if items[1:] else ''}for {items[-1]}"

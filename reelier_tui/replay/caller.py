@@ -5,7 +5,6 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from http import HTTPStatus
 from typing import NamedTuple, Protocol
 
 from reelier_tui.base.errors import ReelierError
@@ -13,6 +12,7 @@ from reelier_tui.base.text import duration
 from reelier_tui.base.values import Json
 from reelier_tui.receipts.bodies import Exchange
 from reelier_tui.receipts.record import Fault, Outcome, SkipCause, StepRecord, Write
+from reelier_tui.replay import fate
 from reelier_tui.replay.admission import Admission
 from reelier_tui.replay.checks import Evaluation, ResultChecker, failure, is_slow_to_check
 from reelier_tui.replay.errors import NoAnswer
@@ -140,7 +140,7 @@ class Caller:
             if not read and not error.left:
                 progress.note_write(None, index)
             raise
-        if not read and result.status != HTTPStatus.GATEWAY_TIMEOUT:
+        if not read and not fate.is_unknown(result):
             progress.note_write(Write.SENT, index)
         return result
 

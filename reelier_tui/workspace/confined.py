@@ -7,14 +7,14 @@ from reelier_tui.compiler.questions.answers import accept_all
 from reelier_tui.transcripts.index import Session
 from reelier_tui.transcripts.recording import Recording
 from reelier_tui.workspace.compiling import Written, compile_session
-from reelier_tui.workspace.library import SkillFile, open_skill, skill_named, skill_paths
+from reelier_tui.workspace.library import SkillFile, each_once, open_skill, skill_named, skill_paths
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.review import Review
 from reelier_tui.workspace.sessions import all_sessions, is_here, read_session
 
 
 def skills(project: Project) -> list[SkillFile]:
-    return [open_skill(project, path) for path in _skill_paths(project)]
+    return each_once(open_skill(project, path) for path in _skill_paths(project))
 
 
 def skill(project: Project, given: str) -> SkillFile:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +12,8 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import read_text
 from reelier_tui.receipts.history import History
 from reelier_tui.receipts.journal import Journal
+from reelier_tui.receipts.moves import move_state
+from reelier_tui.receipts.register import Entry, Register
 from reelier_tui.receipts.state import SkillId
 from reelier_tui.skill.model import SUFFIX, Skill
 from reelier_tui.skill.parse import MAX_BYTES, parse_skill
@@ -67,11 +70,19 @@ class SkillFile:
 
     @cached_property
     def id(self) -> SkillId:
-        return SkillId(self.name, self.project.from_root(self.path))
+        """What the skill's state is kept under. If the skill was moved or renamed, its state is brought here first."""
+        return _follow_move(self)
+
+    @cached_property
+    def place(self) -> SkillId:
+        """Its name and path as they are now. A link to a file of the project has that file's."""
+        real, root = Path(os.path.realpath(self.path)), os.path.realpath(self.project.root)
+        path = real.relative_to(root).as_posix() if real.is_relative_to(root) else self.project.from_root(self.path)
+        return SkillId(self.name, path)
 
     @cached_property
     def history(self) -> History:
-        return History(self.project.state, self.id)
+        return History(self.project.state, self.id, None if self.error else Entry.of(self.id, self.skill))
 
     def journal(self) -> Journal:
         """The skill's write journal, which is the same whichever link or project the file is reached through."""
@@ -86,6 +97,31 @@ class SkillFile:
         return " ".join([self.name, self.id.path, "" if self.error else self.skill.description, *parts]).lower()
 
 
+def _follow_move(file: SkillFile) -> SkillId:
+    """Take over the state of a skill that has left its place, if no other file is more like it than this one."""
+    project = file.project
+    entries = Register(project.state).entries()
+    known = {entry.id for entry in entries}
+    if file.error or not entries or file.place in known:
+        return file.place
+    new = Entry.of(file.place, file.skill)
+    for old in sorted(filter(new.likeness, entries), key=new.likeness, reverse=True):
+        there = open_skill(project, project.root / old.id.path)
+        if os.path.isfile(there.path) and (there.error or there.place == old.id):
+            continue
+        others = (one for one in all_skills(project) if not one.error and one.place not in {*known, file.place})
+        rivals = {one.place: old.likeness(Entry.of(one.place, one.skill)) for one in others}
+        if any(likeness > old.likeness(new) for likeness in rivals.values()):
+            continue
+        copies = [place for place, likeness in rivals.items() if likeness == old.likeness(new)]
+        with suppress(ReelierError):
+            if move_state(project.state, old, new, copies):
+                break
+        # Until its state can be moved, the skill goes by its old place, and so shares that one's lock and doubt.
+        return old.id
+    return file.place
+
+
 def open_skill(project: Project, path: Path) -> SkillFile:
     try:
         return SkillFile(project, path, parse_skill(read_text(path, limit=MAX_BYTES)))
@@ -94,9 +130,15 @@ def open_skill(project: Project, path: Path) -> SkillFile:
         return SkillFile(project, path, error)
 
 
+def is_checkout(folder: Path) -> bool:
+    """Whether a folder is the top of a clone, a worktree or a submodule, and so a project of its own."""
+    return os.path.lexists(folder / ".git") or os.path.isdir(folder / ".hg")
+
+
 def searched_folders(top: Path) -> Iterator[tuple[str, list[str]]]:
     for folder, inner, files in os.walk(top):
-        inner[:] = [] if "pyvenv.cfg" in files else sorted(name for name in inner if name not in NOT_SEARCHED)
+        searched = (name for name in inner if name not in NOT_SEARCHED and not is_checkout(Path(folder, name)))
+        inner[:] = [] if "pyvenv.cfg" in files else sorted(searched)
         yield folder, files
 
 
@@ -105,8 +147,18 @@ def skill_paths(top: Path) -> list[Path]:
     return [Path(folder, name) for folder, files in found for name in sorted(files) if name.endswith(SUFFIX)]
 
 
+def each_once(files: Iterable[SkillFile]) -> list[SkillFile]:
+    """The files without repeats. A link gives way to its target."""
+    found: dict[str, SkillFile] = {}
+    for file in files:
+        real = os.path.realpath(file.path)
+        if real not in found or (os.path.islink(found[real].path) and not os.path.islink(file.path)):
+            found[real] = file
+    return list(found.values())
+
+
 def all_skills(project: Project) -> list[SkillFile]:
-    return [open_skill(project, path) for path in skill_paths(project.root)]
+    return each_once(open_skill(project, path) for path in skill_paths(project.root))
 
 
 def find_skill(project: Project, given: str | Path) -> SkillFile:
@@ -126,7 +178,7 @@ def skill_named(project: Project, given: str, paths: list[Path]) -> SkillFile:
             near = get_close_matches(given, [file.name for file in everything], 1)
             remedy = f"Did you mean {near[0]}?" if near else "reelier list shows the skills of this project."
             raise NoSuchSkill(f"there is no skill {given!r}", remedy=remedy)
-    if len(files) > 1:
+    if len(files := each_once(files)) > 1:
         places = ", ".join(project.shown(file.path) for file in files[:5])
         raise ReelierError(f"{len(files)} skills are named {given}: {places}", remedy="Give the path of one.")
     return files[0]
@@ -144,7 +196,7 @@ def find_skills(project: Project, given: Iterable[str]) -> list[SkillFile]:
             if not is_folder:
                 raise
             raise NoSuchSkill(f"this folder holds no *{SUFFIX} file", path=name) from None
-    return list({file.path: file for file in files}.values())
+    return each_once(files)
 
 
 def best_matches(files: list[SkillFile], query: str) -> list[SkillFile]:

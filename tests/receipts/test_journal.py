@@ -90,14 +90,8 @@ def test_a_killed_run_gets_one_record_with_its_last_word_on_each_step(history, f
         file.write_bytes(left)
         (journal := Journal(history)).recover()
         assert list(history.newest_first()) == [replace(IF_KILLED, steps=(SENT, *WAITING[1:]), number=1, path=JOB.path)]
-        assert not (file.exists() or journal.is_open or journal.doubt())
-
-
-def test_a_killed_run_is_recorded_under_the_name_that_its_skill_had(history, file):
-    leave_killed_run(history, file)
-    history.append(replace(IF_KILLED, id="other"))
-    Journal(History(history.state, JOB._replace(name="renamed"))).recover()
-    assert [record.id for record in history.newest_first()] == ["first", "other"]
+        assert not (file.exists() or journal.is_open)
+        assert journal.doubt() == "run 1 was cut off after step 1 (add_a) sent its write"
 
 
 def test_a_run_killed_before_its_first_line_was_whole_left_no_write(history, file):

@@ -145,7 +145,7 @@ def test_a_journal_cut_at_any_line_gives_one_true_record(history):
             journal.recover()
         found = [(record.status, [step.write for step in record.steps]) for record in history.newest_first()]
         assert found == ([] if writes is None else [(Status.ABORTED, writes)])
-        assert bool(journal.doubt()) == (writes == [Write.MAY_HAVE_HAPPENED])
+        assert bool(journal.doubt()) == bool(writes)
         journal.acknowledge()
 
 

@@ -169,7 +169,7 @@ def test_a_defect_of_our_own_still_leaves_the_write_in_a_record(world, web, monk
         patch.setattr("reelier_tui.replay.checks.ResultChecker.check", lambda *_: 1 / 0)
         world.cli(*WRITING)
     assert writes_in(world.records()) == ["sent"]
-    assert world.cli(*WRITING).code == 0
+    assert (world.cli(*WRITING).code, world.cli(*WRITING, "--acknowledge").code) == (2, 0)
 
 
 def test_a_closed_pipe_costs_no_receipt(world, web):
@@ -190,9 +190,3 @@ def test_a_doubt_holds_for_the_file_however_it_is_reached(world, monkeypatch):
     monkeypatch.chdir(elsewhere)
     assert world.cli("run", path, "--allow-writes").code == 2
     assert world.called == ["add_crash"]
-
-
-def test_a_write_that_a_gateway_timed_out_on_is_in_doubt(world, web):
-    world.skill(write("http.post", {"url": f"{web.url}/notes?status=504"}, "assert: status == 200"))
-    assert world.run("--allow-writes").step(1)["writeState"] == "may have happened"
-    assert (world.run("--allow-writes").code, len(web.seen)) == (2, 1)

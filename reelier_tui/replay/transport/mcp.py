@@ -20,6 +20,7 @@ from reelier_tui.base.values import MAX_DEPTH, Json, as_text, load_json, too_dee
 from reelier_tui.base.version import VERSION
 from reelier_tui.receipts.record import Fault
 from reelier_tui.replay.errors import Aborted, NoAnswer, explain, root_cause
+from reelier_tui.replay.fate import MCP_TIMEOUTS
 from reelier_tui.replay.options import MAX_RESULT_BYTES
 from reelier_tui.replay.transport.digits import (
     ExactClient,
@@ -108,6 +109,8 @@ class Session:
             if refusal := self.refusal(error):
                 raise refusal from None
             if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError):
+                if error.code in MCP_TIMEOUTS:
+                    raise NoAnswer(Fault.TIMEOUT, f"the server says that it timed out: {error.message}") from None
                 # Over HTTP the SDK also words transport failures as errors of the protocol.
                 if self._process or error.code in _REFUSALS:
                     return Result(500, error.message)
