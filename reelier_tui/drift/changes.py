@@ -8,9 +8,11 @@ from reelier_tui.base.text import one_line
 from reelier_tui.base.values import MISSING, Json, type_name
 from reelier_tui.drift.json_in_text import container_in, is_html, payload_in, scalar_in
 from reelier_tui.drift.map_keys import data_keys
-from reelier_tui.drift.shape import Shape, json_in_all, result_shape, types_of, union
+from reelier_tui.drift.shape import ATTACHED, Shape, json_in_all, result_shape, types_of, union
 from reelier_tui.drift.shape_paths import ENTRIES, INNER, ITEMS, field_key, field_segment
 from reelier_tui.skill.result import Result
+
+_RESOURCE_TEXT = f"resources{ITEMS}.text"
 
 
 class Change(NamedTuple):
@@ -41,6 +43,12 @@ def changes(shape: Shape, results: Sequence[Result]) -> Iterator[Change]:
             yield from _in_values(expected, structured, "structured")
         elif bodies and not expected.optional:
             yield Change("structured", "is gone")
+    for name in ATTACHED:
+        if expected := shape.parts.get(name):
+            if lists := [result.attached[name] for result in results if name in result.attached]:
+                yield from _in_values(expected, lists, name)
+            elif bodies and not expected.optional:
+                yield Change(name, "is gone")
 
 
 def gone_from_some(shape: Shape, results: Sequence[Result], *, paged: bool) -> Iterator[tuple[int, Change]]:
@@ -89,7 +97,7 @@ def _in_values(shape: Shape, values: Sequence[Json], path: str) -> Iterator[Chan
     if "string" in now and (inner := shape.parts.get(INNER)):
         yield from _in_values(inner, json_in_all(values), path + INNER)
         # In a list, such a string is as likely a message or a file that happened to be JSON.
-        if not inner.optional and ITEMS not in path and ENTRIES not in path:
+        if not inner.optional and (path == _RESOURCE_TEXT or (ITEMS not in path and ENTRIES not in path)):
             texts = [value for value in values if value and isinstance(value, str)]
             if texts and all(container_in(text) is MISSING for text in texts):
                 yield Change(path, f"held JSON and now holds {_kind_of_text(texts[0])}")

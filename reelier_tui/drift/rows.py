@@ -33,8 +33,9 @@ def diff_rows(
     body = Node(_body(old), _body(new), "json")
     structured = Node(_structured(old), _structured(new), "structured")
     rows = _status(old.status, new.status, drifted, ignored)
+    attached = _attached(old, new, drifted, ignored)
     if _on_both_sides(body) and _is_copy(structured, body) and "structured" not in drifted:
-        return rows + _part(body, {*drifted, *map(mirror_path, drifted)}, ignored)
+        return rows + _part(body, {*drifted, *map(mirror_path, drifted)}, ignored) + attached
     parts = [part for part in (body, structured) if part.left is not MISSING or part.right is not MISSING]
     shown = [part for part in parts if _on_both_sides(part) or part.path in drifted] or parts[:1]
     for part in parts:
@@ -44,6 +45,7 @@ def diff_rows(
             rows += _part(part, drifted, ignored)
         elif not _is_copy(structured, body):
             rows.append(_folded_part(part, name))
+    rows += attached
     notes = [one_line(side.excerpt) if side.body is None and side.excerpt else None for side in (old, new)]
     return [Row(notes[0], notes[1], RowKind.SAME, "body", "not kept whole"), *rows] if any(notes) else rows
 
@@ -91,6 +93,14 @@ def _spans(text: str, words: list[str], ranges: Spans) -> Spans:
             start = spans.pop()[0]
         spans.append((start, end))
     return spans
+
+
+def _attached(old: Result, new: Result, drifted: Collection[str], ignored: Collection[str]) -> list[Row]:
+    rows = []
+    for name in {**old.attached, **new.attached}:
+        part = Node(old.attached.get(name, MISSING), new.attached.get(name, MISSING), name)
+        rows += [Row(f"── {name}", f"── {name}", RowKind.SAME, name), *_part(part, drifted, ignored)]
+    return rows
 
 
 def _body(result: Result) -> Json:

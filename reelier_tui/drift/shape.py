@@ -12,13 +12,14 @@ from reelier_tui.drift.shape_paths import ENTRIES, INNER, ITEMS, field_segment, 
 from reelier_tui.skill.result import Result
 
 TEXT = "text"
+ATTACHED = ("resources", "links")
 _TYPES = frozenset(("object", "array", "string", "number", "boolean", "null", TEXT))
 _OPTIONAL = ", optional"
 
 
 @dataclass(frozen=True)
 class Shape:
-    """The types and fields seen at one path. A result's top-level parts are `json`, `body` and `structured`."""
+    """The types and fields seen at one path. A result's top-level parts are named as in a skill's paths."""
 
     types: frozenset[str] = frozenset()
     parts: Mapping[str, "Shape"] = field(default_factory=dict)
@@ -73,6 +74,11 @@ def result_shape(results: Sequence[Result]) -> Shape:
         roots["body"] = Shape(frozenset([TEXT]), {INNER: shape_of(payloads)} if payloads else {})
     if structured := [result.structured for result in results if result.structured is not None]:
         roots["structured"] = replace(shape_of(structured), optional=len(structured) < len(bodies))
+    for name in ATTACHED:
+        if lists := [result.attached[name] for result in results if name in result.attached]:
+            # Several are a list, and on another day a list is empty.
+            optional = len(lists) < len(bodies) or any(len(blocks) > 1 for blocks in lists)
+            roots[name] = replace(shape_of(lists), optional=optional)
     return Shape(parts=roots)
 
 

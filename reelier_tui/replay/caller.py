@@ -202,7 +202,7 @@ class Caller:
         seconds = self.step.timeout or self._services.timeout
         if route := self._route:
             try:
-                return await route.connection.call(route.tool, request.args, seconds, self.progress.report)
+                return await route.connection.call(route.tool, request.args, seconds, self.progress.report, read=read)
             finally:
                 self._redactor.learn(route.connection.authorization)
         self._services.admission.note_call(request.origin)

@@ -122,6 +122,7 @@ class ResultChecker:
     def _redacted_result(self, result: Result) -> Result:
         shown = self._redactor.result(result)
         parts: list[tuple[Json, Json]] = [(result.body, shown.body), (result.structured, shown.structured)]
+        parts.append((result.attached, shown.attached))
         parts += [({name: value}, {name: shown.headers.get(name)}) for name, value in result.headers.items()]
         if masked := [part for part, as_shown in parts if part != as_shown]:
             # An assertion sees a value without the key or the header that marks it as a secret.

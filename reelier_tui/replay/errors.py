@@ -27,6 +27,13 @@ class NoAnswer(Exception):
         """The seconds that the server asked us to wait."""
 
 
+class SessionExpired(NoAnswer):
+    """A remote server has forgotten the session, and wants a new one."""
+
+    def __init__(self) -> None:
+        super().__init__(Fault.CONNECTION_LOST, "the server has ended the session")
+
+
 class Aborted(ReelierError):
     """The run cannot go on, through no fault of a step. It gets a record that is neither a pass nor a failure."""
 

@@ -11,10 +11,12 @@ from reelier_tui.replay.context import RunContext
 from reelier_tui.replay.errors import Aborted
 from reelier_tui.replay.events import Connecting, Event
 from reelier_tui.replay.gate import Gate, Verdict
+from reelier_tui.replay.late_tools import may_appear
 from reelier_tui.replay.options import TIMEOUT, Options, Wanted, Writes
 from reelier_tui.replay.routes import Breach, Route, Router, breach_of, server_name
 from reelier_tui.replay.skips import Skip, aborting, needs_step
 from reelier_tui.replay.stopwatch import Stopwatch
+from reelier_tui.replay.transport.connections import Connection
 from reelier_tui.safety.grants import Grant, Grants
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.digest import digest
@@ -31,12 +33,17 @@ class Plan:
         self.redactor = Redactor()
         self.watch = Stopwatch()
         self.gate = Gate(options, Grants(context.root), context.person, self.redactor, self.watch, skill)
-        self.router = Router(context.sources, context.connections, self.redactor, max(options.timeout, TIMEOUT))
+        self.router = Router(
+            context.sources, context.connections, self.redactor, max(options.timeout, TIMEOUT), options.retries
+        )
         self.secrets = inputs.secret_variables(skill)
         self._secret_holes = [(step, holes) for step in skill.steps if (holes := inputs.secret_holes(step))]
         self.verdicts: dict[int, Verdict] = {}
         self.routes: dict[int, Route] = {}
         self.breaches: dict[int, Breach] = {}
+        self._relisted: set[Connection] = set()
+        self._awaited: set[int] = set()
+        """The steps whose tool is not offered yet, and which an earlier step may bring."""
         self.redactor.learn_from([step.args for step in skill.steps if not step.holes])
         self._fill(dict(options.variables))
 
@@ -183,6 +190,29 @@ class Plan:
         wanted = inputs.missing_inputs(self.skill, [step], self.scope, self.secrets)
         return bool(wanted or inputs.missing_env([step], self.scope))
 
+    async def catch_up(self, step: Step) -> None:
+        """Settle a step again, just before its turn, if its server's tools have changed or it waits for one."""
+        connections, awaited = [] if step.is_http else self.router.connections_for(step), step.n in self._awaited
+        for connection in connections:
+            if awaited or connection.tools_changed:
+                await self.router.list_again(connection)
+                self._relisted.add(connection)
+        if self._relisted.isdisjoint(connections):
+            return
+        held_the_lock = self.writes
+        self._awaited.add(step.n)
+        self.verdicts[step.n] = await self._decide(step)
+        if self.writes and not held_the_lock:
+            raise Aborted(f"step {step.n}: {step.tool} has turned out to write", remedy="Give it - effect: write.")
+        self._refuse_open()
+        self._end_if_refused()
+        await self.gate.require(self.sending_grants())
+
+    def _may_appear(self, step: Step) -> bool:
+        before, connections = [one for one in self.running if one.n < step.n], self.router.connections_for(step)
+        routes = [route for one in before if (route := self.routes.get(one.n)) and route.connection in connections]
+        return may_appear(routes, after_a_write=any(self.verdicts[one.n].effect is not Effect.READ for one in before))
+
     async def _decide(self, step: Step) -> Verdict:
         approval = step.bullet("approve")
         if approval and approval.value != digest({"tool": step.tool, "args": step.args}):
@@ -191,6 +221,9 @@ class Plan:
             return self.verdicts[step.n]
         if not step.is_http:
             route = self.router.route(step)
+            if route is None and step.n not in self._awaited and self._may_appear(step):
+                self._awaited.add(step.n)
+                return self.verdicts[step.n]
             if breach := breach_of(self.skill, step, route, ignore_manifest=self.options.ignore_manifest):
                 self.breaches[step.n] = breach
             if route is None or breach:

@@ -1,6 +1,7 @@
 """Which server each step calls, and whether that server still offers what the step needs."""
 
 import asyncio
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,7 +9,9 @@ from typing import NamedTuple
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json
 from reelier_tui.receipts.record import Fault
-from reelier_tui.replay.errors import Aborted
+from reelier_tui.replay.errors import Aborted, NoAnswer
+from reelier_tui.replay.options import RETRIES
+from reelier_tui.replay.retries import pause_before
 from reelier_tui.replay.transport.connections import Connection, Connections
 from reelier_tui.safety.secrets import Redactor, secrets_among
 from reelier_tui.servers.configs import Catalog
@@ -46,11 +49,14 @@ class Sources:
 
 
 class Router:
-    def __init__(self, sources: Sources, connections: Connections, redactor: Redactor, seconds: float) -> None:
+    def __init__(
+        self, sources: Sources, connections: Connections, redactor: Redactor, seconds: float, retries: int = RETRIES
+    ) -> None:
         self._sources = sources
         self._connections = connections
         self._redactor = redactor
         self._seconds = seconds
+        self._retries = retries
         self._connected: dict[int, Connection] = {}
         self._chosen: dict[str, Server] = {}
         self._wrapped = [server for server in sources.given if server.is_wrapped]
@@ -90,7 +96,7 @@ class Router:
             if server.problem:
                 raise Aborted(f"the server {server.name} cannot be used: {server.problem}", path=server.source)
         tasks = [
-            asyncio.create_task(self._connections.connect(server, self._seconds, self._redactor))
+            asyncio.create_task(self._connections.connect(server, self._seconds, self._redactor, self._retries))
             for server in waiting.values()
         ]
         try:
@@ -99,6 +105,19 @@ class Router:
             for task in tasks:
                 task.cancel()
         return [self._connected[id(server)] for server in servers]
+
+    async def list_again(self, connection: Connection) -> None:
+        """Bring a connection's tools up to date in the middle of a run."""
+        for retry in itertools.count(1):
+            try:
+                await connection.list_again(self._seconds)
+                break
+            except NoAnswer as error:
+                pause = pause_before(retry, error.retry_after)
+                if not error.transient or retry > self._retries or pause is None:
+                    problem = self._redactor.text(str(error))
+                    raise Aborted(f"the tools of {connection.server.name} cannot be listed again: {problem}") from None
+                await asyncio.sleep(pause)
 
     def route(self, step: Step) -> Route | None:
         """The connection and the tool that a step calls. None if the tool is gone."""
@@ -112,6 +131,11 @@ class Router:
         index, _, tool = step.tool.partition("_")
         later = dict(zip(map(str, range(len(given))), given, strict=True)).get(index)
         return Route(later, tool) if later and tool in later.tools else None
+
+    def connections_for(self, step: Step) -> list[Connection]:
+        """The connections on which a step's tool may be."""
+        servers = [self._chosen[step.server]] if step.server else self._sources.given
+        return [self._connected[id(server)] for server in servers]
 
     def _given(self, name: str) -> Server | None:
         return Catalog(self._sources.given).find(name)
@@ -141,6 +165,7 @@ def server_name(step: Step, route: Route | None) -> str | None:
 def learn_secrets(server: Server, redactor: Redactor) -> None:
     for value in server_secrets(server).values():
         redactor.learn(value)
+    redactor.learn(server.oauth.client_secret)
     redactor.learn_from([server.url, *server.args])
 
 

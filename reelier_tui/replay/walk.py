@@ -59,6 +59,8 @@ class Walk:
         if plan.breaches and halts:
             self._halt = Skip(SkipCause.HALTED, f"step {min(plan.breaches)} cannot run")
         for step in plan.skill.steps:
+            if not (self._halt or plan.verdicts[step.n].skip or step.n in plan.breaches or self._unmet(step)):
+                await plan.catch_up(step)
             if record := self._settled_unsent(step):
                 recorder.add(record)
             else:

@@ -123,6 +123,8 @@ class Redactor:
             result.structured and self.value(result.structured),
             self.value(dict(result.headers)) if result.headers else {},
             result.excerpt and self.text(result.excerpt),
+            resources=result.resources and self.value(result.resources),
+            links=result.links and self.value(result.links),
         )
 
     def _masked(self, text: str, under: str, nulls: bool = True) -> str:

@@ -12,6 +12,7 @@ from reelier_tui.base.values import Json, as_text, brief, dump_json, leaves, too
 from reelier_tui.servers.agents import Agent
 from reelier_tui.servers.config_files import Definition
 from reelier_tui.servers.model import Server, Transport
+from reelier_tui.servers.oauth import oauth_of
 from reelier_tui.servers.variables import Expansion, Syntax, built_in_variables
 
 _URL_KEYS = ("httpUrl", "url", "serverUrl")
@@ -112,9 +113,10 @@ def _remote(server: Server, entry: dict[str, Json], expansion: Expansion) -> Ser
             headers[header] = value
     if (name := _string(entry, "bearer_token_env_var")) and (token := expansion.variable(name)):
         headers["Authorization"] = f"Bearer {token}"
+    oauth = oauth_of(entry, server.agent, expansion)
     if not expansion.problems and not url.lower().startswith(("http://", "https://")):
         expansion.problems.append("its URL does not start with http:// or https://")
-    return replace(server, transport=_declared(entry) or transport_of(url), url=url, headers=headers)
+    return replace(server, transport=_declared(entry) or transport_of(url), url=url, headers=headers, oauth=oauth)
 
 
 def _reasons_to_refuse(entry: dict[str, Json], agent: Agent | None) -> list[str]:

@@ -18,6 +18,16 @@ WRAP = "--wrap"
 
 
 @dataclass(frozen=True)
+class OAuth:
+    """How to log in. With no client id, Reelier registers a client of its own."""
+
+    client_id: str = ""
+    client_secret: str = field(default="", repr=False)
+    redirect_uri: str = ""
+    scopes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Server:
     """An MCP server's connection details. Variables are already expanded, so any field may hold a secret."""
 
@@ -29,6 +39,7 @@ class Server:
     cwd: str | None = None
     url: str = ""
     headers: Mapping[str, str] = field(default_factory=dict)
+    oauth: OAuth = OAuth()
     source: str = ""
     """The file that defines it, or `WRAP`."""
     agent: Agent | None = None

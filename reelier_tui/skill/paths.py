@@ -13,7 +13,7 @@ from reelier_tui.skill.language.parser import Syntax
 from reelier_tui.skill.language.tree import Call, Stage
 from reelier_tui.skill.result import Result
 
-_ROOT = re.compile(r"(?:status|body|json|structured)\b|header\.[\w-]+")
+_ROOT = re.compile(r"(?:status|body|json|structured|resources|links)\b|header\.[\w-]+")
 _PLAIN_KEY = re.compile(r"[^\W\d][\w-]*")
 
 
@@ -61,7 +61,7 @@ def read_path(text: str, at: int = 0, syntax: Syntax = Syntax()) -> tuple[Result
     if not (root := _ROOT.match(text, at)):
         raise ReelierError(
             f"{text[at : at + 40]!r} does not start with a part of the result",
-            remedy="Start with status, body, json, structured or header.NAME.",
+            remedy="Start with status, body, json, structured, resources, links or header.NAME.",
         ).pointing(text, at)
     stages, end = syntax.stages(text, root.end())
     return ResultPath(text[at:end], root[0], stages), len(text) - len(text[end:].lstrip())

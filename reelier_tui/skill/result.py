@@ -40,6 +40,15 @@ class Result:
     """The text blocks of a live MCP result. They are never stored."""
     route: tuple[str, ...] = field(default=(), compare=False, repr=False)
     """The URLs that a live HTTP call went through, from the one asked for to the last. They are never stored."""
+    resources: list[dict[str, str]] = field(default_factory=list)
+    """MCP's embedded resources, each with its `uri`, and its `mimeType` and `text` if it has them."""
+    links: list[dict[str, str]] = field(default_factory=list)
+    """MCP's resource links, each with its `uri`, its `name` and what else describes it."""
+
+    @property
+    def attached(self) -> dict[str, Json]:
+        """The resources and the links, by those names, where there are any."""
+        return {name: blocks for name, blocks in (("resources", self.resources), ("links", self.links)) if blocks}
 
     @cached_property
     def json(self) -> Json:
@@ -57,7 +66,7 @@ class Result:
 
     def to_json(self) -> dict[str, Json]:
         parts = {"status": self.status, "body": self.body, "structured": self.structured}
-        extras = {"headers": dict(self.headers), "excerpt": self.excerpt}
+        extras = {"headers": dict(self.headers), "excerpt": self.excerpt, **self.attached}
         return {key: part for key, part in parts.items() if part is not None} | {k: v for k, v in extras.items() if v}
 
     @classmethod
@@ -68,4 +77,6 @@ class Result:
             data.get("structured"),
             data.get("headers", {}),
             data.get("excerpt", ""),
+            resources=data.get("resources", []),
+            links=data.get("links", []),
         )

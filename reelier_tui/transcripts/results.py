@@ -1,6 +1,9 @@
 """Builds a `Result` from what an agent stored. Each part of it is either exact or left unknown."""
 
+from dataclasses import replace
+
 from reelier_tui.base.values import Json, too_deep
+from reelier_tui.skill.content import result_of
 from reelier_tui.skill.result import Result
 from reelier_tui.transcripts.builder import cut_at_word
 from reelier_tui.transcripts.recording import Outcome
@@ -23,7 +26,8 @@ def text_of(content: Json) -> str:
 
 def media_in(content: Json) -> str:
     """A note that lists the types of the non-text blocks, or an empty string."""
-    kinds = [block["type"] for block in content if block.get("type") not in _TEXT] if isinstance(content, list) else []
+    blocks = content if isinstance(content, list) else []
+    kinds = [block["type"] for block in blocks if block.get("type") not in (*_TEXT, "resource", "resource_link")]
     return f"Also returned: {', '.join(dict.fromkeys(kinds))}" if kinds else ""
 
 
@@ -32,6 +36,12 @@ def exact(body: str, structured: Json = None, media: str = "") -> Result:
     if not isinstance(body, str):
         raise TypeError("a body is text")
     return Result(200, body, _bounded(structured), excerpt=media)
+
+
+def from_blocks(content: Json, structured: Json = None) -> Result:
+    """A successful result whose blocks the agent kept as the server sent them."""
+    attached = result_of(200, content).attached if isinstance(content, list) else {}
+    return replace(exact(text_of(content), structured, media_in(content)), **attached)
 
 
 def inexact(kept: str, structured: Json = None, *, status: int | None = 200) -> Result:
@@ -50,7 +60,7 @@ def from_mcp(result: Json) -> tuple[Outcome, Result]:
     body, structured = text_of(content), result.get("structuredContent", result.get("structured_content"))
     if result.get("isError") or result.get("is_error"):
         return Outcome.FAILED, Result(500, body, _bounded(structured))
-    return Outcome.OK, exact(body, structured, media_in(content))
+    return Outcome.OK, from_blocks(content, structured)
 
 
 def _bounded(structured: Json) -> Json:

@@ -77,6 +77,10 @@ def _whole_result(pages: Sequence[Exchange], binds: Sequence[Bind]) -> Json:
     """The result of one call, or the items of all the pages of one list."""
     results = [page.result for page in pages if page.result]
     values = [result.body if result.json is MISSING else result.json for result in results]
+    values = [
+        {LAST_RESULT: value, **result.attached} if result.attached else value
+        for result, value in zip(results, values, strict=True)
+    ]
     if not results or not pages[0].page:
         return values[0] if values else None
     items = own_list(binds, results[0], Scope(Clock(datetime.now(UTC))))

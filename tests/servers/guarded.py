@@ -17,6 +17,7 @@ class Guarded(ThreadingHTTPServer):
         self.challenges, self.access, self.refresh = {}, set(), set()
         self.issued, self.grants, self.calls = [], [], []
         self.lifetime, self.registers, self.consents, self.down = 3600, True, True, False
+        self.secret, self.scope, self.asked = None, None, []
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -48,6 +49,7 @@ class Handler(BaseHTTPRequestHandler):
             )
         elif url.path == "/authorization":
             query = dict(parse_qsl(url.query))
+            server.asked.append(query)
             server.challenges[code := secrets.token_hex(8)] = query["code_challenge"]
             answer = {"state": query["state"]} | ({"code": code} if server.consents else {"error": "access_denied"})
             self.reply(302, location=f"{query['redirect_uri']}?{urlencode(answer)}")
@@ -73,6 +75,9 @@ class Handler(BaseHTTPRequestHandler):
         else:
             proof = base64.urlsafe_b64encode(hashlib.sha256(form["code_verifier"].encode()).digest())
             valid = server.challenges.pop(form["code"], None) == proof.decode().rstrip("=")
+        basic = base64.b64decode(self.headers.get("authorization", "Basic ")[6:]).decode()
+        if server.secret and server.secret not in (form.get("client_secret"), basic.partition(":")[2]):
+            return self.reply(401, {"error": "invalid_client"})
         if not valid:
             return self.reply(400, {"error": "invalid_grant"})
         access, refresh = secrets.token_hex(12), secrets.token_hex(12)
@@ -90,6 +95,10 @@ class Handler(BaseHTTPRequestHandler):
             result["serverInfo"] = {"name": "wiki", "version": "1"}
         elif request["method"] == "tools/list":
             result = {"tools": [{"name": "get_page", "inputSchema": {"type": "object"}}]}
+        elif request["method"] != "tools/call":
+            return self.reply(200, {"jsonrpc": "2.0", "id": request["id"], "error": {"code": -32601, "message": "No"}})
+        elif (scope := self.server.scope) and scope not in self.server.asked[-1].get("scope", ""):
+            return self.reply(403, www_authenticate=f'Bearer error="insufficient_scope", scope="{scope}"')
         else:
             self.server.calls.append(dict(self.headers))
             # A careless server, which says what it was sent.

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import socket
 import stat
 import sys
 import webbrowser
@@ -127,3 +128,47 @@ def test_only_one_known_and_granted_remote_server_can_be_logged_in_to(world, wik
     world.configure(in_project=True, wiki={"url": wiki.url})
     assert "Connect to the server wiki" in world.cli("servers", "login", "wiki").err
     assert visits == []
+
+
+@pytest.mark.parametrize(
+    ("oauth", "path"),
+    [
+        ({"clientId": "app-7", "callbackPort": "PORT", "scopes": "read write"}, "/callback"),
+        ({"client_id": "app-7", "callback_port": "PORT", "scopes": ["read", "write"]}, "/callback"),
+        (
+            {
+                "clientId": "app-7",
+                "clientSecret": "${APP}",
+                "scope": "read write",
+                "redirectUri": "http://localhost:PORT/in",
+            },
+            "/in",
+        ),
+    ],
+)
+def test_a_client_registered_beforehand_logs_in_and_refreshes(world, wiki, monkeypatch, oauth, path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    wiki.registers, wiki.secret = False, "s-8f3kd02ms"
+    monkeypatch.setenv("APP" if "clientSecret" in oauth else "MCP_CLIENT_SECRET", wiki.secret)
+    world.configure(wiki={"url": wiki.url, "oauth": json.loads(json.dumps(oauth).replace("PORT", str(port)))})
+    assert "reelier servers login wiki" in world.run().json["reason"]
+    assert world.cli("servers", "login", "wiki").code == 0
+    asked = [wiki.asked[0][key] for key in ("client_id", "redirect_uri", "scope")]
+    assert asked == ["app-7", f"http://localhost:{port}{path}", "read write"]
+    wiki.access = set()
+    assert (world.run().outcomes, wiki.grants) == (["passed"], ["authorization_code", "refresh_token"])
+    assert holding(world.home, [wiki.secret]) == []
+
+
+def test_a_bad_callback_port_is_named(world, wiki):
+    world.configure(wiki={"url": wiki.url, "oauth": {"clientId": "app-7", "callbackPort": 70000}})
+    assert "callback port" in world.cli("servers", "login", "wiki").err
+
+
+def test_the_next_login_asks_for_a_scope_that_a_replay_lacked(world, wiki):
+    world.cli("servers", "login", "wiki")
+    wiki.scope = "pages:read"
+    assert "needs a login with more scopes" in world.run().json["reason"]
+    world.cli("servers", "login", "wiki")
+    assert world.run().outcomes == ["passed"]

@@ -90,6 +90,11 @@ def call(name, args, token):
             ids = range(start + 1, min(start + 10, args["total"]) + 1)
             cursor = {"next": str(ids[-1])} if "page" not in args and ids and ids[-1] < args["total"] else {}
             return text({"items": [{"id": n} for n in ids], **cursor})
+        case "toolset":
+            (FOLDER / "tools.json").write_text(json.dumps(stored("tools.json") | args["tools"]))
+            send(method="notifications/tools/list_changed")
+        case "raw":
+            return args["result"]
         case "note":
             if args.get("text") == "refuse":
                 return text("no", isError=True)
@@ -100,7 +105,8 @@ def call(name, args, token):
 def answer(method, params):
     if method == "initialize":
         info = {"name": "test", "version": "1"}
-        return {"protocolVersion": params["protocolVersion"], "capabilities": {"tools": {}}, "serverInfo": info}
+        able = {"tools": {"listChanged": "changing" in MODES}}
+        return {"protocolVersion": params["protocolVersion"], "capabilities": able, "serverInfo": info}
     if method == "tools/list":
         tools = (TOOLS | stored("tools.json")).items()
         listed = [{"name": name, "inputSchema": {"type": "object"}, **tool} for name, tool in tools if tool is not None]

@@ -122,6 +122,8 @@ def views(result: Result) -> Iterator[View]:
         yield View("structured", result.structured)
     if result.body and not parsed:
         yield View(SERIES, result.documents, decoded=True) if _is_series(result) else View("body", result.body)
+    for name, blocks in result.attached.items():
+        yield View(name, blocks)
     for name, value in result.headers.items():
         if name in _HEADERS or (name.startswith("x-") and re.search(r"next|cursor|(?<!request)-id$", name)):
             yield View(f"header.{name}", value)

@@ -48,7 +48,7 @@ class SecretHider:
                 self._redactor.learn(str(value_at(call.args, secret.location)))
         for call in steps:
             result = call.result
-            self._redactor.learn_from([result.body, result.structured, dict(result.headers)])
+            self._redactor.learn_from([result.body, result.structured, dict(result.headers), result.attached])
 
     def text(self, text: str) -> str:
         return self._redactor.text(text)

@@ -81,7 +81,7 @@ class _PackedBody(httpx2.AsyncByteStream):
         async for chunk in self._response.aiter_bytes():
             body += chunk
             if len(body) > MAX_RESULT_BYTES:
-                raise httpx2.ReadError(str(too_large("its answer")))
+                raise httpx2.DecodingError(str(too_large("its answer")))
         yield _packed(bytes(body))
 
     async def aclose(self) -> None:

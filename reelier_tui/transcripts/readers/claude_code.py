@@ -188,10 +188,10 @@ class _Log:
             return results.inexact(text, structured)
         if isinstance(content, list):
             own = [block for block in content if not str(block.get("text")).lstrip().startswith(_ADDED_BLOCKS)]
-            text = results.text_of(own)
+            text, content = results.text_of(own), own
         if text.rstrip().endswith("</system-reminder>"):
             return results.inexact(text, structured)
-        return results.exact(text, structured, results.media_in(content))
+        return results.from_blocks(_as_sent(content), structured)
 
     def spilled(self, stub: str) -> Result | None:
         """Read a large result from the file that its stub names, in this session's folder or a forked parent's."""
@@ -210,9 +210,25 @@ class _Log:
             return results.exact(text)
         try:
             blocks = parse_json(text)
-            return results.exact(results.text_of(blocks)) if all(block["type"] for block in blocks) else None
+            return results.from_blocks(_as_sent(blocks)) if all(block["type"] for block in blocks) else None
         except MALFORMED:
             return None
 
 
 READER = Reader(Agent.CLAUDE_CODE, _recognises, _read)
+
+
+def _as_sent(content: Json) -> Json:
+    """Claude Code rewrites an embedded resource or a link as a text block. This turns those back."""
+
+    def restored(block: Json) -> Json:
+        text = block.get("text") if block.get("type") == "text" else None
+        if isinstance(text, str) and (found := re.match(r"\[Resource from [^\]\n]{1,200}? at (\S+)\] ", text)):
+            rest = text[found.end() :]
+            kept = {"text": rest} if rest and not rest.startswith("Binary content (") else {}
+            return {"type": "resource", "resource": {"uri": found[1], **kept}}
+        if isinstance(text, str) and (found := re.match(r"\[Resource link: ([^\n]{0,500}?)\] (\S+)", text)):
+            return {"type": "resource_link", "uri": found[2], "name": found[1]}
+        return block
+
+    return list(map(restored, content)) if isinstance(content, list) else content

@@ -109,7 +109,7 @@ def _tokens(usage: Record) -> int:
 def _result(result: Record) -> Result:
     structured, text = result.get("structuredContent"), result.get("content")
     if blocks := result.get("contents"):
-        return results.exact(results.text_of(blocks), structured, results.media_in(blocks))
+        return results.from_blocks(blocks, structured)
     # Blocks on either side of an image are run together, and where they parted is lost.
     if text is None or _CUT.search(text) or result.get("binaryResultsForLlm"):
         return results.inexact(text or "", structured)

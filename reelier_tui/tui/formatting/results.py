@@ -49,6 +49,8 @@ def result_lines(result: Result) -> list[Line]:
         lines += code(result.excerpt)
     if result.structured is not None and result.structured != value and not _only_wraps(result):
         lines += [*([[]] if lines else []), heading("Structured content"), *value_lines(result.structured)]
+    for name, blocks in result.attached.items():
+        lines += [*([[]] if lines else []), heading(name.capitalize()), *value_lines(blocks)]
     if result.headers:
         lines += [[], heading("Headers"), *map(field, result.headers, result.headers.values())]
     return lines or [[("It is empty." if body == "" else "The result was not kept.", "dim")]]
