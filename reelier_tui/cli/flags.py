@@ -69,7 +69,7 @@ run_options = combine(
     write_options,
     trust_option,
     as_of_option,
-    click.option("--timeout", type=float, callback=_seconds, metavar="S", help="Seconds that a call may take: 30."),
+    click.option("--timeout", type=float, callback=_seconds, metavar="S", help="Seconds that a call may take."),
     click.option(
         "--retries", type=click.IntRange(0, 20), metavar="N", help="More tries for a read after an outage: 2."
     ),
@@ -86,7 +86,7 @@ def project_from(flags: Mapping[str, Any]) -> Project:
 
 
 def options_from(flags: Mapping[str, Any]) -> "Options":
-    from reelier_tui.replay.options import RETRIES, TIMEOUT, Options, Writes
+    from reelier_tui.replay.options import RETRIES, Options, Writes
     from reelier_tui.skill.clock import read_time
 
     variables = {}
@@ -101,7 +101,7 @@ def options_from(flags: Mapping[str, Any]) -> "Options":
         variables,
         Writes(flags.get("allow_writes", False), flags.get("allow_writes_on", ())),
         trust=flags.get("trust", False),
-        timeout=flags.get("timeout") or TIMEOUT,
+        timeout=flags.get("timeout"),
         as_of=flags.get("as_of"),
         ignore_manifest=flags.get("ignore_manifest", False),
         keep_going=flags.get("keep_going", False),

@@ -15,7 +15,7 @@ from reelier_tui.cli.run_report import RunPrinter
 from reelier_tui.cli.terminal import Terminal
 from reelier_tui.receipts.record import RunRecord, Status
 from reelier_tui.receipts.wording import remarks
-from reelier_tui.replay.events import Finished
+from reelier_tui.replay.events import Finished, Warned
 from reelier_tui.replay.options import Options
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.running import (
@@ -46,7 +46,9 @@ def replay_all(files: Sequence[SkillFile], flags: Mapping[str, Any], *, for_diff
             printer.heading()
         async with aclosing(replay.events()) as events:
             async for event in events:
-                if not quiet:
+                if isinstance(event, Warned):
+                    Printer(sys.stderr).line(("warning: ", "yellow"), one_line(event.text, 600))
+                elif not quiet:
                     printer.show(event)
         assert isinstance(event, Finished)
         return event

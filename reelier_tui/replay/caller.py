@@ -19,6 +19,7 @@ from reelier_tui.replay.errors import NoAnswer
 from reelier_tui.replay.events import Sending
 from reelier_tui.replay.gate import Verdict
 from reelier_tui.replay.inputs import for_one_call
+from reelier_tui.replay.options import TIMEOUT
 from reelier_tui.replay.progress import StepProgress
 from reelier_tui.replay.retries import is_transient, pause_before, retry_after
 from reelier_tui.replay.routes import Route
@@ -46,7 +47,7 @@ class Services:
     checker: ResultChecker
     connections: Connections
     log: WriteLog
-    timeout: float
+    timeout: float | None
     retries: int
     inputs: Mapping[str, Json]
 
@@ -199,7 +200,8 @@ class Caller:
             self.progress.note(attempts=self.progress.record.attempts + 1)
 
     async def _transmit(self, request: Request, *, read: bool) -> Result:
-        seconds = self.step.timeout or self._services.timeout
+        configured = self._route.connection.server.timeout if self._route else None
+        seconds = self.step.timeout or self._services.timeout or configured or TIMEOUT
         if route := self._route:
             try:
                 return await route.connection.call(route.tool, request.args, seconds, self.progress.report, read=read)

@@ -10,6 +10,10 @@ class Connecting(NamedTuple):
     servers: tuple[str, ...]
 
 
+class Warned(NamedTuple):
+    text: str
+
+
 class Paused(NamedTuple):
     n: int
     """The step that comes next."""
@@ -41,4 +45,4 @@ class Finished(NamedTuple):
     bodies: Bodies
 
 
-Event = Connecting | Paused | StepStarted | Sending | Progress | StepFinished | Finished
+Event = Connecting | Warned | Paused | StepStarted | Sending | Progress | StepFinished | Finished

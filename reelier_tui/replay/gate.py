@@ -16,6 +16,7 @@ from reelier_tui.safety import grants_env
 from reelier_tui.safety.effects import MAY_DESTROY, Judgement, Overrule, judge
 from reelier_tui.safety.grants import Grant, Grants, described
 from reelier_tui.safety.secrets import Redactor
+from reelier_tui.servers.model import Server
 from reelier_tui.skill.bullets.plain import GUARDS
 from reelier_tui.skill.model import Effect, Skill, Step, stricter
 
@@ -65,6 +66,9 @@ class Gate:
 
     def missing(self, grants: Iterable[Grant]) -> list[Grant]:
         return [grant for grant in dict.fromkeys(grants) if not self._holds(grant)]
+
+    def as_granted(self, server: Server) -> Server:
+        return required_grants.as_granted(server, self._grants.project, self._holds)
 
     def shown(self, grant: Grant) -> Grant:
         """The grant with its secrets masked."""

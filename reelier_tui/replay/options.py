@@ -35,7 +35,8 @@ class Options:
     variables: Mapping[str, str] = field(default_factory=dict)
     writes: Writes = field(default_factory=Writes)
     trust: bool = False
-    timeout: float = TIMEOUT
+    timeout: float | None = None
+    """Seconds for a call. With none, its server's config decides, and else `TIMEOUT`."""
     as_of: str | None = None
     """The time to fill dates from, as typed. One without an offset is in the skill's zone."""
     ignore_manifest: bool = False

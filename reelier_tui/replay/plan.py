@@ -9,7 +9,7 @@ from reelier_tui.receipts.record import Fault, SkipCause
 from reelier_tui.replay import inputs, required_grants
 from reelier_tui.replay.context import RunContext
 from reelier_tui.replay.errors import Aborted
-from reelier_tui.replay.events import Connecting, Event
+from reelier_tui.replay.events import Connecting, Event, Warned
 from reelier_tui.replay.gate import Gate, Verdict
 from reelier_tui.replay.late_tools import may_appear
 from reelier_tui.replay.options import TIMEOUT, Options, Wanted, Writes
@@ -33,8 +33,9 @@ class Plan:
         self.redactor = Redactor()
         self.watch = Stopwatch()
         self.gate = Gate(options, Grants(context.root), context.person, self.redactor, self.watch, skill)
+        to_start = max(options.timeout or 0, TIMEOUT)
         self.router = Router(
-            context.sources, context.connections, self.redactor, max(options.timeout, TIMEOUT), options.retries
+            context.sources, context.connections, self.redactor, to_start, self.gate.as_granted, options.retries
         )
         self.secrets = inputs.secret_variables(skill)
         self._secret_holes = [(step, holes) for step in skill.steps if (holes := inputs.secret_holes(step))]
@@ -119,6 +120,8 @@ class Plan:
         servers = await self.router.choose(calls) if calls else []
         to_use = [grant for server in servers for grant in required_grants.to_use(server, self._context.root)]
         await self.gate.require([*to_use, *self.sending_grants()])
+        for text in dict.fromkeys(f"the server {one.name}: {text}" for one in servers for text in one.warnings):
+            emit(Warned(self.redactor.text(text)))
         if cold := [server.name for server in servers if not self._context.connections.is_warm(server)]:
             emit(Connecting(tuple(dict.fromkeys(cold))))
         await self.router.connect(servers)

@@ -1,6 +1,7 @@
 """The grants that a step needs."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from reelier_tui.base.errors import ReelierError
@@ -8,6 +9,7 @@ from reelier_tui.base.values import Json, rounded
 from reelier_tui.replay.inputs import known_later
 from reelier_tui.safety.effects import MAY_DESTROY, UNKNOWN, Judgement, Overrule, judge
 from reelier_tui.safety.grants import Grant, Kind
+from reelier_tui.servers.environment import Inherits
 from reelier_tui.servers.model import Server
 from reelier_tui.skill.edit import action_text
 from reelier_tui.skill.holes import find_holes
@@ -21,7 +23,22 @@ def to_use(server: Server, root: Path) -> list[Grant]:
         return []
     source = Path(server.source)
     place = source.relative_to(root).as_posix() if source.is_relative_to(root) else server.source
-    return [Grant(Kind.SERVER, (server.transport, server.name, place), server.written)]
+    signs = frozenset([f"environment:{server.inherits}"] if server.command and not server.on_old_grant else [])
+    subject, variables = (server.transport, server.name, place), ", ".join(sorted(server.project_env.values()))
+    return [Grant(Kind.SERVER, subject, server.written, signs=signs, definition=variables)]
+
+
+def as_granted(server: Server, root: Path, holds: Callable[[Grant], bool]) -> Server:
+    """The server as it may be started. If its only grant is of 0.1.0, it has the short environment of that release."""
+    if all(map(holds, to_use(server, root))) or server.project_env.keys() & server.expanded.keys():
+        return server
+    old = replace(server, inherits=Inherits.SHORT, agent_env={}, project_env={}, on_old_grant=True)
+    if not all(map(holds, to_use(old, root))):
+        return server
+    if server.inherits is Inherits.SHORT:
+        return old
+    warning = "its grant is for a short list of your environment variables; reelier grant SKILL gives it its agent's"
+    return replace(old, warnings=(*old.warnings, warning))
 
 
 def to_read(step: Step, judgement: Judgement) -> Grant:

@@ -17,6 +17,7 @@ from reelier_tui.safety.secrets import Redactor, secrets_among
 from reelier_tui.servers.configs import Catalog
 from reelier_tui.servers.model import Server
 from reelier_tui.servers.names import lives_in_agent, real_tool
+from reelier_tui.servers.tool_rules import is_on
 from reelier_tui.skill.digest import digest
 from reelier_tui.skill.model import Skill, Step
 
@@ -50,8 +51,15 @@ class Sources:
 
 class Router:
     def __init__(
-        self, sources: Sources, connections: Connections, redactor: Redactor, seconds: float, retries: int = RETRIES
+        self,
+        sources: Sources,
+        connections: Connections,
+        redactor: Redactor,
+        seconds: float,
+        as_granted: Callable[[Server], Server],
+        retries: int = RETRIES,
     ) -> None:
+        self.as_granted = as_granted
         self._sources = sources
         self._connections = connections
         self._redactor = redactor
@@ -63,7 +71,8 @@ class Router:
 
     def named(self, name: str) -> Server | None:
         """The server of that name, found without starting any."""
-        return self._given(name) or self._sources.configured().find(name)
+        server = self._given(name) or self._sources.configured().find(name)
+        return server and self.as_granted(server)
 
     async def choose(self, steps: Sequence[Step]) -> list[Server]:
         """The servers that the steps name. Only the user's own `--wrap` servers start, to show what they offer."""
@@ -96,7 +105,11 @@ class Router:
             if server.problem:
                 raise Aborted(f"the server {server.name} cannot be used: {server.problem}", path=server.source)
         tasks = [
-            asyncio.create_task(self._connections.connect(server, self._seconds, self._redactor, self._retries))
+            asyncio.create_task(
+                self._connections.connect(
+                    server, max(self._seconds, server.start_timeout or 0), self._redactor, self._retries
+                )
+            )
             for server in waiting.values()
         ]
         try:
@@ -120,7 +133,15 @@ class Router:
                 await asyncio.sleep(pause)
 
     def route(self, step: Step) -> Route | None:
-        """The connection and the tool that a step calls. None if the tool is gone."""
+        """The connection and the tool that a step calls. None if the tool is gone. One switched off is an error."""
+        route = self._find(step)
+        if route and not is_on(route.tool, (server := route.connection.server).tool_rules):
+            where = f"the settings of {server.agent}" if server.agent else server.source
+            problem = f"step {step.n} calls {route.tool}, which is switched off for {server.name} in {where}"
+            raise Aborted(problem, line=step.line, remedy="Switch it on there, or remove the step.")
+        return route
+
+    def _find(self, step: Step) -> Route | None:
         if step.server:
             connection = self._connected[id(self._chosen[step.server])]
             tool = real_tool(step.tool, connection.tools)
@@ -166,6 +187,8 @@ def learn_secrets(server: Server, redactor: Redactor) -> None:
     for value in server_secrets(server).values():
         redactor.learn(value)
     redactor.learn(server.oauth.client_secret)
+    for value in secrets_among(server.environment() if server.command else {}).values():
+        redactor.learn(value)
     redactor.learn_from([server.url, *server.args])
 
 

@@ -73,7 +73,8 @@ def _tool_signs(tool: str) -> list[Found]:
 
 
 def _declared_signs(annotations: Mapping[str, Json]) -> list[Found]:
-    if annotations.get("destructiveHint") is True:
+    # MCP gives `destructiveHint` no meaning on a tool that only reads, and some SDKs send it as true by default.
+    if annotations.get("destructiveHint") is True and annotations.get("readOnlyHint") is not True:
         return [(Source.SERVER, Sign(Effect.DESTRUCTIVE, "it may destroy"))]
     if annotations.get("readOnlyHint") is False:
         return [(Source.SERVER, Sign(Effect.WRITE, "it writes"))]

@@ -41,6 +41,11 @@ _WORDING: dict[Kind, Callable[..., str]] = {
     Kind.WRITE: lambda tool, server: f"Treat {tool}{_on(server)} as an ordinary write",
 }
 """How each kind is asked for, from its subject. No key depends on these words."""
+_ENVIRONMENTS = {
+    "environment:short": "a short list of your environment variables",
+    "environment:no-secrets": "your environment variables, except those that look secret",
+    "environment:all": "all your environment variables, secrets included",
+}
 
 
 class Grant(NamedTuple):
@@ -54,9 +59,9 @@ class Grant(NamedTuple):
     personal: bool = False
     """Whether only a person may give it, and never `--trust`."""
     signs: frozenset[str] = frozenset()
-    """For a read or a write, the signs that it overrules."""
+    """For a read or a write, the signs that it overrules. For a local server, the environment that it gets."""
     definition: str = ""
-    """For a write, the definition of the server that gets it."""
+    """For a write, the definition of the server that gets it. For a server, the variables that a project sets."""
 
     @property
     def ask(self) -> str:
@@ -65,6 +70,9 @@ class Grant(NamedTuple):
 
     @property
     def text(self) -> str:
+        if self.kind is Kind.SERVER and self.subject[0] == "stdio":
+            sign = min(self.signs & _ENVIRONMENTS.keys(), default="environment:short")
+            return f"{self.ask}, with {_ENVIRONMENTS[sign]}"
         return self.ask + (f", though {self.despite}" if self.despite else "")
 
     @property
@@ -105,7 +113,11 @@ def described(grants: Iterable[Grant]) -> dict[str, list[str]]:
     return {
         text: [
             *dict.fromkeys(grant.detail for grant in group if grant.detail),
-            *dict.fromkeys(f"sent to {grant.definition}" for grant in group if grant.definition),
+            *dict.fromkeys(
+                f"{'and with' if grant.kind is Kind.SERVER else 'sent to'} {grant.definition}"
+                for grant in group
+                if grant.definition
+            ),
         ]
         for text, group in groups.items()
     }
@@ -115,7 +127,7 @@ class Grants:
     """A project's grants. Each is one small file, so adding needs no lock, and deleting the file revokes it."""
 
     def __init__(self, project: Path) -> None:
-        self._project = project
+        self.project = project
 
     def holds(self, grant: Grant) -> bool:
         passed = grants_env.token(grant.key, grant.terms) in grants_env.tokens()
@@ -132,7 +144,7 @@ class Grants:
         given = {stored.terms: stored.shown for stored in self.find(grant)} | {grant.terms: shown}
         entry = {
             "format": FORMAT,
-            "project": str(self._project),
+            "project": str(self.project),
             "key": grant.key,
             "kind": grant.kind.value,
             "subject": list(shown.subject),
@@ -152,7 +164,7 @@ class Grants:
     def find(self, grant: Grant) -> list[Stored]:
         """What is stored about the grant's subject and detail, on any terms."""
         paths = [self._file(grant)]
-        if stem := grants_v1.file_stem(self._project, grant.kind, grant.subject, grant.detail):
+        if stem := grants_v1.file_stem(self.project, grant.kind, grant.subject, grant.detail):
             paths.append(_folder() / f"{stem}.json")
         return [stored._replace(key=grant.key) for path in paths for stored in self._read(path)]
 
@@ -163,13 +175,13 @@ class Grants:
         stored.path.unlink(missing_ok=True)
 
     def _file(self, grant: Grant) -> Path:
-        return _folder() / f"{_digest([str(self._project), grant.kind, grant.subject, grant.detail])[:40]}.json"
+        return _folder() / f"{_digest([str(self.project), grant.kind, grant.subject, grant.detail])[:40]}.json"
 
     def _read(self, path: Path) -> list[Stored]:
         """The grants in a file. One that is damaged, newer or another project's has none."""
         try:
             entry = parse_json(read_text(path, limit=64 << 20))
-            if entry["project"] != str(self._project):
+            if entry["project"] != str(self.project):
                 return []
             if entry["format"] == 1:
                 return self._of_format_1(entry, path)
@@ -181,7 +193,7 @@ class Grants:
         if not (asked := grants_v1.read_ask(entry["ask"])) or not isinstance(entry["despite"], list):
             return []
         grant = Grant(Kind(asked[0]), asked[1], str(entry["detail"]))
-        whole = path.stem == grants_v1.file_stem(self._project, *asked, grant.detail)
+        whole = path.stem == grants_v1.file_stem(self.project, *asked, grant.detail)
         given = [grant._replace(despite=text, signs=grants_v1.read_signs(text)) for text in entry["despite"]]
         return [Stored(one, grant.key if whole else "", one.terms, path) for one in given]
 

@@ -4,13 +4,17 @@ A scan that finds nothing changed reads this table and loads no reader, so a row
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from reelier_tui.servers import config_search, folders, variables
+from reelier_tui.base.values import Json
+from reelier_tui.servers import config_search, folders, settings, tool_rules, variables
 from reelier_tui.servers.config_files import SERVERS_KEY, ConfigFiles, Definition
+from reelier_tui.servers.environment import Inherits
+from reelier_tui.servers.settings import Settings
+from reelier_tui.servers.tool_rules import Rule
 
 Stores = list[tuple[Path, tuple[str, ...]]]
 """Folders, each with the glob patterns of the transcripts in it."""
@@ -31,6 +35,16 @@ class Profile(NamedTuple):
     """Whether `transcripts/readers/` has a module named after it."""
     keeps_results: bool = True
     """Whether its transcripts hold tool results, without which they cannot be compiled."""
+    settings: Callable[[ConfigFiles], Settings] = lambda files: Settings()
+    inherits: Inherits = Inherits.SHORT
+    """What its local servers get of the user's environment."""
+    offers_roots: bool = False
+    tool_rules: Callable[[Mapping[str, Json]], list[Rule]] = lambda entry: []
+    """The tools that a server's entry switches on and off."""
+    timeout: float | None = None
+    """Seconds for a call, if nothing is configured."""
+    timeout_units: int = 1000
+    """How many units of an entry's `timeout` make a second."""
 
 
 def _opencode_stores(project: Path) -> Stores:
@@ -60,6 +74,9 @@ class Agent(StrEnum):
         ],
         config_search.claude_code,
         variables.BRACED,
+        settings=settings.claude_code,
+        inherits=Inherits.ALL,
+        offers_roots=True,
     )
     CODEX = "codex", Profile(
         lambda project: [
@@ -67,20 +84,44 @@ class Agent(StrEnum):
         ],
         lambda files: files.layered([".codex/config.toml"], [folders.codex() / "config.toml"], "mcp_servers"),
         merges=True,
+        tool_rules=tool_rules.codex,
+        timeout=60,
     )
     GEMINI = "gemini", Profile(
         lambda project: [(folders.gemini() / "tmp", ("*/chats/*.jsonl", "*/chats/*.json"))],
         config_search.gemini,
         (*variables.SHELL, r"\$\{(?P<known>/)\}"),
+        settings=settings.gemini,
+        inherits=Inherits.NO_SECRETS,
+        offers_roots=True,
+        tool_rules=tool_rules.gemini,
+        timeout=600,
     )
-    OPENCODE = "opencode", Profile(_opencode_stores, config_search.opencode, variables.OPENCODE, merges=True)
+    OPENCODE = "opencode", Profile(
+        _opencode_stores,
+        config_search.opencode,
+        variables.OPENCODE,
+        merges=True,
+        settings=settings.opencode,
+        inherits=Inherits.ALL,
+        offers_roots=True,
+    )
     COPILOT = "copilot", Profile(
         lambda project: [(folders.copilot() / "session-state", ("*/events.jsonl", "*.jsonl"))],
         config_search.copilot,
         variables.BRACED,
+        settings=settings.copilot,
+        tool_rules=tool_rules.copilot,
     )
     PI = "pi", Profile(
-        lambda project: [(folders.pi() / "sessions", ("*/*.jsonl",))], config_search.pi, variables.BRACED
+        lambda project: [(folders.pi() / "sessions", ("*/*.jsonl",))],
+        config_search.pi,
+        variables.BRACED,
+        inherits=Inherits.ALL,
+        offers_roots=True,
+        tool_rules=tool_rules.pi,
+        timeout=60,
+        timeout_units=1,
     )
     OPENCLAW = "openclaw", Profile(
         lambda project: [
@@ -89,6 +130,8 @@ class Agent(StrEnum):
         ],
         lambda files: files.layered([], [folders.openclaw()[0] / "openclaw.json"], "mcp", "servers"),
         variables.BRACED,
+        tool_rules=tool_rules.openclaw,
+        timeout_units=1,
     )
     TRACE = "trace", Profile(lambda project: [(project / ".reelier/traces", ("*.jsonl",))])
     HAR = "har", Profile()
@@ -99,6 +142,8 @@ class Agent(StrEnum):
         lambda files: files.layered([".cursor/mcp.json"], [folders.cursor() / "mcp.json"], SERVERS_KEY),
         variables.EDITOR,
         keeps_results=False,
+        inherits=Inherits.ALL,
+        offers_roots=True,
     )
     VSCODE = "vscode", Profile(
         definitions=lambda files: files.layered(
@@ -106,6 +151,8 @@ class Agent(StrEnum):
         ),
         syntax=variables.EDITOR,
         has_reader=False,
+        inherits=Inherits.ALL,
+        offers_roots=True,
     )
     CLAUDE_DESKTOP = "claude-desktop", Profile(
         definitions=lambda files: files.layered(
@@ -117,5 +164,6 @@ class Agent(StrEnum):
         definitions=lambda files: files.layered([], [Path.home() / ".codeium/windsurf/mcp_config.json"], SERVERS_KEY),
         syntax=variables.EDITOR,
         has_reader=False,
+        tool_rules=tool_rules.windsurf,
     )
     # fmt: on

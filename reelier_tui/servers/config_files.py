@@ -1,7 +1,7 @@
 """Reads MCP config files, and finds the server definitions in them."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -24,11 +24,18 @@ class Definition:
     from_project: bool = False
     known: Mapping[str, str] = field(default_factory=dict)
     """Variables that come from where it is defined, such as a plugin's folder."""
+    folder: Path | None = None
+    """The folder below the project's root whose config it is in. Its agent works there."""
+    rejected: bool = False
+    """Whether the user told the agent not to use this definition."""
 
     def merged_over(self, weaker: "Definition") -> "Definition":
         """This definition merged key by key over a weaker one of the same name."""
         entry = _merged(self.entry, weaker.entry)
-        return replace(self, entry=entry, from_project=self.from_project or weaker.from_project)
+        from_project = self.from_project or weaker.from_project
+        # A relative command means the folder of the config that has it.
+        folder = self.folder if isinstance(self.entry, dict) and "command" in self.entry else weaker.folder
+        return replace(self, entry=entry, from_project=from_project, folder=folder)
 
 
 def _merged(strong: Json, weak: Json) -> Json:
@@ -42,10 +49,31 @@ class ConfigFiles:
     """A cache of parsed config files. A broken file is noted in `problems` and reads as empty."""
 
     project: Path
+    working: Path
+    """The folder that the agent is taken to work in: the project's root, or one below it."""
     problems: list[ReelierError] = field(default_factory=list)
     broken: list[tuple[ReelierError, str]] = field(default_factory=list)
     """The configs that could not be parsed, each with its text."""
     _documents: dict[Path, dict[str, Json]] = field(default_factory=dict)
+
+    @property
+    def folders(self) -> list[Path]:
+        """The working folder and its parents, up to the project's root."""
+        return [folder for folder in (self.working, *self.working.parents) if folder.is_relative_to(self.project)]
+
+    def nearest(self, *names: str) -> Path:
+        """The first of `folders` that has one of these files, or else the project's root."""
+        having = (folder for folder in self.folders if any(os.path.exists(folder / name) for name in names))
+        return next(having, self.project)
+
+    def shown(self, path: Path) -> str:
+        return path.relative_to(self.project).as_posix() if path.is_relative_to(self.project) else str(path)
+
+    def placed(self, definition: Definition, folder: Path | None) -> Definition:
+        """A definition from the project config in that folder. With no folder, it is the user's."""
+        if folder is None:
+            return definition
+        return replace(definition, from_project=True, folder=folder if self.project in folder.parents else None)
 
     def document(self, path: Path, text: str | None = None) -> dict[str, Json]:
         if path not in self._documents:
@@ -73,14 +101,21 @@ class ConfigFiles:
         table = self.table(path, *keys) if keys else server_entries(self.document(path))
         return [Definition(name, entry, path) for name, entry in table.items()]
 
-    def layered(self, in_project: list[str], of_user: list[Path], *keys: str) -> Iterator[Definition]:
-        """The definitions in the project's config files, followed by those in the user's."""
-        for name in in_project:
+    def layers(
+        self, in_project: list[str], of_user: list[Path], within: Iterable[Path] = ()
+    ) -> Iterator[tuple[Path, Path | None]]:
+        """The project's config files, nearest first and each with its folder, followed by the user's."""
+        for folder in within or self.folders:
             # In the home folder, an agent's project config and its user config are one file: the user's.
-            if (path := self.project / name) not in of_user:
-                yield from (replace(found, from_project=True) for found in self.definitions_in(path, *keys))
-        for path in of_user:
-            yield from self.definitions_in(path, *keys)
+            yield from ((folder / name, folder) for name in in_project if folder / name not in of_user)
+        yield from ((path, None) for path in of_user)
+
+    def layered(
+        self, in_project: list[str], of_user: list[Path], *keys: str, within: Iterable[Path] = ()
+    ) -> Iterator[Definition]:
+        """The definitions in those `layers`."""
+        for path, folder in self.layers(in_project, of_user, within):
+            yield from (self.placed(found, folder) for found in self.definitions_in(path, *keys))
 
 
 def server_entries(document: Mapping[str, Json]) -> dict[str, Json]:

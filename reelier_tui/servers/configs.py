@@ -9,15 +9,24 @@ from itertools import chain, count, pairwise
 from pathlib import Path, PurePath
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.servers import variables
+from reelier_tui.servers import tool_rules, variables
 from reelier_tui.servers.agents import Agent
 from reelier_tui.servers.config_files import ConfigFiles, Definition, server_entries
 from reelier_tui.servers.definitions import split_command, to_server, transport_of
 from reelier_tui.servers.documents import read_document
+from reelier_tui.servers.environment import Inherits
 from reelier_tui.servers.model import WRAP, Server
 from reelier_tui.servers.names import real_tool
+from reelier_tui.servers.settings import Settings
 
 _LAUNCHER = r"(npx|uvx|uv|bunx|bun|deno|node|pnpm|dlx|pipx|run|env|python[\d.]*)(\.exe|\.cmd)?"
+_OWNERS = {
+    "settings.json": Agent.GEMINI,
+    "mcp-config.json": Agent.COPILOT,
+    "openclaw.json": Agent.OPENCLAW,
+    "claude_desktop_config.json": Agent.CLAUDE_DESKTOP,
+    "mcp_config.json": Agent.WINDSURF,
+}
 
 
 @dataclass(frozen=True)
@@ -83,9 +92,9 @@ class Catalog:
         return None
 
 
-def configured(project: Path, *, first: str | None = None) -> Catalog:
-    """Every agent's servers. Those of the agent named `first` win."""
-    files = ConfigFiles(project)
+def configured(project: Path, *, first: str | None = None, working: Path | None = None) -> Catalog:
+    """Every agent's servers. Those of the agent named `first` win, and so do those nearest to `working`."""
+    files = ConfigFiles(project, working or project)
     servers: dict[tuple[str, str, str], Server] = {}
     for agent in sorted(Agent, key=lambda agent: agent != first):
         for server in _servers_of(agent, files):
@@ -96,18 +105,26 @@ def configured(project: Path, *, first: str | None = None) -> Catalog:
 
 def server_names(agent: str, project: Path) -> set[str]:
     """The names in one agent's configs. No variable is expanded, and no other file is read."""
-    return {definition.name for definition in Agent(agent).profile.definitions(ConfigFiles(project))}
+    return {definition.name for definition in Agent(agent).profile.definitions(ConfigFiles(project, project))}
 
 
-def read_config(path: Path, project: Path) -> list[Server]:
-    """The servers in a file given with `--mcp-config`, in any agent's layout and variable syntax."""
+def read_config(path: Path, project: Path, agent: str | None = None) -> list[Server]:
+    """The servers in a file given with `--mcp-config`, in any agent's layout and variable syntax.
+
+    The file's name tells whose it is, and so what they inherit. They get roots if `agent` would offer them.
+    """
     table = server_entries(read_document(path))
     if not table:
         raise ReelierError("this config defines no MCP server", path=path, remedy='List them under "mcpServers".')
     plain = variables.SHELL if path.name == "settings.json" else variables.BRACED
     syntax = () if path.suffix.lower() == ".toml" else (*variables.EDITOR, *plain, *variables.OPENCODE)
     source = Path(os.path.abspath(path))
-    servers = [to_server(Definition(name, entry, source), None, syntax, project) for name, entry in table.items()]
+    owner = Agent.CODEX if path.suffix.lower() == ".toml" else _OWNERS.get(path.name, Agent.CLAUDE_CODE)
+    roots = any(one == agent and one.profile.offers_roots for one in Agent)
+    profile = owner.profile._replace(syntax=syntax, offers_roots=roots, tool_rules=tool_rules.any_agent)
+    servers = [
+        to_server(Definition(name, entry, source), None, profile, Settings(), project) for name, entry in table.items()
+    ]
     return [replace(server, from_project=False) for server in servers]
 
 
@@ -129,7 +146,8 @@ def wrapped(command: str) -> Server:
     names = [PurePath(word).name for word in words]
     name = next((name for name in names if name and not re.fullmatch(f"-.*|{_LAUNCHER}", name)), words[0])
     program = os.path.expanduser(words[0])
-    return Server(name, command=program, args=tuple(words[1:]), env=env, source=WRAP, written=command)
+    args = tuple(words[1:])
+    return Server(name, command=program, args=args, env=env, source=WRAP, written=command, inherits=Inherits.ALL)
 
 
 def all_wrapped(commands: Iterable[str]) -> list[Server]:
@@ -187,4 +205,5 @@ def _servers_of(agent: Agent, files: ConfigFiles) -> Iterator[Server]:
             if definition.name in weaker:
                 definitions[index] = definition.merged_over(weaker[definition.name])
             weaker[definition.name] = definitions[index]
-    return (to_server(definition, agent, profile.syntax, files.project) for definition in definitions)
+    settings = profile.settings(files) if definitions else Settings()
+    return (to_server(definition, agent, profile, settings, files.project) for definition in definitions)

@@ -10,12 +10,13 @@ from pathlib import Path
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import read_text
 from reelier_tui.safety import grants_env
+from reelier_tui.servers.environment import is_reeliers
 
 Syntax = tuple[str, ...]
 """Regexes for variable references. Their named groups are `name`, `default`, `known`, `file` and `input`."""
 
 _NAME = r"(?P<name>[A-Za-z_]\w*)"
-_LIMIT = 1 << 20
+FILE_LIMIT = 1 << 20
 
 BRACED: Syntax = (rf"\$\{{{_NAME}(?::-(?P<default>[^{{}}]*))?\}}",)
 SHELL: Syntax = (*BRACED, rf"\${_NAME}", *([f"%{_NAME}%"] if sys.platform == "win32" else []))
@@ -37,6 +38,10 @@ class Expansion:
     """Names that the agent itself supplies, such as the project's folder."""
     folder: Path
     """The folder that relative file names are resolved against."""
+    environment: Mapping[str, str]
+    tolerates_unset: bool = False
+    """Whether a variable that is not set is a warning, and not a problem."""
+    warnings: list[str] = field(default_factory=list)
     used: dict[str, str] = field(default_factory=dict)
     files: list[Path] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
@@ -50,15 +55,20 @@ class Expansion:
     def variable(self, name: str, *, needed: bool = True) -> str | None:
         if name == grants_env.VARIABLE:
             self.problems.append(f"{name} is never passed to a server")
-        elif name in os.environ:
-            self.used[name] = os.environ[name]
+        elif is_reeliers(name):
+            (self.warnings if self.tolerates_unset or not needed else self.problems).append(
+                f"{name} is never passed to a server"
+            )
+            return None
+        elif name in self.environment:
+            self.used[name] = self.environment[name]
         elif needed:
-            self.problems.append(f"the environment variable {name} is not set")
+            unset = f"the environment variable {name} is not set"
+            (self.warnings if self.tolerates_unset else self.problems).append(unset)
         return self.used.get(name)
 
     def env_file(self, name: str, project: Path) -> dict[str, str]:
-        lines = re.findall(r"(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=(.*)", self._read(project, self.fill(name)))
-        variables = {key: _unquoted(value.strip()) for key, value in lines}
+        variables = parse_env_file(self._read(project, self.fill(name)))
         self.used.update(variables)
         return variables
 
@@ -82,7 +92,7 @@ class Expansion:
         path = folder / os.path.expanduser(name)
         self.files.append(path)
         try:
-            return read_text(path, limit=_LIMIT).lstrip("\ufeff")
+            return read_text(path, limit=FILE_LIMIT).lstrip("\ufeff")
         except ReelierError as error:
             self.problems.append(f"it needs {path}, but {error.message}")
             return ""
@@ -99,6 +109,11 @@ def built_in_variables(project: Path) -> dict[str, str]:
         "pathSeparator": os.sep,
         "/": os.sep,
     }
+
+
+def parse_env_file(text: str) -> dict[str, str]:
+    lines = re.findall(r"(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=(.*)", text.lstrip("\ufeff"))
+    return {name: _unquoted(value.strip()) for name, value in lines}
 
 
 def _unquoted(value: str) -> str:

@@ -54,6 +54,8 @@ async def _start_servers(plan: Plan, file: SkillFile, outcome: Outcome) -> dict[
         if not step.is_http:
             by_server.setdefault(step.server, []).append(step)
     usable, steps = [], []
+    # A server whose grant is of 0.1.0 is asked for anew.
+    plan.router.as_granted = lambda server: server
     for name, own in by_server.items():
         servers = await plan.router.choose(own)
         to_use = [grant for server in servers for grant in required_grants.to_use(server, file.project.root)]

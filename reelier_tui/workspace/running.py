@@ -17,7 +17,7 @@ from reelier_tui.replay.gate import Gate
 from reelier_tui.replay.options import TIMEOUT, Options, Person
 from reelier_tui.replay.plan import Plan
 from reelier_tui.replay.replay import Replay
-from reelier_tui.replay.routes import Router
+from reelier_tui.replay.routes import Router, Sources
 from reelier_tui.replay.stopwatch import Stopwatch
 from reelier_tui.replay.transport.connections import Connections, load_sdk
 from reelier_tui.safety.grants import Grants
@@ -70,14 +70,15 @@ class Runner:
     async def annotations(self, file: SkillFile, steps: Sequence[Step], *, trust: bool = False) -> dict[int, Json]:
         """What the servers say of these steps' tools. No tool is called."""
         steps = [step for step in steps if not step.is_http]
-        router, gate = self._router(file.skill.meta("agent"), trust)
+        router, gate = self._router(file, trust)
         servers = await router.choose(steps) if steps else []
         await gate.require(grant for server in servers for grant in required_grants.to_use(server, self.project.root))
         await router.connect(servers)
         return {step.n: route.hints for step in steps if (route := router.route(step))}
 
     async def ping(self, server: Server, *, trust: bool = False) -> str:
-        router, gate = self._router("", trust)
+        router, gate = self._router(None, trust)
+        server = gate.as_granted(server)
         await gate.require(required_grants.to_use(server, self.project.root))
         (connection,) = await router.connect([server])
         return f"answers, with {plural(len(connection.tools), 'tool')}"
@@ -85,7 +86,7 @@ class Runner:
     async def log_in(self, given: Server | str, open_url: Callable[[str], None], *, trust: bool = False) -> str:
         from reelier_tui.servers.configs import wrapped
 
-        router, gate = self._router("", trust)
+        router, gate = self._router(None, trust)
         name = given if isinstance(given, str) else given.name
         server = given if isinstance(given, Server) else wrapped(name) if "://" in name else router.named(name)
         if server is None:
@@ -105,15 +106,19 @@ class Runner:
     def _clocked(self, options: Options) -> Options:
         return replace(options, as_of=options.as_of or self.project.clock())
 
+    def _sources(self, file: SkillFile) -> Sources:
+        return sources(self.project, file.skill.meta("agent") or None, file.path.parent)
+
     def _context(self, file: SkillFile) -> RunContext:
-        found = sources(self.project, file.skill.meta("agent") or None)
+        found = self._sources(file)
         stores = (self.project.root, file.history, file.journal())
         return RunContext(*stores, found, self._connections, self._person, _questions_behind(file))
 
-    def _router(self, agent: str, trust: bool) -> tuple[Router, Gate]:
+    def _router(self, file: SkillFile | None, trust: bool) -> tuple[Router, Gate]:
         redactor = Redactor()
-        router = Router(sources(self.project, agent or None), self._connections, redactor, TIMEOUT)
-        return router, Gate(Options(trust=trust), Grants(self.project.root), self._person, redactor, Stopwatch())
+        gate = Gate(Options(trust=trust), Grants(self.project.root), self._person, redactor, Stopwatch())
+        found = self._sources(file) if file else sources(self.project)
+        return Router(found, self._connections, redactor, TIMEOUT, gate.as_granted), gate
 
 
 async def finish(replay: Replay) -> Finished:

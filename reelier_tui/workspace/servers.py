@@ -1,7 +1,8 @@
 """The MCP servers that a project can reach, as users are shown them."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
@@ -25,16 +26,18 @@ class Listed(NamedTuple):
     """What stands in the way of using it. Empty if nothing does."""
 
 
-def sources(project: Project, agent: str | None = None) -> Sources:
+def sources(project: Project, agent: str | None = None, skill_folder: Path | None = None) -> Sources:
+    """Project configs are looked for from the working folder up, or from the skill's if that lies below it."""
     from reelier_tui.servers.configs import Catalog, all_wrapped, configured, read_config
 
     given = all_wrapped(project.wrap)
-    given += [server for path in project.mcp_configs for server in read_config(project.absolute(path), project.root)]
+    for path in project.mcp_configs:
+        given += read_config(project.absolute(path), project.root, agent)
     # A command that the user typed means what it would mean in their shell.
     given = [replace(server, cwd=str(project.cwd)) if server.is_wrapped else server for server in given]
-    return Sources(
-        tuple(given), cache(lambda: configured(project.root, first=agent) if project.agent_configs else Catalog())
-    )
+    working = skill_folder if skill_folder and skill_folder.is_relative_to(project.cwd) else project.cwd
+    read = partial(configured, project.root, first=agent, working=working)
+    return Sources(tuple(given), cache(lambda: read() if project.agent_configs else Catalog()))
 
 
 def list_servers(project: Project) -> tuple[list[Listed], list[ReelierError]]:
@@ -45,7 +48,8 @@ def list_servers(project: Project) -> tuple[list[Listed], list[ReelierError]]:
     for server in (*found.given, *catalog.servers):
         redactor = Redactor()
         learn_secrets(server, redactor)
-        granted = all(map(grants.holds, required_grants.to_use(server, project.root)))
+        usable = required_grants.as_granted(server, project.root, grants.holds)
+        granted = all(map(grants.holds, required_grants.to_use(usable, project.root)))
         target = server.url or " ".join(redactor.value([server.command, *server.args]))
         state = redactor.text(server.problem) or ("" if granted else "needs a grant")
         source = server.source if server.is_wrapped else project.shown(server.source)

@@ -139,12 +139,6 @@ def test_a_server_that_ignores_sigterm_is_ended_with_its_children(world):
     assert (world.run().code, len(world.pids), world.alive) == (0, 2, [])
 
 
-def test_a_server_inherits_no_variable_that_its_config_does_not_name(world, monkeypatch):
-    monkeypatch.setenv("PRIVATE", "mine")
-    world.skill(step("get_env", {"name": "PRIVATE"}, "assert: json.value is null"))
-    assert world.run().code == 0
-
-
 def test_a_server_that_never_answers_its_handshake_aborts_the_run(world, monkeypatch):
     monkeypatch.setattr("reelier_tui.replay.plan.TIMEOUT", 0.3)
     world.configure("mute")

@@ -10,12 +10,12 @@ from reelier_tui.servers.agents import Agent
 from reelier_tui.servers.config_files import Definition
 from reelier_tui.servers.configs import configured
 from reelier_tui.servers.definitions import to_server
+from reelier_tui.servers.settings import Settings
 
 
 def server_of(agent, entry, home):
-    return to_server(
-        Definition("wiki", entry, home / "config.json"), agent, Agent(agent).profile.syntax, home / "project"
-    )
+    definition = Definition("wiki", entry, home / "config.json")
+    return to_server(definition, agent, Agent(agent).profile, Settings(), home / "project")
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,8 @@ def test_a_projects_env_file_makes_the_users_server_need_a_grant(home, project):
 @pytest.mark.parametrize(
     ("agent", "entry", "problem"),
     [
-        ("claude-code", {"command": "${UNSET}"}, "UNSET is not set"),
+        ("claude-code", {"url": "https://${UNSET}/mcp"}, "UNSET is not set"),
+        ("gemini", {"command": "${UNSET}"}, "UNSET is not set"),
         ("claude-code", {"url": "http://a.test", "headersHelper": "get-token"}, "never runs"),
         ("claude-code", {"type": "ws", "url": "ws://a.test"}, "only stdio, http and sse"),
         ("claude-code", {"url": "a.test"}, "does not start with http"),

@@ -75,6 +75,9 @@ def call(name, args, token):
             schema = {"type": "object", "properties": {}}
             send(id="ask", method="elicitation/create", params={"message": "Sure?", "requestedSchema": schema})
             return text("no input was given", isError="error" in json.loads(sys.stdin.readline()))
+        case "roots":
+            send(id="roots", method="roots/list")
+            return text({"result": json.loads(sys.stdin.readline()).get("result")})
         case "env":
             print(f"using {os.environ.get(args['name'])}", file=sys.stderr, flush=True)
             time.sleep(0.05)

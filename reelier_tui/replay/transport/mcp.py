@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from pathlib import Path
 
 import anyio
 import mcp_types as types
@@ -215,10 +216,15 @@ class Session:
             cache=None,
             client_info=types.Implementation(name="reelier", version=VERSION),
             logging_callback=self._logged,
+            list_roots_callback=self._roots if self._server.roots else None,
             log_level="info",
             message_handler=self._notified,
             middleware=[self._past_validation],
         )
+
+    async def _roots(self, context: Json) -> types.ListRootsResult:
+        roots = [{"uri": folder.as_uri(), "name": folder.name} for folder in map(Path, self._server.roots)]
+        return types.ListRootsResult.model_validate({"roots": roots})
 
     async def _logged(self, params: types.LoggingMessageNotificationParams) -> None:
         self._log.add(f"{params.level}: {as_text(params.data)}\n".encode(errors="replace"))

@@ -1,4 +1,4 @@
-"""A server's process: started with a bare environment, logged within a size limit, and ended with its children."""
+"""A server's process: started, logged within a size limit, and ended with its children."""
 
 import asyncio
 import atexit
@@ -13,14 +13,8 @@ from pathlib import Path
 
 from reelier_tui.replay.errors import Aborted, too_large
 from reelier_tui.replay.options import MAX_RESULT_BYTES
-from reelier_tui.safety import grants_env
 from reelier_tui.servers.model import Server
 
-_INHERITED = (
-    *("HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER", "LANG", "LC_ALL", "TMPDIR", "TZ"),
-    *("APPDATA", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATHEXT", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP"),
-    *("USERNAME", "USERPROFILE", "PROCESSOR_ARCHITECTURE"),
-)
 _LOG_BYTES = 32 << 10
 _GRACE = 0.7
 
@@ -59,9 +53,7 @@ class Process:
 
     @classmethod
     async def start(cls, server: Server, root: Path, log: Log, inherited: Mapping[str, str] | None = None) -> "Process":
-        bare = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-        env, cwd = {**(inherited or bare), **server.env}, server.cwd or str(root)
-        env.pop(grants_env.VARIABLE, None)
+        env, cwd = server.environment(inherited), server.cwd or str(root)
         has_folder = bool(os.path.dirname(server.command))
         command = os.path.join(cwd, server.command) if has_folder else server.command
         try:

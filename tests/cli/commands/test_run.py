@@ -102,7 +102,8 @@ def test_a_dry_run_names_all_that_a_real_one_would_ask_for(world, web):
         "the environment variable MY_KEY",
         "a server named absent",
         "--wrap or --mcp-config, for the steps that name no server",
-        "a grant: Start the server test, as .mcp.json defines it",
+        "a grant: Start the server test, as .mcp.json defines it, "
+        "with all your environment variables, secrets included",
         f"a grant: Send the environment variable MY_KEY to {web.url}",
     ]
     assert (ran.code, world.pids, web.seen) == (0, [], [])

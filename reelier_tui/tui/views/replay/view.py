@@ -18,6 +18,7 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import duration
 from reelier_tui.receipts.bodies import load_bodies
 from reelier_tui.receipts.record import Outcome, RunRecord
+from reelier_tui.replay.events import Warned
 from reelier_tui.replay.replay import Replay
 from reelier_tui.tui.formatting.results import run_line
 from reelier_tui.tui.messages import StartReplay
@@ -184,6 +185,8 @@ class ReplayView(View):
             async with aclosing(replay.events()) as stream:
                 async for event in stream:
                     run.take(event)
+                    if isinstance(event, Warned):
+                        self.shell.tell(f"warning: {event.text}")
                     self._repaint_soon()
         except ReelierError as error:
             run.problem = error
