@@ -20,9 +20,15 @@ def stored(request, world):
     return world
 
 
-@pytest.mark.parametrize("against", [[], ["--against", "recording"], ["--against", "1"]])
-def test_its_run_is_compared_with_its_baseline_recording_and_bodies(stored, against):
+@pytest.mark.parametrize("against", [[], ["--against", "recording"]])
+def test_its_run_is_compared_with_its_baseline_and_recording(stored, against):
     report = stored.cli("diff", "sprint", "--json", *against).json
+    assert (report["verdict"], report["compared"]) == ("same", 2)
+
+
+def test_a_new_run_is_compared_with_its_bodies(stored):
+    wrap = ["--wrap", "python -m reelier_tui.demo.server"]
+    report = stored.cli("diff", "sprint", "--json", "--run", "--against", "1", *wrap).json
     assert (report["verdict"], report["compared"]) == ("same", 2)
 
 

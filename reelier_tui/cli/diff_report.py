@@ -49,15 +49,12 @@ def print_report(out: Printer, report: Report, *, full: bool, after_run: bool = 
     compared = (
         f"{report.compared} of {plural(len(report.entries), 'step')} compared: {report.after} with {report.before}"
     )
-    out.line("\n", ("DRIFTED", "bold red") if report.drifted else ("SAME", "bold green"), (f"  {compared}", "dim"))
+    same = ("SAME", "bold green" if report.compared else "bold yellow")
+    out.line("\n", ("DRIFTED", "bold red") if report.drifted else same, (f"  {compared}", "dim"))
     for entry in report.drifted:
         out.line(f"  step {entry.n}: " if entry.n else f"  {one_line(entry.title)}: ", one_line(entry.why, 600))
     for note in report.notes:
         out.line((note, "yellow"))
-    if not report.compared and report.run:
-        out.line(("No result had a shape to be compared with, so this says only that no step failed.", "yellow"))
-    elif report.is_own_baseline and not report.drifted:
-        out.line(("This run is the baseline itself. Later runs are compared with it.", "dim"))
 
 
 def _around_drift(rows: "list[Row]") -> "list[Row]":

@@ -1,9 +1,10 @@
 """`NAME.baseline.json`: each step's outcome and shape, and the paths to ignore. It holds no data."""
 
 import json
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import reduce
 
 from reelier_tui.base.errors import ReelierError
@@ -59,6 +60,8 @@ class Expected:
     status: int | None = None
     shape: Shape = field(default_factory=Shape)
     ignored: frozenset[str] = frozenset()
+    at: datetime | None = None
+    """The start of the run that gave or last widened the shape, if that is not the baseline's own."""
 
     def widened(self, other: "Expected") -> "Expected":
         known = self if self.shape.parts else other
@@ -100,12 +103,42 @@ class Baseline:
         keys = identity.rekeyed([step.key for step in self.steps], skill)
         return replace(self, steps=tuple(replace(step, key=key) for step, key in zip(self.steps, keys, strict=True)))
 
-    def merged(self, skill: Skill, observed: Mapping[int, Observed]) -> "Baseline":
+    def merged(self, skill: Skill, observed: Mapping[int, Observed], *, at: datetime | None = None) -> "Baseline":
         """A copy widened to fit this run too. A field that only one of the two has becomes optional."""
         old = self.expected(skill)
         new = Baseline.of(skill, observed, source=self.source, at=self.at)
-        steps = (replace(old.get(n, step).widened(step), key=step.key) for n, step in enumerate(new.steps, 1))
+        steps = []
+        for n, step in enumerate(new.steps, 1):
+            before = old.get(n, Expected(step.key))
+            wide = replace(before.widened(step), key=step.key)
+            steps.append(wide if to_lines(wide.shape) == to_lines(before.shape) else replace(wide, at=at))
         return replace(new, steps=tuple(steps))
+
+    def gaps(self, skill: Skill) -> list[int]:
+        """The numbers of the steps for which it has no shape."""
+        known = self.expected(skill)
+        return [step.n for step in skill.steps if step.n not in known or not known[step.n].shape.parts]
+
+    def filled(self, skill: Skill, other: "Baseline") -> "Baseline":
+        """A copy that takes from `other` each shape that it lacks. No shape that it has is changed."""
+        keys, steps, offered = step_keys(skill), list(self.steps), other.expected(skill)
+        matched = match_keys([step.key for step in steps], keys)
+        for n in self.gaps(skill):
+            if (found := offered.get(n)) and found.shape.parts:
+                learned = replace(found, key=keys[n - 1], at=found.at or other.at)
+                if (index := matched.get(n - 1)) is None:
+                    steps.append(learned)
+                else:
+                    steps[index] = replace(learned, ignored=steps[index].ignored)
+        return replace(self, steps=tuple(steps))
+
+    def likeness(self, skill: Skill) -> float:
+        """The share of steps, from 0 to 1, that make the same call here and in the skill."""
+        here, there = (
+            Counter((key.server, key.tool, key.action) for key in keys)
+            for keys in ([step.key for step in self.steps], step_keys(skill))
+        )
+        return (here & there).total() / max(here.total(), there.total(), 1)
 
     def refrozen(
         self, skill: Skill, observed: Mapping[int, Observed], *, source: str, at: datetime | None
@@ -135,9 +168,12 @@ class Baseline:
         steps[index] = replace(steps[index], ignored=paths)
         return replace(self, steps=tuple(steps))
 
-    def to_text(self) -> str:
+    def to_json(self) -> dict[str, Json]:
         head = {"format": FORMAT, "source": self.source} | ({"at": iso(self.at, "auto")} if self.at else {})
-        return dump_json(head | {"steps": [_step_json(step) for step in self.steps]}, indent=2) + "\n"
+        return head | {"steps": [_step_json(step) for step in self.steps]}
+
+    def to_text(self) -> str:
+        return dump_json(self.to_json(), indent=2) + "\n"
 
     @classmethod
     def from_text(cls, text: str) -> "Baseline":
@@ -146,8 +182,7 @@ class Baseline:
             data = load_json(text.removeprefix("\ufeff"))
             if data["format"] > FORMAT:
                 raise ReelierError("a newer Reelier wrote this baseline", remedy="Upgrade to read it.")
-            at = datetime.fromisoformat(data["at"]) if "at" in data else None
-            return cls(tuple(map(_read_step, data["steps"])), str(data["source"]), at)
+            return cls(tuple(map(_read_step, data["steps"])), str(data["source"]), _read_time(data))
         except json.JSONDecodeError as error:
             cause = "holds a merge conflict" if "\n<<<<<<< " in f"\n{text}" else f"is not valid JSON: {error.msg}"
             raise ReelierError(f"the baseline {cause}", line=error.lineno, remedy=remedy) from None
@@ -155,6 +190,11 @@ class Baseline:
             raise ReelierError(f"the baseline is damaged: {error}", remedy=remedy) from None
         except (AttributeError, KeyError, TypeError, RecursionError):
             raise ReelierError("this is not a baseline", remedy=remedy) from None
+
+
+def is_same_time(one: datetime | None, other: datetime | None) -> bool:
+    """Whether two times are the start of one run. A stored record keeps only milliseconds."""
+    return bool(one and other and abs((one - other).total_seconds()) < 0.001)
 
 
 def _expected(step: Step, key: StepKey, seen: Observed | None) -> Expected:
@@ -165,7 +205,8 @@ def _expected(step: Step, key: StepKey, seen: Observed | None) -> Expected:
 
 
 def _step_json(step: Expected) -> dict[str, Json]:
-    known = {"status": step.status, "ignored": sorted(step.ignored), "shape": to_lines(step.shape)}
+    at = step.at and iso(step.at, "auto")
+    known = {"at": at, "status": step.status, "ignored": sorted(step.ignored), "shape": to_lines(step.shape)}
     return step.key.to_json() | {"outcome": step.outcome} | {key: value for key, value in known.items() if value}
 
 
@@ -175,4 +216,9 @@ def _read_step(data: Mapping[str, Json]) -> Expected:
         raise ValueError('"ignored" must be a list of paths')
     status = int(data["status"]) if "status" in data else None
     shape = from_lines(data.get("shape", {}))
-    return Expected(StepKey.from_json(data), str(data["outcome"]), status, shape, frozenset(ignored))
+    return Expected(StepKey.from_json(data), str(data["outcome"]), status, shape, frozenset(ignored), _read_time(data))
+
+
+def _read_time(data: Mapping[str, Json]) -> datetime | None:
+    at = datetime.fromisoformat(data["at"]) if "at" in data else None
+    return at and at.replace(tzinfo=at.tzinfo or UTC)

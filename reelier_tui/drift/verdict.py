@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 
 from reelier_tui.base.text import plural
-from reelier_tui.drift.baseline import Baseline, Expected, Observed
+from reelier_tui.drift.baseline import Baseline, Expected, Observed, is_same_time
 from reelier_tui.drift.changes import Change, changes, gone_from_some
 from reelier_tui.drift.pages import with_optional_links
 from reelier_tui.drift.shape_paths import is_covered, mirror_path
@@ -14,6 +15,7 @@ from reelier_tui.skill.outcome import Outcome
 
 _NAMED = 3
 """How many changes a verdict names before it counts the rest."""
+OWN_BASELINE = "this run is its baseline"
 
 
 class Verdict(StrEnum):
@@ -41,11 +43,22 @@ class Comparison:
     steps: tuple[StepVerdict, ...]
 
 
-def compare(skill: Skill, baseline: Baseline | None, observed: Mapping[int, Observed]) -> Comparison:
-    """Compare a run with a baseline. A failed step always counts as drifted, even with no baseline."""
+def compare(
+    skill: Skill, baseline: Baseline | None, observed: Mapping[int, Observed], *, started: datetime | None = None
+) -> Comparison:
+    """Compare a run with a baseline. A failed step always counts as drifted, even with no baseline.
+
+    `started` identifies the run, so that no step is compared with a shape that this same run gave.
+    """
     expected = baseline.expected(skill) if baseline else {}
     unknown = "it is not in the baseline" if baseline else "there is no baseline yet"
-    steps = tuple(_judge(step, expected.get(step.n), observed.get(step.n), unknown) for step in skill.steps)
+    is_source = baseline and is_same_time(baseline.at, started)
+    own = {n for n, one in expected.items() if one.shape.parts and (is_source or is_same_time(one.at, started))}
+    others = {n: one for n, one in expected.items() if n not in own}
+    steps = tuple(
+        _judge(step, others.get(step.n), observed.get(step.n), OWN_BASELINE if step.n in own else unknown)
+        for step in skill.steps
+    )
     verdicts = [step.verdict for step in steps]
     return Comparison(Verdict.DRIFTED in verdicts, len(steps) - verdicts.count(Verdict.NOT_COMPARED), steps)
 

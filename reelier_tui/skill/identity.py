@@ -59,6 +59,12 @@ def match_keys(stored: Sequence[StepKey], current: Sequence[StepKey]) -> dict[in
         for now, then in groups.values():
             if len(now) == len(then) or likeness is likenesses[0]:
                 matched.update(zip(now, then, strict=False))
+    # A step whose server was renamed, or named for the first time, still makes the same call.
+    taken = set(matched.values())
+    left = {(key.tool, key.title, key.action): index for index, key in enumerate(stored) if index not in taken}
+    for index, key in enumerate(current):
+        if index not in matched and (call := (key.tool, key.title, key.action)) in left:
+            matched[index] = left.pop(call)
     return matched
 
 

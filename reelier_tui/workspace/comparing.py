@@ -3,15 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from itertools import islice, zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, dump_json
-from reelier_tui.drift.baseline import Baseline, Observed
+from reelier_tui.drift.baseline import Baseline, Observed, is_same_time
 from reelier_tui.drift.kinds import CallChange, RowKind
 from reelier_tui.drift.pages import is_empty
-from reelier_tui.drift.verdict import Verdict, compare
+from reelier_tui.drift.verdict import OWN_BASELINE, Verdict, compare
 from reelier_tui.receipts.bodies import KEPT_RUNS, load_bodies
 from reelier_tui.receipts.record import Fault, Outcome, RunRecord, Status
 from reelier_tui.skill.checks import Checked
@@ -39,10 +40,12 @@ GLYPHS = {Verdict.SAME: "=", Verdict.DRIFTED: "≠", Verdict.NOT_COMPARED: "○"
 class CannotTell(ReelierError):
     """There is nothing to base a verdict on."""
 
-    def __init__(self, reason: str, *, remedy: str = "", prefixed: bool = False) -> None:
+    def __init__(self, reason: str, *, remedy: str = "", prefixed: bool = False, cause: str = "") -> None:
         super().__init__(f"cannot tell, because {reason}" if prefixed else reason, remedy=remedy)
         self.reason = reason
-        """The cause alone, for a front end that has its own heading."""
+        """The reason alone, for a front end that has its own heading."""
+        self.cause = cause
+        """The `Cause`, if a lost login or an outage aborted the run."""
 
 
 class NoRunYet(CannotTell):
@@ -90,9 +93,10 @@ class Report:
     def compared(self) -> int:
         return sum(entry.verdict != Verdict.NOT_COMPARED for entry in self.entries)
 
-    @property
-    def is_own_baseline(self) -> bool:
-        return self.run is not None and _is_made_from(self.baseline, self.run)
+    def require_a_comparison(self) -> None:
+        if not self.compared:
+            remedy = "Replay it again, or commit a baseline that covers its steps."
+            raise CannotTell(f"no step of {self.file.name} was compared", remedy=remedy, prefixed=True)
 
     def rows(self, entry: StepDiff) -> "list[Row]":
         from reelier_tui.drift.rows import Row, diff_rows, shape_rows
@@ -150,8 +154,8 @@ def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None =
     if against is None:
         before, label = _baseline_data(file, baseline), _dated("baseline", baseline.at) if baseline else "no baseline"
     else:
-        before, label = _named_side(file, against)
-        other = Baseline.of(skill, before, source=label, at=None)
+        before, label, at = _named_side(file, against)
+        other = Baseline.of(skill, before, source=label, at=at)
         for n, expected in (baseline.expected(skill) if baseline else {}).items():
             for path in expected.ignored:
                 other = other.ignoring(skill, n, path)
@@ -161,10 +165,14 @@ def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None =
     # The record's titles are redacted.
     titles = {step.n: step.title for step in run.steps if current}
     entries = []
-    for step in compare(skill, baseline, after).steps:
+    for step in compare(skill, baseline, after, started=run.started).steps:
         n, sides = step.n, (_results(before, step.n), _results(after, step.n))
         entry = StepDiff(n, titles.get(n, step.title), step.verdict, step.why, *sides, step.paths, failed.get(n, ()))
         entries.append(entry._replace(labels=_labels(after.get(n), before.get(n)), shown=step.shown))
+    if all(entry.verdict is Verdict.NOT_COMPARED for entry in entries):
+        is_own = any(entry.why == OWN_BASELINE for entry in entries)
+        why = "This run is the baseline itself" if is_own else "No result had a shape to be compared with"
+        notes.append(f"{why}, so this says only that no step failed.")
     return Report(file, label, _run_label(file, run), tuple(entries), baseline, run, tuple(notes))
 
 
@@ -227,7 +235,7 @@ def freeze(file: SkillFile, *, merge: bool = False, run: RunRecord | None = None
     if old is None:
         save_baseline(file, Baseline.of(skill, observed, source=source, at=run.started))
     elif merge:
-        save_baseline(file, old.merged(skill, observed))
+        save_baseline(file, old.merged(skill, observed, at=run.started))
     else:
         save_baseline(file, old.refrozen(skill, observed, source=source, at=run.started))
     return run, notes
@@ -287,11 +295,12 @@ def _observed(file: SkillFile, run: RunRecord) -> Mapping[int, Observed]:
     return {new + 1: observed[old + 1] for new, old in matched.items() if old + 1 in observed}
 
 
-def _named_side(file: SkillFile, name: str) -> tuple[Mapping[int, Observed], str]:
+def _named_side(file: SkillFile, name: str) -> tuple[Mapping[int, Observed], str, datetime | None]:
+    """What the steps did in the recording or in a run, its label, and when the run started."""
     if name == RECORDING:
         if (evidence := load_evidence(file)) is None:
             raise CannotTell(f"the recording of {file.name} is not on this machine")
-        return recorded_in(file, evidence), RECORDING
+        return recorded_in(file, evidence), RECORDING, None
     run = file.history.find(name)
     if run.partial:
         raise CannotTell(f"run {run.number} was partial, so it is no baseline", remedy="Name a run of all the steps.")
@@ -299,20 +308,23 @@ def _named_side(file: SkillFile, name: str) -> tuple[Mapping[int, Observed], str
     ran = any(step.outcome in (Outcome.PASSED, Outcome.UNCHECKED) for step in run.steps)
     if ran and load_bodies(file.project.state, file.id, run) is None:
         raise CannotTell(f"the results of run {run.number} are no longer kept")
-    return observed, _run_label(file, run)
+    return observed, _run_label(file, run), run.started
 
 
 def _baseline_data(file: SkillFile, baseline: Baseline | None) -> Mapping[int, Observed]:
     """The data that a baseline was made from, where this machine still has it."""
-    if baseline and baseline.source == RECORDING:
-        evidence = load_evidence(file)
-        return recorded_in(file, evidence) if evidence else {}
-    runs = islice(file.history.newest_first(), KEPT_RUNS if baseline else 0)
-    return next((_observed(file, run) for run in runs if _is_made_from(baseline, run)), {})
+    if baseline is None:
+        return {}
 
+    @cache
+    def data_of(at: datetime | None) -> Mapping[int, Observed]:
+        if at is None and baseline.source == RECORDING:
+            evidence = load_evidence(file)
+            return recorded_in(file, evidence) if evidence else {}
+        runs = islice(file.history.newest_first(), KEPT_RUNS)
+        return next((_observed(file, run) for run in runs if is_same_time(at or baseline.at, run.started)), {})
 
-def _is_made_from(baseline: Baseline | None, run: RunRecord) -> bool:
-    return bool(baseline and baseline.at and abs((run.started - baseline.at).total_seconds()) < 0.001)
+    return {n: seen for n, step in baseline.expected(file.skill).items() if (seen := data_of(step.at).get(n))}
 
 
 def _results(observed: Mapping[int, Observed], n: int) -> tuple[Result, ...]:

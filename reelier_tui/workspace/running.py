@@ -28,7 +28,7 @@ from reelier_tui.skill.model import Effect, Skill, Step
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.servers import sources
-from reelier_tui.workspace.sidecars import keep_first_pass
+from reelier_tui.workspace.sidecars import learn_baseline
 
 
 class Runner:
@@ -49,7 +49,7 @@ class Runner:
         def stored(finished: Finished) -> None:
             # The receipt is safe by now, and the next passing run can serve as the baseline.
             with suppress(ReelierError):
-                keep_first_pass(file, *finished)
+                learn_baseline(file, *finished)
 
         context = self._context(file)
         context = replace(context, person=None) if unattended else context

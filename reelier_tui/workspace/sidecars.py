@@ -1,16 +1,18 @@
 """Loads and saves a skill's companion files: its baseline, and the recording that it was compiled from."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.files import read_text, write_atomic
+from reelier_tui.base.files import write_atomic
 from reelier_tui.drift.baseline import Baseline, Observed
 from reelier_tui.receipts.bodies import Bodies, StepBodies
 from reelier_tui.receipts.record import RunRecord
 from reelier_tui.skill.outcome import Outcome
+from reelier_tui.workspace import baselines
 from reelier_tui.workspace.library import SkillFile
 
 if TYPE_CHECKING:
@@ -18,40 +20,38 @@ if TYPE_CHECKING:
 
 RECORDING = "recording"
 
-_MAX_BYTES = 256 << 20
-
 
 def baseline_path(file: SkillFile) -> Path:
-    return file.path.with_name(f"{file.stem}.baseline.json")
+    return file.path.with_name(f"{file.stem}{baselines.SUFFIX}")
 
 
 def load_baseline(file: SkillFile) -> Baseline | None:
-    """The baseline beside the skill, or else the one kept from the first passing run of its current text."""
-    for path in (baseline_path(file), file.project.state.folder.joinpath(*_first_pass_path(file))):
-        if path.exists():
-            try:
-                return Baseline.from_text(read_text(path, limit=_MAX_BYTES))
-            except ReelierError as error:
-                error.path = file.project.shown(path)
-                raise
-    return None
+    """The baseline beside the skill, or the one that it was moved away from, with what runs here have added."""
+    path, private = baseline_path(file), baselines.load_private(file)
+    if not path.exists():
+        return private or baselines.left_behind(file)
+    shared = baselines.read(file.project, path)
+    return shared.filled(file.skill, private) if private else shared
 
 
 def save_baseline(file: SkillFile, baseline: Baseline) -> None:
     if (path := baseline_path(file)).is_symlink():
         raise ReelierError("this is a link, and Reelier's files follow none", path=path, remedy="Remove it.")
     write_atomic(path, baseline.to_text())
+    # What earlier runs taught is now either in the file or outdated.
+    baselines.save_private(file, replace(baseline, steps=()))
 
 
-def keep_first_pass(file: SkillFile, record: RunRecord, bodies: Bodies) -> None:
-    """Keep a skill's first complete, passing run as a private baseline, if it has none."""
-    if not record.passed or record.partial or baseline_path(file).exists():
-        return
-    if not (path := file.project.state.writable(*_first_pass_path(file))).exists():
-        baseline = Baseline.of(
-            file.skill, observed_in(record, bodies), source=f"run {record.number}", at=record.started
-        )
-        write_atomic(path, baseline.to_text(), private=True)
+def learn_baseline(file: SkillFile, record: RunRecord, bodies: Bodies) -> None:
+    """Update the private copy of the baseline: a whole, passing run gives a shape to each step that has none."""
+    skill, baseline = file.skill, load_baseline(file)
+    if record.passed and not record.partial:
+        observed = observed_in(record, bodies)
+        new = {n: observed[n] for n in baseline.gaps(skill) if n in observed} if baseline else observed
+        learned = Baseline.of(skill, new, source=f"run {record.number}", at=record.started)
+        baseline = baseline.filled(skill, learned) if baseline else learned
+    if baseline:
+        baselines.save_private(file, baseline.rekeyed(skill))
 
 
 def observed_in(record: RunRecord, bodies: Bodies | None) -> dict[int, Observed]:
@@ -96,7 +96,3 @@ def load_evidence(file: SkillFile) -> "Evidence | None":
 
 def save_evidence(file: SkillFile, evidence: "Evidence") -> None:
     file.project.state.save(evidence.to_json(), "recordings", f"{file.id.key}.json")
-
-
-def _first_pass_path(file: SkillFile) -> tuple[str, str]:
-    return "baselines", f"{file.id.key}-{file.skill.sha256[:16]}.json"

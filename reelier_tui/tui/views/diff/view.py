@@ -135,7 +135,8 @@ class DiffView(View):
         report, entry = self.report, self.steps.current
         if report is None:
             return
-        verdict = (" DRIFTED ", "bad bold reverse") if report.drifted else (" SAME ", "good bold reverse")
+        same = (" SAME ", "good bold reverse" if report.compared else "warn bold reverse")
+        verdict = (" DRIFTED ", "bad bold reverse") if report.drifted else same
         told = entry if entry and entry.verdict is Verdict.DRIFTED else next(iter(report.drifted), None)
         counts = f"{report.compared} of {plural(len(report.entries), 'step')} compared"
         counts += f", {len(report.drifted)} drifted" if len(report.drifted) > 1 else ""
