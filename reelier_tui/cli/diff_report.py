@@ -38,7 +38,7 @@ def print_report(out: Printer, report: Report, *, full: bool, after_run: bool = 
     out.columns(
         [
             (f"{GLYPHS[e.verdict]} {e.n or '+':>{digits}} {one_line(e.title, 50)}", _TITLE_STYLES[e.verdict]),
-            (one_line(e.why), STYLES[e.verdict]),
+            (one_line(e.explanation), STYLES[e.verdict]),
         ]
         for e in listed
     )
@@ -52,7 +52,7 @@ def print_report(out: Printer, report: Report, *, full: bool, after_run: bool = 
     same = ("SAME", "bold green" if report.compared else "bold yellow")
     out.line("\n", ("DRIFTED", "bold red") if report.drifted else same, (f"  {compared}", "dim"))
     for entry in report.drifted:
-        out.line(f"  step {entry.n}: " if entry.n else f"  {one_line(entry.title)}: ", one_line(entry.why, 600))
+        out.line(f"  step {entry.n}: " if entry.n else f"  {one_line(entry.title)}: ", one_line(entry.explanation, 600))
     for note in report.notes:
         out.line((note, "yellow"))
 

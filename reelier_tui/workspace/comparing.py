@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 from itertools import islice, zip_longest
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, dump_json
@@ -13,12 +13,13 @@ from reelier_tui.drift.baseline import Baseline, Observed, is_same_time
 from reelier_tui.drift.kinds import CallChange, RowKind
 from reelier_tui.drift.pages import is_empty
 from reelier_tui.drift.verdict import OWN_BASELINE, Verdict, compare
-from reelier_tui.receipts.bodies import KEPT_RUNS, load_bodies
-from reelier_tui.receipts.record import Fault, Outcome, RunRecord, Status
+from reelier_tui.receipts.bodies import KEPT_RUNS, Bodies, load_bodies
+from reelier_tui.receipts.record import Fault, Outcome, RunRecord, Status, StepRecord
 from reelier_tui.skill.checks import Checked
 from reelier_tui.skill.identity import StepKey, match_keys, step_keys
 from reelier_tui.skill.result import Result
 from reelier_tui.skill.step_calls import Lists
+from reelier_tui.workspace.causes import MEANINGS, cause_of_abort, cause_of_step
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.sidecars import (
     RECORDING,
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
     from reelier_tui.drift.rows import Row
     from reelier_tui.transcripts.recording import Call, Recording
 
-
+T = TypeVar("T")
 GLYPHS = {Verdict.SAME: "=", Verdict.DRIFTED: "≠", Verdict.NOT_COMPARED: "○"}
 
 
@@ -70,6 +71,13 @@ class StepDiff(NamedTuple):
     """Which item or page each result is, for the side that has more."""
     shown: int = 0
     """The index of the result in `after` that shows the drift best."""
+    cause: str = ""
+    """The `Cause` of a drift that is a lost login or an outage, and no change in the API."""
+
+    @property
+    def explanation(self) -> str:
+        """`why`, led by the cause."""
+        return f"{MEANINGS.get(self.cause, self.cause)}: {self.why}" if self.cause else self.why
 
 
 @dataclass(frozen=True)
@@ -92,6 +100,12 @@ class Report:
     @property
     def compared(self) -> int:
         return sum(entry.verdict != Verdict.NOT_COMPARED for entry in self.entries)
+
+    @property
+    def cause(self) -> str:
+        """The cause that all drifted steps have, if they share one."""
+        causes = {entry.cause for entry in self.drifted}
+        return causes.pop() if len(causes) == 1 else ""
 
     def require_a_comparison(self) -> None:
         if not self.compared:
@@ -128,11 +142,12 @@ class Report:
         steps = [
             {"n": e.n, "title": e.title, "verdict": e.verdict, "why": e.why}
             | ({"change": e.change} if e.change else {})
+            | ({"cause": e.cause} if e.cause else {})
             for e in self.entries
         ]
         verdict = Verdict.DRIFTED if self.drifted else Verdict.SAME
-        notes = {"notes": list(self.notes)} if self.notes else {}
-        return {"skill": self.file.name, "verdict": verdict, "compared": self.compared, "steps": steps, **notes}
+        more = {key: value for key, value in {"cause": self.cause, "notes": list(self.notes)}.items() if value}
+        return {"skill": self.file.name, "verdict": verdict, "compared": self.compared, "steps": steps, **more}
 
 
 def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None = None) -> Report:
@@ -148,7 +163,8 @@ def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None =
     if unsent := next((step for step in run.steps if step.fault == Fault.OLD_BINDS), None):
         raise CannotTell(f"step {unsent.n} was not sent: {'; '.join(unsent.failures)}", prefixed=True)
     if run.status is Status.ABORTED:
-        raise CannotTell(f"run {run.number} of {file.name} was aborted: {run.reason}", prefixed=True)
+        reason = f"run {run.number} of {file.name} was aborted: {run.reason}"
+        raise CannotTell(reason, prefixed=True, cause=cause_of_abort(run))
     after = _observed(file, run)
     baseline = load_baseline(file)
     if against is None:
@@ -164,10 +180,16 @@ def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None =
     failed = {step.n: tuple(check for check in step.checks if not check.ok) for step in run.steps if current}
     # The record's titles are redacted.
     titles = {step.n: step.title for step in run.steps if current}
+    records, known = _records(file, run), baseline.expected(skill) if baseline else {}
     entries = []
     for step in compare(skill, baseline, after, started=run.started).steps:
         n, sides = step.n, (_results(before, step.n), _results(after, step.n))
         entry = StepDiff(n, titles.get(n, step.title), step.verdict, step.why, *sides, step.paths, failed.get(n, ()))
+        # An error status that the baseline has too is this step's ordinary answer.
+        is_usual = n in known and (known[n].status or 0) >= 400 and n in after and after[n].succeeded
+        if step.verdict is Verdict.DRIFTED and not is_usual and (cause := cause_of_step(records[n], entry.after)):
+            # The fields that an error page lacks are not gone from the API.
+            entry = entry._replace(cause=cause, paths=tuple(path for path in entry.paths if path == "status"))
         entries.append(entry._replace(labels=_labels(after.get(n), before.get(n)), shown=step.shown))
     if all(entry.verdict is Verdict.NOT_COMPARED for entry in entries):
         is_own = any(entry.why == OWN_BASELINE for entry in entries)
@@ -287,12 +309,21 @@ def why_passed_over(run: RunRecord) -> str:
 def _observed(file: SkillFile, run: RunRecord) -> Mapping[int, Observed]:
     """What each step did in a run, by the steps' current numbers."""
     bodies = load_bodies(file.project.state, file.id, run)
-    observed = observed_in(run, bodies)
+    return _renumbered(file, run, bodies, observed_in(run, bodies))
+
+
+def _records(file: SkillFile, run: RunRecord) -> Mapping[int, StepRecord]:
+    bodies = None if run.sha256 == file.skill.sha256 else load_bodies(file.project.state, file.id, run)
+    return _renumbered(file, run, bodies, {step.n: step for step in run.steps})
+
+
+def _renumbered(file: SkillFile, run: RunRecord, bodies: Bodies | None, by_step: Mapping[int, T]) -> Mapping[int, T]:
+    """The values of a run's steps, by the numbers that those steps have now."""
     if run.sha256 == file.skill.sha256:
-        return observed
+        return by_step
     then = bodies.keys if bodies else [StepKey(step.server, step.tool, 0) for step in run.steps]
     matched = match_keys(then, step_keys(file.skill))
-    return {new + 1: observed[old + 1] for new, old in matched.items() if old + 1 in observed}
+    return {new + 1: by_step[old + 1] for new, old in matched.items() if old + 1 in by_step}
 
 
 def _named_side(file: SkillFile, name: str) -> tuple[Mapping[int, Observed], str, datetime | None]:

@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from tests.support.web import Reply
 from tests.support.world import step
 from tests.tui.driving import workbench
 
@@ -50,6 +51,15 @@ async def test_a_narrow_terminal_gets_one_pane_and_freezing_settles_it(world, ra
     assert "total" not in json.dumps(json.loads((world.project / "job.baseline.json").read_text()))
 
 
+async def test_an_outage_is_named(world, web):
+    path = world.skill(step("http.get", {"url": web.url + "/"}, "assert: status == 200"))
+    for web.answers["/"] in (BEFORE, Reply("Down", {}, 503)):
+        await asyncio.to_thread(world.spawn("run", "job", "--retries", "0").communicate)
+    async with workbench(world.project, skill=path) as ui:
+        await ui.press("4")
+        await ui.sees("DRIFTED", "step 1: an outage or a rate limit: ")
+
+
 async def test_any_two_runs_can_be_compared(world, ran):
     path = await ran(*(BEFORE | {"owner": name} for name in ("Ana", "Bo", "Cy")))
     async with workbench(world.project, skill=path) as ui:
@@ -72,7 +82,7 @@ async def test_a_failed_check_is_repaired_from_the_new_result(world, ran):
 
 
 async def test_the_verdict_of_a_deleted_skill_does_not_pass_to_the_next(world, ran):
-    path = await ran(BEFORE)
+    path = await ran(BEFORE, BEFORE)
     world.skill(step("get_items"), name="other")
     async with workbench(world.project, skill=path) as ui:
         await ui.press("3 d")

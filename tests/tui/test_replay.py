@@ -11,7 +11,7 @@ async def test_a_run_ends_in_its_receipt_and_servers_stay_warm(world):
     path = world.skill(step("get_env", {"name": "MOOD"}, OK), step("get_data"), write("add_note", {}, OK))
     async with workbench(world.project, skill=path) as ui:
         await ui.press("r")
-        await ui.sees("PASSED", "1 passed, 0 failed, 1 unchecked, 1 skipped", "0 tokens", "= SAME")
+        await ui.sees("PASSED", "1 passed, 0 failed, 1 unchecked, 1 skipped", "0 tokens")
         await ui.press("home")
         for shown in ("✓ status == 200", '"name": "MOOD"', '"value": "calm"', "using calm"):
             await ui.sees(shown)

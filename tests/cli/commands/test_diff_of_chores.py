@@ -49,11 +49,11 @@ def verdicts(world, *flags):
 
 def test_counts_and_conditions_are_no_drift_and_the_report_says_what_it_compared(world, shop):
     half = (0, ["same", "same", "not compared", "not compared"])
-    assert verdicts(world, "--run") == half
+    world.run()
     for shop.count in (1, 4, 9):
         assert verdicts(world, "--run") == half
     out = world.cli("diff", "job").out
-    assert "2 of 4 steps compared" in out and "it did not run in the baseline" in out
+    assert "2 of 4 steps compared" in out and "this run is its baseline" in out
     world.cli("freeze", "job")
     shop.count = 2
     assert verdicts(world, "--run") == half
@@ -102,6 +102,7 @@ def test_a_looped_write_is_compared_when_it_is_sent(world):
         write("add_note", {"id": "{{row.id|json}}"}, "each: row in rows, max 30", OK),
         before="## Inputs\n\n- total = 12\n\n",
     )
+    world.run("--allow-writes")
     assert verdicts(world, "--run", "--allow-writes") == (0, ["same", "same"])
     assert verdicts(world, "--run", "--var", "total=3") == (0, ["same", "not compared"])
     assert verdicts(world, "--run", "--var", "total=0", "--allow-writes") == (0, ["same", "not compared"])

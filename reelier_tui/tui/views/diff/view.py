@@ -80,7 +80,9 @@ class DiffView(View):
 
     def refill(self) -> None:
         entries = (
-            [e for e in self.report.entries if self.matches(f"{e.title} {e.verdict} {e.why}")] if self.report else []
+            [e for e in self.report.entries if self.matches(f"{e.title} {e.verdict} {e.explanation}")]
+            if self.report
+            else []
         )
         self.steps.show(entries)
         self._follow_steps()
@@ -122,7 +124,9 @@ class DiffView(View):
         self.report = report
         if not keep_place:
             self.set_reactive(DiffView.filter, "")
-        entries = [entry for entry in report.entries if self.matches(f"{entry.title} {entry.verdict} {entry.why}")]
+        entries = [
+            entry for entry in report.entries if self.matches(f"{entry.title} {entry.verdict} {entry.explanation}")
+        ]
         first = next((index for index, entry in enumerate(entries) if entry.verdict is Verdict.DRIFTED), 0)
         self.steps.show(entries, None if keep_place else first)
         self.steps.titled(report.file.name)
@@ -140,7 +144,7 @@ class DiffView(View):
         told = entry if entry and entry.verdict is Verdict.DRIFTED else next(iter(report.drifted), None)
         counts = f"{report.compared} of {plural(len(report.entries), 'step')} compared"
         counts += f", {len(report.drifted)} drifted" if len(report.drifted) > 1 else ""
-        why = f" {f'step {told.n}' if told.n else told.title}: {one_line(told.why, 300)} " if told else ""
+        why = f" {f'step {told.n}' if told.n else told.title}: {one_line(told.explanation, 300)} " if told else ""
         fits = len(why + counts) + 12 < self.app.size.width
         if entry and entry.verdict is Verdict.NOT_COMPARED and not told:
             counts += f". Step {entry.n} is not: {one_line(entry.why, 200)}."
