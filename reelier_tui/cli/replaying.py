@@ -76,6 +76,8 @@ def replay_all(files: Sequence[SkillFile], flags: Mapping[str, Any], *, for_diff
             elif flags.get("output"):
                 _print_outputs(file, finished, flags["output"])
             elif not quiet:
+                if finished.bodies.masked:
+                    _note_masks(file, finished)
                 _note_questions(out, file)
                 if (unsure := doubt(file)) and unsure not in finished.record.reason:
                     out.line((f"Writes are held: {unsure}. Look, then run with --acknowledge.", "yellow"))
@@ -119,3 +121,11 @@ def _print_outputs(file: SkillFile, finished: Finished, form: str) -> None:
     # After a failure, the last result is the failure's and not the job's.
     if record.passed or finished.bodies.outputs:
         Printer().write(formatted(outputs_of(file.skill, finished.bodies), file.skill, form))
+        _note_masks(file, finished)
+
+
+def _note_masks(file: SkillFile, finished: Finished) -> None:
+    from reelier_tui.workspace.outputs import mask_notice
+
+    if notice := mask_notice(file.skill, finished.bodies):
+        Printer(sys.stderr).line(("note: ", "yellow"), one_line(notice, 600))

@@ -57,6 +57,8 @@ class Bodies:
     keys: tuple[StepKey, ...] = ()
     """The identities of the steps at the time of the run, used to match them after the skill is edited."""
     outputs: Mapping[str, Json] = field(default_factory=dict)
+    masked: Mapping[str, Json] = field(default_factory=dict, compare=False)
+    """The outputs that held a secret, with the mask in place of a secret number too. They are never stored."""
 
     @property
     def last_result(self) -> Result | None:

@@ -18,7 +18,7 @@ from reelier_tui.replay.checks import Evaluation, ResultChecker, failure, is_slo
 from reelier_tui.replay.errors import NoAnswer
 from reelier_tui.replay.events import Sending
 from reelier_tui.replay.gate import Verdict
-from reelier_tui.replay.inputs import for_one_call
+from reelier_tui.replay.inputs import for_one_call, weak_secrets
 from reelier_tui.replay.options import TIMEOUT
 from reelier_tui.replay.progress import StepProgress
 from reelier_tui.replay.retries import is_transient, pause_before, retry_after
@@ -98,7 +98,8 @@ class Caller:
             raise ReelierError("its arguments hold a lone surrogate") from None
         if args is not step.args:
             self._redactor.learn_from(args)
-        return Request(args, destination, Exchange(self._redactor.value(args), None, item, False, page), scope)
+        shown = self._redactor.arguments(args, weak_secrets(step, scope))
+        return Request(args, destination, Exchange(shown, None, item, False, page), scope)
 
     async def verdict(self, request: Request) -> Verdict:
         verdict = await self._services.admission.verdict(self.step, self._route, request.args, request.origin)

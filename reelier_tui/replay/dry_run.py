@@ -7,6 +7,7 @@ from reelier_tui.base.text import plural
 from reelier_tui.base.values import Json
 from reelier_tui.replay import inputs, required_grants
 from reelier_tui.replay.context import RunContext
+from reelier_tui.replay.inputs import weak_secrets
 from reelier_tui.replay.items import false_condition
 from reelier_tui.replay.old_binds import OldBinds
 from reelier_tui.replay.plan import Plan
@@ -58,7 +59,10 @@ def dry_run(plan: Plan, context: RunContext) -> DryRun:
     hide = plan.redactor.value
     steps = []
     for step in plan.skill.steps:
-        verdict, args = plan.verdicts[step.n], hide(plan.foreseen(step))
+        verdict, args = (
+            plan.verdicts[step.n],
+            plan.redactor.arguments(plan.foreseen(step), weak_secrets(step, plan.scope)),
+        )
         skip = verdict.skip.text if verdict.skip else ""
         notes = [f"{one.key}: {one.value}" for one in step.section.bullets if one.key in ("each", "pages", "when")]
         calls, said = _looped_calls(step, plan, context) if step.each and step.effect is not Effect.READ else ([], [])

@@ -9,10 +9,11 @@ from pathlib import Path
 from uuid import uuid4
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import MISSING, Json, as_text, map_strings, parse_json, value_at
+from reelier_tui.base.values import MISSING, Json, Location, as_text, leaves, map_strings, parse_json, value_at
 from reelier_tui.receipts.history import History
 from reelier_tui.replay.options import Options, Wanted
 from reelier_tui.safety import grants_env
+from reelier_tui.safety.secret_names import is_weak
 from reelier_tui.safety.secrets import find_secrets
 from reelier_tui.skill.clock import Clock, read_time
 from reelier_tui.skill.holes import Hole, Scope, holes_in, replace_holes
@@ -66,6 +67,16 @@ def missing_inputs(skill: Skill, steps: Iterable[Step], scope: Scope, secrets: f
 
 def missing_env(steps: Iterable[Step], scope: Scope) -> list[str]:
     return sorted({hole.env for step in steps for hole in step.holes if hole.env and hole.env not in scope.env})
+
+
+def weak_secrets(step: Step, scope: Scope) -> dict[Location, list[str]]:
+    """By argument, the values from the environment that are too weak for the redactor to know anywhere else."""
+    weak = {name: value for name, value in scope.env.items() if is_weak(value.strip())}
+    found: dict[Location, list[str]] = {}
+    for at, leaf in leaves(step.args) if weak else ():
+        if values := [weak[hole.env] for hole in holes_in(leaf) if hole.env in weak]:
+            found[at] = values
+    return found
 
 
 def secret_holes(step: Step) -> list[Hole]:

@@ -1,7 +1,7 @@
 """The calls that a looped write would make, for a run that does not send it."""
 
 from reelier_tui.receipts.record import ItemWrite
-from reelier_tui.replay.inputs import for_one_call
+from reelier_tui.replay.inputs import for_one_call, weak_secrets
 from reelier_tui.replay.items import chosen_items
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.holes import Scope
@@ -15,5 +15,6 @@ def planned_writes(step: Step, scope: Scope, redactor: Redactor) -> tuple[ItemWr
     calls = [fill_arguments(step.tool, step.args, for_one_call(item.scope)) for item in items]
     for args in calls:
         redactor.learn_from(args)
-    hide = redactor.value
-    return tuple(ItemWrite(item.label(hide), hide(args)) for item, args in zip(items, calls, strict=True))
+    weak = weak_secrets(step, scope)
+    shown = (redactor.arguments(args, weak) for args in calls)
+    return tuple(ItemWrite(item.label(redactor.value), args) for item, args in zip(items, shown, strict=True))

@@ -86,7 +86,9 @@ class RunRecorder:
             self.add(unreached)
         skill, record = self._skill, self._record(reason)
         outputs = {output.name: self.outputs[output.name] for output in skill.outputs if output.name in self.outputs}
-        bodies = Bodies(self._bodies, tuple(step_keys(skill)), self._plan.redactor.value(outputs))
+        shown = self._plan.redactor.value(outputs)
+        masked = {name: value for name, value in outputs.items() if value != shown.get(name)}
+        bodies = Bodies(self._bodies, tuple(step_keys(skill)), shown, self._plan.redactor.value(masked, nulls=False))
         try:
             save_bodies(self._history.state, self._history.skill, record, bodies)
         except ReelierError:

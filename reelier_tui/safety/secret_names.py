@@ -31,6 +31,12 @@ _STATES = word_set("""
     pending approved granted denied enabled disabled expired revoked invalid missing present unknown completed passed
     failed oauth2 same-origin include anonymous
 """)
+_PASSWORD_FIELD = re.compile(
+    r"(?:^| )(?:\w*password|passwd|passphrase|passcode|pass|pwd?|pin(?: code)?|api key|access token|secret(?: key)?)"
+    r"(?: (?:field|input|box|text|textbox|entry|confirm|confirmation|again|required|type|name|id))*"
+    r"(?:$| (?:for|of|on|in) )"
+)
+_OTHER_FIELDS = word_set("search filter find forgot forgotten boarding")
 
 
 class Naming(Enum):
@@ -74,6 +80,13 @@ def naming(name: str) -> Naming:
     return Naming.NOTHING
 
 
+def is_password_field(label: str) -> bool:
+    """Whether the label or selector of a form's field, such as `Password textbox` or `#pw`, says it takes a secret."""
+    words = split_words(label[:200])
+    found = _PASSWORD_FIELD.search(text := " ".join(words))
+    return bool(found) and _OTHER_FIELDS.isdisjoint(words) and not re.search(r"\b(?:user ?name|email)\b", text)
+
+
 def is_paging(name: str) -> bool:
     """Whether a name, or the text before a value, says that it marks a place in a list."""
     return bool(_PAGING.search(name[-40:]))
@@ -115,9 +128,23 @@ def looks_random(value: str) -> bool:
     return len(value) >= 16 and any(not run.isalpha() and not run.isdigit() for run in _long_runs(value))
 
 
+def is_weak(value: str) -> bool:
+    """Whether a secret is so short or so plain that the same text elsewhere is likely to be something else."""
+    return len(value) < 8 or is_word(value)
+
+
+def is_word(value: str) -> bool:
+    """Whether a value reads as a plain word or two, such as `postgres`, `Admin` or `shop_dev`."""
+    if len(value) >= 16 or re.search(r"(?i)[b-df-hj-np-tv-xz]{6}", value):
+        return False
+    words = re.split(r"[ _.-]", value)
+    return all(word.isalpha() and (word.islower() or word.istitle() or word.isupper()) for word in words)
+
+
 def _is_ordinary(value: str) -> bool:
-    """Whether a value is a state, a phrase or a blockchain token's public address."""
+    """Whether a value is a state, a phrase, a list of words or a blockchain token's public address."""
     pattern = r"[A-Za-z]{1,14}(?:,? (?:[a-z]{1,14}|\d{1,4})){1,30}\.?|0x[0-9a-fA-F]{40}"
+    pattern += r"|[a-z]{1,14}(?:,[a-z]{1,14}){1,30}"
     return value.lower() in _STATES or bool(re.fullmatch(pattern, value))
 
 

@@ -71,7 +71,12 @@ _PEM = (
     r"[A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:[A-Za-z0-9+/=\s:,]|-(?!----)|\\+[nr/])*+(?:-----END[A-Z ]{0,50}-----)?"
 )
 _BEARER = rf" *+((?={_WITH_DIGIT}|[\w.-]{{20}})[\w.~+/=-]{{8,}})"
+_TYPED = r"""\\{0,7}+["']((?:[^'"\\\n]|\\[^'"\\\n])++)\\{0,7}+["']\)"""
+"""The last argument of a call in a browser's script."""
 _PLACES = (
+    ("assword", rf"""assword[\]'"\\ }}]{{1,12}}+\)\.(?:fill|type|pressSequentially)\({_TYPED}""", "PASSWORD"),
+    (".fill(", rf"""\.fill\([^\n,()]{{1,80}}?assword[\]'"\\]{{1,12}}+, ?{_TYPED}""", "PASSWORD"),
+    ("[ref=", r"""textbox \\*+"[\w ]{0,20}?assword\W{0,9}?(?: \[[\w=]++\])++: ([^\s\0"\\]++)""", "PASSWORD"),
     ("-----BEGIN ", rf"(-----BEGIN {_PEM})", "PRIVATE_KEY"),
     ("://", r"""://[^\s/:"\\?#]*+:([^\s/"\\?#]+)@""", "PASSWORD"),
     ("://", rf"://{_WITH_DIGIT}([\w-]{{20,}}+)@", "TOKEN"),
@@ -212,7 +217,9 @@ def _quoted(text: str, start: int, end: int, quote: str) -> str:
 def _bare(text: str, start: int, end: int, name: str, kind: Naming, *, spaced: bool) -> str:
     """An unquoted value. `spaced` says that it follows `name: ` or the like, and not `name=` or a flag."""
     if kind is Naming.HEADER:
-        return _run(r"""[^\r\n\0"'\\&`]*""", text, start, end).rstrip()
+        value = _run(r"""[^\r\n\0"'\\&`]*""", text, start, end).rstrip()
+        # In code, as in `{ Authorization: AUTH }`, what is not quoted is a variable.
+        return "" if re.match(r"[A-Za-z_.]++ ?[})]", value) else value
     value = _run(_UNQUOTED, text, start, end).rstrip(",;")
     if value == name and kind is Naming.TOKEN:
         return ""

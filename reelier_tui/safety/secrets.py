@@ -9,15 +9,43 @@ from typing import NamedTuple
 from urllib.parse import quote, quote_plus, unquote
 
 from reelier_tui.base.values import Json, Location
-from reelier_tui.safety.secret_names import MASK, Naming, is_paging, is_placeholder, naming, secret_start
+from reelier_tui.safety.secret_names import (
+    MASK,
+    Naming,
+    is_paging,
+    is_password_field,
+    is_placeholder,
+    is_weak,
+    is_word,
+    naming,
+    secret_start,
+)
 from reelier_tui.safety.secret_spans import Span, secret_spans
 from reelier_tui.safety.words import split_words
 from reelier_tui.skill.language.plain_holes import ESCAPES
 from reelier_tui.skill.result import Result
 
-__all__ = ["MASK", "Redactor", "Secret", "find_secrets", "secret_numbers", "secrets_among"]
+__all__ = [
+    "MASK",
+    "Redactor",
+    "Secret",
+    "fills_password_field",
+    "find_secrets",
+    "masked_words",
+    "secret_numbers",
+    "secrets_among",
+    "variable_for",
+]
 
 _LABELS = ("name", "key", "Name", "Key")
+_FIELD_LABELS = frozenset({"element", "selector", "locator", "target", "label", "placeholder", "field"})
+
+_BEFORE_PASSWORD = re.compile(
+    r"(?:(?<![a-z])(?:pass(?:word|wd|phrase|code)|pwd?)(?:[ \t:='\"`*\\]|is|was|to|for \S+ (?:is|to)){1,12}"
+    r"|\b(?:typed|entered|filled(?: [^\n,\0]{1,60} with)?|fill\()[ :'\"`\\]{1,6})\Z",
+    re.IGNORECASE,
+)
+"""The words after which a weak secret is itself: `password is `, or a browser's `Typed `."""
 
 _SHORTEST = 4
 """The shortest value that is learned. A shorter one is masked only where its name or place gives it away."""
@@ -37,13 +65,19 @@ class Secret(NamedTuple):
 
 
 def find_secrets(args: Json, known: Mapping[str, str] = {}) -> list[Secret]:
-    """The secrets in arguments, in order and without overlap. `known` maps variables' names to secret values."""
+    """The secrets in arguments, in order and without overlap. `known` maps variables' names to secret values.
+
+    A weak one among those is not looked for.
+    """
     secrets = []
+    known = {variable: value for variable, value in known.items() if not is_weak(value)}
     for location, name, text in _strings(args):
         spans = [Span(*at, variable) for variable, value in known.items() for at in _occurrences(value, text)]
         spans += [*_whole(name, text), *secret_spans(text, name)]
         for span in _merged(spans):
-            secrets.append(Secret(location, span.start, span.end, span.name if span.name in known else _variable(span)))
+            secrets.append(
+                Secret(location, span.start, span.end, span.name if span.name in known else variable_for(span.name))
+            )
     return secrets
 
 
@@ -51,7 +85,7 @@ def secret_numbers(args: Json) -> Iterator[Secret]:
     """Passwords that were sent as JSON numbers."""
     for location, name, value in _named_leaves(args):
         if _is_secret_number(name, value):
-            yield Secret(location, 0, len(str(value)), _variable(Span(0, 0, name)))
+            yield Secret(location, 0, len(str(value)), variable_for(name))
 
 
 def secrets_among(variables: Mapping[str, str]) -> dict[str, str]:
@@ -63,26 +97,47 @@ def secrets_among(variables: Mapping[str, str]) -> dict[str, str]:
     }
 
 
+def masked_words(text: str, secrets: Iterable[str]) -> str:
+    """The text with these secrets masked, however weak, wherever one is a word of its own."""
+    for secret in sorted(filter(None, secrets), key=len, reverse=True):
+        spellings = "|".join(map(re.escape, sorted(_spellings(secret), key=len, reverse=True)))
+        text = re.sub(rf"{re.escape(MASK)}|(?<![A-Za-z0-9])(?:{spellings})(?![A-Za-z0-9])", MASK, text)
+    return text
+
+
+def variable_for(name: str) -> str:
+    """The environment variable to suggest for a secret that stands under this name."""
+    name = "_".join(word for word in split_words(name) if word.isascii()).upper().removeprefix("X_")
+    # PWD is the shell's.
+    return {"AUTHORIZATION": "API_TOKEN", "PWD": "PASSWORD", "KEY": "API_KEY", "": "SECRET"}.get(name, name)
+
+
 class Redactor:
-    """Masks what it has learned, and whatever shows itself a secret by pattern, name or place."""
+    """Masks what it has learned, and whatever shows itself a secret by pattern, name or place.
+
+    A weak secret, such as `admin`, is masked only where it stands as one, since the same word elsewhere is data.
+    """
 
     def __init__(self, known: Iterable[str] = ()) -> None:
         self._learned: frozenset[str] = frozenset()
+        self._weak: frozenset[str] = frozenset()
         for value in known:
             self.learn(value)
 
     def learn(self, value: str) -> None:
-        """Mask this value from now on, wherever it turns up and however it is escaped."""
+        """Mask this value from now on, however it is escaped: wherever it turns up, unless it is weak."""
         value = value.strip()
-        if value in self._learned or len(value) < _SHORTEST or is_placeholder(value):
+        if value in self._learned or value in self._weak or len(value) < _SHORTEST or is_placeholder(value):
             return
         # A part can turn up alone: the token of `Bearer …`, the password of a URL, a cookie, a line of a key.
         parts = {value, value[secret_start(Naming.HEADER, value) or 0 :]}
         parts.update(unquote(value[span.start : span.end]) for span in secret_spans(value))
         parts.update(re.findall(r"(?m)^[\w+/=]{20,}(?=\r?$)", value))
         parts.update(re.findall(r"(?:^|; )[\w.-]+=([^;\s]{12,})", value))
-        # A new set, because the screen's thread may be reading the old one.
-        self._learned = self._learned.union(*(_spellings(part) for part in parts if len(part) >= _SHORTEST))
+        parts = {part for part in parts if len(part) >= _SHORTEST}
+        # New sets, because the screen's thread may be reading the old ones.
+        self._learned = self._learned.union(*(_spellings(part) for part in parts if not is_weak(part)))
+        self._weak = self._weak.union(*map(_spellings, filter(is_weak, parts)))
 
     def learn_from(self, value: Json) -> None:
         """Learn the secrets in arguments, headers, an environment or a result."""
@@ -94,8 +149,8 @@ class Redactor:
             self.learn(secret)
 
     def text(self, text: str) -> str:
-        """The text with its secrets masked. JSON stays valid JSON."""
-        return self._masked(text, "")
+        """A message with its secrets masked, among them a short one that is no word. JSON stays valid JSON."""
+        return self._masked(text, "", is_message=True)
 
     def value(self, value: Json, *, nulls: bool = True) -> Json:
         """A JSON value with its secrets masked. Keys stay, unless one is itself a secret.
@@ -116,20 +171,38 @@ class Redactor:
             return value
         return self._masked_value(value, "", marked, nulls)
 
+    def arguments(self, args: Json, secrets: Mapping[Location, Iterable[str]], *, nulls: bool = True) -> Json:
+        """As `value`, with these secrets masked too in the arguments that hold them, however weak they are."""
+
+        def masked(value: Json, at: Location) -> Json:
+            if isinstance(value, dict):
+                return {key: masked(item, (*at, key)) for key, item in value.items()}
+            if isinstance(value, list):
+                return [masked(item, (*at, index)) for index, item in enumerate(value)]
+            if at in secrets and isinstance(value, int | float):
+                return None if nulls else MASK
+            return masked_words(value, secrets[at]) if at in secrets and isinstance(value, str) else value
+
+        return self.value(masked(args, ()) if secrets else args, nulls=nulls)
+
     def result(self, result: Result) -> Result:
+        is_error = (result.status or 0) >= 400
+        body = result.body and self._masked(result.body, "", is_message=is_error)
+        structured = result.structured and self.value(result.structured)
         return Result(
             result.status,
-            result.body and self.text(result.body),
-            result.structured and self.value(result.structured),
+            body,
+            structured,
             self.value(dict(result.headers)) if result.headers else {},
             result.excerpt and self.text(result.excerpt),
             resources=result.resources and self.value(result.resources),
             links=result.links and self.value(result.links),
+            masked=body != result.body or structured != result.structured,
         )
 
-    def _masked(self, text: str, under: str, nulls: bool = True) -> str:
+    def _masked(self, text: str, under: str, nulls: bool = True, *, is_message: bool = False) -> str:
         pieces, end = [], 0
-        for span in _merged(self._spans(text, under)):
+        for span in _merged(self._spans(text, under, is_message=is_message)):
             pieces += [text[end : span.start], "null" if nulls and _is_json_number(text, span) else MASK]
             end = span.end
         return "".join(pieces) + text[end:] if pieces else text
@@ -143,14 +216,28 @@ class Redactor:
             items = [self._masked_value(item, under, marked, nulls) for _, under, item in _children(value, name)]
             if isinstance(value, list):
                 return items
-            return dict(zip((self.text(key) if key in marked else key for key in value), items, strict=True))
+            return dict(zip((self._masked(key, "") if key in marked else key for key in value), items, strict=True))
         if _is_secret_number(name, value):
             return None if nulls else MASK
         return value
 
-    def _spans(self, text: str, under: str) -> list[Span]:
+    def _spans(self, text: str, under: str, *, is_message: bool = False) -> list[Span]:
         learned = (Span(*at, "") for value in self._learned if value in text for at in _occurrences(value, text))
-        return [*learned, *secret_spans(text, under)]
+        weak = (
+            Span(start, end, "")
+            for value in self._weak
+            if value in text
+            for start, end in _occurrences(value, text)
+            if (is_message and (not is_word(value) or text[start - 1 : start] == "=")) or _follows_cue(text, start)
+        )
+        return [*learned, *weak, *secret_spans(text, under)]
+
+
+def _follows_cue(text: str, start: int) -> bool:
+    before = text[max(0, start - 80) : start].lower()
+    # The search costs more than these, and a word such as `admin` may be in every row.
+    has_cue = any(cue in before for cue in ("pass", "pw", "typed", "entered", "fill"))
+    return has_cue and bool(_BEFORE_PASSWORD.search(before))
 
 
 def _collect(value: Json, name: str, names: set[str], texts: set[str]) -> None:
@@ -177,12 +264,15 @@ def _named_leaves(value: Json, name: str = "", at: Location = ()) -> Iterator[tu
 def _children(value: dict[str, Json] | list[Json], name: str) -> Iterator[tuple[str | int, str, Json]]:
     """A container's items as (key or index, the name that the item stands under, item).
 
-    That name is its key, the `name` beside or the key above a `value`, or the flag or header before it.
+    That name is its key, the `name` beside or the key above a `value`, or the flag or header before it. What is
+    typed into a form's password field stands under `password`.
     """
     if isinstance(value, dict):
         for key, item in value.items():
             label = key
-            if key in ("value", "Value"):
+            if key in ("text", "value") and fills_password_field(value):
+                label = "password"
+            elif key in ("value", "Value"):
                 label = next((value[k] for k in _LABELS if isinstance(value.get(k), str)), name or key)
             elif key == "key" and name.lower() in ("credential", "credentials", "auth"):
                 label = f"{name}_key"
@@ -195,6 +285,13 @@ def _children(value: dict[str, Json] | list[Json], name: str) -> Iterator[tuple[
             is_flag = isinstance(item, str) and item.startswith("--")
             yield index, name if is_flag else flag or name, item
             flag = item if is_flag and "=" not in item else ""
+
+
+def fills_password_field(value: dict[str, Json]) -> bool:
+    """Whether these arguments name a form's field that takes a password."""
+    labels = [value[key] for key in _FIELD_LABELS.intersection(value)]
+    labels += [value.get("name")] if "ref" in value or value.get("type") == "textbox" else []
+    return value.get("type") == "password" or any(isinstance(one, str) and is_password_field(one) for one in labels)
 
 
 def _is_short_key(name: str, value: str) -> bool:
@@ -259,10 +356,3 @@ def _is_json_number(text: str, span: Span) -> bool:
         and text[max(0, span.start - 200) : span.start].rstrip().endswith((":", ",", "["))
         and text[span.end : span.end + 200].lstrip().startswith((",", "]", "}"))
     )
-
-
-def _variable(span: Span) -> str:
-    """The environment variable to suggest for a secret."""
-    name = "_".join(word for word in split_words(span.name) if word.isascii()).upper().removeprefix("X_")
-    # PWD is the shell's.
-    return {"AUTHORIZATION": "API_TOKEN", "PWD": "PASSWORD", "KEY": "API_KEY", "": "SECRET"}.get(name, name)

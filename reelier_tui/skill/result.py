@@ -44,6 +44,8 @@ class Result:
     """MCP's embedded resources, each with its `uri`, and its `mimeType` and `text` if it has them."""
     links: list[dict[str, str]] = field(default_factory=list)
     """MCP's resource links, each with its `uri`, its `name` and what else describes it."""
+    masked: bool = field(default=False, compare=False, repr=False)
+    """Whether a secret was just masked in the body or the structured content. It is never stored."""
 
     @property
     def attached(self) -> dict[str, Json]:

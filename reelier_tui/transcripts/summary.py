@@ -7,8 +7,9 @@ from typing import NamedTuple
 from reelier_tui.base.errors import ReelierError, UnreadableFile
 from reelier_tui.base.text import one_line
 from reelier_tui.base.values import Json
+from reelier_tui.safety.recorded_secrets import GivenSecrets
 from reelier_tui.safety.secret_names import Naming, naming
-from reelier_tui.safety.secrets import Redactor
+from reelier_tui.safety.secrets import Redactor, fills_password_field
 from reelier_tui.transcripts.builder import REPLAYABLE_KINDS, CallDraft, RecordingBuilder, cut_at_word
 from reelier_tui.transcripts.discovery import TranscriptFile
 from reelier_tui.transcripts.read import NotATranscript, fill, identify
@@ -64,8 +65,10 @@ def _summary(path: str, source: Source, reader: Reader, modified: float) -> File
     ]
     text = "\n".join(prompt for prompt in prompts if prompt)
     redactor = _redactor(calls)
-    redacted = redactor.text(text)
-    title = one_line(prompts[0] if redacted == text else redactor.text(prompts[0]), 120)
+    given = GivenSecrets(prompts, [call.invocation.args for call in calls])
+    given.teach(redactor)
+    redacted = given.masked(redactor.text(text))
+    title = one_line(prompts[0] if redacted == text else given.masked(redactor.text(prompts[0])), 120)
     words = redacted.lower()
     if len(words) > _WORDS:
         words = cut_at_word(" ".join(dict.fromkeys(words.split())), _WORDS)
@@ -90,6 +93,8 @@ def _redactor(calls: list[CallDraft]) -> Redactor:
 def _names_a_secret(value: Json) -> bool:
     if isinstance(value, list):
         return any(map(_names_a_secret, value))
+    if isinstance(value, dict) and fills_password_field(value):
+        return True
     for key, item in value.items() if isinstance(value, dict) else ():
         if naming(key) is not Naming.NOTHING if isinstance(item, str) else _names_a_secret(item):
             return True

@@ -225,7 +225,7 @@ def diff_session(file: SkillFile, recording: "Recording", task: int | None = Non
         step = skill.step(one.step) if one.step else None
         title = redactor.text(step.title if step else one.call.tool if one.call else "")
         before = (Result(body=dump_json(redactor.value(step.args))),) if step else ()
-        after = (Result(body=dump_json(redactor.value(one.call.args))),) if one.call else ()
+        after = (Result(body=dump_json(redactor.call_arguments(one.call))),) if one.call else ()
         same = one.change is CallChange.SAME
         why = one.why if same else f"{one.change}: {redactor.text(one.why)}"
         verdict = Verdict.NOT_COMPARED if one.conditional else Verdict.SAME if same else Verdict.DRIFTED

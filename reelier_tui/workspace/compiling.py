@@ -35,7 +35,7 @@ class Written(NamedTuple):
 
 
 def default_name(project: Project, recording: Recording, task: int | None = None) -> str:
-    return suggest_name(redactor_for(project, recording).text(subject_of(recording, task)))
+    return suggest_name(redactor_for(project, recording).prose(subject_of(recording, task)))
 
 
 def _movable_root(project: Project, out: Path | None) -> str:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from reelier_tui.base.markdown import cell_text, escaped
 from reelier_tui.base.values import MISSING, Json, dump_json
 from reelier_tui.receipts.bodies import Bodies, Exchange
 from reelier_tui.replay.outputs import column_value, flat_table
+from reelier_tui.safety.secret_names import MASK
 from reelier_tui.skill.checks import Bind
 from reelier_tui.skill.clock import Clock
 from reelier_tui.skill.holes import Scope
@@ -41,6 +43,19 @@ def outputs_of(skill: Skill, bodies: Bodies) -> dict[str, Json]:
         return {LAST_RESULT: _whole_result(calls[-1], step[0].binds if step else ())}
     by_item = (({"item": call[0].item}, _whole_result(call, step[0].binds)) for call in calls)
     return {LAST_RESULT: flat_table(LAST_RESULT, by_item)}
+
+
+def mask_notice(skill: Skill, bodies: Bodies) -> str:
+    """A sentence that names the outputs in which a secret was masked. Empty if there are none."""
+    if skill.outputs:
+        masked = outputs_of(skill, replace(bodies, outputs=bodies.masked))
+        names = [name for name, value in masked.items() if MASK in dump_json(value)]
+    else:
+        last = next((step for step in reversed(list(bodies.steps.values())) if step.result), None)
+        names = [LAST_RESULT] if last and any(one.result and one.result.masked for one in last.exchanges) else []
+    if not names:
+        return ""
+    return f"A secret was masked in the output {', '.join(names)}: it reads {MASK}, or null where it was a number."
 
 
 def with_columns(skill: Skill, output: Output, value: Json) -> Json:

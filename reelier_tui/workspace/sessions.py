@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reelier_tui.base.values import Json
-from reelier_tui.safety.secrets import Redactor
 from reelier_tui.transcripts import index
 from reelier_tui.transcripts.index import Progress, Session
 from reelier_tui.workspace.project import Project
 
 if TYPE_CHECKING:
+    from reelier_tui.compiler.generate.recording_redactor import RecordingRedactor
     from reelier_tui.transcripts.recording import Recording
 
 
@@ -58,8 +58,9 @@ def secrets_for(project: Project, recording: "Recording") -> dict[str, str]:
     return known_secrets(project, recording.agent, {call.server for call in recording.calls if call.server})
 
 
-def redactor_for(project: Project, recording: "Recording") -> Redactor:
+def redactor_for(project: Project, recording: "Recording") -> "RecordingRedactor":
     """A redactor that knows this recording's secrets. Recordings are unredacted, so show their text through it."""
-    redactor = Redactor(secrets_for(project, recording).values())
-    redactor.learn_from([call.args for call in recording.calls])
-    return redactor
+    from reelier_tui.compiler.generate.recording_redactor import RecordingRedactor
+
+    steps = [call for call in recording.calls if call.replayable]
+    return RecordingRedactor(recording, steps, secrets_for(project, recording).values())

@@ -166,16 +166,16 @@ def test_a_secret_number_in_json_text_becomes_null():
         "X[4821]": f"X[{MASK}]",
         '["a 4821, b"]': f'["a {MASK}, b"]',
         '["a: 4821 b"]': f'["a: {MASK} b"]',
-        '["a: abcd, b"]': f'["a: {MASK}, b"]',
+        '["a: abc1, b"]': f'["a: {MASK}, b"]',
     }
-    check(Redactor(["4821", "abcd"]).text, table)
+    check(Redactor(["4821", "abc1"]).text, table)
 
 
 def test_a_short_learned_value_is_masked_only_where_it_stands_alone():
     known = [
         "abc",
-        " abcd ",
-        "not set yet",
+        " ab1d ",
+        "not set for a while",
         "abc-123",
         "abc-1234",
         "klmnopqrstuvwxy",
@@ -184,9 +184,9 @@ def test_a_short_learned_value_is_masked_only_where_it_stands_alone():
         "${TOKEN}",
     ]
     texts = [
-        "abc bc-1234 ${TOKEN} «abcd» «abcd». xabcd abcdx abcd.5 5.abcd «abcd»",
-        "«not set yet», got set yet",
-        "a\\n«abcd» a\\babcd a\\Nabcd",
+        "abc bc-1234 ${TOKEN} «ab1d» «ab1d». xab1d ab1dx ab1d.5 5.ab1d «ab1d»",
+        "«not set for a while», got set for a while",
+        "a\\n«ab1d» a\\bab1d a\\Nab1d",
         "xabc-123 x«abc-1234» xklmnopqrstuvwxy x«KLMNOPQRSTUVWXYZ» 987654321",
         "«abc-1234»«abc-1234»",
     ]
@@ -249,7 +249,7 @@ def test_a_value_is_masked_at_every_depth():
     masked = {"a": [f"b {MASK}", "c", {MASK: 1}], "Cookie": f"Basic {MASK}", "cursor": JWT, "d": MASK, "e": None}
     assert Redactor().value(value) == masked
     assert Redactor().value(GITHUB) == Redactor().value(JWT) == MASK
-    words = [f"word-{n}" for n in range(40)]
+    words = [f"a-word-{n:02}" for n in range(40)]
     assert Redactor(words[::2]).value(words) == [MASK if n % 2 == 0 else word for n, word in enumerate(words)]
 
 
@@ -275,7 +275,10 @@ def test_the_variable_suggested_for_a_secret():
     check(lambda name: find_secrets({name: S})[0].name, table)
     assert find_secrets(f"?key={S}") == [Secret((), 5, 25, "API_KEY")]
     assert find_secrets({"cursor": JWT, "a": " abc "}, {"SHORT": "abc"}) == []
-    assert [secret.location for secret in find_secrets(["x-abcd-token", S], {"A": "abcd"})] == [(0,), (1,)]
+    assert [
+        secret.location
+        for secret in find_secrets(["x-abcd1234", f"token={S}", "abcd"], {"A": "abcd1234", "WEAK": "abcd"})
+    ] == [(0,), (1,)]
 
 
 def test_secrets_that_overlap_are_one_and_those_that_touch_are_two():

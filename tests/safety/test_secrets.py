@@ -120,8 +120,8 @@ def test_every_part_of_a_result_is_redacted():
 
 
 def test_secrets_in_arguments_get_a_variable():
-    args = {"headers": {"Authorization": f"Bearer {S}"}, "note": f"use {TOKENS[0]}", "id": "x-from-the-env"}
-    assert find_secrets(args, {"WORKSPACE_KEY": "from-the-env"}) == [
+    args = {"headers": {"Authorization": f"Bearer {S}"}, "note": f"use {TOKENS[0]}", "id": "x-from-the-3nv"}
+    assert find_secrets(args, {"WORKSPACE_KEY": "from-the-3nv"}) == [
         Secret(("headers", "Authorization"), 7, 27, "API_TOKEN"),
         Secret(("note",), 4, 48, "GITHUB_TOKEN"),
         Secret(("id",), 2, 14, "WORKSPACE_KEY"),

@@ -106,16 +106,16 @@ def compile_literally(
     recorded = tuple(
         Recorded(hider.call(call), task, tuple(map(hider.call, attempts))) for call, task, attempts in selection.steps
     )
-    prompts = tuple(hider.text(task.prompt) for task in selection.tasks)
+    prompts = tuple(hider.prose(task.prompt) for task in selection.tasks)
     title = "" if recording.title == NO_PROMPT else recording.title
-    description = plain(headline(prompts[recorded[0].task])) or plain(hider.text(title))
+    description = plain(headline(prompts[recorded[0].task])) or plain(hider.prose(title))
     front = _front_matter(hider.text(name), description, recording, selection)
     steps = _steps(recorded, prompts, hider, recording.agent)
     skill = parse_skill(f"{front}\n# {plain(hider.text(name))}\n\n## Steps\n\n" + "\n".join(steps))
     evidence = Evidence(
         recording.path, prompts, recorded, tuple(step_keys(skill)), *_from_outside(selection, recorded, hider)
     )
-    evidence = replace(evidence, closings=tuple(hider.text(task.closing) for task in selection.tasks))
+    evidence = replace(evidence, closings=tuple(hider.prose(task.closing) for task in selection.tasks))
     return Compiled(skill, evidence, left_out, (*recording.notes, *_notes(skill, hider)))
 
 
@@ -137,7 +137,7 @@ def _front_matter(name: str, description: str, recording: Recording, selection: 
 
 
 def _steps(recorded: Sequence[Recorded], prompts: Sequence[str], hider: SecretHider, agent: str) -> list[str]:
-    arguments = [hider.arguments(n) for n in range(1, len(recorded) + 1)]
+    arguments = [hider.step_arguments(n) for n in range(1, len(recorded) + 1)]
     binds: dict[int, list[tuple[str, str]]] = {}
     for n, name, path in hider.binds:
         binds.setdefault(n, []).append(("bind", f"{name} = {path}"))

@@ -44,14 +44,18 @@ class _Seen(NamedTuple):
 
 def questions(context: Context, claims: Claims) -> Iterator[Question]:
     groups: dict[tuple[int, str], tuple[_Seen | None, list[tuple[int, Literal]]]] = {}
+    not_held: set[int] = set()
     for step, page in _with_pages(context):
+        # With no snapshot, no answer could find the field, so the question does not hold such a step back.
+        if not page and _only_types(step):
+            not_held.add(step.n)
         for literal in _references(context, claims, step, page):
             seen = page.get(literal.text)
             seen = None if seen and _acted_on_another(context, step, seen.element) else seen
             claims.count_question(step.n, literal.location)
             groups.setdefault((seen.step if seen else 0, literal.text), (seen, []))[1].append((step.n, literal))
     for seen, uses in groups.values():
-        yield _question(context, claims, seen, uses)
+        yield _question(context, claims, seen, uses, not_held)
 
 
 def _with_pages(context: Context) -> Iterator[tuple[Step, dict[str, _Seen]]]:
@@ -102,7 +106,9 @@ def _acted_on_another(context: Context, step: Step, element: PageElement) -> boo
     return bool(named) and all(named) and not any(fitting)
 
 
-def _question(context: Context, claims: Claims, seen: _Seen | None, uses: Sequence[tuple[int, Literal]]) -> Question:
+def _question(
+    context: Context, claims: Claims, seen: _Seen | None, uses: Sequence[tuple[int, Literal]], not_held: set[int]
+) -> Question:
     n, literal = uses[0]
     doubt = _doubt(context, seen, n)
     answers = list(_by_name(context, claims, seen, literal.text, len(uses), doubted=bool(doubt))) if seen else []
@@ -123,8 +129,13 @@ def _question(context: Context, claims: Claims, seen: _Seen | None, uses: Sequen
         answers=(*answers, keep),
         certain=not doubt and bool(answers),
         needs_person=bool(doubt),
-        blocks=tuple(Undecided(step, argument_path(one.location)) for step, one in uses),
+        blocks=tuple(Undecided(step, argument_path(one.location)) for step, one in uses if step not in not_held),
     )
+
+
+def _only_types(step: Step) -> bool:
+    """Whether a step types a text and submits nothing, which fails on any element but a field."""
+    return "text" in step.args and not step.args.get("submit")
 
 
 def _doubt(context: Context, seen: _Seen | None, n: int) -> str:

@@ -7,7 +7,9 @@ from reelier_tui.compiler.analysis.literals import Use, hole_spans
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.model import LAST, Answer, AnswerKind, Question, QuestionKind
-from reelier_tui.safety.secrets import find_secrets
+from reelier_tui.safety.secret_requests import request_keys
+from reelier_tui.safety.secrets import Secret, find_secrets, variable_for
+from reelier_tui.skill.model import Step
 from reelier_tui.skill.paths import argument_path
 
 
@@ -15,7 +17,7 @@ def questions(context: Context, claims: Claims) -> Iterator[Question]:
     """One question for each secret. It claims the arguments that hold one, so that no other question shows them."""
     names: dict[str, str] = {}
     for step in context.skill.steps:
-        for location, start, end, name in find_secrets(step.args):
+        for location, start, end, name in (*find_secrets(step.args), *_request_keys(context, step)):
             text = value_at(step.args, location)
             value = text[start:end]
             if value not in names and not any(a < end and start < b for a, b in hole_spans(text)):
@@ -38,3 +40,9 @@ def questions(context: Context, claims: Claims) -> Iterator[Question]:
         yield Question(
             f"{context.skill.step(n).title}/{path}/(secret)", n, QuestionKind.SECRET, text, tuple(found), (), answers
         )
+
+
+def _request_keys(context: Context, step: Step) -> Iterator[Secret]:
+    """Random keys in a step that has no recording. In one that has, the compiler left only what a result issued."""
+    for at, (start, end, name) in () if context.recorded(step.n) else request_keys(step.args):
+        yield Secret(at, start, end, variable_for(name))

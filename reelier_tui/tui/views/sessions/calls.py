@@ -32,14 +32,14 @@ class Calls(Rows[TaskRow | CallRow]):
             cost = [duration(task.ms) if task.ms else "", f"{task.tokens:,} tokens" if task.tokens else ""]
             facts = ", ".join(filter(None, [plural(len(task.calls), "call"), *cost]))
             notes: list[Line] = [[(redactor.text(note), "warn")] for note in recording.notes]
-            prompt: list[Line] = [[line] for line in code(redactor.text(task.prompt))]  # type: ignore[list-item]
+            prompt: list[Line] = [[line] for line in code(redactor.prose(task.prompt))]  # type: ignore[list-item]
             return f"Prompt {row.task} of {len(recording.tasks)}", [*prompt, [(facts, "dim")], *notes]
         call = row.call
         lines: list[Line] = (
             [[(f"Left out: {row.triage.reason}.", "warn")]] if not self._is_picked(row) and row.triage.reason else []
         )
-        lines += [[(one_line(redactor.text(call.said), 400), "italic dim")]] if call.said else []
-        lines += [heading("Arguments"), *value_lines(redactor.value(call.args)), []]
+        lines += [[(one_line(redactor.prose(call.said), 400), "italic dim")]] if call.said else []
+        lines += [heading("Arguments"), *value_lines(redactor.call_arguments(call)), []]
         lines += [heading("Result", duration(call.ms) if call.ms else ""), *result_lines(redactor.result(call.result))]
         return " ".join(filter(None, (call.server, call.tool))), lines
 
@@ -50,11 +50,11 @@ class Calls(Rows[TaskRow | CallRow]):
         assert self.opened
         recording, redactor, _ = self.opened
         if isinstance(row, TaskRow):
-            prompt = one_line(redactor.text(recording.tasks[row.task - 1].prompt[:4000]), 300) or "(no prompt)"
+            prompt = one_line(redactor.prose(recording.tasks[row.task - 1].prompt[:4000]), 300) or "(no prompt)"
             skill = self.covered.get(row.signature)
             return [spread([(f"› {prompt}", "bold")], [(f"✓ {one_line(skill, 24)}", "good")] if skill else [], width)]
         call, triage = row.call, row.triage
-        first = next(iter(redactor.value(dict(list(call.args.items())[:1])).values()), "")
+        first = next(iter(redactor.call_arguments(call, first=1).values()), "")
         what = [(f"{call.server} " if call.server and width > 44 else "", "dim")]
         what += [(call.tool, "" if triage.pickable else "dim"), (f"  {one_line(as_text(first))}" * (width > 36), "dim")]
         if not triage.pickable or triage.effect is None:
