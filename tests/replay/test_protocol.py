@@ -79,6 +79,10 @@ class Scripted(Handler):
         if method == "tools/call":
             if params["arguments"].get("resume") and params.get("requestState") != "half":
                 return {"resultType": "input_required", "requestState": "half"}
+            if asked := params["arguments"].get("asks"):
+                if not (given := params.get("inputResponses")):
+                    return {"resultType": "input_required", "inputRequests": {"it": {"method": asked}}}
+                return {"content": [{"type": "text", "text": json.dumps(given["it"])}]}
             self.server.calls.append(params["name"])
             return {"content": [{"type": "text", "text": json.dumps({"ids": list(range(6))})}]}
         return {}
@@ -213,4 +217,12 @@ def test_resources_and_links_reach_paths_and_outputs_masked(world):
 def test_a_result_needs_content_of_some_kind(world, result, code):
     world.tools(get_raw={})
     world.skill(step("get_raw", {"result": result}, OK))
+    assert world.run().code == code
+
+
+@pytest.mark.parametrize(("asks", "code"), [("roots/list", 0), ("elicitation/create", 1)])
+def test_roots_are_the_only_input_that_a_read_gives(world, site, asks, code):
+    site.refusal = -32020
+    root = f'assert: json.roots[0].uri == "{world.project.as_uri()}"'
+    world.skill(step("get_data", {"asks": asks}, root, server="remote"))
     assert world.run().code == code

@@ -116,10 +116,18 @@ class Session:
         """Call a tool. Only a read is sent again, and only when the server asks for that with no person's input."""
         answer = await self._send(tool, args, on_progress)
         for _ in range(_MAX_ROUNDS if read else 0):
-            if answer.get("resultType") != "input_required" or answer.get("inputRequests"):
+            asked = answer.get("inputRequests") or {}
+            if answer.get("resultType") != "input_required" or not self._can_answer(asked):
                 break
-            answer = await self._send(tool, args, on_progress, request_state=answer.get("requestState"))
+            roots, state = {key: await self._roots(None) for key in asked} or None, answer.get("requestState")
+            answer = await self._send(tool, args, on_progress, request_state=state, input_responses=roots)
         return _tool_result(answer)
+
+    def _can_answer(self, asked: Json) -> bool:
+        """Whether these input requests ask for nothing, or only for roots that are offered."""
+        return isinstance(asked, dict) and all(
+            self._server.roots and isinstance(one, dict) and one.get("method") == "roots/list" for one in asked.values()
+        )
 
     async def _send(self, tool: str, args: dict[str, Json], on_progress: Callable[[str], None], **more: Json) -> Json:
         """Send a call exactly once, whatever comes back, and return its result as the server wrote it."""
