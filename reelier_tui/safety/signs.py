@@ -25,6 +25,7 @@ class Source(StrEnum):
     SQL = "its SQL has"
     GRAPHQL = "its GraphQL has"
     PIPELINE = "its pipeline has"
+    QUERY = "its query has"
     QUERY_CALL = "its query calls"
 
 
@@ -35,6 +36,9 @@ class Sign(NamedTuple):
     keyword: str
     """The word that gave the sign. It comes from a fixed vocabulary, so it is safe to show and to store."""
 
+
+NOT_PARSED = Sign(Effect.WRITE, "a statement that does not parse")
+OWN_FUNCTION = Sign(Effect.WRITE, "a function that is not known to only read")
 
 Found = tuple[Source, Sign]
 """A sign, and where in the call it was found."""

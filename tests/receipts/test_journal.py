@@ -9,7 +9,7 @@ import pytest
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.receipts.history import History
 from reelier_tui.receipts.journal import Journal
-from reelier_tui.receipts.record import Outcome, RunRecord, Status, StepRecord, Write
+from reelier_tui.receipts.record import ItemWrite, Outcome, RunRecord, Status, StepRecord, Write
 from reelier_tui.receipts.state import SkillId, State
 
 JOB = SkillId("job", "job.skill.md")
@@ -99,6 +99,13 @@ def test_a_run_killed_before_its_first_line_was_whole_left_no_write(history, fil
     file.write_bytes(file.read_bytes()[:20])
     Journal(history).recover()
     assert history.latest() is None and not file.exists()
+
+
+def test_a_failed_loop_is_held_and_says_how_far_it_came(history):
+    items = (ItemWrite("id = 1", {}, Write.SENT), ItemWrite("id = 2", {}, Write.SENT), ItemWrite("id = 3", {}))
+    (journal := Journal(history)).open(IF_KILLED)
+    journal.finish(replace(IF_KILLED, status=Status.FAILED, steps=(replace(SENT, item_writes=items),)))
+    assert journal.doubt() == "run 1 failed after step 1 (add_a) sent 2 writes, the last for id = 2"
 
 
 def test_a_write_in_doubt_stops_writing_until_it_is_acknowledged(history, file):

@@ -1,8 +1,8 @@
 """Each rule that judges a call's effect, with its exact reason, since stored grants are tied to that text."""
 
 from reelier_tui.safety.effects import Overrule, judge
+from reelier_tui.safety.query_languages import graphql_signs
 from reelier_tui.safety.signs import name_signs, name_words
-from reelier_tui.safety.statements import graphql_signs, sql_signs
 from reelier_tui.safety.words import split_words, word_set
 from reelier_tui.skill.model import Effect
 from tests.safety.tables import check, each
@@ -109,61 +109,6 @@ def test_names_that_show_nothing():
     check(name_signs, each(f"{names} {'x_' * 64}get", ()))
 
 
-def test_sql_that_is_meant_as_sql():
-    table = {
-        "select 1": "r:SELECT",
-        " ( (SELECT 1) ) ; ( ) ;": "r:SELECT",
-        "\ufeffselect a . delete , t . update from t": "r:SELECT",
-        "select delete . a from t": "r:SELECT",
-        "show create table t": "r:SHOW",
-        "values(1)": "r:VALUES",
-        "select a set": "r:SELECT",
-        "match (n) set n.a = 1": "w:SET",
-        "match (n) detach delete n remove n.a": "d:DELETE d:REMOVE",
-        "select 1; insert into t values (1)": "r:SELECT w:INSERT",
-        "select * from t for update": "w:FOR UPDATE",
-        "drop table t": "d:DROP",
-        "drop. a": "d:DROP",
-        "select 1 shutdown ;": "d:SHUTDOWN",
-        "kill 7": "d:KILL",
-        "frobnicate t": "w:something other than SELECT",
-        "x": "w:something other than SELECT",
-        "Xselect 1": "w:something other than SELECT",
-        "alter table t drop column c": "w:ALTER d:DROP",
-        "select 'a; drop table t'": "r:SELECT",
-        "select 1 -- ; drop table t": "r:SELECT",
-        "select 1 # ; drop table t": "r:SELECT d:DROP",
-        "# a\nselect 1": "w:something other than SELECT r:SELECT",
-        "-- a\n/* b */select/**/1": "r:SELECT",
-        "'a' select 1": "w:something other than SELECT",
-        "select '\\''; drop table t; -- '": "r:SELECT d:DROP",
-        "select 1 /* a /* b */ */": "r:SELECT w:a comment inside a comment",
-        "select '/* a /* b'": "r:SELECT",
-        "select 1 /'a'* /*": "r:SELECT",
-        "select 1 /* a\n; drop table t */": "r:SELECT",
-        "select édelete from t": "d:DELETE",
-        "select replace(a), date_add(b), 12(c), count(d), get_x(e), update(f), array_remove(g)": "r:SELECT",
-        "select replace(a), nextval('s')": "w:a nextval function",
-        "select query_to_xml('x')": "w:a function that runs text",
-        "select pg_terminate_backend(1)": "d:a terminate function",
-        "select writefile('a')": "w:a write function",
-    }
-    check(lambda text: spelled(sql_signs(text, certain=True)), table)
-
-
-def test_text_that_may_be_sql():
-    table = {
-        "delete account button": "",
-        "a /* b /* c": "",
-        "x; DELETE FROM t ": "w:something other than SELECT d:DELETE",
-        "delete from t ; x": "d:DELETE w:something other than SELECT",
-        "delete from s . t": "d:DELETE",
-        "alter table e'a'": "",
-        "do 'x'": "w:DO",
-    }
-    check(lambda text: spelled(sql_signs(text, certain=False)), table)
-
-
 def test_graphql():
     table = {
         "mutation (a)": "",
@@ -246,7 +191,7 @@ def test_text_arguments():
         ("command", "a b c\nrm"): "d:an argument says rm",
         ("command", "a b c rm"): "",
         **{(key, "drop table t"): drop for key in ("query", "body", "document")},
-        ("command", "with a as (select nextval(1))"): "w:its SQL has a nextval function",
+        ("command", "with a as (select nextval(1)) select 1"): "w:its SQL has a nextval function",
         ("note", "drop table t"): "",
         **{(key, "vacuum"): "w:its SQL has VACUUM" for key in ("sql", "ddl")},
         ("query", "vacuum"): "",
@@ -269,9 +214,9 @@ def test_text_arguments():
 def test_tools_that_take_sql():
     vacuum = "w:its SQL has VACUUM"
     table = {
-        **each("query read_query run_query db_query database_query sqlite_get", vacuum),
+        **each("query read_query run_query db_query database_query sqlite_get search_sql", vacuum),
         **each("write_query read_write_db_database_query", "w:its name says write; its SQL has VACUUM"),
-        **each("search_sql sql_docs sql_documentation query_issues read run", ""),
+        **each("sql_docs sql_documentation query_issues read run", ""),
     }
     check(lambda tool: writes({"query": "vacuum"}, tool), table)
     for args, expected in [

@@ -4,7 +4,8 @@ import re
 
 from reelier_tui.base.values import Json, Location, parse_json, value_at
 from reelier_tui.compiler.analysis.literals import with_holes_as
-from reelier_tui.safety.statements import graphql_signs, sql_signs
+from reelier_tui.safety.query_languages import graphql_signs
+from reelier_tui.safety.statements import is_sql
 from reelier_tui.skill.holes import Hole, replace_holes, with_filter
 from reelier_tui.skill.language.plain_holes import ESCAPES
 
@@ -44,4 +45,4 @@ def _inside_quotes(whole: str, before: str, recorded: str) -> str:
         isinstance(parse_json(whole), dict | list) or graphql_signs(whole)
     ):
         return "escape"
-    return "sql" if before.count("'") % 2 and sql_signs(whole, certain=False) else ""
+    return "sql" if before.count("'") % 2 and is_sql(whole) else ""

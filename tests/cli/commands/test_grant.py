@@ -71,6 +71,18 @@ def test_an_argument_that_turns_destructive_when_filled_is_not_sent(world):
     assert [args for tool, args in world.calls if tool == "execute_sql"] == [{"sql": "INSERT INTO t VALUES (1)"}]
 
 
+def test_a_select_of_one_s_own_function_is_asked_about_and_runs_by_a_person_s_grant(world):
+    call = ("read_query", {"sql": "SELECT monthly_total(3)"})
+    world.tools(read_query={})
+    world.cli("from-session", world.transcript((*call, {"total": 1})), "--name", "asked")
+    world.cli("resolve", "asked", "--accept")
+    assert "not known to only read" in world.cli("resolve", "asked", "--json").out
+    world.skill(step(*call))
+    assert (world.run("--trust").code, world.calls) == (2, [])
+    granted(world)
+    assert (world.run().code, world.called) == (0, ["read_query"])
+
+
 def test_an_interactive_run_asks_once_for_a_tool(job):
     assert attended(job, person := Person(), writes=Writes(everywhere=True)) == ["unchecked"] * 3
     assert person.asked == [AS_WRITE] * 2

@@ -18,6 +18,7 @@ from reelier_tui.compiler.questions.model import (
 )
 from reelier_tui.compiler.questions.value_answers import step_list
 from reelier_tui.safety.effects import Overrule, judge
+from reelier_tui.safety.signs import OWN_FUNCTION
 from reelier_tui.skill.model import Effect, Step
 
 _UNKNOWN = "unknown"
@@ -47,6 +48,8 @@ def _doubt(context: Context, step: Step) -> str:
         return _UNKNOWN
     if alone.effect is Effect.READ and declared.effect is step.effect:
         return f"like a read, since {alone.why}, but {declared.why}"
+    if alone.signs == {f"sql:{OWN_FUNCTION.keyword}"}:
+        return f"like a query, but {alone.why}"
     if step.is_http and alone.overrule is Overrule.GRANT and _QUERYING.search(step.args["url"]):
         return "like a query by the URL, but a POST is skipped as a write"
     return ""
