@@ -29,7 +29,7 @@ from reelier_tui.skill.model import Effect, Step
 from reelier_tui.skill.paths import argument_path, path_text
 
 _SQL_VALUE = r"'(?:[^'{}]|'')*'|-?\d+"
-_SQL_LIST = re.compile(rf"(?i)(\w+)\"?\s+in\s*\(\s*((?:{_SQL_VALUE})(?:\s*,\s*(?:{_SQL_VALUE}))*)\s*\)")
+_SQL_LIST = re.compile(rf"(?i)\b(\w++)\"?\s+in\s*\(\s*((?:{_SQL_VALUE})(?:\s*,\s*(?:{_SQL_VALUE}))*)\s*\)")
 
 
 class _Passed(NamedTuple):
