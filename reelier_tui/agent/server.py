@@ -21,7 +21,7 @@ from reelier_tui.safety.secrets import Redactor
 from reelier_tui.workspace import comparing, confined
 from reelier_tui.workspace.compiling import SkillExists
 from reelier_tui.workspace.library import SkillFile, best_matches
-from reelier_tui.workspace.outputs import mask_notice, outputs_of
+from reelier_tui.workspace.outputs import mask_notice, missing_columns, outputs_of
 from reelier_tui.workspace.picks import take_picks
 from reelier_tui.workspace.review import Review, text_changes
 from reelier_tui.workspace.running import Runner, check_variables, finish
@@ -120,6 +120,7 @@ def _replayed(file: SkillFile, finished: Finished) -> dict[str, Any]:
     outputs = outputs_of(file.skill, bodies if record.passed else replace(bodies, steps={}))
     answer = {"receipt": receipt, "outputs": outputs, "questions": skill_summary(file)["questions"]}
     notes = [notice] if outputs and (notice := mask_notice(file.skill, bodies)) else []
+    notes += [f"Warning: {text}." for text in missing_columns(file.skill, bodies)]
     if len(dump_json(outputs)) > MAX_OUTPUT:
         answer["outputs"] = None
         notes.append(f"The outputs are over {MAX_OUTPUT:,} characters. reelier run --output json prints them.")

@@ -71,6 +71,7 @@ def replay_all(files: Sequence[SkillFile], flags: Mapping[str, Any], *, for_diff
                 records.append(RunRecord(file.name, now, now, Status.ABORTED, (), reason=error_text(error)))
                 continue
             records.append(finished.record)
+            _print_missing_columns(file, finished)
             if flags["as_json"] and not for_diff:
                 out.json(finished.record.to_json())
             elif flags.get("output"):
@@ -101,6 +102,14 @@ def with_skill_path(error: ReelierError, file: SkillFile, count: int) -> Reelier
 def _print_warnings(file: SkillFile) -> None:
     for line, text in file.skill.warnings:
         Printer(sys.stderr).line(("warning: ", "yellow"), one_line(f"{skill_location(file)}:{line}: {text}", 600))
+
+
+def _print_missing_columns(file: SkillFile, finished: Finished) -> None:
+    if finished.bodies.outputs:
+        from reelier_tui.workspace.outputs import missing_columns
+
+        for text in missing_columns(file.skill, finished.bodies):
+            Printer(sys.stderr).line(("warning: ", "yellow"), one_line(f"{skill_location(file)}: {text}", 600))
 
 
 def _note_questions(out: Printer, file: SkillFile) -> None:

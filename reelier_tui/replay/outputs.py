@@ -55,6 +55,24 @@ def column_value(row: Json, column: str) -> Json:
     return [column_value(item, rest.removeprefix(".")) for item in row] if isinstance(row, list) else None
 
 
+def has_column(row: Json, column: str) -> bool:
+    """Whether the row has the field. One under a null or an empty list counts: `assignee.name` with none."""
+    if isinstance(row, dict) and column in row:
+        return True
+    head, through, rest = column.partition("[*]")
+    for key in head.split(".") if head else ():
+        if row is None or (isinstance(row, list) and key.isdecimal() and int(key) >= len(row)):
+            return True
+        if isinstance(row, list):
+            row = dict(zip(map(str, range(len(row))), row, strict=True))
+        if not isinstance(row, dict) or key not in row:
+            return False
+        row = row[key]
+    if not through or not row:
+        return True
+    return isinstance(row, list) and any(has_column(item, rest.removeprefix(".")) for item in row)
+
+
 def _item_columns(name: str, item: Item, output: Output) -> dict[str, Json]:
     """The fields of the item that the output names, such as `repo.full_name`."""
     named = {}

@@ -13,6 +13,7 @@ ERROR_NOTES = frozenset({"error", "errors", "message", "code", "status", "detail
 
 _WRAPPERS = ("result", "content", "text", "response", "output", "data")
 _OWN_IDS = ("id", "key", "number", "uuid", "sha")
+_ID = re.compile(rf"^(?:{'|'.join(_OWN_IDS)}|name|(?!request|trace|correlation)\w+(?:_id|Id))$")
 _STATES = ("status", "state", "conclusion", "level")
 _ERROR_KEYS = ("error", "errors", "errormessage", "errormsg", "errmsg", "iserror")
 _NO_ERROR = ("", "none", "null", "ok", "success", "no error", "false", "0")
@@ -26,7 +27,7 @@ _LOGIN = (
     r"|(?:(?:proxy )?authentication|authori[sz]ation|auth|log-?in|sign.?in).(?:is |has )?(?:required|failed|error)"
     r"|requires authentication"
     r"|(?:invalid|expired|missing|incorrect|revoked)(?: or \w+)?.(?:(?:access|auth|api|bearer).)?"
-    r"(?:token|api.?key|credentials|session)"
+    r"(?:token|api.?key|credentials)"
     r"|(?:(?:access|auth|api).)?(?:token|api.?key|credentials|session|login).(?:(?:has|have|is|are|was) )?(?:been )?"
     r"(?:expired|invalid|revoked|timed out)"
     r"|(?:please|must|need to) (?:be )?(?:log(?:ged)? ?in|sign(?:ed)?.?in|re-?authenticate|authenticated?)"
@@ -45,25 +46,28 @@ _SAYS_UNAVAILABLE = re.compile(
     rf"(?i)\b(?:{_UNAVAILABLE}|rate.?limit|timed out|deadline.exceeded|econnre(?:fused|set)|etimedout"
     rf"|(?:could not|cannot|unable to|failed to) connect)|{_STATUS}(?:429|50[234])\b"
 )
+# Marks before the first word, unless they make it an item of a list.
+_OPENING = r"(?![-*+•>] |[#!]\d|[|\[] *[{'(\d])\W{0,8}"
 # What follows a phrase tells a message ("Forbidden.") from a title that starts alike ("Forbidden Planet").
 _REFUSAL = re.compile(
-    r"(?i)\W{0,8}(?:sorry\W+)?(?:(?:http\S* )?[45]\d\d\W{1,3})?"
+    rf"(?i){_OPENING}(?:sorry\W+)?(?:(?:http\S* )?[45]\d\d\W{{1,3}})?"
     r"(?:(?:your?|you['’](?:ve|re)|the|this|api|is|are|have|being) ){0,3}"
     rf"(?:{_LOGIN}|{_UNAVAILABLE}|internal server error|bad request|not found|permission denied|something went wrong)"
     r"(?: *(?:[^\w\s]|\n|$)| (?:for|to|please|try|retry|after|by|due|again|first|or|and)\b)"
-    r"|\W{0,8}(?:http(?: error)?|(?:request failed with )?status code|error)\W{1,3}[45]\d\d\b"
+    rf"|{_OPENING}(?:http(?: error)?|(?:request failed with )?status(?: code)?|error)\W{{1,3}}[45]\d\d\b"
 )
 _PLAIN_ERROR = re.compile(r"\s*(?:Error: |Error (?:executing|calling) |MCP error )")
+_SOURCE = r"(?:(?:\w+ )?api|sql|database|query|syntax|tool|server|internal|http|network|connection|unexpected|fatal) "
 _ERROR = re.compile(
-    r"\W{0,8}(?:(?i:(?:\w+ )?error|fatal|exception|failed|failure)(?: ?[(\[]?-?\w*\d[)\]]?)?"
-    r"(?:\**:(?! *\d+\b(?! [A-Z]))"
-    r"|\]|!|\.?\s*$)|[\w.]+(?:Error|Exception):|Traceback \(most|Error (?!handling|reporting|logging|tracking)"
-    r"(?:[a-z]+ing|while|in|from|occurred)\b|#* ?Error\n)"
+    rf"{_OPENING}(?:(?i:(?:{_SOURCE})?error|fatal|exception|failed|failure)(?: ?[(\[]?-?\w{{0,20}}\d[)\]]?)?"
+    r"(?:\**:(?! *(?:none|\d+)\b(?! [A-Z]))|\]|!|\.? *(?:\n|$))|Traceback \(most"
+    r"|Error (?!handling|reporting|logging|tracking|monitoring)(?:[a-z]+ing|while|occurred|response)\b)"
 )
 _COULD_NOT = re.compile(
-    r"(?i)\W{0,8}(?:sorry\W+)?(?:(?:i|we) (?:was |were )?)?"
+    rf"(?i){_OPENING}(?:sorry\W+)?(?:(?:i|we) (?:was |were )?)?"
     r"(?:(?:could ?n[o'’]t|cannot|can['’]t|unable to|failed to) \w|an? (?:\w+ )?error (?:has )?occurred"
-    r"|(?:the |your )?(?:request|query|operation|call|command|send|sending|delivery) (?:has )?failed\b"
+    r"|[\w.]+(?:error|exception):|error (?:in|from|at|on) "
+    r"|(?:the |your )?(?:request|query|search|operation|call|command|send|sending|delivery) (?:has )?failed\b"
     r"|(?:the |your )?(?:\w+ )?(?:was |could )?not (?:be )?(?:sent|delivered|saved|created|updated|posted)(?:[.:]|$))"
 )
 
@@ -112,8 +116,9 @@ class NoError(NamedTuple):
         if found := self._in_object(value):
             return found
         is_envelope = all(key in _WRAPPERS or key in ERROR_NOTES or key in (*SUCCESS_KEYS, "isError") for key in value)
-        inside = (self._in(value[key], depth + 1) for key in _WRAPPERS if is_envelope and key in value)
-        return next(filter(None, inside), None)
+        inside = [value[key] for key in _WRAPPERS if is_envelope and key in value]
+        inside = inside or [item for item in value.values() if len(value) == 1 and isinstance(item, dict)]
+        return next(filter(None, (self._in(item, depth + 1) for item in inside)), None)
 
     def _in_object(self, value: dict[str, Json]) -> Failure | None:
         errors = {key: item for key, item in value.items() if _is_error_field(key, item)}
@@ -126,11 +131,11 @@ class NoError(NamedTuple):
         failures = [_reported(key, item) for key, item in errors.items()]
         if _is_record(value):
             # A job or a ticket may have an error of its own.
-            return next((one for one in failures if one.cause and value.keys().isdisjoint(_STATES)), None)
+            return next((one for one in failures if one.cause and not _has_state(value)), None)
         if failures:
             return failures[0]._replace(cause=_said([errors, notes]))
-        if value.get("status") in ("error", "ERROR") and "message" in value:
-            return _reported("message", value["message"])
+        if _has_error_status(value):
+            return Failure("an error status", notes[0] if notes else None, _said([value]))
         return next(
             filter(None, (self._in_text(note) for note in notes if isinstance(note, str) and " " in note)), None
         )
@@ -200,10 +205,21 @@ def _is_error_field(key: str, value: Json) -> bool:
     return value is True or (isinstance(value, list) and bool(value))
 
 
+def _has_error_status(value: dict[str, Json]) -> bool:
+    """Whether the object has an error's status, and a message or an empty list where the answer would be."""
+    codes = (value.get(key) for key in ("status", "code", "statusCode", "status_code"))
+    is_error = any(code in ("error", "ERROR") or (isinstance(code, int) and 400 <= code < 600) for code in codes)
+    return is_error and ("message" in value or [] in value.values())
+
+
+def _has_state(value: dict[str, Json]) -> bool:
+    return any(isinstance(state := value.get(key), str) and state.lower() != "error" for key in _STATES)
+
+
 def _is_record(value: dict[str, Json]) -> bool:
-    """Whether the object is a thing with an identity, and no envelope of the call's."""
-    if "jsonrpc" in value:
-        return False
-    ids = (key for key in value if re.search("(?:_id|Id|^name)$", key) and not re.match("request|trace|correl", key))
-    has_state = any(value.get(key) not in (None, "error", "ERROR") for key in _STATES)
-    return any(value.get(key) for key in _OWN_IDS) or (has_state and any(value[key] for key in ids))
+    """Whether the object is a thing with an identity and more to it. An error may echo the id that was asked for."""
+    filled = {key for key, item in value.items() if item}
+    if _has_state(value):
+        return any(_ID.search(key) for key in filled)
+    others = (key for key in filled - ERROR_NOTES - {"jsonrpc"} if not _ID.search(key))
+    return not filled.isdisjoint(_OWN_IDS) and any(not _is_error_field(key, value[key]) for key in others)

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.markdown import cell_text, escaped
 from reelier_tui.base.values import MISSING, Json, dump_json
 from reelier_tui.receipts.bodies import Bodies, Exchange
-from reelier_tui.replay.outputs import column_value, flat_table
+from reelier_tui.replay.outputs import column_value, flat_table, has_column
 from reelier_tui.safety.secret_names import MASK
 from reelier_tui.skill.checks import Bind
 from reelier_tui.skill.clock import Clock
@@ -56,6 +56,16 @@ def mask_notice(skill: Skill, bodies: Bodies) -> str:
     if not names:
         return ""
     return f"A secret was masked in the output {', '.join(names)}: it reads {MASK}, or null where it was a number."
+
+
+def missing_columns(skill: Skill, bodies: Bodies) -> list[str]:
+    """A warning for each output with chosen fields that none of its rows has. Such a column is only blanks."""
+    warnings = []
+    for output in skill.outputs:
+        rows = list(_rows(bodies.outputs.get(output.name)))
+        if missing := [field for field in output.fields if rows and not any(has_column(row, field) for row in rows)]:
+            warnings.append(f"no row of the output {output.name} has {', '.join(missing)}")
+    return warnings
 
 
 def with_columns(skill: Skill, output: Output, value: Json) -> Json:
@@ -115,6 +125,14 @@ def _columns(skill: Skill, output: Output, value: Json) -> tuple[str, ...]:
         return last in output.fields and all(row.get(last) == row.get(key) for row in value)
 
     return (*(key for key in beside if not is_repeated(key)), *output.fields)
+
+
+def _rows(value: Json) -> Iterator[Json]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _rows(item)
+    elif value is not None:
+        yield value
 
 
 def _with_fields(value: Json, fields: Sequence[str]) -> Json:

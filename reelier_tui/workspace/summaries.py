@@ -56,6 +56,19 @@ def skill_summary(file: SkillFile) -> dict[str, Json]:
     }
 
 
+def check_summary(file: SkillFile) -> dict[str, Json]:
+    """A skill's summary, whose errors include that of the baseline beside it."""
+    from reelier_tui.workspace.sidecars import baseline_path, load_baseline
+
+    summary = skill_summary(file)
+    try:
+        if not summary["errors"] and baseline_path(file).exists():
+            load_baseline(file)
+    except ReelierError as error:
+        return summary | {"errors": [Redactor().text(str(error))]}
+    return summary
+
+
 def question_summary(question: "Question") -> dict[str, Json]:
     answers = [{"kind": answer.kind, "text": answer.label} for answer in question.answers]
     return {"step": question.step, "kind": question.kind, "text": question.text, "answers": answers}

@@ -8,14 +8,20 @@ from reelier_tui.compiler.analysis.heuristics import is_id_key, key_words, stems
 from reelier_tui.compiler.analysis.scopes import EMPTY_SCOPE
 from reelier_tui.compiler.analysis.value_index import SERIES, TEXT_WRAPPERS, inner_json, views_of
 from reelier_tui.compiler.extractors.regex_anchors import literally
-from reelier_tui.compiler.generate.select_calls import ERROR_NOTES, SUCCESS_KEYS
+from reelier_tui.safety.effects import judge
 from reelier_tui.safety.secret_names import MASK
 from reelier_tui.safety.words import split_words, word_set
 from reelier_tui.skill.checks import read_check
+from reelier_tui.skill.failures import ERROR_NOTES, SUCCESS_KEYS
+from reelier_tui.skill.model import Effect
 from reelier_tui.skill.paths import path_text
+from reelier_tui.skill.sign_in import is_login_url
 from reelier_tui.transcripts.recording import Call, Kind
 
-_NO_ERROR = r"matches /^(?!\W*(?:error|fatal|failed to|traceback)\b)/i"
+_CONFIRMATION = re.compile(
+    r"(?i)\b(?:sent|posted|delivered|published|submitted|created|added|saved|stored|uploaded|updated|assigned|scheduled"
+    r"|queued|closed|merged|moved|archived|deleted|removed)\b|^(?:ok|done|success)\b"
+)
 
 _ALL_IS_WELL = ("success", "SUCCESS", "ok", "OK", "healthy", "Healthy", "UP")
 _WRAPPERS = word_set("data result response payload")
@@ -24,18 +30,46 @@ _MORE = set(map(key_words, ("has_more", "has_next", "has_next_page", "incomplete
 _HAVE_STATES = word_set("status state build run job pipeline deploy deployment check test task")
 _LISTS = word_set("list search find query log history recent")
 _DOCUMENTS = word_set("file document doc page content url fetch note")
+_RAW_CONTENT = word_set("file blob raw cat tail")
+_ABOUT_ERRORS = word_set("error exception crash failure log console stderr trace")
+_MAY_SAY_NOTHING = _RAW_CONTENT | word_set("diff output console exec execute run command eval evaluate sql grep glob")
 
 
 def assertions_for(call: Call) -> list[str]:
     """The assertions for a call. Each holds of its recorded result, and a part that was cut gives none."""
     checks = [f"status == {call.result.status or 200}"]
+    checks += [text for text in _no_error(call) if _holds(text, call)][:1]
     view = next(iter(views_of(call)), None)
     if view and not view.root.startswith("header."):
-        found = _about(view.root, view.value, call)
-        checks += [
-            text for text in found if MASK not in text and read_check(text).evaluate(call.result, EMPTY_SCOPE).ok
-        ]
+        checks += [text for text in _about(view.root, view.value, call) if _holds(text, call)]
     return checks
+
+
+def _holds(text: str, call: Call) -> bool:
+    return MASK not in text and read_check(text).evaluate(call.result, EMPTY_SCOPE).ok
+
+
+def _no_error(call: Call) -> Iterator[str]:
+    """The assertions that the result is no error, the strictest first."""
+    is_http, value = call.kind is Kind.HTTP, call.result.json
+    url = call.args["url"].partition("?")[0] if is_http else ""
+    if call.result.body is None and is_login_url(url):
+        return
+    words = key_words(url.rstrip("/").rpartition("/")[2] if is_http else call.tool)
+    is_content = not _ABOUT_ERRORS.isdisjoint(words) or not _RAW_CONTENT.isdisjoint(words)
+    if _writes(call) or not is_content or (isinstance(value, dict) and _is_api_answer(value, words)):
+        yield "result is not an error"
+    yield "content is not an error"
+
+
+def _is_api_answer(value: dict[str, Json], words: tuple[str, ...]) -> bool:
+    """Whether the object holds content or a list of it, and is not itself a file or a report of errors."""
+    return "error" not in words and "errors" not in value and any(isinstance(item, list) for item in value.values())
+
+
+def _writes(call: Call) -> bool:
+    judgement = judge(call.tool, call.args, call.annotations)
+    return judgement.effect is not Effect.READ and not judgement.unknown
 
 
 def _about(root: str, value: Json, call: Call) -> Iterator[str]:
@@ -65,13 +99,16 @@ def _in_text(path: str, text: str, call: Call) -> Iterator[str]:
     inner = MISSING if _is_document(call) else inner_json(text)
     if isinstance(inner, dict) and len(as_text(inner)) * 3 > len(text.strip()) - 600:
         yield from _about(f"{path}|json", inner, call)
-    else:
-        yield f"{path} {_about_text(text, call)}"
+    elif test := _about_text(text, call):
+        yield f"{path} {test}"
 
 
 def _flags(root: str, value: dict[str, Json], call: Call) -> Iterator[str]:
     """Assertions that the call succeeded, and that there is no further page."""
     yield from (f"{path_text(root, (key,))} == true" for key in SUCCESS_KEYS if value.get(key) is True)
+    if value.get("error", "") is None and _writes(call):
+        # The error of a record that is read is data. That of one just written is the write's.
+        yield f"{root}.error is null"
     if value.get("status") in _ALL_IS_WELL and _is_envelope(value, call):
         yield f'{root}.status == "{value["status"]}"'
     nested = [
@@ -142,12 +179,15 @@ def _is_document(call: Call) -> bool:
 
 
 def _about_text(text: str, call: Call) -> str:
-    if _is_document(call):
-        return r'matches /^(?!Error: |\{\s*"error":)/'
+    """A test of the text's form, or "" where it has none and may be empty."""
     line, _, rest = text.lstrip().partition("\n")
     given = set(stems(" ".join(map(as_text, call.args.values()))[:2000]))
     words = key_words(call.tool)
     lists = not _LISTS.isdisjoint(words) or (bool(words) and not call.tool.lower().endswith(words[-1]))
+    may_be_empty = lists or not _MAY_SAY_NOTHING.isdisjoint(words)
+    not_empty = "" if may_be_empty else r"matches /\S/"
+    if _is_document(call) and not _writes(call):
+        return not_empty
     if title := re.match(r"(#{1,4}) ([A-Za-z]+)", line):
         # Its first word is the tool's own where the tool's name has it too. Any other may be data.
         own = title[1] == "#" and set(stems(title[2])) <= set(words) - given
@@ -167,7 +207,10 @@ def _about_text(text: str, call: Call) -> str:
         return _or_empty(re.sub(" +", " *", literally(columns[0])))
     if not lists and (lead := re.match(r"(?:Successfully|[A-Z][a-z]+ed|[a-z]+(?= [0-9a-f]{7,}\b)) ", line)):
         return f"matches /^{lead[0]}/"
-    return _NO_ERROR
+    if _writes(call) and not rest.strip() and (done := _CONFIRMATION.search(line[:80])):
+        # A word that the call was given may be only an echo.
+        return rf"matches /\b{done[0].lower()}/i" if given.isdisjoint(stems(done[0])) else not_empty
+    return not_empty
 
 
 def _heads_table(line: str, rest: str) -> bool:

@@ -9,12 +9,10 @@ from reelier_tui.base.values import Json, as_text, dump_json, leaves, too_deep
 from reelier_tui.compiler.analysis.evidence import Recorded
 from reelier_tui.compiler.generate.corrections import corrected
 from reelier_tui.safety.effects import effect_to_file, judge
+from reelier_tui.skill.failures import ERROR_NOTES, SUCCESS_KEYS
 from reelier_tui.skill.model import Effect
 from reelier_tui.skill.result import Result
 from reelier_tui.transcripts.recording import Call, Kind, Outcome, Recording, Task
-
-SUCCESS_KEYS = ("success", "ok", "succeeded", "successful")
-ERROR_NOTES = frozenset({"error", "errors", "message", "code", "status", "detail", "details", "type", "request_id"})
 
 _KINDS = {
     Kind.SHELL: "a shell command",

@@ -15,6 +15,7 @@ from reelier_tui.compiler.generate.select_calls import admitted_failure
 from reelier_tui.safety.secret_names import MASK
 from reelier_tui.skill.checks import Bind, Check, around_path, read_bind, read_check
 from reelier_tui.skill.edit import Draft
+from reelier_tui.skill.failures import NoError
 from reelier_tui.skill.holes import Scope, holes_in
 from reelier_tui.skill.model import Skill, Step
 from reelier_tui.skill.paths import path_text, quoted
@@ -33,7 +34,7 @@ def repair_check(skill: Skill, n: int, line: int, result: Result) -> Skill:
     old = next((check for check in checks if check.line == line), None)
     if old is None:
         raise ReelierError(f"step {n} has no assertion or bind on that line", line=line)
-    if (result.status or 200) >= 400 or admitted_failure(result):
+    if (result.status or 200) >= 400 or admitted_failure(result) or _is_error(step, result):
         raise ReelierError("the call itself failed, so there is no good result to learn from", line=line)
     scope = resting_scope(skill)
     call = Call("", Kind.MCP, step.tool, step.args, Outcome.OK, result)
@@ -49,6 +50,10 @@ def repair_check(skill: Skill, n: int, line: int, result: Result) -> Skill:
     raise ReelierError(
         "nothing in the new result takes its place", line=line, remedy="Pick the value in the result's tree."
     )
+
+
+def _is_error(step: Step, result: Result) -> bool:
+    return any(isinstance(check.test, NoError) and check.test.failure(result) for check in step.checks)
 
 
 def _holds(text: str, binds: bool, result: Result, scope: Scope) -> bool:
@@ -79,7 +84,7 @@ def _rewritings(old: Check | Bind, call: Call, scope: Scope) -> Iterator[str]:
     elif view := main_view(result):
         yield from (head + moved + tail for moved in _moved(path.removeprefix(old.path.root), view))
     if isinstance(old, Check) and old.path.root == "body":
-        yield from assertions_for(call)[1:]
+        yield from (text for text in assertions_for(call)[1:] if not isinstance(read_check(text).test, NoError))
 
 
 def _moved(rest: str, view: View) -> Iterator[str]:

@@ -76,3 +76,25 @@ def test_a_text_that_was_stored_only_as_structured_content_is_checked_as_text():
     checks = assertions_for(call("get_log", {}, Result(200, None, {"result": "Commit history:\nCommit: abc"})))
     texts = ("Commit history:\n", "No commits", "Error: not a repository")
     assert [holds(checks, Result(200, text, {"result": text})) for text in texts] == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("tool", "today", "good", "bad"),
+    [
+        ("get_weather", "Sunny", "Rain", " \n"),
+        ("fetch_page", "Welcome", "Hello", ""),
+        ("git_diff", "diff --git a b", "", "fatal: bad revision"),
+        ("post_message", "Message sent to Kim", "Message sent to Al", "The channel is archived"),
+        (
+            "send_mail",
+            {"id": 1, "state": "ok", "error": None},
+            {"id": 2, "error": None},
+            {"id": 2, "state": "x", "error": "x"},
+        ),
+        ("list_tickets", {"tickets": [1]}, {"tickets": [], "error": None}, {"tickets": [], "error": "busy"}),
+        ("list_errors", {"errors": []}, {"errors": [{"message": "a"}]}, {"error": "busy"}),
+    ],
+)
+def test_a_failure_that_comes_as_a_success_fails(tool, today, good, bad):
+    checks = assertions_for(call(tool, {}, today))
+    assert [holds(checks, body) for body in (today, good, bad)] == [True, True, False], checks

@@ -138,7 +138,10 @@ def test_a_value_from_a_shell_command_is_said_to_be():
 def test_nothing_is_taken_from_a_result_that_the_agent_cut():
     cut = Result(200, None, excerpt='{"id": "ord_81723"')
     skill = accepted("Go", call("get_order", {}, cut), call("get_invoice", {"order_id": "ord_81723"}))
-    assert (binds(skill), [check.text for check in skill.step(1).checks]) == ([], ["status == 200"])
+    assert (binds(skill), [check.text for check in skill.step(1).checks]) == (
+        [],
+        ["status == 200", "result is not an error"],
+    )
 
 
 def test_one_input_serves_every_place_where_its_value_stands():
