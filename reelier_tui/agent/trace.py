@@ -2,12 +2,15 @@
 
 import itertools
 import os
+from collections import deque
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 from reelier_tui.base.files import file_name
-from reelier_tui.base.values import Json
+from reelier_tui.base.values import Json, dump_json, value_at
 from reelier_tui.receipts.state import append_lines, saving
+from reelier_tui.safety.recorded_secrets import is_issued
+from reelier_tui.safety.secret_requests import request_keys
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.clock import iso
 from reelier_tui.transcripts.readers.trace import FORMAT
@@ -20,6 +23,8 @@ class Trace:
     ) -> None:
         self._redactor = redactor
         self._lines = itertools.count()
+        self._results: deque[Json] = deque(maxlen=50)
+        """The latest results, which may have issued what looks like a key."""
         self.calls = 0
         for count in itertools.count(1):
             self.path = project.state.writable("traces", f"{file_name(redactor.text(name))}-{count}.jsonl")
@@ -37,6 +42,9 @@ class Trace:
 
     def call(self, server: str, tool: str, args: Json, annotations: Json) -> int:
         self._redactor.learn_from(args)
+        for at, (start, end, _) in request_keys(args):
+            if not is_issued(key := value_at(args, at)[start:end], map(dump_json, self._results)):
+                self._redactor.learn(key)
         # The compiler turns each mask into a variable, whereas a null in a secret's place would be sent.
         args = self._redactor.value(args, nulls=False)
         named = {"server": server, "tool": tool, "annotations": annotations}
@@ -51,6 +59,7 @@ class Trace:
             text = str(error.get("message")) if isinstance(error, dict) else ""
             body = {"content": [{"type": "text", "text": text}], "isError": True}
         ok = not body.get("isError") and body.get("resultType", "complete") == "complete"
+        self._results.append(body)
         self._write("result", {"i": index, "ok": ok, "ms": round(ms), "body": body})
 
     def _write(self, kind: str, fields: Mapping[str, Json]) -> None:
