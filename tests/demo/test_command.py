@@ -62,4 +62,4 @@ async def test_the_tutorial_as_it_is_written():
             await ui.press("d")
             await ui.sees("step 3: json.total was number, now string")
             await ui.press("i")
-            await ui.sees("SAME")
+            await ui.sees("DRIFTED", "step 5: json.status is gone (result is new)")
