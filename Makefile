@@ -3,12 +3,14 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+CONFORMANCE_VERSION := 0.2.0-alpha.12
+CONFORMANCE := $(VENV)/conformance-$(CONFORMANCE_VERSION)
 
 PYTHON_IS_NEW_ENOUGH = $(shell $(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo yes)
 PYTHON_VERSION = $(or $(shell $(PYTHON) -c 'import sys; print(sys.version.split()[0])' 2>/dev/null || true),missing)
 TOO_OLD = Reelier needs Python 3.11 or later, and $(PYTHON) is $(PYTHON_VERSION). Name one with PYTHON=python3.11
 
-.PHONY: demo test lint mutants bench chores pictures examples
+.PHONY: demo test lint mutants bench chores conformance pictures examples
 
 demo: $(VENV)/installed
 	$(BIN)/reelier demo
@@ -33,11 +35,20 @@ bench: $(VENV)/installed-dev
 chores: $(VENV)/installed
 	$(BIN)/python -m tests.chores $(ARGS)
 
+# It needs Node 22 or later. ARGS="client 2026 auth" runs the scenarios that have all those words.
+conformance: $(VENV)/installed $(CONFORMANCE)/installed
+	$(BIN)/python -m tests.conformance $(CONFORMANCE) $(ARGS)
+
 pictures: $(VENV)/installed-dev
 	$(BIN)/python docs/make_pictures.py
 
 examples: $(VENV)/installed
 	$(BIN)/python docs/make_examples.py
+
+$(CONFORMANCE)/installed: | $(BIN)/python
+	npm install --prefix $(CONFORMANCE) --engine-strict --ignore-scripts --no-audit --no-fund --no-package-lock \
+		--no-update-notifier @modelcontextprotocol/conformance@$(CONFORMANCE_VERSION)
+	touch $@
 
 $(BIN)/python:
 	$(if $(PYTHON_IS_NEW_ENOUGH),,$(error $(TOO_OLD)))

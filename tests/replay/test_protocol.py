@@ -122,7 +122,8 @@ def test_a_server_of_the_newest_revision_alone(world, site, code):
 def test_only_a_read_goes_again_when_the_server_asks(world, site):
     site.refusal = -32022
     world.skill(step("get_data", {"resume": 1}, OK, server="remote"), write("add_note", {"resume": 1}, server="remote"))
-    assert (world.run("--allow-writes").outcomes, site.seen) == (["passed", "failed"], ["get_data"] * 2 + ["add_note"])
+    ran = world.run("--allow-writes")
+    assert (ran.outcomes, site.seen) == (["passed", "failed"], ["get_data"] * 2 + ["add_note"]), ran.json.get("reason")
 
 
 def test_a_url_that_only_looks_like_sse(world, site):
@@ -211,6 +212,13 @@ def test_resources_and_links_reach_paths_and_outputs_masked(world):
     ran = world.cli("run", "job", "--output", "json")
     assert (ran.code, ran.json["result"]["links"]) == (0, [{"uri": "repo://b.json", "name": "b"}])
     assert "4.1" in ran.json["result"]["resources"][0]["text"] and "hunter2" not in ran.out
+
+
+def test_a_call_that_the_server_refuses_is_a_tool_error(world):
+    world.tools(get_raw={})
+    world.skill(step("get_raw", {"result": None}))
+    failed = world.run().step(1)
+    assert failed["fault"] == "tool error" and "Method not found" in failed["failures"][0]
 
 
 @pytest.mark.parametrize(("result", "code"), [({"structuredContent": {"n": 1}}, 0), ({}, 1), ({"content": "x"}, 1)])

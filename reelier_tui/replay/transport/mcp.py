@@ -149,7 +149,7 @@ class Session:
                     raise NoAnswer(Fault.TIMEOUT, f"the server says that it timed out: {error.message}") from None
                 # Over HTTP the SDK also words transport failures as errors of the protocol.
                 if self._process or error.code in _REFUSALS:
-                    return Result(500, error.message)
+                    return {"isError": True, "content": [{"type": "text", "text": error.message}]}
                 status = f" (HTTP {self._remote.status})" if self._remote.status >= 400 else ""
                 raise NoAnswer(Fault.PROTOCOL_ERROR, f"the server failed: {error.message}{status}") from None
             raise await self._lost(error) from None
