@@ -91,7 +91,8 @@ def test_a_web_fetch_replays_whatever_the_page_says_today(world, web):
     fetch = claude_call("t1", "WebFetch", {"url": f"{web.url}/page", "prompt": "Sum it up"})
     lines = [claude("user", "Read the page"), fetch, claude_result("t1", '{"tea": 1}', toolUseResult={"code": 200})]
     world.cli("from-session", write(world.home / SESSION, lines), "--name", "job")
-    assert [(check["text"], check["ok"]) for check in world.run().step(1)["checks"]] == [("status == 200", True)]
+    checks = {check["text"]: check["ok"] for check in world.run().step(1)["checks"]}
+    assert checks == dict.fromkeys(["status == 200", "result is not an error", "page = body"], True)
     assert [seen.path for seen in web.seen] == ["/page"]
 
 
