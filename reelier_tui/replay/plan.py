@@ -132,7 +132,7 @@ class Plan:
         self._end_if_refused()
         await self.gate.require(self.sending_grants())
         if urls := [self.foreseen(step)["url"] for step in self.running if step.is_http]:
-            await self._context.connections.http.prepare(secure=not all(url.startswith("http:") for url in urls))
+            await self._context.connections.http.prepare(urls)
 
     def _fill(self, given: dict[str, str]) -> None:
         self.scope = inputs.starting_scope(self.skill, self.options, self._context.history, given, self._context.root)

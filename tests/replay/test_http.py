@@ -1,7 +1,9 @@
 import gzip
 import socket
 
+import brotli
 import pytest
+import zstandard
 
 from tests.support.web import Web
 from tests.support.world import step, write
@@ -41,7 +43,22 @@ def test_a_redirect_to_another_host_gets_no_credentials(world, web):
         world.skill(get(f"{web.url}/?to=/?to={other.url}/far", 'assert: json.path == "/far"', headers=headers))
         assert world.run().code == 0
         assert [seen.headers.get("x-custom") for seen in web.seen] == ["k", "k"]
-        assert other.seen[0].headers.keys() == {"host", "accept", "user-agent"}
+        assert other.seen[0].headers.keys() == {"host", "accept", "accept-encoding", "user-agent"}
+
+
+def test_a_steps_cookie_follows_a_redirect_on_its_host_only(world, web):
+    with Web() as other:
+        world.skill(get(f"{web.url}/a?to=/b?to={other.url}/c", headers={"Cookie": "lang=fr"}))
+        assert world.run("--trust").code == 0
+    assert [seen.headers.get("cookie") for seen in web.seen + other.seen] == ["lang=fr", "lang=fr", None]
+
+
+def test_compression_is_asked_for_unless_the_step_counts_bytes(world, web):
+    own = [get(web.url, headers=headers) for headers in ({"Accept-Encoding": "identity"}, {"Range": "bytes=0-9"})]
+    world.skill(get(web.url), *own, step("http.head", {"url": web.url}))
+    world.run()
+    asked = [seen.headers.get("accept-encoding") for seen in web.seen]
+    assert asked == ["gzip, deflate, br, zstd", "identity", None, None]
 
 
 def test_a_write_follows_no_redirect(world, web):
@@ -85,6 +102,9 @@ def test_redirects_end_at_a_limit_and_at_another_scheme(world, web):
         ("content-type=text/plain;charset=latin-1", "café".encode("latin-1"), None),
         ("content-type=text/plain;charset=nonsense", "café".encode(), None),
         ("content-encoding=gzip", gzip.compress("café".encode()), None),
+        ("content-encoding=br", brotli.compress("café".encode()), None),
+        ("content-encoding=zstd", zstandard.compress("café".encode()), None),
+        ("content-encoding=gzip", gzip.compress("café".encode())[:-4], "connection lost"),
         ("content-type=text/plain;charset=hex", b"cafe", "bad charset"),
         ("content-type=text/plain;charset=idna", b"caf\xe9", "bad charset"),
         ("content-encoding=gzip", b"not gzip", "connection lost"),

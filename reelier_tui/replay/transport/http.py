@@ -2,22 +2,25 @@
 
 import asyncio
 import ssl
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from http.cookiejar import CookieJar
 
 import anyio
 import httpx
 
+from reelier_tui.base.network import SETTINGS_REMEDY, proxy_for
 from reelier_tui.base.values import Json, as_text, dump_json
 from reelier_tui.base.version import VERSION
 from reelier_tui.receipts.record import Fault
 from reelier_tui.replay.errors import Aborted, NoAnswer, explain, too_large
 from reelier_tui.replay.options import MAX_RESULT_BYTES
+from reelier_tui.replay.transport.compression import ACCEPT_ENCODING, decoder_for
 from reelier_tui.skill.result import Result
 
 MAX_REDIRECTS = 10
 
-_HARMLESS_HEADERS = ("accept", "accept-language", "user-agent")
+_HARMLESS_HEADERS = ("accept", "accept-encoding", "accept-language", "user-agent")
 _FRAMING_HEADERS = ("content-length", "transfer-encoding")
 """Headers that describe the recorded exchange, and so are not sent again."""
 
@@ -31,7 +34,7 @@ class _NoCookies(CookieJar):
 
 class HttpCaller:
     def __init__(self) -> None:
-        self._clients: dict[bool, httpx.AsyncClient] = {}
+        self._clients: dict[tuple[bool, str | None], httpx.AsyncClient] = {}
 
     async def call(self, tool: str, args: Mapping[str, Json], *, seconds: float, read: bool) -> Result:
         """Send a request. `seconds` covers the whole exchange, so a slow body cannot hold a run."""
@@ -48,14 +51,20 @@ class HttpCaller:
             raise NoAnswer(Fault.BAD_REQUEST, f"the request cannot be sent: {explain(error)}", left=False) from None
         except httpx.ConnectError as error:
             raise NoAnswer(Fault.NO_CONNECTION, f"cannot connect: {explain(error)}", left=False) from None
+        except _proxy_errors() as error:
+            message = f"cannot connect through the proxy: {explain(error)}"
+            raise NoAnswer(Fault.NO_CONNECTION, message, left=False) from None
         except (httpx.HTTPError, httpx.InvalidURL, ValueError, OSError) as error:
             is_reset = isinstance(error, httpx.NetworkError | httpx.RemoteProtocolError | ConnectionError)
             message = f"the exchange broke off: {explain(error)}"
             raise NoAnswer(Fault.CONNECTION_LOST, message, transient=is_reset) from None
 
-    async def prepare(self, *, secure: bool) -> None:
+    async def prepare(self, urls: Iterable[str]) -> None:
         """Load what the first request would, so that no step is charged for it."""
-        self._client(secure=secure)
+        for url in urls:
+            # A URL may still hold a template. If it is bad once filled, its step says so.
+            with suppress(ValueError):
+                self._client(url)
         await anyio.sleep(0)
 
     async def close(self) -> None:
@@ -67,7 +76,7 @@ class HttpCaller:
         route: tuple[str, ...] = ()
         for _ in range(MAX_REDIRECTS + 1):
             route += (str(request.url),)
-            response = await self._client(secure=request.url.scheme == "https").send(request, stream=True)
+            response = await self._client(str(request.url)).send(request, stream=True)
             try:
                 onward = response.next_request if read else None
                 if onward and onward.url.scheme not in ("http", "https"):
@@ -79,19 +88,22 @@ class HttpCaller:
                     return Result(response.status_code, await _text(response), headers=headers, route=route)
             finally:
                 await response.aclose()
+            if "cookie" in request.headers and _stays_on_host(request.url, onward.url):
+                onward.headers["cookie"] = request.headers["cookie"]
             request = onward
         raise NoAnswer(Fault.TOO_MANY_REDIRECTS, f"more than {MAX_REDIRECTS} redirects")
 
-    def _client(self, *, secure: bool) -> httpx.AsyncClient:
-        if secure not in self._clients:
+    def _client(self, url: str) -> httpx.AsyncClient:
+        key = secure, proxy = not url.startswith("http:"), proxy_for(url)
+        if key not in self._clients:
             # Loading certificates takes 40 ms, so plain HTTP gets a context that trusts no one.
             verify = secure or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
             try:
-                self._clients[secure] = httpx.AsyncClient(verify=verify, cookies=_NoCookies(), timeout=None)
+                transport = httpx.AsyncHTTPTransport(verify=verify, proxy=proxy)
             except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
-                remedy = "Check the *_PROXY and SSL_CERT_* variables."
-                raise Aborted(f"HTTP cannot be set up: {explain(error)}", remedy=remedy) from None
-        return self._clients[secure]
+                raise Aborted(f"HTTP cannot be set up: {explain(error)}", remedy=SETTINGS_REMEDY) from None
+            self._clients[key] = httpx.AsyncClient(transport=transport, cookies=_NoCookies(), timeout=None)
+        return self._clients[key]
 
 
 def _request(tool: str, args: Mapping[str, Json]) -> httpx.Request:
@@ -104,7 +116,22 @@ def _request(tool: str, args: Mapping[str, Json]) -> httpx.Request:
             raise ValueError(f"the header {name} holds a line break")
         if name.lower() not in _FRAMING_HEADERS:
             headers[name] = as_text(value).strip()
+    # A HEAD would give the compressed size, and a range would be cut from the compressed bytes.
+    if tool != "http.head" and "range" not in headers:
+        headers.setdefault("accept-encoding", ACCEPT_ENCODING)
     return httpx.Request(tool.removeprefix("http.").upper(), args["url"], headers=headers, content=body)
+
+
+def _proxy_errors() -> tuple[type[Exception], ...]:
+    """What a failed handshake with a proxy raises. httpx lets the SOCKS library's own errors through."""
+    from socksio import SOCKSError
+
+    return httpx.ProxyError, SOCKSError
+
+
+def _stays_on_host(sent: httpx.URL, onward: httpx.URL) -> bool:
+    """Whether a redirect keeps its host and port, and its scheme unless that becomes HTTPS."""
+    return sent.netloc == onward.netloc and onward.scheme in (sent.scheme, "https")
 
 
 def _without_credentials(sent: httpx.Request, onward: httpx.Request) -> httpx.Request | None:
@@ -116,14 +143,17 @@ def _without_credentials(sent: httpx.Request, onward: httpx.Request) -> httpx.Re
 
 
 async def _text(response: httpx.Response) -> str:
-    if "," in response.headers.get("content-encoding", ""):
+    if "," in (coding := response.headers.get("content-encoding", "")):
         # Each layer can grow a thousandfold before the size is seen.
         raise NoAnswer(Fault.TOO_LARGE, "the body is compressed more than once")
-    content = bytearray()
-    async for chunk in response.aiter_bytes():
-        content += chunk
-        if len(content) > MAX_RESULT_BYTES:
-            raise too_large("the body")
+    content, decoder = bytearray(), decoder_for(coding)
+    async for chunk in response.aiter_raw():
+        for piece in decoder.decode(chunk):
+            content += piece
+            if len(content) > MAX_RESULT_BYTES:
+                raise too_large("the body")
+    if response.num_bytes_downloaded and not decoder.is_complete:
+        raise ValueError("the compressed body is cut short")
     try:
         return content.decode(response.encoding or "utf-8", errors="replace")
     except (LookupError, UnicodeError):
