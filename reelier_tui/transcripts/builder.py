@@ -33,6 +33,8 @@ class Invocation(NamedTuple):
     tool: str
     args: dict[str, Json]
     server: str | None = None
+    left_out: str = ""
+    """Why the call cannot be replayed, where its kind does not say."""
 
 
 @dataclass(slots=True)
@@ -53,7 +55,8 @@ class CallDraft:
 
     @property
     def replayable(self) -> bool:
-        return self.outcome is Outcome.OK and not self.rewound and self.invocation.kind in REPLAYABLE_KINDS
+        is_whole = self.invocation.kind in REPLAYABLE_KINDS and not self.invocation.left_out
+        return self.outcome is Outcome.OK and not self.rewound and is_whole
 
 
 @dataclass(slots=True)
@@ -330,8 +333,9 @@ def _task(task: TaskDraft) -> Task:
 
 
 def _call(call: CallDraft) -> Call:
-    kind, tool, args, server = call.invocation
+    kind, tool, args, server, left_out = call.invocation
     outcome = Outcome.REWOUND if call.rewound else call.outcome
     at = parse_time(call.at)
     ms = _elapsed_ms(at, call.ended) if call.ms is None else call.ms
-    return Call(call.id, kind, tool, args, outcome, call.result, server, at, ms, call.said, call.annotations or {})
+    annotations = call.annotations or {}
+    return Call(call.id, kind, tool, args, outcome, call.result, server, at, ms, call.said, annotations, left_out)

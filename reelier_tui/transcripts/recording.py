@@ -57,10 +57,12 @@ class Call:
     """The agent's own words just before the call."""
     annotations: dict[str, Json] = field(default_factory=dict)
     """The tool's MCP annotations, such as `readOnlyHint`, where the transcript has them."""
+    left_out: str = ""
+    """Why the call cannot be replayed, where its kind and its outcome do not say."""
 
     @property
     def replayable(self) -> bool:
-        return self.kind in (Kind.MCP, Kind.HTTP) and self.outcome is Outcome.OK
+        return self.kind in (Kind.MCP, Kind.HTTP) and self.outcome is Outcome.OK and not self.left_out
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from reelier_tui.cli.flags import PATH, project_from
 from reelier_tui.cli.printing import STYLES, Part, Printer, json_option, skill_location
 from reelier_tui.cli.questions import answer_options, answer_questions, conclude, print_edit, print_questions
 from reelier_tui.skill.model import SUFFIX, Effect
+from reelier_tui.transcripts.hosts import only_hosts
 from reelier_tui.transcripts.read import COMPILABLE
 from reelier_tui.workspace.compiling import apply_update, compile_session, propose_update
 from reelier_tui.workspace.library import SkillFile, find_skill
@@ -28,6 +29,7 @@ from reelier_tui.workspace.summaries import compiled_summary
 @click.option("--force", is_flag=True, help="Replace a skill that is there.")
 @click.option("--agent", type=click.Choice(COMPILABLE), help="Read the file as this agent's.")
 @click.option("--task", type=int, metavar="K", help="Compile only the calls that followed the K-th prompt.")
+@click.option("--host", "hosts", multiple=True, help="Leave out the HTTP requests to other hosts.")
 @click.option("--update", metavar="SKILL", help="Replace only the steps of this skill that changed.")
 @click.option("--dry-run", is_flag=True, help="With --update, show the diff and save nothing.")
 @answer_options
@@ -40,6 +42,8 @@ def command(file: str, name: str | None, out: Path | None, task: int | None, **f
         raise click.UsageError("--dry-run goes only with --update.")
     project, printer = project_from(flags), Printer()
     recording, problem = read_session(project, file, flags["agent"]), None
+    if flags["hosts"]:
+        recording = only_hosts(recording, flags["hosts"])
     if flags["update"]:
         review = Review(find_skill(project, flags["update"]))
         updated = propose_update(review, recording, task=task)

@@ -43,7 +43,7 @@ class Triage(NamedTuple):
 
 
 def triage(call: Call) -> Triage:
-    if reason := _KINDS.get(call.kind) or _OUTCOMES.get(call.outcome) or _unwritable(call):
+    if reason := call.left_out or _KINDS.get(call.kind) or _OUTCOMES.get(call.outcome) or _unwritable(call):
         return Triage(False, False, reason, None, False)
     judgement = judge(call.tool, call.args, call.annotations)
     reason = _doubt(call)

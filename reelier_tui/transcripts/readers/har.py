@@ -2,13 +2,17 @@
 
 import base64
 import re
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlsplit
 
-from reelier_tui.base.values import Json, parse_json
+from reelier_tui.base.values import Json
 from reelier_tui.servers.agents import Agent
 from reelier_tui.skill.result import Result
 from reelier_tui.transcripts.builder import Invocation, RecordingBuilder, parse_time
+from reelier_tui.transcripts.hosts import title_for
 from reelier_tui.transcripts.reader import Reader
+from reelier_tui.transcripts.readers.har_bodies import LostBody, body_of
+from reelier_tui.transcripts.readers.har_fields import amount, headers_of
+from reelier_tui.transcripts.readers.har_noise import noise
 from reelier_tui.transcripts.recording import Kind, Outcome
 from reelier_tui.transcripts.source import Record, Source
 
@@ -35,12 +39,12 @@ def _read(source: Source, builder: RecordingBuilder) -> None:
         )
         outcome, result = _result(entry.get("response") or {}, invocation)
         builder.call(key, invocation, entry.get("startedDateTime"))
-        ms = _amount(entry.get("time"))
+        ms = amount(entry.get("time"))
         builder.answer(key, outcome, result, started.timestamp() * 1000 + (ms or 0) if started else None, ms)
 
     builder.read(source, lambda document: builder.feed(sorted(document["log"]["entries"], key=_start), take))
     hosts = (urlsplit(entry.invocation.args["url"]).hostname for entry in builder.calls.values() if entry.replayable)
-    builder.set_metadata(title=f"Requests to {host}" if (host := next(hosts, None)) else source.path.name)
+    builder.set_metadata(title=title_for(host) if (host := next(hosts, None)) else source.path.name)
 
 
 def _start(entry: Json) -> float:
@@ -48,33 +52,23 @@ def _start(entry: Json) -> float:
     return time.timestamp() if time else 0
 
 
-def _amount(value: Json) -> float | None:
-    """Parse a time or a size. Some exporters write it as text, and write -1 or a word if it is unknown."""
-    number = parse_json(value) if isinstance(value, str) else value
-    return number if isinstance(number, int | float) and number >= 0 else None
-
-
-def _headers(message: Record) -> dict[str, str]:
-    headers: dict[str, str] = {}
-    for header in message.get("headers") or ():
-        name, value = header["name"].lower(), str(header["value"])
-        headers[name] = f"{headers[name]}, {value}" if name in headers else value
-    return headers
-
-
 def _invocation(entry: Record) -> Invocation:
     request = entry["request"]
-    method, url, headers = request["method"].lower(), request["url"].partition("#")[0], _headers(request)
+    method, url, headers = request["method"].lower(), request["url"].partition("#")[0], headers_of(request)
+    if reason := noise(entry, headers):
+        return Invocation(Kind.ASSET, f"http.{method}", {"url": url}, left_out=reason)
     if method not in _METHODS or urlsplit(url).scheme not in ("http", "https") or _is_asset(entry, method, headers):
         return Invocation(Kind.ASSET, f"http.{method}", {"url": url})
     sent = {name: value for name, value in headers.items() if not _SENT_BY_CLIENTS.fullmatch(name)}
     if sent.get("accept") == "*/*":
         del sent["accept"]
-    posted = request.get("postData") or {}
-    body = _body(posted) if method not in ("get", "head") else None
-    if body is not None and posted.get("mimeType"):
-        sent.setdefault("content-type", str(posted["mimeType"]))
-    args = {"url": url} | ({"headers": sent} if sent else {}) | ({} if body is None else {"body": body})
+    try:
+        body = body_of(request, headers)
+    except LostBody as lost:
+        return Invocation(Kind.HTTP, f"http.{method}", {"url": url}, left_out=str(lost))
+    if body and body.content_type:
+        sent["content-type"] = body.content_type
+    args = {"url": url} | ({"headers": sent} if sent else {}) | ({"body": body.content} if body else {})
     return Invocation(Kind.HTTP, f"http.{method}", args)
 
 
@@ -92,25 +86,13 @@ def _is_asset(entry: Record, method: str, headers: dict[str, str]) -> bool:
     return purpose not in (None, "xhr", "fetch", "empty", "other")
 
 
-def _body(posted: Record) -> Json:
-    media = posted.get("mimeType") or ""
-    if text := posted.get("text"):
-        value = parse_json(text)
-        return value if "json" in media and isinstance(value, dict | list) else text
-    if not posted.get("params"):
-        return None
-    if "multipart" in media:
-        raise ValueError("the parts of the body were not kept")
-    return urlencode([(param["name"], param.get("value", "")) for param in posted["params"]])
-
-
 def _result(response: Record, invocation: Invocation) -> tuple[Outcome, Result]:
     status = int(response.get("status") or 0)
     if status <= 0:
         return Outcome.NO_RESULT, Result()
     if invocation.kind is Kind.ASSET:
         return Outcome.FAILED if status >= 400 else Outcome.OK, Result()
-    headers = {name: value for name, value in _headers(response).items() if name != "set-cookie"}
+    headers = {name: value for name, value in headers_of(response).items() if name != "set-cookie"}
     body = _text(response.get("content") or {})
     if status == 304:
         # The body came from the browser's cache. A replay has none, and will get another status.
@@ -128,7 +110,7 @@ def _text(content: Record) -> str | None:
     try:
         data = base64.b64decode(text) if content.get("encoding") == "base64" else text.encode()
         # Sizes are loose: some exporters count characters, or bytes before decoding. Browsers cut at a megabyte.
-        size = _amount(content.get("size")) or 0
+        size = amount(content.get("size")) or 0
         return None if size > 2 * len(data) + 64 or size > len(data) >= 1 << 20 else data.decode()
     except ValueError:
         return None
