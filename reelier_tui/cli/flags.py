@@ -109,3 +109,8 @@ def options_from(flags: Mapping[str, Any]) -> "Options":
         up_to=flags.get("up_to"),
         only=flags.get("only"),
     )
+
+
+shell_option = click.option(
+    "--from-shell/--no-from-shell", default=None, help="Read curl and gh api commands as the requests that they made."
+)

@@ -1,5 +1,7 @@
 """Builds a `Recording` from the events that a reader reports: pairs calls with results, and groups them by task."""
 
+import re
+import shlex
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -24,6 +26,11 @@ _MAX_CLOSING = 60_000
 _WORD_CHARACTERS = "".join(chr(code) for code in range(33, 127) if chr(code) not in '",')
 _CONTAINERS = frozenset({dict, list})
 _UNKNOWN = Result()
+_MAY_REQUEST = re.compile(r"\bcurl\s|\bgh api\b")
+_NOT_BASH = ("powershell", "write_stdin", "write_bash")
+
+ShellReader = Callable[[Call, str, str], list[Call]]
+"""Gives the calls that stand for a shell call, from its script and what it printed."""
 
 
 class Invocation(NamedTuple):
@@ -52,6 +59,10 @@ class CallDraft:
     ended: Json = None
     ms: float | None = None
     annotations: dict[str, Json] | None = None
+    script: str = ""
+    """The whole of a shell command that may hold a request."""
+    printed: str = ""
+    """The whole of its output."""
 
     @property
     def replayable(self) -> bool:
@@ -79,6 +90,8 @@ class RecordingBuilder:
     agent: Agent
     skim: bool = False
     """Whether this is a quick read for the index, which needs only prompts, and calls' names and outcomes."""
+    from_shell: bool = False
+    """Whether requests in shell commands count as calls."""
     title: str = ""
     cwd: str | None = None
     unread: int = 0
@@ -95,7 +108,13 @@ class RecordingBuilder:
 
     def read(self, source: Source, take: Callable[[Record], None], line_filter: LineFilter | None = None) -> None:
         """Pass each record of a file to `take`. When skimming, the filter skips lines without parsing them."""
+        if line_filter and self.from_shell:
+            line_filter = line_filter._replace(marks=(*line_filter.marks, b"curl", b"gh api"))
         self.feed(source.records(line_filter if self.skim else None, self.waiting), take)
+
+    def for_subagent(self) -> "RecordingBuilder":
+        """An empty builder that reads as this one does."""
+        return RecordingBuilder(self.agent, self.skim, self.from_shell)
 
     def feed(self, records: Iterable[Json], take: Callable[[Record], None]) -> None:
         """Pass each record to `take`, and count those of the wrong shape as unread."""
@@ -159,7 +178,7 @@ class RecordingBuilder:
 
     def call(self, key: str, invocation: Invocation, at: Json = None) -> CallDraft:
         """Add a call to the current task. A repeat counts once, and an id reused later starts a new call."""
-        invocation = self._checked(invocation)
+        given, invocation = invocation, self._checked(invocation)
         if not isinstance(key, str):
             raise TypeError("a call's id is text")
         name = key
@@ -173,7 +192,9 @@ class RecordingBuilder:
             name = f"{key}#{self._id_counts[key]}"
         call = self.calls[key] = CallDraft(name, invocation, at, self._said)
         self.tasks[-1].calls.append(call)
-        if invocation.kind in REPLAYABLE_KINDS:
+        if invocation.kind is Kind.SHELL and (self.from_shell or not self.skim):
+            call.script = _script(given)
+        if invocation.kind in REPLAYABLE_KINDS or (call.script and self.from_shell):
             self.waiting[key] = call
             self.tasks[-1].closing.clear()
         self.touch(at)
@@ -198,6 +219,8 @@ class RecordingBuilder:
         """Give an open call its outcome and result."""
         if (call := self.open_call(key)) is None:
             return
+        if call.script:
+            call.printed = result.body or result.excerpt
         if call.invocation.kind not in REPLAYABLE_KINDS or self.skim:
             result = _UNKNOWN if self.skim else Result(excerpt=excerpt(result.body or result.excerpt))
         call.outcome, call.result, call.ended = outcome, result, at
@@ -255,8 +278,8 @@ class RecordingBuilder:
         """The title, or else the first request. It is uncut, so that it can be redacted first."""
         return title_among([typed_part(self.title), *(task.prompt for task in self.tasks)]) or NO_PROMPT
 
-    def build(self, path: str) -> Recording:
-        tasks = tuple(_task(task) for task in self.tasks if task.prompt or task.calls)
+    def build(self, path: str, read_shell: ShellReader | None = None) -> Recording:
+        tasks = tuple(_task(task, read_shell) for task in self.tasks if task.prompt or task.calls)
         title = one_line(cut_at_word(self.full_title(), 200), 201)
         lost = f"{plural(self.unread, 'record')} could not be read, being damaged or of an unknown kind."
         notes = (*self.notes, lost) if self.unread else tuple(self.notes)
@@ -325,8 +348,23 @@ def _elapsed_ms(start: datetime | None, end: Json) -> float | None:
     return round((stop - start).total_seconds() * 1000, 3) if start and stop and stop >= start else None
 
 
-def _task(task: TaskDraft) -> Task:
-    calls = tuple(_call(call) for call in task.calls)
+def _script(invocation: Invocation) -> str:
+    """A shell call's command, if it may hold a request. An array of arguments is quoted as a script."""
+    command = invocation.args.get("command") or invocation.args.get("cmd")
+    if isinstance(command, list) and all(isinstance(word, str) for word in command):
+        command = shlex.join(command)
+    is_script = isinstance(command, str) and invocation.tool.lower() not in _NOT_BASH
+    return str(command) if is_script and _MAY_REQUEST.search(str(command)) else ""
+
+
+def calls_of(draft: CallDraft, read_shell: ShellReader | None) -> list[Call]:
+    """The finished call, or those that stand for it if it is a shell command with requests."""
+    call = _call(draft)
+    return read_shell(call, draft.script, draft.printed) if read_shell and draft.script else [call]
+
+
+def _task(task: TaskDraft, read_shell: ShellReader | None) -> Task:
+    calls = tuple(call for draft in task.calls for call in calls_of(draft, read_shell))
     at = parse_time(task.at) or next((call.at for call in calls if call.at), None)
     closing = cut_at_word("\n\n".join(task.closing), _MAX_CLOSING)
     return Task(task.prompt, calls, at, _elapsed_ms(at, task.ended), sum(task.tokens.values()) or None, closing)

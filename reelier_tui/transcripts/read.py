@@ -13,7 +13,7 @@ from reelier_tui.base.text import one_line, plural
 from reelier_tui.base.values import Json
 from reelier_tui.servers.agents import Agent
 from reelier_tui.transcripts import database
-from reelier_tui.transcripts.builder import RecordingBuilder
+from reelier_tui.transcripts.builder import RecordingBuilder, ShellReader
 from reelier_tui.transcripts.reader import Reader
 from reelier_tui.transcripts.recording import Recording
 from reelier_tui.transcripts.source import Source, opened, read_document
@@ -29,8 +29,11 @@ class NotATranscript(ReelierError):
     """No reader knows the file."""
 
 
-def read_transcript(path: str, agent: str | None = None) -> Recording:
-    """Read a file, or `FILE#SESSION` in a database. Nothing is redacted."""
+def read_transcript(path: str, agent: str | None = None, *, from_shell: bool = False) -> Recording:
+    """Read a file, or `FILE#SESSION` in a database. Nothing is redacted.
+
+    With `from_shell`, the requests in shell commands are HTTP calls.
+    """
     if agent is not None and agent not in COMPILABLE:
         raise ReelierError(f"there is no agent called {one_line(agent)}", remedy=f"Use one of {', '.join(COMPILABLE)}.")
     file, mark, session = path.rpartition("#")
@@ -42,10 +45,19 @@ def read_transcript(path: str, agent: str | None = None) -> Recording:
         path = f"{file}#{source.session}"
     elif session:
         raise ReelierError("this file holds one session", path=file, remedy=f"Leave out #{one_line(session)}.")
-    builder = RecordingBuilder(reader.agent)
+    builder = RecordingBuilder(reader.agent, from_shell=from_shell)
     fill(builder, source, reader)
     builder.agent = Agent(agent or builder.agent)
-    return builder.build(path)
+    return builder.build(path, shell_reader(builder))
+
+
+def shell_reader(builder: RecordingBuilder) -> ShellReader | None:
+    """What reads the builder's shell commands. The grammar is loaded only if one may hold a request."""
+    if not any(call.script for task in builder.tasks for call in task.calls):
+        return None
+    from reelier_tui.transcripts.shell.calls import requests_in, with_count
+
+    return requests_in if builder.from_shell else with_count
 
 
 def fill(builder: RecordingBuilder, source: Source, reader: Reader) -> None:

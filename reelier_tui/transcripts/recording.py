@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from itertools import accumulate
+from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
@@ -39,6 +40,17 @@ class Outcome(StrEnum):
     NO_RESULT = "no result"
 
 
+class Jq(NamedTuple):
+    """The jq program that a response went through before the agent saw it."""
+
+    program: str
+    """With each `--arg` bound at its start."""
+    raw: bool = False
+    """Whether strings were printed without their quotes."""
+    cut: tuple[str, ...] = ()
+    """The `head` or `tail` command that then cut the lines."""
+
+
 @dataclass(frozen=True)
 class Call:
     id: str
@@ -59,6 +71,14 @@ class Call:
     """The tool's MCP annotations, such as `readOnlyHint`, where the transcript has them."""
     left_out: str = ""
     """Why the call cannot be replayed, where its kind and its outcome do not say."""
+    from_shell: bool = False
+    """Whether it is a request that was read from a shell command."""
+    holes: tuple[str, ...] = ()
+    """The holes that stand in the arguments for a shell's variables. Anything else that looks like one is text."""
+    jq: Jq | None = None
+    """If it is given, the result has no body, and its excerpt is what jq printed."""
+    requests: int = 0
+    """For a shell command that was not read for its requests, how many would be found."""
 
     @property
     def replayable(self) -> bool:

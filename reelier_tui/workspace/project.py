@@ -20,6 +20,8 @@ class Project:
     """Whether the agents' own MCP configs are read."""
     clock: Callable[[], str | None] = lambda: None
     """Gives the time for date holes when a run sets none. If it returns None, the real time is used."""
+    from_shell: bool | None = None
+    """Whether requests in shell commands are read as calls. None leaves it to the user's settings."""
 
     @cached_property
     def root(self) -> Path:

@@ -2,21 +2,33 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json
 from reelier_tui.transcripts import index
 from reelier_tui.transcripts.index import Progress, Session
 from reelier_tui.workspace.project import Project
+from reelier_tui.workspace.settings import load_settings
 
 if TYPE_CHECKING:
     from reelier_tui.compiler.generate.recording_redactor import RecordingRedactor
     from reelier_tui.transcripts.recording import Recording
 
 
+def reads_shell(project: Project) -> bool:
+    """Whether requests in shell commands count as calls. Settings that cannot be read do not stop a scan."""
+    if project.from_shell is None:
+        with suppress(ReelierError):
+            return load_settings().from_shell
+    return bool(project.from_shell)
+
+
 def scan(project: Project, dirs: Sequence[Path] = ()) -> Iterator[Progress]:
-    return index.scan(project.root, [project.absolute(folder) for folder in dirs] or project.transcript_dirs)
+    folders = [project.absolute(folder) for folder in dirs] or project.transcript_dirs
+    return index.scan(project.root, folders, from_shell=reads_shell(project))
 
 
 def all_sessions(project: Project, dirs: Sequence[Path] = ()) -> list[Session]:
@@ -49,7 +61,7 @@ def session_summary(session: Session) -> dict[str, Json]:
 def read_session(project: Project, path: str, agent: str | None = None) -> "Recording":
     from reelier_tui.transcripts.read import read_transcript
 
-    return read_transcript(str(project.absolute(path)), agent)
+    return read_transcript(str(project.absolute(path)), agent, from_shell=reads_shell(project))
 
 
 def secrets_for(project: Project, recording: "Recording") -> dict[str, str]:

@@ -13,6 +13,7 @@ FILE = "settings.toml"
 class Settings(NamedTuple):
     angled: bool = False
     keys: Mapping[str, str] = {}
+    from_shell: bool = False
 
 
 def load_settings() -> Settings:
@@ -30,7 +31,9 @@ def load_settings() -> Settings:
     keys = data.get("keys", {})
     if not isinstance(keys, dict) or not all(isinstance(key, str) for key in keys.values()):
         raise ReelierError('[keys] must hold lines such as replay = "ctrl+r"', path=path)
-    return Settings(data.get("variables") == "angle", keys)
+    if not isinstance(from_shell := data.get("from_shell", False), bool):
+        raise ReelierError("from_shell must be true or false", path=path)
+    return Settings(data.get("variables") == "angle", keys, from_shell)
 
 
 def remembered_theme() -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import click
 
 from reelier_tui.base.text import one_line, plural
 from reelier_tui.base.values import Json
-from reelier_tui.cli.flags import PATH, project_from
+from reelier_tui.cli.flags import PATH, project_from, shell_option
 from reelier_tui.cli.printing import STYLES, Part, Printer, json_option, skill_location
 from reelier_tui.cli.questions import answer_options, answer_questions, conclude, print_edit, print_questions
 from reelier_tui.skill.model import SUFFIX, Effect
@@ -32,6 +33,7 @@ from reelier_tui.workspace.summaries import compiled_summary
 @click.option("--host", "hosts", multiple=True, help="Leave out the HTTP requests to other hosts.")
 @click.option("--update", metavar="SKILL", help="Replace only the steps of this skill that changed.")
 @click.option("--dry-run", is_flag=True, help="With --update, show the diff and save nothing.")
+@shell_option
 @answer_options
 @json_option
 def command(file: str, name: str | None, out: Path | None, task: int | None, **flags: Any) -> int:
@@ -40,7 +42,7 @@ def command(file: str, name: str | None, out: Path | None, task: int | None, **f
         raise click.UsageError("--update goes with none of --name, --out and --force.")
     if flags["dry_run"] and not flags["update"]:
         raise click.UsageError("--dry-run goes only with --update.")
-    project, printer = project_from(flags), Printer()
+    project, printer = replace(project_from(flags), from_shell=flags["from_shell"]), Printer()
     recording, problem = read_session(project, file, flags["agent"]), None
     if flags["hosts"]:
         recording = only_hosts(recording, flags["hosts"])

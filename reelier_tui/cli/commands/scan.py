@@ -10,7 +10,7 @@ import click
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import age, one_line, plural
 from reelier_tui.base.values import Json
-from reelier_tui.cli.flags import PATH
+from reelier_tui.cli.flags import PATH, shell_option
 from reelier_tui.cli.printing import Printer, json_option, print_error
 from reelier_tui.transcripts.index import Session
 from reelier_tui.workspace.project import Project
@@ -23,10 +23,19 @@ from reelier_tui.workspace.sessions import is_here, newest_first, read_session, 
 @click.option("--all", "everything", is_flag=True, help="Also those with nothing to replay.")
 @click.option("--yes", is_flag=True, help="Compile this project's.")
 @click.option("--out-dir", type=PATH, metavar="DIR", help="Where --yes writes the skills.")
+@shell_option
 @json_option
-def command(dirs: Sequence[Path], here: bool, everything: bool, yes: bool, out_dir: Path | None, as_json: bool) -> int:
+def command(
+    dirs: Sequence[Path],
+    here: bool,
+    everything: bool,
+    yes: bool,
+    out_dir: Path | None,
+    from_shell: bool | None,
+    as_json: bool,
+) -> int:
     """List the transcripts that have calls to replay, newest first."""
-    project, out, status = Project(Path.cwd()), Printer(), Printer(sys.stderr)
+    project, out, status = Project(Path.cwd(), from_shell=from_shell), Printer(), Printer(sys.stderr)
     found: list[Session] = []
     for progress in scan(project, dirs):
         found += progress.sessions
@@ -56,7 +65,7 @@ def command(dirs: Sequence[Path], here: bool, everything: bool, yes: bool, out_d
     hidden = f" {unreadable} cannot be read: --all says why." if unreadable and not everything else ""
     out.line(f"{replayable} of {plural(len(found), 'transcript')} can be replayed.{hidden}")
     if replayable and not yes:
-        out.line("Compile one with: ", ("reelier from-session FILE", "bold"))
+        out.line("Compile one with: ", ("reelier from-session FILE" + (" --from-shell" if from_shell else ""), "bold"))
     for summary in compiled:
         about = f"{plural(len(summary['steps']), 'step')}, {plural(len(summary['questions']), 'open question')}"
         out.line(("Wrote ", "bold green"), project.shown(summary["skill"]), (f"  {about}", "dim"))

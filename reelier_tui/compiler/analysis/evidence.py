@@ -15,7 +15,7 @@ from reelier_tui.skill.identity import StepKey, match_keys, step_keys
 from reelier_tui.skill.model import Skill, Step
 from reelier_tui.skill.result import Result
 from reelier_tui.skill.step_calls import Lists, as_lists, makes
-from reelier_tui.transcripts.recording import Call, Kind, Outcome
+from reelier_tui.transcripts.recording import Call, Jq, Kind, Outcome
 
 FORMAT = 1
 
@@ -177,6 +177,8 @@ def _call_json(call: Call) -> dict[str, Json]:
         "ms": call.ms,
         "said": call.said,
         "annotations": call.annotations,
+        **({"from_shell": True, "holes": list(call.holes)} if call.from_shell else {}),
+        **({"jq": call.jq._asdict() | {"cut": list(call.jq.cut)}} if call.jq else {}),
     }
 
 
@@ -193,4 +195,7 @@ def _read_call(data: Json) -> Call:
         ms=data["ms"],
         said=str(data["said"]),
         annotations=dict(data["annotations"]),
+        from_shell=bool(data.get("from_shell")),
+        holes=tuple(map(str, data.get("holes", ()))),
+        jq=Jq(str(jq["program"]), bool(jq["raw"]), tuple(map(str, jq["cut"]))) if (jq := data.get("jq")) else None,
     )

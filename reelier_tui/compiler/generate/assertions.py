@@ -37,7 +37,9 @@ _MAY_SAY_NOTHING = _RAW_CONTENT | word_set("diff output console exec execute run
 
 def assertions_for(call: Call) -> list[str]:
     """The assertions for a call. Each holds of its recorded result, and a part that was cut gives none."""
-    checks = [f"status == {call.result.status or 200}"]
+    # A command seldom prints its status, and a write's may be 201 or 204.
+    is_open = call.from_shell and not call.result.status and call.tool not in ("http.get", "http.head")
+    checks = ["status < 300" if is_open else f"status == {call.result.status or 200}"]
     checks += [text for text in _no_error(call) if _holds(text, call)][:1]
     view = next(iter(views_of(call)), None)
     if view and not view.root.startswith("header."):

@@ -54,7 +54,8 @@ class RecordingRedactor(Redactor):
 
     def call(self, call: Call) -> Call:
         args, result = self._masked_keys(self.call_arguments(call)), self.result(call.result)
-        return replace(call, args=args, result=result, said=self.prose(call.said))
+        jq = call.jq and call.jq._replace(program=self.text(call.jq.program))
+        return replace(call, args=args, result=result, said=self.prose(call.said), jq=jq)
 
     def _masked_keys(self, value: Json) -> Json:
         if isinstance(value, dict):

@@ -71,16 +71,25 @@ class SecretHider(RecordingRedactor):
         if spans and spans[0][:2] != (0, len(text)) and (bind := self._issuers.of_value(n, text)):
             # A signed link, say, is taken whole: the rest of it changes with its signature.
             return self._bound(bind)
-        risky = bool(HOLE.search(text) or spans)
+        risky = bool(HOLE.search(text) or spans or self._steps[n - 1].holes)
         call, pieces, done = self._steps[n - 1], [], 0
         for start, end, name in [*sorted(spans), (len(text), len(text), "")]:
-            pieces.append(self._spelling.escape(text[done:start]) if risky else text[done:start])
+            pieces.append(self._escaped(text[done:start], call.holes) if risky else text[done:start])
             if start < end:
                 secret = text[start:end]
                 hole = self._hole(n, secret, self.suggested.get(secret) or name or "SECRET")
                 pieces.append(placed(hole, call.args, at, start, end, http=call.kind is Kind.HTTP))
             done = end
         return "".join(pieces)
+
+    def _escaped(self, text: str, holes: Sequence[str]) -> str:
+        """The text with all that looks like a hole escaped, but for the holes of a shell's variables."""
+        pieces = re.split(f"({'|'.join(map(re.escape, holes))})", text) if holes else [text]
+        self.variables |= dict.fromkeys(re.split(r"[.|}]", hole)[1] for hole in pieces[1::2])
+        return "".join(
+            self._spelling.hole(piece[2:-2]) if n % 2 else self._spelling.escape(piece)
+            for n, piece in enumerate(pieces)
+        )
 
     def _learned_in(self, text: str) -> Iterator[tuple[int, int]]:
         """The spans of secrets that are known only from another place in the recording."""

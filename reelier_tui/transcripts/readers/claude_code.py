@@ -1,6 +1,7 @@
 """Claude Code: JSON lines, with sub-agents and large results in a folder named after the session."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from reelier_tui.base.values import MISSING, Json, parse_json
@@ -53,9 +54,7 @@ def _read(source: Source, builder: RecordingBuilder) -> None:
     log = _Log(builder, folder, servers)
     log.read(source)
     if session == source.path and (paths := subagent_files(session)):
-        builder.merge_subagents(
-            _Log(RecordingBuilder(builder.agent, builder.skim), folder, servers).read(Source(path)) for path in paths
-        )
+        builder.merge_subagents(_Log(builder.for_subagent(), folder, servers).read(Source(path)) for path in paths)
     # These come last, since a sub-agent's own file holds more of the same calls.
     if log.subagents:
         builder.merge_subagents(subagent.builder for subagent in log.subagents.values())
@@ -99,7 +98,7 @@ class _Log:
         key = str(data.get("agentId") or record.get("parentToolUseID"))
         if key not in self.subagents:
             # A scan keeps a result's line only while the session's builder waits for it.
-            builder = RecordingBuilder(self.builder.agent, self.builder.skim, waiting=self.builder.waiting)
+            builder = replace(self.builder.for_subagent(), waiting=self.builder.waiting)
             self.subagents[key] = _Log(builder, self.folder, self.servers)
         self.subagents[key].take({"timestamp": record.get("timestamp"), **inner})
 

@@ -96,6 +96,8 @@ class _Events:
             )
         elif data["success"] is not True:
             raise TypeError("success is true or false")
+        elif call.script:
+            self.builder.answer(key, Outcome.OK, Result(excerpt=result.get("content") or ""), at)
         elif call.invocation.kind is Kind.MCP:
             self.builder.answer(key, Outcome.OK, _result(result), at)
         else:

@@ -34,10 +34,7 @@ def _read(source: Source, builder: RecordingBuilder) -> None:
     if project:
         builder.set_metadata(cwd=(side_file(project, ".project_root") or "").strip())
     _Chat(builder, source).read()
-    builder.merge_subagents(
-        _Chat(RecordingBuilder(builder.agent, builder.skim), Source(path)).read()
-        for path in subagent_files(source.path)
-    )
+    builder.merge_subagents(_Chat(builder.for_subagent(), Source(path)).read() for path in subagent_files(source.path))
 
 
 class _Chat:
@@ -112,7 +109,7 @@ class _Chat:
                 key, Outcome.OK, self.result(text, call.get("resultDisplay"), len(call.get("result") or ())), at
             )
         else:
-            self.builder.answer(key, Outcome.OK, results.inexact(text), at)
+            self.builder.answer(key, Outcome.OK, Result(excerpt=text) if entry.script else results.inexact(text), at)
 
     def result(self, output: str, display: Json, parts: int) -> Result:
         """Recover an MCP result from the model's `output`, in which each text block is wrapped in a tag.

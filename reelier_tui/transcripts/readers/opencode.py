@@ -30,7 +30,7 @@ def _read(source: Source, builder: RecordingBuilder) -> None:
     def take(sessions: Iterable[stores.StoredSession]) -> None:
         subagents = []
         for index, session in enumerate(sessions):
-            own = RecordingBuilder(builder.agent, builder.skim) if index else builder
+            own = builder.for_subagent() if index else builder
             own.set_metadata(title=_title(session.info), cwd=session.info.get("directory"))
             _Session(own, servers, source.path, session.info.get("revert")).read(session.messages)
             subagents += [own] if index else []

@@ -124,6 +124,8 @@ class _Tree:
             denied = re.match(r"(?:Tool execution was b|B)locked", text)
             outcome = Outcome.INTERRUPTED if stopped else Outcome.DENIED if denied else Outcome.FAILED
             builder.answer(key, outcome, results.failure(text), at)
+        elif kind is Kind.SHELL:
+            builder.answer(key, Outcome.OK, Result(excerpt=text), at)
         elif kind is Kind.MCP:
             builder.answer(key, Outcome.OK, _result(text, content, details), at)
         else:
