@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import Location, as_text, value_at
-from reelier_tui.compiler.analysis.literals import key_of
+from reelier_tui.base.values import as_text
+from reelier_tui.compiler.analysis.arguments import Argument
 from reelier_tui.compiler.analysis.quoting import placed
 from reelier_tui.compiler.extractors.repeat_paths import Medium
 from reelier_tui.compiler.questions.claims import Claims
@@ -36,12 +36,12 @@ class Template(NamedTuple):
     """The plain words in it that are values of that day's results."""
 
 
-def template_for(context: Context, claims: Claims, step: Step, location: Location, medium: Medium) -> Template:
+def template_for(context: Context, claims: Claims, step: Step, passed: Argument, medium: Medium) -> Template:
     """The template of an argument. It may have holes already, and keeps those outside its lists."""
-    argument = value_at(step.args, location)
+    location, key, argument, base = passed
     steps = earlier_steps(context, claims, step.n)
     text, offsets, holes = _as_sent(context, step, argument if isinstance(argument, str) else as_text(argument))
-    reading = Reading(context, step, text, medium, steps, "" if " " in text else key_of(location))
+    reading = Reading(context, step, text, medium, steps, "" if " " in text else key)
     reading.read(holes, location)
     result, bullets, at = "", list[Bullet](), 0
     for edit in sorted(reading.edits, key=lambda edit: edit.start):
@@ -51,7 +51,7 @@ def template_for(context: Context, claims: Claims, step: Step, location: Locatio
         if not isinstance(argument, str):
             return Template(hole, needed, (text,), covered=((start, end),))
         if not edit.is_list:
-            hole = placed(hole, step.args, location, start, end, http=step.is_http)
+            hole = placed(hole, step.args, location, base + start, base + end, http=step.is_http)
         elif medium is Medium.SQL:
             needed += (Bullet(step.n, "when", f"{path.partition('|jq(')[0]} length > 0"),)
         result, at = result + argument[at:start] + hole, end
@@ -61,7 +61,7 @@ def template_for(context: Context, claims: Claims, step: Step, location: Locatio
         tuple(dict.fromkeys(bullets)),
         tuple(dict.fromkeys(text[edit.start : edit.end] for edit in reading.edits)),
         tuple(dict.fromkeys(reading.unexplained)),
-        tuple((offsets[edit.start], offsets[edit.end]) for edit in reading.edits),
+        tuple((base + offsets[edit.start], base + offsets[edit.end]) for edit in reading.edits),
         tuple(standing_values(reading)),
     )
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from reelier_tui.base.values import MISSING, Json, Location, as_text, leaves
+from reelier_tui.compiler.analysis.arguments import Argument, arguments_of
 from reelier_tui.compiler.analysis.heuristics import is_id_key, is_option_key, key_words, shown, stems
 from reelier_tui.compiler.analysis.literals import Use, key_of, with_holes_as
 from reelier_tui.compiler.analysis.naming import names_for, subject
@@ -25,6 +26,7 @@ from reelier_tui.compiler.questions.model import (
 from reelier_tui.compiler.questions.origins import sources
 from reelier_tui.compiler.questions.text_templates import LONGEST, Template, template_for
 from reelier_tui.safety.words import word_set
+from reelier_tui.servers.agents import Agent
 from reelier_tui.skill.holes import find_holes, replace_holes
 from reelier_tui.skill.model import Effect, Skill, Step
 from reelier_tui.skill.paths import argument_path
@@ -44,11 +46,18 @@ _WORDS_A_HOLE = 12
 class _Text(NamedTuple):
     """An argument that needs a decision."""
 
-    location: Location
-    value: Json
+    argument: Argument
     template: Template
     reports: bool
     """Whether the template has a hole for something that the run reads."""
+
+    @property
+    def location(self) -> Location:
+        return self.argument.location
+
+    @property
+    def value(self) -> Json:
+        return self.argument.value
 
     @property
     def path(self) -> str:
@@ -72,9 +81,7 @@ def questions(context: Context, claims: Claims) -> Iterator[Question]:
     for step in context.skill.steps:
         if step.effect is Effect.READ or claims.waits_for_a_loop(step.n):
             continue
-        texts = [
-            text for location, leaf in leaves(step.args) if (text := _undecided(context, claims, step, location, leaf))
-        ]
+        texts = [text for argument in arguments_of(step) if (text := _undecided(context, claims, step, argument))]
         if texts and not has_unknown_effect(step):
             _claim(context, claims, step, texts)
             yield _question(context, claims, step, texts)
@@ -85,7 +92,8 @@ def _wording_mark(path: str) -> str:
     return f"{path} (wording)"
 
 
-def _undecided(context: Context, claims: Claims, step: Step, location: Location, leaf: Json) -> _Text | None:
+def _undecided(context: Context, claims: Claims, step: Step, argument: Argument) -> _Text | None:
+    location, key, leaf, _ = argument
     path, is_recorded = argument_path(location), step.n in context.positions
     kept = {_wording_mark(path), *(argument_path(location[:end]) for end in range(1, len(location) + 1))}
     if not kept.isdisjoint(step.keep) or claims.has_secret(step.n, location) or has_unknown_effect(step):
@@ -93,19 +101,19 @@ def _undecided(context: Context, claims: Claims, step: Step, location: Location,
     if (step.is_http and location[0] != "body") or claims.has_records(step.n, location):
         return None
     if number_in(leaf) is not None:
-        return _computed(context, claims, step, location, leaf) if is_recorded else None
+        return _computed(context, claims, step, argument) if is_recorded else None
     if not isinstance(leaf, str) or _is_dictated(context, step, leaf):
         return None
-    is_prose, reports = _is_prose(key_of(location), leaf), _reports(context.skill, step, leaf)
+    is_prose, reports = _is_prose(key, leaf), _reports(context.skill, step, leaf)
     if not is_recorded:
         is_settled = path in step.open or (context.skill.format > 1 and reports)
-        return _Text(location, leaf, Template(leaf), False) if is_prose and not is_settled else None
-    medium = _medium(step, location, leaf)
+        return _Text(argument, Template(leaf), False) if is_prose and not is_settled else None
+    medium = _medium(step, key, leaf)
     if medium is None or (path not in step.open and _was_written_by_hand(leaf)):
         return None
     if len(leaf) > LONGEST:
-        return _Text(location, leaf, Template(leaf), False)
-    template = template_for(context, claims, step, location, medium)
+        return _Text(argument, Template(leaf), False)
+    template = template_for(context, claims, step, argument, medium)
     # Without a space, only a result tells "Backlog:5" from "redis:7".
     if not re.search(r"\s|\":", leaf) and not (template.reported or template.standing):
         return None
@@ -117,21 +125,21 @@ def _undecided(context: Context, claims: Claims, step: Step, location: Location,
         is_for_each = step.each and (is_about_item or context.words(context.prompt(step.n)).say(_ASKS_FOR_WORDS))
         if not is_prose or (is_for_each and _is_same_for_all(context, step)):
             return None
-    return _Text(location, leaf, template, reports or bool(template.reported))
+    return _Text(argument, template, reports or bool(template.reported))
 
 
-def _computed(context: Context, claims: Claims, step: Step, location: Location, leaf: Json) -> _Text | None:
+def _computed(context: Context, claims: Claims, step: Step, argument: Argument) -> _Text | None:
     """A number that is a count or a sum, or that is too small for the question about origins to trust."""
-    key = key_of(location)
+    key, place = argument.key, (argument.location, *argument.span)
     if is_id_key(key) or (is_option_key(key) and key_words(key)[-1] not in ("count", "size", "max", "min")):
         return None
-    for literal in (one for one in context.literals(step) if one.location == location and one.whole):
+    for literal in (one for one in context.literals(step) if (one.location, one.start, one.end) == place):
         if not claims.is_open(step, literal) or sources(context, step, literal):
             return None
-    template = template_for(context, claims, step, location, Medium.PLAIN)
+    template = template_for(context, claims, step, argument, Medium.PLAIN)
     is_amount = not _AMOUNT_KEYS.isdisjoint(key_words(key)[-1:])
     was_worked_out = template.unexplained and is_amount and earlier_steps(context, claims, step.n)
-    return _Text(location, leaf, template, bool(template.reported)) if template.reported or was_worked_out else None
+    return _Text(argument, template, bool(template.reported)) if template.reported or was_worked_out else None
 
 
 def _is_dictated(context: Context, step: Step, text: str) -> bool:
@@ -159,14 +167,14 @@ def _was_written_by_hand(text: str) -> bool:
     return any(re.search(r"\|(?:count|sum|table|lines|join|jq)\b", hole.path) for hole in find_holes(text))
 
 
-def _medium(step: Step, location: Location, text: str) -> Medium | None:
+def _medium(step: Step, key: str, text: str) -> Medium | None:
     """What a text is written in. None for code, and for a single word, which is a value and no text."""
     if re.match(
         r"(?is)\s*(?:with\b.{1,2000}?)?(?:insert|update|replace|merge)\b.{1,2000}?\b(?:values\s*\(|set\s+\S+\s*=)", text
     ):
         return Medium.SQL
-    has_parts = re.search(r"\s|\":", text) or (re.match(r"[^\W\d]+[:=]\d", text) and not is_id_key(key_of(location)))
-    if not _CODE_KEYS.isdisjoint(key_words(key_of(location))[-1:]) or not has_parts:
+    has_parts = re.search(r"\s|\":", text) or (re.match(r"[^\W\d]+[:=]\d", text) and not is_id_key(key))
+    if not _CODE_KEYS.isdisjoint(key_words(key)[-1:]) or not has_parts:
         return None
     if text.lstrip().startswith(('{"', "[{", "{\n", "[\n")):
         return Medium.JSON
@@ -188,8 +196,7 @@ def _claim(context: Context, claims: Claims, step: Step, texts: Sequence[_Text])
     for text in texts:
         claims.count_question(step.n, text.location)
         is_beyond_help = len(text.template.unexplained) > _MOST_VALUES or len(as_text(text.value)) > LONGEST
-        whole = [(0, len(as_text(text.value)))]
-        claims.claim_report(step.n, text.location, whole if is_beyond_help else text.template.covered)
+        claims.claim_report(step.n, text.location, [text.argument.span] if is_beyond_help else text.template.covered)
 
 
 def _question(context: Context, claims: Claims, step: Step, texts: Sequence[_Text]) -> Question:
@@ -198,10 +205,11 @@ def _question(context: Context, claims: Claims, step: Step, texts: Sequence[_Tex
     if sound and all(text.is_sound for text in texts):
         sound = list(texts)
     choices = [sound, [], *([texts] if is_report else [])]
-    distinct = {tuple(text.path for text in templated): templated for templated in choices}
+    distinct = {tuple((text.path, text.argument.start) for text in templated): templated for templated in choices}
     answers = [_answer(context, claims, step, texts, one, rank) for rank, one in enumerate(distinct.values(), 1)]
     what = "these words" if any(isinstance(text.value, str) for text in texts) else "this value"
-    answers.append(Answer(f"Send {what} every time", AnswerKind.KEEP, LAST, marks=tuple(text.path for text in texts)))
+    paths = tuple(dict.fromkeys(text.path for text in texts))
+    answers.append(Answer(f"Send {what} every time", AnswerKind.KEEP, LAST, marks=paths))
     said = f"Step {step.n} writes {_listed([as_text(text.value) for text in texts], 70)}"
     if reported := [part for text in texts for part in text.template.reported]:
         said += f", which reports {_listed(reported, 30)} from earlier results. A replay would write the same again."
@@ -214,10 +222,18 @@ def _question(context: Context, claims: Claims, step: Step, texts: Sequence[_Tex
         step.n,
         QuestionKind.PROSE,
         said,
-        tuple(Use(step.n, text.location, 0, len(as_text(text.value))) for text in texts),
+        tuple(Use(step.n, text.location, *text.argument.span) for text in texts),
         answers=tuple(answers),
         needs_person=True,
-        blocks=tuple(Undecided(step.n, text.path) for text in texts),
+        blocks=() if _were_typed(context, step, texts) else tuple(Undecided(step.n, path) for path in paths),
+    )
+
+
+def _were_typed(context: Context, step: Step, texts: Sequence[_Text]) -> bool:
+    """Whether a person gave these words to a browser, and they repeat no result. No model wrote them for that day."""
+    is_from_browser = context.skill.meta("agent") == Agent.HAR and step.n in context.positions
+    return is_from_browser and not any(
+        text.template.reported or text.template.standing or text.path in step.open for text in texts
     )
 
 
@@ -230,7 +246,8 @@ def _answer(
         if text in templated:
             fills.append(text.template.text)
             continue
-        name = claims.claim_name(("prose", step.n, text.location), names_for(key_of(text.location), subject(step)))
+        owner = "prose", step.n, text.location, text.argument.start
+        name = claims.claim_name(owner, names_for(text.argument.key, subject(step)))
         fills.append(context.hole(name, typed=not isinstance(text.value, str)))
         inputs.append(NewInput(name, MISSING))
     bullets = [bullet for text in templated for bullet in text.template.bullets]
