@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import duration
@@ -30,6 +30,9 @@ from reelier_tui.skill.model import Effect, Step
 from reelier_tui.skill.result import Result
 from reelier_tui.skill.urls import fill_arguments, origin
 
+if TYPE_CHECKING:
+    from reelier_tui.replay.transport.cookies import Jar
+
 
 class WriteLog(Protocol):
     def before_write(self, intent: StepRecord) -> None:
@@ -50,6 +53,7 @@ class Services:
     timeout: float | None
     retries: int
     inputs: Mapping[str, Json]
+    jar: "Jar | None" = None
 
 
 class Request(NamedTuple):
@@ -209,4 +213,5 @@ class Caller:
             finally:
                 self._redactor.learn(route.connection.authorization)
         self._services.admission.note_call(request.origin)
-        return await self._services.connections.http.call(self.step.tool, request.args, seconds=seconds, read=read)
+        http, jar = self._services.connections.http, self._services.jar
+        return await http.call(self.step.tool, request.args, seconds=seconds, read=read, jar=jar)

@@ -43,6 +43,11 @@ class Walk:
         self._values: dict[str, Json] = dict(plan.scope.values)
         self._scope = replace(plan.scope, values=self._values)
         self._halt: Skip | None = None
+        jar = None
+        if plan.skill.keeps_cookies:
+            from reelier_tui.replay.transport.cookies import Jar
+
+            jar = Jar(plan.redactor.learn)
         self._services = Services(
             Admission(plan.skill, plan.gate, plan.verdicts, plan.sending),
             ResultChecker(plan.redactor, plan.learn, plan.secrets),
@@ -51,6 +56,7 @@ class Walk:
             plan.options.timeout,
             plan.options.retries,
             plan.scope.values,
+            jar,
         )
 
     async def run(self) -> None:

@@ -10,7 +10,9 @@ from reelier_tui.skill.language.plain_holes import HOLE, NAME
 MASK = "[redacted]"
 
 _PASSWORDS = ("password", "passwd", "passphrase", "passcode", "secret", "apikey")
-_TOKENS = word_set("auth credential credentials pat jwt bearer pwd pass sessionid accesskey secretkey privatekey")
+_TOKENS = word_set("""
+    auth credential credentials pat jwt bearer pwd pass sessionid accesskey secretkey privatekey csrf xsrf
+""")
 _SECRET_KEYS = word_set("""
     api access secret private signing encryption license licence master auth subscription admin shared ssh consumer
 """)

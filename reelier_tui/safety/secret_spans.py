@@ -101,6 +101,7 @@ _ENDINGS = (
     ("_pat", ""),
     ("jwt", ""),
     ("sessionid", ""),
+    ("srf", ""),
 )
 _QUOTE = r"""\\{0,15}+["']"""
 _SPACE = r"(?:\s|\\{1,8}n){0,40}+"
@@ -119,7 +120,7 @@ _UNQUOTED = (
     rf"""(?:(?i:bearer|basic) )?(?:[^\s\0"'\\&;,`{{]++|{_IN_BRACES}|\{{"""
     r"""|[,;](?=[^\s"'\\=]{0,64}+(?!=)))*+"""
 )
-_CODE = r"[A-Za-z_.]++[(\[]|[a-z_]++(?:\.[a-z_]++)++\Z|(?:json|structured|header|body)[.|]"
+_CODE = r"[A-Za-z_.]++[(\[]|[a-z_]++(?:\.[a-z_]++)++\Z|(?:json|structured|header|cookie|body)[.|]"
 _NAME_BACKWARDS = r"(?:(?![nrt]\\)[\w.-])*"
 
 

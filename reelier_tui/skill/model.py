@@ -258,6 +258,10 @@ class Skill:
     def description(self) -> str:
         return self.meta("description")
 
+    @property
+    def keeps_cookies(self) -> bool:
+        return self.meta("cookies").lower() == "true"
+
     def step(self, n: int) -> Step:
         return self.steps[n - 1]
 

@@ -76,6 +76,8 @@ def _read_skill(text: str, outline: Outline, syntax: Syntax) -> Skill:
     for key in ("name", "description"):
         if key not in outline.front or not outline.front[key].value:
             raise ReelierError(f"the front matter has no {key}", line=1, remedy=f"Add a {key}: line.")
+    if syntax.format > 1 and (jar := outline.front.get("cookies")) and jar.value.lower() not in ("true", "false"):
+        raise ReelierError("cookies is true or false", line=jar.line, remedy="Write cookies: true for a cookie jar.")
     for section in outline.sections:
         for bullet in section.bullets:
             if re.match(r"action\s*:\s*\S+\s+\{", bullet.value, re.IGNORECASE):

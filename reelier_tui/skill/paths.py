@@ -13,7 +13,7 @@ from reelier_tui.skill.language.parser import Syntax
 from reelier_tui.skill.language.tree import Call, Stage
 from reelier_tui.skill.result import Result
 
-_ROOT = re.compile(r"(?:status|body|json|structured|resources|links)\b|header\.[\w-]+")
+_ROOT = re.compile(r"(?:status|body|json|structured|resources|links)\b|header\.[\w-]+|cookie\.[\w.-]+")
 _PLAIN_KEY = re.compile(r"[^\W\d][\w-]*")
 
 
@@ -39,6 +39,8 @@ class ResultPath(NamedTuple):
         """The part of a result that the path starts from."""
         if self.root == "json":
             return Found([] if result.json is MISSING else [result.json])
+        if self.root.startswith("cookie."):
+            return Found([result.cookies[self.root[7:]]] if self.root[7:] in result.cookies else [])
         is_header = self.root.startswith("header.")
         value = result.headers.get(self.root[7:].lower()) if is_header else getattr(result, self.root, None)
         return Found([] if value is None else [value])
@@ -61,7 +63,7 @@ def read_path(text: str, at: int = 0, syntax: Syntax = Syntax()) -> tuple[Result
     if not (root := _ROOT.match(text, at)):
         raise ReelierError(
             f"{text[at : at + 40]!r} does not start with a part of the result",
-            remedy="Start with status, body, json, structured, resources, links or header.NAME.",
+            remedy="Start with status, body, json, structured, resources, links, header.NAME or cookie.NAME.",
         ).pointing(text, at)
     stages, end = syntax.stages(text, root.end())
     return ResultPath(text[at:end], root[0], stages), len(text) - len(text[end:].lstrip())

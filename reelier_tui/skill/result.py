@@ -46,6 +46,8 @@ class Result:
     """MCP's resource links, each with its `uri`, its `name` and what else describes it."""
     masked: bool = field(default=False, compare=False, repr=False)
     """Whether a secret was just masked in the body or the structured content. It is never stored."""
+    cookies: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """The cookies after an HTTP call, by name. Only their names are ever stored."""
 
     @property
     def attached(self) -> dict[str, Json]:
@@ -68,7 +70,7 @@ class Result:
 
     def to_json(self) -> dict[str, Json]:
         parts = {"status": self.status, "body": self.body, "structured": self.structured}
-        extras = {"headers": dict(self.headers), "excerpt": self.excerpt, **self.attached}
+        extras = {"headers": dict(self.headers), "excerpt": self.excerpt, "cookies": [*self.cookies], **self.attached}
         return {key: part for key, part in parts.items() if part is not None} | {k: v for k, v in extras.items() if v}
 
     @classmethod
@@ -81,4 +83,5 @@ class Result:
             data.get("excerpt", ""),
             resources=data.get("resources", []),
             links=data.get("links", []),
+            cookies=dict.fromkeys(data.get("cookies", ()), "[redacted]"),
         )

@@ -63,6 +63,7 @@ class CallDraft:
     """The whole of a shell command that may hold a request."""
     printed: str = ""
     """The whole of its output."""
+    cookies: dict[str, str] = field(default_factory=dict)
 
     @property
     def replayable(self) -> bool:
@@ -376,4 +377,18 @@ def _call(call: CallDraft) -> Call:
     at = parse_time(call.at)
     ms = _elapsed_ms(at, call.ended) if call.ms is None else call.ms
     annotations = call.annotations or {}
-    return Call(call.id, kind, tool, args, outcome, call.result, server, at, ms, call.said, annotations, left_out)
+    return Call(
+        call.id,
+        kind,
+        tool,
+        args,
+        outcome,
+        call.result,
+        server,
+        at,
+        ms,
+        call.said,
+        annotations,
+        left_out,
+        cookies=call.cookies,
+    )

@@ -79,6 +79,8 @@ class Call:
     """If it is given, the result has no body, and its excerpt is what jq printed."""
     requests: int = 0
     """For a shell command that was not read for its requests, how many would be found."""
+    cookies: dict[str, str] = field(default_factory=dict, repr=False)
+    """The cookies that a browser added to the request. They are never stored."""
 
     @property
     def replayable(self) -> bool:

@@ -9,6 +9,7 @@ from urllib.parse import unquote_plus
 from reelier_tui.base.values import Json, Location, as_text, leaves
 from reelier_tui.skill.language.plain_holes import HOLE
 from reelier_tui.skill.language.tree import Template
+from reelier_tui.transcripts.request_fields import is_form, sent_fields
 
 _LONGEST_VALUE = 2000
 _MOST_SPACES = 40
@@ -45,7 +46,7 @@ class Literal(NamedTuple):
     start: int
     end: int
     text: str
-    """The value: in an HTTP step's URL, with its escapes undone."""
+    """The value: in an HTTP step's URL or form, with its escapes undone."""
     key: str
     """The value's name: its key, or the `name=` or `/names/` before it. Empty in running text."""
     whole: bool
@@ -59,7 +60,7 @@ class Literal(NamedTuple):
 
 
 class Stretch(NamedTuple):
-    """A run of literal text between an argument's holes, with a URL's escapes decoded."""
+    """A run of literal text between an argument's holes, with a URL's or a form's escapes decoded."""
 
     location: Location
     text: str
@@ -113,7 +114,9 @@ def stretches(args: dict[str, Json], *, http: bool) -> Iterator[Stretch]:
             edges = [0, *(edge for span in holes for edge in span), len(leaf)]
             for start, end in zip(edges[::2], edges[1::2], strict=True):
                 if start < end and http and location == ("url",):
-                    yield Stretch(location, *_decoded(leaf, start, end), not holes, False)
+                    yield Stretch(location, *_decoded(leaf, start, end, leaf.find("?")), not holes, False)
+                elif start < end and http and location == ("body",) and is_form(args):
+                    yield Stretch(location, *_decoded(leaf, start, end, 0), not holes, False)
                 elif start < end:
                     yield Stretch(location, leaf[start:end], range(start, end + 1), not holes, False)
         elif leaf is not None and not isinstance(leaf, bool):
@@ -126,8 +129,29 @@ def literals(args: dict[str, Json], *, http: bool) -> list[Literal]:
     found: list[Literal] = []
     for stretch in stretches(args, http=http):
         url = str(args["url"]) if http and stretch.location == ("url",) else None
-        found += _literals_in(stretch._replace(text=str(stretch.text)), url)
+        own = _literals_in(stretch._replace(text=str(stretch.text)), url)
+        is_fields = http and stretch.location == ("body",) and is_form(args)
+        found += _in_form(own, stretch, str(args["body"])) if is_fields else own
     return found
+
+
+def _in_form(found: Sequence[Literal], stretch: Stretch, form: str) -> list[Literal]:
+    """Each field's whole value, and the literals that lie within one."""
+    first, last = stretch.offsets[0], stretch.offsets[-1]
+    fields = [
+        Literal(one.location, one.start, one.end, one.value, one.name, False)
+        for one in sent_fields({"body": form, "headers": {"content-type": "x-www-form-urlencoded"}})
+        if first <= one.start and one.end <= last and one.value.strip() and len(one.value) <= _LONGEST_VALUE
+    ]
+    spans = {(one.start, one.end) for one in fields}
+    parts = [
+        one
+        for one in found
+        if (one.start, one.end) not in spans
+        and "&" not in form[one.start : one.end]
+        and form.rfind("=", 0, one.start) > form.rfind("&", 0, one.start)
+    ]
+    return sorted([*fields, *parts], key=lambda one: (one.start - one.end, one.start))
 
 
 @lru_cache(maxsize=4096)
@@ -185,8 +209,9 @@ def _label(before: str) -> str:
     return "number" if before.endswith("#") else ""
 
 
-def _decoded(url: str, start: int, end: int) -> tuple[str, Sequence[int]]:
-    query = url.find("?") % (len(url) + 1)
+def _decoded(url: str, start: int, end: int, query: int) -> tuple[str, Sequence[int]]:
+    """`query` is where a plus sign starts to mean a space, or -1 for nowhere."""
+    query %= len(url) + 1
     text, offsets = "", list[int]()
     for piece in re.compile(r"%[0-7][0-9A-Fa-f]|(?:%[89A-Fa-f][0-9A-Fa-f])+|\+|[^%+]+|%").finditer(url, start, end):
         plain = piece[0] if piece[0] == "+" and piece.start() < query else unquote_plus(piece[0])

@@ -8,6 +8,7 @@ from reelier_tui.safety.query_languages import graphql_signs
 from reelier_tui.safety.statements import is_sql
 from reelier_tui.skill.holes import Hole, replace_holes, with_filter
 from reelier_tui.skill.language.plain_holes import ESCAPES
+from reelier_tui.transcripts.request_fields import is_form
 
 
 def placed(fill: str, args: dict[str, Json], location: Location, start: int, end: int, *, http: bool) -> str:
@@ -18,24 +19,21 @@ def placed(fill: str, args: dict[str, Json], location: Location, start: int, end
     whole, before = with_holes_as(text, "0"), with_holes_as(text, "0", start)
 
     def filtered(hole: Hole) -> str:
-        if not (hole.is_variable or hole.env) or not ESCAPES.keys().isdisjoint(hole.filters):
+        in_form = http and location == ("body",) and is_form({**args, "body": whole})
+        needs_none = not (hole.is_variable or hole.env or (in_form and hole.name and "%" in text[start:end]))
+        if needs_none or not ESCAPES.keys().isdisjoint(hole.filters):
             return hole.text
         # A recorded value with escapes in it was bound as it is written, except a secret, which is given anew.
         recorded = "" if hole.env else text[start:end]
         if http and location == ("url",):
             name = "url" if "%2f" in recorded.lower() and "?" not in before else ""
-        elif http and location == ("body",) and _is_form(args, whole):
-            name = "url" if "=" in before.rpartition("&")[2] and not re.search("[%+&]", recorded) else ""
+        elif in_form:
+            name = "url" if "=" in before.rpartition("&")[2] and "&" not in recorded else ""
         else:
             name = _inside_quotes(whole, before, recorded)
         return with_filter(hole.text, name) if name else hole.text
 
     return replace_holes(fill, filtered)
-
-
-def _is_form(args: dict[str, Json], body: str) -> bool:
-    kinds = [str(value) for name, value in args.get("headers", {}).items() if name.lower() == "content-type"]
-    return "x-www-form-urlencoded" in kinds[0].lower() if kinds else bool(re.fullmatch(r"[\w.%\[\]-]+=\S*", body))
 
 
 def _inside_quotes(whole: str, before: str, recorded: str) -> str:

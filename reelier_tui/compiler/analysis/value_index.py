@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json, Location, as_text, leaves
@@ -39,7 +40,7 @@ class View(NamedTuple):
     root: str
     value: Json
     decoded: bool = False
-    """Whether the value was parsed out of a text, by `|json`, `|jsonl` or `|rows`."""
+    """Whether the value was parsed out of a text, by `|json`, `|jsonl`, `|rows` or `|urldecode`."""
 
 
 class Occurrence(NamedTuple):
@@ -221,11 +222,18 @@ class ValueIndex:
                 else None
             ):
                 inner = list(self._scan(position, data))
+            if not inner and _is_encoded(leaf) and not any(isinstance(part, int) for part in location):
+                plain = View(f"{path_text(view.root, location)}|urldecode", unquote(leaf), decoded=True)
+                inner = [(found, seen) for found, seen in self._scan(position, plain) if found not in leaf]
             yield from inner
             as_json = {found for found, _ in inner}
             for found, start in self._finder.within(leaf):
                 if found != leaf and found not in as_json:
                     yield found, Occurrence(position, view, location, leaf, (start, start + len(found)))
+
+
+def _is_encoded(text: str) -> bool:
+    return "%" in text and len(text) < 4000 and " " not in text and unquote(text) != text
 
 
 def _is_measure(text: str, location: Location) -> bool:

@@ -13,6 +13,7 @@ from reelier_tui.compiler.analysis.heuristics import is_distinctive
 from reelier_tui.compiler.analysis.spelling import Spelling
 from reelier_tui.compiler.analysis.value_index import Finder
 from reelier_tui.compiler.generate.assertions import assertions_for
+from reelier_tui.compiler.generate.cookies import plan_cookies
 from reelier_tui.compiler.generate.project_paths import with_project_paths
 from reelier_tui.compiler.generate.redact import SecretHider
 from reelier_tui.compiler.generate.select_calls import Selection, select
@@ -24,7 +25,7 @@ from reelier_tui.compiler.questions.paging.first_few import without_needless_pag
 from reelier_tui.safety.effects import effect_to_file
 from reelier_tui.servers.names import lives_in_agent
 from reelier_tui.skill.clock import iso
-from reelier_tui.skill.edit import action_text, step_text
+from reelier_tui.skill.edit import Draft, action_text, step_text
 from reelier_tui.skill.identity import step_keys
 from reelier_tui.skill.model import Skill
 from reelier_tui.skill.parse import parse_skill
@@ -95,7 +96,9 @@ def compile_literally(
 ) -> Compiled:
     """Compiles the calls with every argument as it was recorded, except secrets."""
     selection = select(recording, task, picked)
-    hider = SecretHider(recording, [step.call for step in selection.steps], known_secrets, spelling)
+    cookies = plan_cookies(recording, [step.call for step in selection.steps])
+    selection.steps[:] = [step._replace(call=call) for step, call in zip(selection.steps, cookies.calls, strict=True)]
+    hider = SecretHider(recording, cookies.calls, known_secrets, spelling)
     left_out = tuple(
         LeftOut(one_line(hider.text(omitted.call.tool), 80), omitted.reason) for omitted in selection.omitted
     )
@@ -110,8 +113,15 @@ def compile_literally(
     title = "" if recording.title == NO_PROMPT else recording.title
     description = plain(headline(prompts[recorded[0].task])) or plain(hider.prose(title))
     front = _front_matter(hider.text(name), description, recording, selection)
-    steps = _steps(recorded, prompts, hider, recording.agent)
+    steps = _steps(recorded, prompts, hider, recording.agent, cookies.needs)
     skill = parse_skill(f"{front}\n# {plain(hider.text(name))}\n\n## Steps\n\n" + "\n".join(steps))
+    has_jar = cookies.uses_jar or any(bind.path.startswith("cookie.") for bind in hider.binds)
+    if has_jar or skill.format > 1:
+        draft = Draft(skill)
+        draft.upgrade()
+        if has_jar:
+            draft.set_meta("cookies", "true")
+        skill = draft.done()
     evidence = Evidence(
         recording.path, prompts, recorded, tuple(step_keys(skill)), *_from_outside(selection, recorded, hider)
     )
@@ -136,7 +146,9 @@ def _front_matter(name: str, description: str, recording: Recording, selection: 
     return "---\n" + "".join(f"{key}: {value}\n" for key, value in front.items() if value) + "---\n"
 
 
-def _steps(recorded: Sequence[Recorded], prompts: Sequence[str], hider: SecretHider, agent: str) -> list[str]:
+def _steps(
+    recorded: Sequence[Recorded], prompts: Sequence[str], hider: SecretHider, agent: str, needs: Mapping[int, list[int]]
+) -> list[str]:
     arguments = [hider.step_arguments(n) for n in range(1, len(recorded) + 1)]
     binds: dict[int, list[tuple[str, str]]] = {}
     for n, name, path in hider.binds:
@@ -147,7 +159,9 @@ def _steps(recorded: Sequence[Recorded], prompts: Sequence[str], hider: SecretHi
         bullets = [
             ("intent", intent),
             *([("server", call.server)] if call.server and call.kind is Kind.MCP else []),
+            *([("needs", ", ".join(map(str, needs[n])))] if n in needs else []),
             ("action", action_text(call.tool, args)),
+            *([("keep", "headers.cookie")] if n in hider.plain_cookies else []),
             *(("assert", check) for check in assertions_for(call)),
             *binds.get(n, ()),
             ("effect", effect_to_file(call.tool, call.args, call.annotations).value),

@@ -3,14 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from urllib.parse import unquote
 
 from reelier_tui.base.values import Json, Location, dump_json, leaves, value_at
 from reelier_tui.compiler.extractors.snapshots import Snapshot
 from reelier_tui.safety.recorded_secrets import GivenSecrets, is_issued
-from reelier_tui.safety.secret_names import is_password_field, is_placeholder, is_weak
+from reelier_tui.safety.secret_cookies import is_secret_cookie, names_credential
+from reelier_tui.safety.secret_names import MASK, is_password_field, is_placeholder, is_weak, looks_random
 from reelier_tui.safety.secret_requests import request_keys
 from reelier_tui.safety.secrets import Redactor, find_secrets, masked_words, secret_numbers, variable_for
+from reelier_tui.transcripts.offered_values import offered_values
 from reelier_tui.transcripts.recording import Call, Kind, Recording
+from reelier_tui.transcripts.request_fields import sent_fields
 
 
 class RecordingRedactor(Redactor):
@@ -36,12 +40,21 @@ class RecordingRedactor(Redactor):
             self.learn(value)
         self.learn_from([[task.prompt, task.closing] for task in recording.tasks])
         for call in recording.calls:
+            for name, value in (*call.cookies.items(), *call.result.cookies.items()):
+                if is_secret_cookie(name, value):
+                    self.learn(value)
+                    self.learn(unquote(value))
             self.learn_from([call.args, call.said])
             for secret in secret_numbers(call.args):
                 self.learn(str(value_at(call.args, secret.location)))
+        fields = (sent for call in steps if call.kind is Kind.HTTP for sent in sent_fields(call.args))
+        used_as_tokens = {sent.value for sent in fields if names_credential(sent.name)}
         for call in steps:
             result = call.result
             self.learn_from([result.body, result.structured, dict(result.headers), result.attached])
+            for offered in offered_values(result) if call.kind is Kind.HTTP else ():
+                if (offered.is_token or offered.value in used_as_tokens) and looks_random(offered.value):
+                    self.learn(offered.value)
 
     def prose(self, text: str) -> str:
         """A prompt or an agent's words. These can give a weak password away in any wording, so each use is masked."""
@@ -55,7 +68,8 @@ class RecordingRedactor(Redactor):
     def call(self, call: Call) -> Call:
         args, result = self._masked_keys(self.call_arguments(call)), self.result(call.result)
         jq = call.jq and call.jq._replace(program=self.text(call.jq.program))
-        return replace(call, args=args, result=result, said=self.prose(call.said), jq=jq)
+        result = replace(result, route=call.result.route, cookies=dict.fromkeys(call.result.cookies, MASK))
+        return replace(call, args=args, result=result, said=self.prose(call.said), jq=jq, cookies={})
 
     def _masked_keys(self, value: Json) -> Json:
         if isinstance(value, dict):
@@ -90,5 +104,5 @@ def _keys_from_outside(calls: Sequence[Call], steps: Sequence[Call]) -> Iterator
             seen.add(value)
         if call.id in replayed:
             result = call.result
-            results += [result.body or "", *result.headers.values()]
+            results += [result.body or "", *result.headers.values(), *map(unquote, result.cookies.values())]
             results += [dump_json(part) for part in (result.structured, result.attached) if part]

@@ -1,19 +1,23 @@
 """Keeps a recording's secrets out of its skill and its evidence."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from urllib.parse import unquote
 
 from reelier_tui.base.values import Json, Location, leaves, map_strings
 from reelier_tui.compiler.analysis.literals import key_of
 from reelier_tui.compiler.analysis.naming import snake
 from reelier_tui.compiler.analysis.quoting import placed
 from reelier_tui.compiler.analysis.spelling import Spelling
+from reelier_tui.compiler.generate.cookies import COOKIE_HEADER
 from reelier_tui.compiler.generate.issued import Issuers, TokenBind
 from reelier_tui.compiler.generate.recording_redactor import RecordingRedactor
+from reelier_tui.safety.secret_cookies import cookie_pairs, is_secret_cookie
 from reelier_tui.safety.secrets import MASK, Secret, find_secrets, secret_numbers
 from reelier_tui.skill.holes import with_filter
 from reelier_tui.skill.language.plain_holes import HOLE
 from reelier_tui.transcripts.recording import Call, Kind, Recording
+from reelier_tui.transcripts.request_fields import is_form, sent_fields
 
 
 class SecretHider(RecordingRedactor):
@@ -32,10 +36,13 @@ class SecretHider(RecordingRedactor):
         """The environment variables that the skill reads, in order."""
         self.binds: dict[TokenBind, None] = {}
         """The binds that fetch a secret from the step that issued it, in order."""
+        self.plain_cookies: set[int] = set()
+        """The steps whose Cookie header holds only settings."""
 
     def step_arguments(self, n: int) -> dict[str, Json]:
         """Step `n`'s arguments as a skill writes them: a hole for each secret, and anything like a hole escaped."""
-        args = self._steps[n - 1].args
+        call = self._steps[n - 1]
+        args, sent_back = call.args, self._sent_back(n)
         spans: dict[Location, list[tuple[int, int, str]]] = {}
         for location, start, end, name in find_secrets(args, self._known):
             spans.setdefault(location, []).append((start, end, name))
@@ -56,19 +63,52 @@ class SecretHider(RecordingRedactor):
                 return {self.value(key): written(item, (*at, key)) for key, item in value.items()}
             if isinstance(value, list):
                 return [written(item, (*at, index)) for index, item in enumerate(value)]
-            return self._with_holes(n, value, spans.get(at, []), at) if isinstance(value, str) else value
+            if at == COOKIE_HEADER and call.cookies:
+                return self._cookie_header(n, value)
+            if not isinstance(value, str):
+                return value
+            return self._with_holes(n, value, spans.get(at, []), at, sent_back.get(at, {}))
 
         found: dict[str, Json] = written(args, ())
         return found
 
-    def _with_holes(self, n: int, text: str, spans: list[tuple[int, int, str]], at: Location) -> str:
+    def _sent_back(self, n: int) -> dict[Location, dict[tuple[int, int], TokenBind]]:
+        """By argument and span, the binds of the fields that an earlier response gave by name."""
+        call = self._steps[n - 1]
+        found: dict[Location, dict[tuple[int, int], TokenBind]] = {}
+        for sent in sent_fields(call.args) if call.kind is Kind.HTTP else ():
+            is_own = sent.value in self._names or sent.value in self.given.names
+            if not is_own and (bind := self._issuers.of_field(n, sent)):
+                found.setdefault(sent.location, {})[sent.start, sent.end] = bind
+        return found
+
+    def _cookie_header(self, n: int, header: str) -> str:
+        """A browser's cookies from before the recording. Each is given by itself, so none displaces the jar's."""
+        pairs = cookie_pairs(header)
+        secret = [pair for pair in pairs if is_secret_cookie(*pair) or self.value(pair[1]) != pair[1]]
+        if not secret:
+            self.plain_cookies.add(n)
+        holes = {name: self._hole(n, value, snake(f"cookie {name}").upper()) for name, value in secret}
+        return "; ".join(f"{name}={holes.get(name) or self._spelling.escape(value)}" for name, value in pairs)
+
+    def _with_holes(
+        self,
+        n: int,
+        text: str,
+        spans: list[tuple[int, int, str]],
+        at: Location,
+        binds: dict[tuple[int, int], TokenBind],
+    ) -> str:
+        spans = sorted(
+            [*(part for span in spans for part in _outside(span, binds, text)), *((*one, "") for one in binds)]
+        )
         edges = [0, *(edge for start, end, _ in spans for edge in (start, end)), len(text)]
         for start, end in zip(edges[::2], edges[1::2], strict=True):
             spans = [
                 *spans,
                 *((start + a, start + b, snake(str(at[-1])).upper()) for a, b in self._learned_in(text[start:end])),
             ]
-        if spans and spans[0][:2] != (0, len(text)) and (bind := self._issuers.of_value(n, text)):
+        if spans and not binds and spans[0][:2] != (0, len(text)) and (bind := self._issuers.of_value(n, text)):
             # A signed link, say, is taken whole: the rest of it changes with its signature.
             return self._bound(bind)
         risky = bool(HOLE.search(text) or spans or self._steps[n - 1].holes)
@@ -77,7 +117,9 @@ class SecretHider(RecordingRedactor):
             pieces.append(self._escaped(text[done:start], call.holes) if risky else text[done:start])
             if start < end:
                 secret = text[start:end]
-                hole = self._hole(n, secret, self.suggested.get(secret) or name or "SECRET")
+                name = self.suggested.get(secret) or name or "SECRET"
+                bind = binds.get((start, end))
+                hole = self._bound(bind) if bind else self._hole(n, _decoded(secret, call, at), name)
                 pieces.append(placed(hole, call.args, at, start, end, http=call.kind is Kind.HTTP))
             done = end
         return "".join(pieces)
@@ -125,6 +167,24 @@ class SecretHider(RecordingRedactor):
         bind = bind._replace(name=next(name for name in names if name not in taken))
         self.binds[bind] = None
         return self._spelling.hole(bind.name)
+
+
+def _outside(span: tuple[int, int, str], taken: Iterable[tuple[int, int]], text: str) -> Iterator[tuple[int, int, str]]:
+    """What is left of a secret's span beside those that are taken."""
+    start, end, name = span
+    for first, last in sorted(taken):
+        if first < end and start < last:
+            if text[start:first].strip() and first > start:
+                yield start, first, name
+            start = last
+    if start < end:
+        yield start, end, name
+
+
+def _decoded(secret: str, call: Call, at: Location) -> str:
+    """A secret as it was before a URL or a form encoded it."""
+    is_encoded = call.kind is Kind.HTTP and (at == ("url",) or (at == ("body",) and is_form(call.args)))
+    return unquote(secret) if is_encoded else secret
 
 
 def _masked(args: Json) -> Iterator[Secret]:

@@ -103,6 +103,8 @@ def merge_calls(
         draft.drop(n)
     if (touched or gone) and fresh.meta("recorded"):
         draft.set_meta("recorded", fresh.meta("recorded"))
+    if fresh.keeps_cookies and not skill.meta("cookies"):
+        draft.set_meta("cookies", "true")
     updated = draft.done()
     order: list[int | None] = [*added.get(0, ())]
     for step in skill.steps:

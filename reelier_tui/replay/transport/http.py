@@ -16,6 +16,7 @@ from reelier_tui.receipts.record import Fault
 from reelier_tui.replay.errors import Aborted, NoAnswer, explain, too_large
 from reelier_tui.replay.options import MAX_RESULT_BYTES
 from reelier_tui.replay.transport.compression import ACCEPT_ENCODING, decoder_for
+from reelier_tui.replay.transport.cookies import Jar
 from reelier_tui.skill.result import Result
 
 MAX_REDIRECTS = 10
@@ -36,7 +37,9 @@ class HttpCaller:
     def __init__(self) -> None:
         self._clients: dict[tuple[bool, str | None], httpx.AsyncClient] = {}
 
-    async def call(self, tool: str, args: Mapping[str, Json], *, seconds: float, read: bool) -> Result:
+    async def call(
+        self, tool: str, args: Mapping[str, Json], *, seconds: float, read: bool, jar: Jar | None = None
+    ) -> Result:
         """Send a request. `seconds` covers the whole exchange, so a slow body cannot hold a run."""
         try:
             request = _request(tool, args)
@@ -44,7 +47,7 @@ class HttpCaller:
             raise NoAnswer(Fault.BAD_REQUEST, f"the request cannot be sent: {explain(error)}", left=False) from None
         try:
             async with asyncio.timeout(seconds):
-                return await self._follow(request, read=read)
+                return await self._follow(request, jar, read=read)
         except TimeoutError:
             raise NoAnswer(Fault.TIMEOUT, f"no whole answer within {seconds:g} s") from None
         except (httpx.LocalProtocolError, httpx.UnsupportedProtocol) as error:
@@ -72,12 +75,15 @@ class HttpCaller:
             await client.aclose()
         self._clients.clear()
 
-    async def _follow(self, request: httpx.Request, *, read: bool) -> Result:
+    async def _follow(self, request: httpx.Request, jar: Jar | None, *, read: bool) -> Result:
         route: tuple[str, ...] = ()
+        cookies: dict[str, str] = {}
         for _ in range(MAX_REDIRECTS + 1):
             route += (str(request.url),)
-            response = await self._client(str(request.url)).send(request, stream=True)
+            sent = jar.added_to(request, redirected=len(route) > 1) if jar else request
+            response = await self._client(str(request.url)).send(sent, stream=True)
             try:
+                cookies |= jar.take(response) if jar else {}
                 onward = response.next_request if read else None
                 if onward and onward.url.scheme not in ("http", "https"):
                     onward = None
@@ -85,7 +91,9 @@ class HttpCaller:
                     onward = _without_credentials(request, onward)
                 if onward is None:
                     headers = dict(response.headers.items())
-                    return Result(response.status_code, await _text(response), headers=headers, route=route)
+                    return Result(
+                        response.status_code, await _text(response), headers=headers, route=route, cookies=cookies
+                    )
             finally:
                 await response.aclose()
             if "cookie" in request.headers and _stays_on_host(request.url, onward.url):

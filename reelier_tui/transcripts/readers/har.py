@@ -1,4 +1,4 @@
-"""HAR files, from a browser or a proxy. API calls can be replayed; a page's own loading, and cookies, are left out."""
+"""HAR files, from a browser or a proxy. API calls can be replayed, and the pages that they need."""
 
 import base64
 import re
@@ -7,12 +7,13 @@ from urllib.parse import urlsplit
 from reelier_tui.base.values import Json
 from reelier_tui.servers.agents import Agent
 from reelier_tui.skill.result import Result
-from reelier_tui.transcripts.builder import Invocation, RecordingBuilder, parse_time
+from reelier_tui.transcripts.builder import CallDraft, Invocation, RecordingBuilder, parse_time
 from reelier_tui.transcripts.hosts import title_for
 from reelier_tui.transcripts.reader import Reader
 from reelier_tui.transcripts.readers.har_bodies import LostBody, body_of
 from reelier_tui.transcripts.readers.har_fields import amount, headers_of
 from reelier_tui.transcripts.readers.har_noise import noise
+from reelier_tui.transcripts.readers.har_session import cookies_sent, keep_needed_pages, with_session
 from reelier_tui.transcripts.recording import Kind, Outcome
 from reelier_tui.transcripts.source import Record, Source
 
@@ -31,6 +32,8 @@ def _recognises(record: Record) -> bool:
 
 
 def _read(source: Source, builder: RecordingBuilder) -> None:
+    taken: list[tuple[Record, CallDraft]] = []
+
     def take(entry: Record) -> None:
         key, invocation, started = (
             f"request-{len(builder.calls) + 1}",
@@ -38,11 +41,16 @@ def _read(source: Source, builder: RecordingBuilder) -> None:
             parse_time(entry.get("startedDateTime")),
         )
         outcome, result = _result(entry.get("response") or {}, invocation)
-        builder.call(key, invocation, entry.get("startedDateTime"))
+        cookies, result = cookies_sent(entry), with_session(result, entry)
+        call = builder.call(key, invocation, entry.get("startedDateTime"))
+        call.cookies = cookies
+        taken.append((entry, call))
         ms = amount(entry.get("time"))
         builder.answer(key, outcome, result, started.timestamp() * 1000 + (ms or 0) if started else None, ms)
 
     builder.read(source, lambda document: builder.feed(sorted(document["log"]["entries"], key=_start), take))
+    if not builder.skim:
+        keep_needed_pages(taken, _page_as_request)
     hosts = (urlsplit(entry.invocation.args["url"]).hostname for entry in builder.calls.values() if entry.replayable)
     builder.set_metadata(title=title_for(host) if (host := next(hosts, None)) else source.path.name)
 
@@ -52,14 +60,23 @@ def _start(entry: Json) -> float:
     return time.timestamp() if time else 0
 
 
-def _invocation(entry: Record) -> Invocation:
+def _page_as_request(entry: Record) -> tuple[Invocation, Result]:
+    invocation = _invocation(entry, is_needed=True)
+    return invocation, with_session(_result(entry["response"], invocation)[1], entry)
+
+
+def _invocation(entry: Record, *, is_needed: bool = False) -> Invocation:
     request = entry["request"]
     method, url, headers = request["method"].lower(), request["url"].partition("#")[0], headers_of(request)
     if reason := noise(entry, headers):
         return Invocation(Kind.ASSET, f"http.{method}", {"url": url}, left_out=reason)
-    if method not in _METHODS or urlsplit(url).scheme not in ("http", "https") or _is_asset(entry, method, headers):
+    is_asset = not is_needed and _is_asset(entry, method, headers)
+    if method not in _METHODS or urlsplit(url).scheme not in ("http", "https") or is_asset:
         return Invocation(Kind.ASSET, f"http.{method}", {"url": url})
     sent = {name: value for name, value in headers.items() if not _SENT_BY_CLIENTS.fullmatch(name)}
+    if method not in ("get", "head"):
+        # A site checks these against forged writes.
+        sent |= {name: headers[name] for name in ("origin", "referer") if name in headers}
     if sent.get("accept") == "*/*":
         del sent["accept"]
     try:

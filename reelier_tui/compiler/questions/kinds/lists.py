@@ -1,4 +1,4 @@
-"""Asks about a list that was passed whole: as an array, with commas, or in SQL's IN."""
+"""Asks about a list that was passed whole: as an array, as JSON text, with commas, or in SQL's IN."""
 
 import re
 from collections.abc import Iterator
@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from reelier_tui.base.text import plural
-from reelier_tui.base.values import Location, as_text, value_at
-from reelier_tui.compiler.analysis.literals import Literal, key_of
+from reelier_tui.base.values import Location, as_text, parse_json, value_at
+from reelier_tui.compiler.analysis.literals import Literal, key_of, stretches
 from reelier_tui.compiler.analysis.value_index import Occurrence
 from reelier_tui.compiler.extractors.subsets import EVERY_ITEM, Subset, Support
 from reelier_tui.compiler.questions.claims import Claims, keep_mark
@@ -30,13 +30,16 @@ from reelier_tui.skill.paths import argument_path, path_text
 
 _SQL_VALUE = r"'(?:[^'{}]|'')*'|-?\d+"
 _SQL_LIST = re.compile(rf"(?i)\b(\w++)\"?\s+in\s*\(\s*((?:{_SQL_VALUE})(?:\s*,\s*(?:{_SQL_VALUE}))*)\s*\)")
+_JSON_VALUE = r'"(?:[^"\\\n]|\\.)*+"|-?\d++'
+_JSON_LIST = re.compile(rf"\[\s*+(?:{_JSON_VALUE})(?:\s*+,\s*+(?:{_JSON_VALUE}))*+\s*+\]")
+_BEFORE_JSON = re.compile(r"(?:\A|[:=])\s*\Z")
 
 
 class _Passed(NamedTuple):
     whole: Literal
     items: list[Literal]
     filter: str
-    """What writes the list as it was passed."""
+    """What writes the list as it was passed. Empty for JSON text, which any hole gives."""
 
 
 class _Column(NamedTuple):
@@ -51,7 +54,7 @@ def questions(context: Context, claims: Claims) -> Iterator[Question]:
     for step in context.skill.steps:
         if step.n not in context.positions or claims.has_step(step.n):
             continue
-        for passed in (*_arrays(context, claims, step), *_in_sql(step), *_joined(context, step)):
+        for passed in (*_arrays(context, claims, step), *_in_json(step), *_in_sql(step), *_joined(context, step)):
             is_open = all(claims.is_open(step, literal) for literal in (passed.whole, *passed.items))
             column = max(_columns(context, claims, step, passed), key=_merit, default=None) if is_open else None
             if column and (passed.items[1:] or _stands_for_many(context, step, column)):
@@ -68,6 +71,23 @@ def _arrays(context: Context, claims: Claims, step: Step) -> Iterator[_Passed]:
         if len(items) == len(array := value_at(step.args, location)):
             text = as_text(array)
             yield _Passed(Literal(location, 0, len(text), text, key_of(location), True), items, "json")
+
+
+def _in_json(step: Step) -> Iterator[_Passed]:
+    """The arrays in JSON that is passed as text, be that in a URL or a form."""
+    for stretch in stretches(step.args, http=step.is_http):
+        for found in _JSON_LIST.finditer(stretch.text):
+            # `rows[0]` is no list.
+            if isinstance(parse_json(found[0]), list) and _BEFORE_JSON.search(stretch.text[: found.start()][-20:]):
+                whole = stretch.literal(*found.span())
+                whole = whole._replace(key=whole.key or key_of(whole.location))
+                items = [
+                    stretch.literal(*one.span())._replace(
+                        text=as_text(parse_json(one[0])), key=whole.key, number=one[0][0] != '"'
+                    )
+                    for one in re.compile(_JSON_VALUE).finditer(stretch.text, *found.span())
+                ]
+                yield _Passed(whole, items, "")
 
 
 def _in_sql(step: Step) -> Iterator[_Passed]:
@@ -136,6 +156,7 @@ def _stands_for_many(context: Context, step: Step, column: _Column) -> bool:
 
 def _question(context: Context, claims: Claims, step: Step, passed: _Passed, column: _Column) -> Question:
     whole, items, writing = passed
+    ending = f"|{writing}" if writing else ""
     listing, path = column.listing, argument_path(whole.location)
     name, bullets = bound(context, claims, listing)
     sample = value_at(
@@ -144,7 +165,9 @@ def _question(context: Context, claims: Claims, step: Step, passed: _Passed, col
     )
     converted = "|number" if items[0].number and isinstance(sample, str) else ""
     converted = (
-        "|jq('tostring')" if writing == "json" and not items[0].number and not isinstance(sample, str) else converted
+        "|jq('tostring')"
+        if writing in ("json", "") and not items[0].number and not isinstance(sample, str)
+        else converted
     )
 
     def answer(subset: Subset) -> Answer:
@@ -153,13 +176,14 @@ def _question(context: Context, claims: Claims, step: Step, passed: _Passed, col
         values += "|unique" if column.is_distinct else "|flat" if subset.selector and writing != "sql_list" else ""
         meaning = listing.meaning if listing.meaning and not subset.selector else subset.meaning
         label = f"From step {listing.step}: {f'the {argument_path(column.field)} of ' if column.field else ''}{meaning}"
-        return Answer(label, AnswerKind.LIST, fills=(context.hole(f"{values}|{writing}"),), bullets=bullets)
+        return Answer(label, AnswerKind.LIST, fills=(context.hole(f"{values}{ending}"),), bullets=bullets)
 
     given = claims.claim_name(("input list", step.n, whole), [f"{whole.key or 'value'}_list"])
     default = [value_at(step.args, item.location) if item.whole else item.text for item in items]
+    default = default if writing else parse_json(whole.text)
     label = f"An input {context.hole(given)}, with these as its default"
     others = [
-        Answer(label, AnswerKind.INPUT, fills=(context.hole(f"{given}|{writing}"),), inputs=(NewInput(given, default),))
+        Answer(label, AnswerKind.INPUT, fills=(context.hole(f"{given}{ending}"),), inputs=(NewInput(given, default),))
     ]
     if EVERY_ITEM not in column.subsets:
         others.insert(0 if step.effect is Effect.READ else 1, answer(EVERY_ITEM))

@@ -1,6 +1,7 @@
-"""`|json`, `|jsonl` and `|number`: the values that a string spells."""
+"""`|json`, `|jsonl`, `|number` and `|urldecode`: the values that a string spells."""
 
 import re
+from urllib.parse import unquote
 
 from reelier_tui.base.values import MISSING, Json, parse_json, read_json_at, type_name
 from reelier_tui.skill.language.filters.filter import Filter, Gives, Takes, without_arguments
@@ -46,6 +47,11 @@ def _jsonl(value: Json) -> Json:
     return json_series(value) if isinstance(value, str) else MISSING
 
 
+def _urldecode(value: Json) -> Json:
+    return unquote(value) if isinstance(value, str) else value
+
+
+URLDECODE = Filter("urldecode", Takes.MATCH, Gives.VALUE, without_arguments(_urldecode), "|urldecode")
 JSON = Filter("json", Takes.MATCH, Gives.VALUE, without_arguments(_json), "|json")
 JSONL = Filter("jsonl", Takes.MATCH, Gives.VALUE, without_arguments(_jsonl), "|jsonl")
 NUMBER = Filter("number", Takes.MATCH, Gives.VALUE, without_arguments(as_number), "|number")

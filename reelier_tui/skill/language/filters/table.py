@@ -7,7 +7,7 @@ from reelier_tui.skill.language.filters.lists import COUNT, FLAT, JOIN, SQL_LIST
 from reelier_tui.skill.language.filters.markdown import LINES, TABLE
 from reelier_tui.skill.language.filters.numbers import AVG, ROUND, THOUSANDS
 from reelier_tui.skill.language.filters.ordering import FIRST, MAX, MIN, SORT
-from reelier_tui.skill.language.filters.parsing import JSON, JSONL, NUMBER
+from reelier_tui.skill.language.filters.parsing import JSON, JSONL, NUMBER, URLDECODE
 from reelier_tui.skill.language.filters.rows.find import ROWS
 
 _ROWS = (
@@ -33,5 +33,6 @@ _ROWS = (
     ROUND,
     THOUSANDS,
     WITH,
+    URLDECODE,
 )
 FILTERS = {row.name: row for row in _ROWS}
