@@ -188,7 +188,7 @@ class Redactor:
     def result(self, result: Result) -> Result:
         is_error = (result.status or 0) >= 400
         body = result.body and self._masked(result.body, "", is_message=is_error)
-        structured = result.structured and self.value(result.structured)
+        structured, printed = result.structured and self.value(result.structured), result.printed
         return Result(
             result.status,
             body,
@@ -198,6 +198,8 @@ class Redactor:
             resources=result.resources and self.value(result.resources),
             links=result.links and self.value(result.links),
             masked=body != result.body or structured != result.structured,
+            printed=printed
+            and printed._replace(program=self.text(printed.program), outputs=self.value(printed.outputs)),
         )
 
     def _masked(self, text: str, under: str, nulls: bool = True, *, is_message: bool = False) -> str:

@@ -10,7 +10,7 @@ from reelier_tui.skill.holes import Scope
 from reelier_tui.skill.language.evaluate import Follower, Found, sums_up
 from reelier_tui.skill.language.filters.filter import Gives
 from reelier_tui.skill.language.parser import Syntax
-from reelier_tui.skill.language.tree import Call, Stage
+from reelier_tui.skill.language.tree import Call, Shape, Stage
 from reelier_tui.skill.result import Result
 
 _ROOT = re.compile(r"(?:status|body|json|structured|resources|links)\b|header\.[\w-]+|cookie\.[\w.-]+")
@@ -28,12 +28,27 @@ class ResultPath(NamedTuple):
 
     def find(self, pages: Sequence[Result], scope: Scope, *, every: bool = False) -> Found:
         """The matches in one result, or in the pages of one list. See `Follower.follow_pages`."""
+        follower = Follower(scope.value, strict=sums_up(self.stages))
+        if pages[0].printed and (printed := self._printed(pages)):
+            return follower.follow(self.stages[1:], printed)
         starts = [self.start(page) for page in pages]
         if not starts[0].matches:
             return starts[0]
         if len(pages) > 1 and self.text == "body" and not every:
             raise ReelierError("a text for each page: bind them with all, or go on with |rows")
-        return Follower(scope.value, strict=sums_up(self.stages)).follow_pages(self.stages, starts, every=every)
+        return follower.follow_pages(self.stages, starts, every=every)
+
+    def _printed(self, pages: Sequence[Result]) -> Found | None:
+        """The matches of the first stage, where that is the jq program that the recorded pages went through."""
+        first = self.stages[0] if self.root == "json" and self.stages else None
+        if not isinstance(first, Call) or first.filter.name != "jq":
+            return None
+        matches: list[Json] = []
+        for page in pages:
+            if not page.printed or (outputs := page.printed.outputs_of(first.arguments[0])) is None:
+                return None
+            matches += outputs
+        return Found(matches, Shape.CHOSEN)
 
     def start(self, result: Result) -> Found:
         """The part of a result that the path starts from."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from reelier_tui.base.values import MISSING, Json, parse_json, read_json_at
+from reelier_tui.skill.printed import Printed
 
 _VISIBLE = re.compile(r"[^\s\ufeff]")
 
@@ -48,6 +49,8 @@ class Result:
     """Whether a secret was just masked in the body or the structured content. It is never stored."""
     cookies: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
     """The cookies after an HTTP call, by name. Only their names are ever stored."""
+    printed: Printed | None = None
+    """What a recorded command's jq program made of the body, which is then unknown."""
 
     @property
     def attached(self) -> dict[str, Json]:
@@ -71,6 +74,7 @@ class Result:
     def to_json(self) -> dict[str, Json]:
         parts = {"status": self.status, "body": self.body, "structured": self.structured}
         extras = {"headers": dict(self.headers), "excerpt": self.excerpt, "cookies": [*self.cookies], **self.attached}
+        extras["printed"] = self.printed and self.printed._asdict()
         return {key: part for key, part in parts.items() if part is not None} | {k: v for k, v in extras.items() if v}
 
     @classmethod
@@ -84,4 +88,5 @@ class Result:
             resources=data.get("resources", []),
             links=data.get("links", []),
             cookies=dict.fromkeys(data.get("cookies", ()), "[redacted]"),
+            printed=Printed(**data["printed"]) if "printed" in data else None,
         )

@@ -113,6 +113,8 @@ def views_of(call: Call) -> list[View]:
 
 def views(result: Result) -> Iterator[View]:
     """The parts of a result that the recording holds exactly, the most direct first."""
+    if result.printed and result.printed.outputs is not None:
+        yield View(result.printed.path, result.printed.value, decoded=True)
     parsed = result.json is not MISSING and result.json is not result.structured
     # A server that wraps its list sends no text for an empty one, and may send a block for each item.
     is_wrapped = isinstance(result.json, list) and result.structured == {"result": result.json}

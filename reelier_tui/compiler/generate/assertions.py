@@ -42,7 +42,7 @@ def assertions_for(call: Call) -> list[str]:
     checks = ["status < 300" if is_open else f"status == {call.result.status or 200}"]
     checks += [text for text in _no_error(call) if _holds(text, call)][:1]
     view = next(iter(views_of(call)), None)
-    if view and not view.root.startswith("header."):
+    if view and not call.result.printed and not view.root.startswith("header."):
         checks += [text for text in _about(view.root, view.value, call) if _holds(text, call)]
     return checks
 

@@ -64,6 +64,8 @@ class Issuers:
                 for offered in offered_values(call.result):
                     self._offers.setdefault(offered.value, []).append((step, offered))
             for root, whole, _ in views(call.result):
+                if call.result.printed and root == call.result.printed.path:
+                    root = call.result.printed.required_path
                 for at, leaf in leaves(whole):
                     if isinstance(leaf, str) and len(leaf) >= 6 and (path := _path(root, whole, at)):
                         key = next((snake(part) for part in reversed(at) if isinstance(part, str)), "") or "token"

@@ -55,6 +55,9 @@ class RecordingRedactor(Redactor):
             for offered in offered_values(result) if call.kind is Kind.HTTP else ():
                 if (offered.is_token or offered.value in used_as_tokens) and looks_random(offered.value):
                     self.learn(offered.value)
+            if printed := result.printed:
+                # `jq -r .access_token` prints a secret without the name that tells it.
+                self.learn_from([printed.program, [{printed.field: output} for output in printed.outputs or ()]])
 
     def prose(self, text: str) -> str:
         """A prompt or an agent's words. These can give a weak password away in any wording, so each use is masked."""
@@ -106,3 +109,4 @@ def _keys_from_outside(calls: Sequence[Call], steps: Sequence[Call]) -> Iterator
             result = call.result
             results += [result.body or "", *result.headers.values(), *map(unquote, result.cookies.values())]
             results += [dump_json(part) for part in (result.structured, result.attached) if part]
+            results += [result.excerpt] if result.printed else []

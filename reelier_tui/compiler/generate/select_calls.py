@@ -8,6 +8,7 @@ from typing import NamedTuple
 from reelier_tui.base.values import Json, as_text, dump_json, leaves, too_deep
 from reelier_tui.compiler.analysis.evidence import Recorded
 from reelier_tui.compiler.generate.corrections import corrected
+from reelier_tui.compiler.generate.jq_output import with_printed
 from reelier_tui.safety.effects import effect_to_file, judge
 from reelier_tui.skill.failures import ERROR_NOTES, SUCCESS_KEYS
 from reelier_tui.skill.model import Effect
@@ -136,8 +137,9 @@ def select(recording: Recording, task: int | None, picked: Collection[str] | Non
     for index, current in enumerate(tasks):
         failed: dict[str, list[Call]] = {}
         for call, verdict in zip(current.calls, triage_task(current, current.prompt), strict=True):
+            call = with_printed(call) if verdict.pickable else call
             key = (
-                dump_json([call.server, call.tool, call.args], sort_keys=True)
+                dump_json([call.server, call.tool, call.args, call.jq], sort_keys=True)
                 if call.kind in (Kind.MCP, Kind.HTTP)
                 else ""
             )
@@ -177,6 +179,6 @@ def _fold(found: Selection, position: int, call: Call, task: int) -> bool:
 
 def _relied_on(old: Call, new: Call, between: list[Recorded]) -> bool:
     """Whether a step between two reads used a value that only the first read gave."""
-    before, after = (as_text([call.result.body, call.result.structured]) for call in (old, new))
+    before, after = (as_text([call.result.body, call.result.structured, call.result.excerpt]) for call in (old, new))
     used = (as_text(leaf) for step in between for _, leaf in leaves(step.call.args))
     return any(text in before and text not in after for text in used)

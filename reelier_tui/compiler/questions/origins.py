@@ -41,6 +41,7 @@ from reelier_tui.compiler.questions.model import Origin
 from reelier_tui.safety.secret_names import MASK
 from reelier_tui.skill.model import Step
 from reelier_tui.skill.paths import path_text
+from reelier_tui.skill.printed import last_field
 
 _DIRECT = Score(Reason.OBJECT_PATH)
 
@@ -249,7 +250,7 @@ def field_name(seen: Occurrence) -> str:
         if isinstance(columns, list) and int(seen.location[-1]) < len(columns):
             column = columns[int(seen.location[-1])]
             return str(column.get("name", "") if isinstance(column, dict) else column)
-    return seen.key
+    return seen.key or (last_field(seen.view.root) if seen.view.root.startswith("json|jq(") else "")
 
 
 def owners_of(context: Context, seen: Occurrence) -> list[str]:

@@ -127,6 +127,10 @@ class _Reader:
 
     def redirect(self, node: Node, statement: Statement) -> None:
         parts = [child for child in node.children if child.type != "file_descriptor"]
+        # The grammar skips a lone `-` before a here-document or a descriptor, as in `--input - <<END`.
+        gap = self.source[(node.prev_sibling or node).end_byte : node.start_byte]
+        if b"-" in gap.split() or parts[0].text == b"-<<":
+            statement.words.append("-")
         if node.type == "heredoc_redirect":
             self.here_document(parts, statement)
             return

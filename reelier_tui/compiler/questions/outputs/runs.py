@@ -63,6 +63,8 @@ class Run:
             values = [self.context.evaluate(path, result) for result in results]
             if not any(value is MISSING for value in values):
                 return path, values
+        if printed := results[0].printed:
+            return printed.path, [None for _ in results]
         return "body", [result.body or "" for result in results]
 
     @cached_property
@@ -118,7 +120,7 @@ def _likeness(step: Step, call: Call) -> str:
     keys = sorted(key for key in args if _PAGING.isdisjoint(key_words(key)))
     statements = [args[key][:2000] for key in keys if isinstance(args[key], str) and args[key].count(" ") > 2]
     forms = [re.sub(r"'[^']*'|\"[^\"]*\"|(?i: offset \d+)|\d+", "", text) for text in statements if _is_query(text)]
-    return dump_json([step.server, step.tool, subject(step) if step.is_http else "", keys, forms])
+    return dump_json([step.server, step.tool, subject(step) if step.is_http else "", keys, forms, call.jq])
 
 
 def _is_query(text: str) -> bool:

@@ -137,7 +137,9 @@ def _outdated(context: Context, run: Run, items: str) -> list[int]:
     later = [page.call.result for page in run.pages[1:] if items_of(context, run.listing, page.call)]
     lines = [check.line for check in page_checks(run.first)]
     lines += [check.line for check in step.checks if check.path.text == run.scheme.path]
-    lines += [check.line for check in step.checks if not all(check.evaluate(page, scope).ok for page in later)]
+    # A command's output seldom shows a status.
+    of_data = (check for check in step.checks if check.path.root != "status" or any(page.status for page in later))
+    lines += [check.line for check in of_data if not all(check.evaluate(page, scope).ok for page in later)]
     readers = context.cached("bind readers", lambda: _readers(context))
     kept = {items, *(bind.name for _, bind in _needed(context, run)), *(o.source.name for o in context.skill.outputs)}
     lines += [bind.line for bind in step.binds if (step.n, bind.name) in readers and bind.name not in kept]

@@ -17,7 +17,7 @@ _LOWEST_CAP = 50
 def not_cut(page: Page, most: int) -> str:
     """The assertion for a page. `most` is the longest page of its kind, so the server's own size is no smaller."""
     sizes = ", ".join(map(str, _full_sizes(page, most)))
-    return f"{page.path} is not cut" + f" at {sizes}" * bool(sizes)
+    return f"{page.whole_path} is not cut" + f" at {sizes}" * bool(sizes)
 
 
 def why_cut(page: Page) -> str:

@@ -37,6 +37,11 @@ class Page:
     path: str = ""
     """The path of the list, for an assertion."""
 
+    @property
+    def whole_path(self) -> str:
+        """The path of the list as the server sent it, of which a jq program may have kept a part. It may be unknown."""
+        return printed.list_path if (printed := self.call.result.printed) else self.path
+
     @cached_property
     def parameters(self) -> list[Parameter]:
         return parameters(self.call.args)
@@ -95,14 +100,14 @@ class Page:
     @cached_property
     def may_be_paged(self) -> bool:
         """Whether its list could be one page of more. A query without LIMIT is whole, and so is a record's field."""
-        if not self.listing:
+        if not self.listing or not self.whole_path:
             return False
         if is_sql(self.call.args):
             return self.size is not None
         signs = self.signs
         if signs.more or signs.next_page or signs.next_cursor:
             return True
-        key = key_words(self.path.partition("|")[0].rpartition(".")[2])
+        key = key_words(self.whole_path.partition("|")[0].rpartition(".")[2])
         is_subject = not set(key).isdisjoint(nouns(self.about))
         if self.size or any(one.role in (Role.PAGE, Role.OFFSET) for one in self.parameters):
             return is_subject or not self._is_a_field
@@ -111,7 +116,7 @@ class Page:
         has_verb = not _LISTS.isdisjoint(split_words(self.about))
         if self.is_text:
             return has_verb
-        are_records = all(isinstance(item, dict) for item in self.items[:3])
+        are_records = bool(self.call.result.printed) or all(isinstance(item, dict) for item in self.items[:3])
         return are_records and (has_verb or is_subject or _WRAPPERS.issuperset(key))
 
     @property
