@@ -10,7 +10,7 @@ PYTHON_IS_NEW_ENOUGH = $(shell $(PYTHON) -c 'import sys; sys.exit(sys.version_in
 PYTHON_VERSION = $(or $(shell $(PYTHON) -c 'import sys; print(sys.version.split()[0])' 2>/dev/null || true),missing)
 TOO_OLD = Reelier needs Python 3.11 or later, and $(PYTHON) is $(PYTHON_VERSION). Name one with PYTHON=python3.11
 
-.PHONY: demo test lint mutants bench chores conformance pictures examples
+.PHONY: demo test lint mutants bench chores conformance gh pictures examples
 
 demo: $(VENV)/installed
 	$(BIN)/reelier demo
@@ -39,6 +39,10 @@ chores: $(VENV)/installed
 conformance: $(VENV)/installed $(CONFORMANCE)/installed
 	$(BIN)/python -m tests.conformance $(CONFORMANCE) $(ARGS)
 
+# It needs micromamba.
+gh: $(VENV)/installed-dev $(VENV)/gh/bin/gh
+	PATH="$(abspath $(VENV)/gh/bin):$$PATH" $(BIN)/pytest -q tests/gh $(ARGS)
+
 pictures: $(VENV)/installed-dev
 	$(BIN)/python docs/make_pictures.py
 
@@ -49,6 +53,9 @@ $(CONFORMANCE)/installed: | $(BIN)/python
 	npm install --prefix $(CONFORMANCE) --engine-strict --ignore-scripts --no-audit --no-fund --no-package-lock \
 		--no-update-notifier @modelcontextprotocol/conformance@$(CONFORMANCE_VERSION)
 	touch $@
+
+$(VENV)/gh/bin/gh: | $(BIN)/python
+	micromamba create --yes --quiet --prefix $(abspath $(VENV)/gh) --override-channels --channel conda-forge gh
 
 $(BIN)/python:
 	$(if $(PYTHON_IS_NEW_ENOUGH),,$(error $(TOO_OLD)))

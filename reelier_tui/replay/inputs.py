@@ -11,6 +11,7 @@ from uuid import uuid4
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json, Location, as_text, leaves, map_strings, parse_json, value_at
 from reelier_tui.receipts.history import History
+from reelier_tui.replay.github_token import under_second_name
 from reelier_tui.replay.options import Options, Wanted
 from reelier_tui.safety import grants_env
 from reelier_tui.safety.secret_names import is_weak
@@ -44,7 +45,8 @@ def starting_scope(skill: Skill, options: Options, history: History, given: Mapp
         is_text = isinstance(values[name], str) if name in values else name not in typed
         values[name] = text if is_text or (value := parse_json(text)) is MISSING else value
     values.pop(LAST_SUCCESS, None)
-    env = {hole.env: os.environ[hole.env] for hole in holes if hole.env and os.environ.get(hole.env)}
+    env = under_second_name(skill.steps, os.environ)
+    env |= {hole.env: os.environ[hole.env] for hole in holes if hole.env and os.environ.get(hole.env)}
     env.pop(grants_env.VARIABLE, None)
     return for_one_call(Scope(Clock(now, skill.zone, last_success), values, env, {"run.project": str(root)}))
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from reelier_tui.base.errors import MissingInput, ReelierError
 from reelier_tui.base.values import Json
 from reelier_tui.receipts.record import Fault, SkipCause
-from reelier_tui.replay import inputs, required_grants
+from reelier_tui.replay import github_token, inputs, required_grants
 from reelier_tui.replay.context import RunContext
 from reelier_tui.replay.errors import Aborted
 from reelier_tui.replay.events import Connecting, Event, Warned
@@ -174,7 +174,8 @@ class Plan:
             flags = " ".join(f"--var {name}=VALUE" for name, _, _ in wanted)
             raise MissingInput(f"no value for {names}", remedy=f"Pass {flags}.")
         if unset := inputs.missing_env(self.running, self.scope):
-            raise ReelierError(f"not set in the environment: {', '.join(unset)}", remedy="Export it, and run again.")
+            remedy = "Export it, and run again." + github_token.how_to_get(unset)
+            raise ReelierError(f"not set in the environment: {', '.join(unset)}", remedy=remedy)
 
     def check_values(self) -> None:
         """Fill each step whose values are all known, so that a bad one is reported before anything is sent."""

@@ -49,6 +49,8 @@ class Jq(NamedTuple):
     """Whether strings were printed without their quotes."""
     cut: tuple[str, ...] = ()
     """The `head` or `tail` command that then cut the lines."""
+    kept: bool = False
+    """Whether the result's excerpt is just what these printed, and all of it."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,8 @@ class Call:
     """For a shell command that was not read for its requests, how many would be found."""
     cookies: dict[str, str] = field(default_factory=dict, repr=False)
     """The cookies that a browser added to the request. They are never stored."""
+    paginated: bool = False
+    """Whether the command went on through the Link header, so that the result is of all the pages."""
 
     @property
     def replayable(self) -> bool:

@@ -178,6 +178,7 @@ def _call_json(call: Call) -> dict[str, Json]:
         "said": call.said,
         "annotations": call.annotations,
         **({"from_shell": True, "holes": list(call.holes)} if call.from_shell else {}),
+        **({"paginated": True} if call.paginated else {}),
         **({"jq": call.jq._asdict() | {"cut": list(call.jq.cut)}} if call.jq else {}),
     }
 
@@ -197,5 +198,6 @@ def _read_call(data: Json) -> Call:
         annotations=dict(data["annotations"]),
         from_shell=bool(data.get("from_shell")),
         holes=tuple(map(str, data.get("holes", ()))),
-        jq=Jq(str(jq["program"]), bool(jq["raw"]), tuple(map(str, jq["cut"]))) if (jq := data.get("jq")) else None,
+        jq=Jq(**jq | {"cut": tuple(jq["cut"])}) if (jq := data.get("jq")) else None,
+        paginated=bool(data.get("paginated")),
     )

@@ -162,6 +162,7 @@ def _steps(
             *([("needs", ", ".join(map(str, needs[n])))] if n in needs else []),
             ("action", action_text(call.tool, args)),
             *([("keep", "headers.cookie")] if n in hider.plain_cookies else []),
+            *([("pages", "link")] if call.paginated else []),
             *(("assert", check) for check in assertions_for(call)),
             *binds.get(n, ()),
             ("effect", effect_to_file(call.tool, call.args, call.annotations).value),

@@ -139,7 +139,9 @@ def select(recording: Recording, task: int | None, picked: Collection[str] | Non
         for call, verdict in zip(current.calls, triage_task(current, current.prompt), strict=True):
             call = with_printed(call) if verdict.pickable else call
             key = (
-                dump_json([call.server, call.tool, call.args, call.jq], sort_keys=True)
+                dump_json(
+                    [call.server, call.tool, call.args, call.jq and call.jq.program, call.paginated], sort_keys=True
+                )
                 if call.kind in (Kind.MCP, Kind.HTTP)
                 else ""
             )

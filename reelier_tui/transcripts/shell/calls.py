@@ -50,6 +50,8 @@ def _http_call(call: Call, sent: Sent, share: str | None, shown: Printed) -> Cal
     if call.outcome is Outcome.OK:
         result = result if share is None else output.response(sent, share, whole=shown.whole)
         reason = output.failure(sent, result, shown.text if share is None or sent.fallback else share)
+    jq = sent.filtered.jq
+    is_kept = share is not None and shown.whole and output.is_all_kept(sent, share)
     return replace(
         call,
         kind=Kind.HTTP,
@@ -57,9 +59,9 @@ def _http_call(call: Call, sent: Sent, share: str | None, shown: Printed) -> Cal
         args=args,
         outcome=Outcome.FAILED if reason else call.outcome,
         result=result,
-        annotations=sent.request.annotations,
+        paginated=sent.request.paginated,
         holes=holes,
-        jq=sent.filtered.jq,
+        jq=jq and jq._replace(kept=is_kept),
         from_shell=True,
         left_out=reason,
     )

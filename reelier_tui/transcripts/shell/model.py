@@ -39,8 +39,8 @@ class Request:
     """The program's own jq filter."""
     fails_loudly: bool = False
     """Whether a status of 400 or more makes the program exit with an error."""
-    annotations: dict[str, Json] = field(default_factory=dict)
-    """Passed on to the `Call`."""
+    paginated: bool = False
+    """Whether the program follows the Link header to the last page."""
 
 
 class Program(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from http import HTTPStatus
 
-from reelier_tui.base.values import MISSING, Json, parse_json, read_json_at
+from reelier_tui.base.values import MISSING, Json, dump_json, parse_json, read_json_at
 from reelier_tui.skill.failures import ERROR_NOTES
 from reelier_tui.skill.result import Result
 from reelier_tui.transcripts.builder import cut_at_word
@@ -105,8 +105,22 @@ def response(sent: Sent, text: str, *, whole: bool) -> Result:
         return Result(excerpt="Redirected. A replay follows the redirect.")
     result = Result(status, headers=headers if not sent.filtered.changed else {})
     if exact and request.prints_body and text.strip():
-        return replace(result, body=text)
+        return replace(result, body=_as_one_page(text) if request.paginated else text)
     return replace(result, excerpt=cut_at_word(text, _MAX_EXCERPT))
+
+
+def is_all_kept(sent: Sent, text: str) -> bool:
+    """Whether the excerpt of this output holds all that became of the body, and nothing else."""
+    request = sent.request
+    return request.exact and request.prints_body and not request.trailer.strip() and len(text) <= _MAX_EXCERPT
+
+
+def _as_one_page(text: str) -> str:
+    """Pages that were printed one after another: lists joined into one, or else the first page."""
+    pages = Result(body=text).documents
+    if len(pages) < 2:
+        return text
+    return dump_json([item for page in pages for item in page] if all(isinstance(p, list) for p in pages) else pages[0])
 
 
 def _trailer(form: str, text: str) -> re.Match[str] | None:

@@ -120,7 +120,9 @@ def _likeness(step: Step, call: Call) -> str:
     keys = sorted(key for key in args if _PAGING.isdisjoint(key_words(key)))
     statements = [args[key][:2000] for key in keys if isinstance(args[key], str) and args[key].count(" ") > 2]
     forms = [re.sub(r"'[^']*'|\"[^\"]*\"|(?i: offset \d+)|\d+", "", text) for text in statements if _is_query(text)]
-    return dump_json([step.server, step.tool, subject(step) if step.is_http else "", keys, forms, call.jq])
+    return dump_json(
+        [step.server, step.tool, subject(step) if step.is_http else "", keys, forms, call.jq and call.jq.program]
+    )
 
 
 def _is_query(text: str) -> bool:
