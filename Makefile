@@ -10,7 +10,7 @@ PYTHON_IS_NEW_ENOUGH = $(shell $(PYTHON) -c 'import sys; sys.exit(sys.version_in
 PYTHON_VERSION = $(or $(shell $(PYTHON) -c 'import sys; print(sys.version.split()[0])' 2>/dev/null || true),missing)
 TOO_OLD = Reelier needs Python 3.11 or later, and $(PYTHON) is $(PYTHON_VERSION). Name one with PYTHON=python3.11
 
-.PHONY: demo test lint mutants bench chores conformance gh pictures examples
+.PHONY: demo test lint mutants bench chores browser conformance gh pictures examples
 
 demo: $(VENV)/installed
 	$(BIN)/reelier demo
@@ -34,6 +34,10 @@ bench: $(VENV)/installed-dev
 # ARGS="--self-test", or ARGS="--keep DIR WORDS": see docs/performance.md.
 chores: $(VENV)/installed
 	$(BIN)/python -m tests.chores $(ARGS)
+
+# It needs chromium, micromamba and node. ARGS="--keep DIR" keeps the HAR file and the skill.
+browser: $(VENV)/installed-browser
+	$(BIN)/python -m tests.browser $(ARGS)
 
 # It needs Node 22 or later. ARGS="client 2026 auth" runs the scenarios that have all those words.
 conformance: $(VENV)/installed $(CONFORMANCE)/installed
@@ -68,6 +72,10 @@ $(VENV)/installed: pyproject.toml | $(BIN)/python
 $(VENV)/installed-dev: pyproject.toml | $(BIN)/python
 	$(PIP) -e ".[dev]"
 	touch $@ $(VENV)/installed
+
+$(VENV)/installed-browser: $(VENV)/installed
+	$(PIP) -e ".[browser]"
+	touch $@
 
 $(VENV)/installed-mutants: $(VENV)/installed-dev
 	$(PIP) -e ".[mutants]"

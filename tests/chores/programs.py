@@ -69,8 +69,8 @@ def _npm(folder):
     execute(required("npm"), "install", "--prefix", folder, *quiet, *NPM)
 
 
-def install():
-    """Installs each set of packages that is missing, or whose pins have changed."""
+def install(only=("conda", "npm", "pypi")):
+    """Installs each of these sets of packages that is missing, or whose pins have changed."""
     required("node")
     CACHE.mkdir(0o755, parents=True, exist_ok=True)
     if CACHE.lstat().st_uid != os.getuid():
@@ -79,7 +79,7 @@ def install():
         for name, pins, installer in (("conda", CONDA, _conda), ("npm", NPM, _npm), ("pypi", PYPI, _pypi)):
             folder, wanted = CACHE / name, " ".join(pins)
             stamp = folder / "pins.txt"
-            if not stamp.exists() or stamp.read_text() != wanted:
+            if name in only and (not stamp.exists() or stamp.read_text() != wanted):
                 print(f"Installing {wanted} in {folder}", file=sys.stderr)
                 shutil.rmtree(folder, ignore_errors=True)
                 installer(folder)
