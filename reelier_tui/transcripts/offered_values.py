@@ -10,6 +10,7 @@ from reelier_tui.base.values import MISSING
 from reelier_tui.safety.secret_cookies import names_credential
 from reelier_tui.safety.secret_names import is_weak, looks_random
 from reelier_tui.skill.result import Result
+from reelier_tui.transcripts.recording import Call, Kind
 from reelier_tui.transcripts.request_fields import SentField
 
 _NAME = re.compile(r"[\w.:$\[\]-]+")
@@ -17,6 +18,8 @@ _TAG = re.compile(r"""<([A-Za-z][\w:.-]*+)((?:[^<>"']|"[^"]{0,100000}+"|'[^']{0,
 _ATTRIBUTE = re.compile(r"""(?<![\w:.-])([\w:.-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"'>]++))""")
 _IN_SCRIPT = r"""["']?\s*[:=]\s*["']([^"'\s]+)["']"""
 _ASSIGNED = re.compile(rf"(?<![\w-])([\w-]{{4,60}}+){_IN_SCRIPT}")
+_ID_OR_CURSOR = re.compile(r"(?i)-id$|next|cursor|page|continuation|location|link")
+"""The names of values that loops and pages are made from, and that so are left to the compiler's questions."""
 _LINE = re.compile(r"(?m)^([\w-]{1,40})(=|: ?)(\S+)\r?$")
 
 
@@ -26,6 +29,8 @@ class Offered(NamedTuple):
     paths: tuple[str, ...]
     """Bind expressions that may fetch it, the plainest first."""
     is_hidden_field: bool = False
+    is_content: bool = False
+    """Whether it stands in a body's text, where it may be one item of a list."""
 
     @property
     def is_token(self) -> bool:
@@ -38,7 +43,11 @@ class Offered(NamedTuple):
             return True
         if is_weak(self.value) or "://" in self.value:
             return False
-        return self.is_token or (looks_random(self.value) and (place == "headers" or names_credential(sent.name)))
+        if self.is_token or not looks_random(self.value):
+            return self.is_token
+        if place == "headers" or names_credential(sent.name):
+            return True
+        return not (self.is_content or self.is_hidden_field or _ID_OR_CURSOR.search(self.name))
 
 
 def offered_values(result: Result) -> Iterator[Offered]:
@@ -57,14 +66,23 @@ def offered_values(result: Result) -> Iterator[Offered]:
                     yield Offered(name, token[1], (rf"header.{name} match /^\w+ (\S+)$/",))
 
 
+def offered_by(call: Call) -> list[Offered]:
+    """Of an MCP tool's result, which is more often prose than protocol, only the tokens in markup count."""
+    if call.kind is Kind.HTTP:
+        return list(offered_values(call.result))
+    body = call.result.body or ""
+    found = _in_markup(body) if body.lstrip().startswith("<") else ()
+    return [one for one in found if one.is_token and looks_random(one.value)]
+
+
 def _in_text(text: str) -> Iterator[Offered]:
     if re.fullmatch(r"\s*\S+\s*", text):
-        yield Offered("", text.strip(), (r"body match /^\s*(\S+)\s*$/",))
+        yield Offered("", text.strip(), (r"body match /^\s*(\S+)\s*$/",), is_content=True)
         for name, value in re.findall(r"(?:^|&)([\w-]+)=([^&\s]+)", text):
             root = "body|urldecode" if "%" in value else "body"
-            yield Offered(name, unquote(value), (rf"{root} match /(?:^|&){name}=([^&\s]+)/",))
+            yield Offered(name, unquote(value), (rf"{root} match /(?:^|&){name}=([^&\s]+)/",), is_content=True)
     for name, sign, value in _LINE.findall(text):
-        yield Offered(name, value, (rf"body match /^{name}{sign}(\S+)/m",))
+        yield Offered(name, value, (rf"body match /^{name}{sign}(\S+)/m",), is_content=True)
 
 
 def _in_markup(text: str) -> Iterator[Offered]:
@@ -90,7 +108,9 @@ def _in_markup(text: str) -> Iterator[Offered]:
                     if names_credential(key):
                         yield Offered(key, value, (rf"body match /\b{key}{_IN_SCRIPT}/",))
             elif re.fullmatch(r"\s*\S+\s*", content):
-                yield Offered(tag.rpartition(":")[2], html.unescape(content.strip()), _selected("", element))
+                yield Offered(
+                    tag.rpartition(":")[2], html.unescape(content.strip()), _selected("", element), is_content=True
+                )
 
 
 def _selected(attribute: str, *selectors: str) -> tuple[str, ...]:

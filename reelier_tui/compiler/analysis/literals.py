@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
-from reelier_tui.base.values import Json, Location, as_text, leaves
+from reelier_tui.base.values import Json, Location, as_text, leaves, parse_json
 from reelier_tui.skill.language.plain_holes import HOLE
 from reelier_tui.skill.language.tree import Template
 from reelier_tui.transcripts.request_fields import is_form, sent_fields
@@ -24,6 +24,7 @@ _PART = re.compile(r"(?<![\d.])\d+(?:\.\d+){2,}(?!\d)|[A-Z][A-Z0-9]+-\d+|(?<![^\
 _LABEL = re.compile(
     r"""(?<![A-Za-z_])([A-Za-z_]\w*)\]?["']?(?: ?(?:[<>!=]?=|[:<>~]=?|:[<>]=?) ?| (?i:in) ?\(|/)["'#@]?\Z"""
 )
+_JSON_STRING = re.compile(r'[:\[,]\s*+"((?:[^"\\\n]|\\.){1,200}+)"')
 _DIGIT = re.compile(r"\d")
 _SIGNS = frozenset("=:~<>#@\"'(")
 """What may stand between a name and its value. In running text, a word after anything else is only a word."""
@@ -163,8 +164,22 @@ def _literals_in(stretch: Stretch, url: str | None) -> tuple[Literal, ...]:
     if url:
         spans.update(_segments(stretch, url))
     found = (stretch.literal(start, end) for start, end in sorted(spans, key=lambda span: (span[0] - span[1], span)))
+    if "\\" in stretch.text and stretch.text.lstrip()[:1] in ("{", "[", '"') and isinstance(stretch.offsets, range):
+        return _with_escapes_undone(stretch, [literal for literal in found if literal.text.strip()])
     usable = (_in_url(literal, url) for literal in found) if url else found
     return tuple(literal for literal in usable if literal and literal.text.strip())
+
+
+def _with_escapes_undone(stretch: Stretch, found: list[Literal]) -> tuple[Literal, ...]:
+    """In JSON text, a string with escapes is one value, and no literal starts within an escape."""
+    strings = {}
+    for match in _JSON_STRING.finditer(stretch.text, 0, _SCANNED):
+        if "\\" in match[1] and isinstance(value := parse_json(f'"{match[1]}"'), str) and value.strip():
+            literal = stretch.literal(*match.span(1))
+            strings[literal.start, literal.end] = literal._replace(text=value)
+    inside = {stretch.offsets[0] + escape.start() + 1 for escape in re.finditer(r"\\.", stretch.text[:_SCANNED])}
+    rest = [one for one in found if (one.start, one.end) not in strings and one.start not in inside]
+    return tuple(sorted([*strings.values(), *rest], key=lambda one: (one.start - one.end, one.start)))
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:

@@ -1,6 +1,7 @@
 """Adds the escaping filter that a hole needs inside a URL, a form, JSON or SQL."""
 
 import re
+from urllib.parse import unquote_plus
 
 from reelier_tui.base.values import Json, Location, parse_json, value_at
 from reelier_tui.compiler.analysis.literals import with_holes_as
@@ -29,6 +30,14 @@ def placed(fill: str, args: dict[str, Json], location: Location, start: int, end
             name = "url" if "%2f" in recorded.lower() and "?" not in before else ""
         elif in_form:
             name = "url" if "=" in before.rpartition("&")[2] and "&" not in recorded else ""
+            field = unquote_plus(whole[before.rfind("&") + 1 :].partition("&")[0].partition("=")[2])
+            if (
+                name
+                and _inside_quotes(field, unquote_plus(before.rpartition("&")[2].partition("=")[2]), "") == "escape"
+            ):
+                return with_filter(with_filter(hole.text, "escape"), name)
+        elif text[start - 1 : start] + text[end : end + 1] == '""' and _inside_quotes(whole, before, "") == "escape":
+            name = "escape"
         else:
             name = _inside_quotes(whole, before, recorded)
         return with_filter(hole.text, name) if name else hole.text

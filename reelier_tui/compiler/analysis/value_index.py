@@ -224,7 +224,9 @@ class ValueIndex:
                 else None
             ):
                 inner = list(self._scan(position, data))
-            if not inner and _is_encoded(leaf) and not any(isinstance(part, int) for part in location):
+            if _is_encoded(leaf) and unquote(leaf) in self._finder.wanted:
+                yield unquote(leaf), Occurrence(position, view, location, leaf, None)
+            elif not inner and _is_encoded(leaf) and not any(isinstance(part, int) for part in location):
                 plain = View(f"{path_text(view.root, location)}|urldecode", unquote(leaf), decoded=True)
                 inner = [(found, seen) for found, seen in self._scan(position, plain) if found not in leaf]
             yield from inner

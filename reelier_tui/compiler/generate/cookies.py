@@ -30,6 +30,11 @@ def plan_cookies(recording: Recording, steps: Sequence[Call]) -> CookiePlan:
     makers: dict[str, list[int]] = {}
     held: dict[str, str] = {}
     logins: list[int] = []
+    # Some sites write their session cookie anew in every response, and a write that does so is no login.
+    reads = (call for call in recording.calls if call.kind is Kind.HTTP and call.cookies and not _writes(call))
+    rolling = {
+        name for call in reads for name, new in call.result.cookies.items() if call.cookies.get(name, new) != new
+    }
     for n, call in enumerate(steps, 1):
         carried = {name for name, value in call.cookies.items() if name in held and (name, value) in from_server}
         older = "; ".join(f"{name}={value}" for name, value in sorted(call.cookies.items()) if name not in carried)
@@ -46,7 +51,7 @@ def plan_cookies(recording: Recording, steps: Sequence[Call]) -> CookiePlan:
         # A login may bless the cookie that it was sent, and set no new one.
         changed = {name for name, value in call.result.cookies.items() if held.get(name) != value}
         for name in changed | (carried if is_login else set()):
-            if name not in makers or _writes(call):
+            if name not in makers or is_login or (name not in rolling and _writes(call)):
                 makers[name] = [n]
         held |= call.result.cookies
     return CookiePlan(calls, uses_jar, needs)

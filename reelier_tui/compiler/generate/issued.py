@@ -18,8 +18,8 @@ from reelier_tui.skill.clock import BASES
 from reelier_tui.skill.language.parser import FORMAT, Syntax
 from reelier_tui.skill.paths import path_text
 from reelier_tui.skill.result import Result
-from reelier_tui.transcripts.offered_values import Offered, offered_values
-from reelier_tui.transcripts.recording import Call, Kind
+from reelier_tui.transcripts.offered_values import Offered, offered_by
+from reelier_tui.transcripts.recording import Call
 from reelier_tui.transcripts.request_fields import SentField, sent_fields
 
 _MOST_OFFERS = 50
@@ -59,10 +59,9 @@ class Issuers:
 
     def _search(self, n: int) -> None:
         for step, call in enumerate(self._steps[self._searched : n - 1], self._searched + 1):
-            if call.kind is Kind.HTTP:
-                self._own.update(sent.value for sent in sent_fields(call.args) if sent.value not in self._offers)
-                for offered in offered_values(call.result):
-                    self._offers.setdefault(offered.value, []).append((step, offered))
+            self._own.update(sent.value for sent in sent_fields(call.args) if sent.value not in self._offers)
+            for offered in offered_by(call):
+                self._offers.setdefault(offered.value, []).append((step, offered))
             for root, whole, _ in views(call.result):
                 if call.result.printed and root == call.result.printed.path:
                     root = call.result.printed.required_path

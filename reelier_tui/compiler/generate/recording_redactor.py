@@ -12,7 +12,7 @@ from reelier_tui.safety.secret_cookies import is_secret_cookie, names_credential
 from reelier_tui.safety.secret_names import MASK, is_password_field, is_placeholder, is_weak, looks_random
 from reelier_tui.safety.secret_requests import request_keys
 from reelier_tui.safety.secrets import Redactor, find_secrets, masked_words, secret_numbers, variable_for
-from reelier_tui.transcripts.offered_values import offered_values
+from reelier_tui.transcripts.offered_values import offered_by
 from reelier_tui.transcripts.recording import Call, Kind, Recording
 from reelier_tui.transcripts.request_fields import sent_fields
 
@@ -52,7 +52,7 @@ class RecordingRedactor(Redactor):
         for call in steps:
             result = call.result
             self.learn_from([result.body, result.structured, dict(result.headers), result.attached])
-            for offered in offered_values(result) if call.kind is Kind.HTTP else ():
+            for offered in offered_by(call):
                 if (offered.is_token or offered.value in used_as_tokens) and looks_random(offered.value):
                     self.learn(offered.value)
             if printed := result.printed:

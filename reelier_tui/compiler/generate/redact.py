@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from urllib.parse import unquote
 
 from reelier_tui.base.values import Json, Location, leaves, map_strings
@@ -76,16 +77,27 @@ class SecretHider(RecordingRedactor):
         """By argument and span, the binds of the fields that an earlier response gave by name."""
         call = self._steps[n - 1]
         found: dict[Location, dict[tuple[int, int], TokenBind]] = {}
-        for sent in sent_fields(call.args) if call.kind is Kind.HTTP else ():
+        for sent in sent_fields(call.args):
             is_own = sent.value in self._names or sent.value in self.given.names
             if not is_own and (bind := self._issuers.of_field(n, sent)):
                 found.setdefault(sent.location, {})[sent.start, sent.end] = bind
         return found
 
+    def call(self, call: Call) -> Call:
+        """The call for the evidence, with a browser's cookies masked one by one, as its step has them."""
+        shown = super().call(call)
+        if not (call.cookies and (header := call.args.get("headers", {}).get("cookie"))):
+            return shown
+        pairs = (f"{name}={MASK if self._is_secret(name, value) else value}" for name, value in cookie_pairs(header))
+        return replace(shown, args={**shown.args, "headers": {**shown.args["headers"], "cookie": "; ".join(pairs)}})
+
+    def _is_secret(self, cookie: str, value: str) -> bool:
+        return is_secret_cookie(cookie, value) or self.value(value) != value
+
     def _cookie_header(self, n: int, header: str) -> str:
         """A browser's cookies from before the recording. Each is given by itself, so none displaces the jar's."""
         pairs = cookie_pairs(header)
-        secret = [pair for pair in pairs if is_secret_cookie(*pair) or self.value(pair[1]) != pair[1]]
+        secret = [pair for pair in pairs if self._is_secret(*pair)]
         if not secret:
             self.plain_cookies.add(n)
         holes = {name: self._hole(n, value, snake(f"cookie {name}").upper()) for name, value in secret}

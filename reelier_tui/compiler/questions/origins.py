@@ -2,6 +2,7 @@
 
 import re
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from reelier_tui.base.text import printable
 from reelier_tui.base.values import MISSING, Json, Location, as_text, brief, dump_json, leaves, value_at
@@ -110,6 +111,8 @@ def sources(context: Context, step: Step, literal: Literal) -> list[Source]:
         for way in ways_to(context, seen, hints)[:3]:
             expression = context.with_inputs(way.expression)
             value = context.evaluate(expression, *context.pages_with(seen))
+            if isinstance(value, str) and seen.span is None and value != literal.text:
+                expression, value = f"{expression}|urldecode", unquote(value)
             if value is not MISSING and as_text(value) == literal.text:
                 source = Source(n, expression, way.meaning, way.score, way.basis, kinship, seen, mentioned, fitting)
                 found.setdefault((n, expression), source)
@@ -262,6 +265,9 @@ def owners_of(context: Context, seen: Occurrence) -> list[str]:
 
 def _could_be_origin(context: Context, step: Step, literal: Literal, seen: Occurrence) -> bool:
     text, key, field = literal.text, literal.key, field_name(seen)
+    if seen.view.root.endswith("|urldecode") and key:
+        # The same parameter of an address that the result gave.
+        return is_distinctive(text) and f"{key}={text}&" in f"{seen.leaf}&"
     if not literal.whole and not _may_be_a_part(context, step, literal, seen):
         return False
     if is_option_key(key) and not is_distinctive(text) and not (key == "order" and text.isdigit()):

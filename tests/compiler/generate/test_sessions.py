@@ -177,3 +177,71 @@ def test_an_older_cookie_gives_way_to_the_one_that_replaced_it(home):
 def test_a_login_gets_a_jar_though_the_export_has_no_cookies(home):
     skill = from_har(home, entry("/session", "password=hunter2!x"), entry("/api/orders", kind="fetch"))
     assert (skill.keeps_cookies, [*skill.step(2).needs]) == (True, [1])
+
+
+def api(path, answer, body=None, **more):
+    made = entry(path, body, kind="fetch", **more)
+    made["response"]["content"]["text"] = json.dumps(answer)
+    return made
+
+
+def test_pages_that_send_an_older_cookie_become_one_step(home):
+    answers = [{"orders": [{"id": f"ord_55k2p{n}"}], "has_more": n < 3} for n in (1, 2, 3)]
+    pages = [api(f"/orders?page={n}", one, cookie=f"lang=fr; sid={SID}") for n, one in enumerate(answers, 1)]
+    assert [bool(step.pages) for step in from_har(home, *pages).steps] == [True]
+
+
+def test_writes_loop_with_a_fresh_token_though_each_renews_the_session_cookie(home):
+    ids, session = ["ord_55k2p8", "ord_90x4m7", "ord_31c8q5"], [f"s={SID}{n}" for n in range(6)]
+    form = urlencode({"_csrf": OLD})
+    skill = from_har(
+        home,
+        api("/login", {}, "password=hunter2!x", sets=session[0]),
+        entry("/home", cookie=session[0], text=page(hidden("_csrf", OLD))),
+        api("/orders", {"orders": [{"id": one} for one in ids]}, cookie=session[0], sets=session[1]),
+        *(api(f"/orders/{one}/ship", {}, form, cookie=session[n], sets=session[n + 1]) for n, one in enumerate(ids, 1)),
+    )
+    assert [[*step.needs] for step in skill.steps] == [[], [1], [1], [1]]
+    made = sent(skill, None, page(hidden("_csrf", NEW)), {"orders": [{"id": "ord_1"}]}, env={"PASSWORD": "x"})
+    assert [(one["url"], one["body"]) for one in made[3:]] == [(SITE + "/orders/ord_1/ship", urlencode({"_csrf": NEW}))]
+
+
+def compact(value):
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+
+
+@pytest.mark.parametrize(
+    ("old", "giving", "passing"),
+    [
+        (
+            'doc_81k2m4x"7',
+            lambda one: {"doc_id": one},
+            lambda one: call("save_doc", {"payload": compact({"doc_id": one})}),
+        ),
+        (
+            "doc_81k2m4x",
+            lambda one: {"doc_id": one},
+            lambda one: post("data=" + quote(compact({"doc_id": one}), safe="")),
+        ),
+        (
+            "doc:81k2m4x/7",
+            lambda one: {"docs": [{"name": "Other", "id": "doc_1"}, {"name": "Plan", "id": quote(one, safe="")}]},
+            lambda one: post("id=" + quote(one, safe="")),
+        ),
+        (
+            "doc:81k2m4x/7",
+            lambda one: Result(200, "{}", headers={"location": f"/back?code={quote(one, safe='')}&x=1"}),
+            lambda one: post("code=" + quote(one, safe="")),
+        ),
+    ],
+)
+def test_a_value_is_found_through_its_escapes(old, giving, passing):
+    new = 'doc_5"x/9zq'
+    skill = accepted("Save the Plan doc.", get(SITE + "/docs", giving(old)), passing(old))
+    assert sent(skill, giving(new))[1] == passing(new).args
+
+
+def test_a_session_in_a_tools_xml_is_bound():
+    login = call("login", {}, f"<login><sessionId>{OLD}</sessionId></login>")
+    skill = accepted("Read it.", login, call("get_doc", {"session_id": OLD}))
+    assert sent(skill, f"<login><id>7</id><sessionId>{NEW}</sessionId></login>")[1] == {"session_id": NEW}
