@@ -50,4 +50,4 @@ def test_its_receipt_verifies_as_json_and_as_a_page(stored):
 def test_its_settings_hold(stored):
     config_dir().mkdir(parents=True)
     shutil.copy(stored.project / "settings.toml", config_dir())
-    assert load_settings() == (True, {"replay": "ctrl+r"})
+    assert load_settings() == (True, {"replay": "ctrl+r"}, False)
