@@ -50,19 +50,27 @@ def build_server(runner: Runner, writes: Writes) -> MCPServer:
             return _sendable({"skills": [skill_summary(f) for f in best_matches(confined.skills(project), words)]})
 
     @server.tool(annotations=_LOCAL_READ)
-    def reelier_scan() -> dict[str, Any]:
-        """List this project's transcripts that have calls to replay, newest first."""
+    def reelier_scan(from_shell: bool | None = None) -> dict[str, Any]:
+        """List this project's transcripts that have calls to replay, newest first.
+
+        `from_shell` counts curl and gh api commands as calls.
+        """
         with _as_tool_errors():
-            return _sendable({"sessions": [session_summary(s) for s in confined.sessions(project) if s.replayable]})
+            found = confined.sessions(replace(project, from_shell=from_shell))
+            return _sendable({"sessions": [session_summary(session) for session in found if session.replayable]})
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False))
-    def reelier_compile(path: str, name: str, task: int | None = None, accept: bool = False) -> dict[str, Any]:
+    def reelier_compile(
+        path: str, name: str, task: int | None = None, accept: bool = False, from_shell: bool | None = None
+    ) -> dict[str, Any]:
         """Write a new skill from a transcript that reelier_scan lists. It never replaces one.
 
         `task` picks the calls after one prompt, from 1. `accept` takes each suggestion that has no rival.
+        `from_shell` reads curl and gh api commands as the requests that they made.
         """
         with _as_tool_errors():
-            file, compiled = confined.compile_skill(project, path, name, task, accept=accept)
+            reading = replace(project, from_shell=from_shell)
+            file, compiled = confined.compile_skill(reading, path, name, task, accept=accept)
             return _sendable(compiled_summary(file, compiled.left_out, compiled.notes))
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False))

@@ -3,6 +3,7 @@
 import os
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from itertools import islice
@@ -48,7 +49,11 @@ def read_transcript(path: str, agent: str | None = None, *, from_shell: bool = F
     builder = RecordingBuilder(reader.agent, from_shell=from_shell)
     fill(builder, source, reader)
     builder.agent = Agent(agent or builder.agent)
-    return builder.build(path, shell_reader(builder))
+    recording = builder.build(path, shell_reader(builder))
+    if count := sum(call.requests for call in recording.calls):
+        note = f"The transcript's shell commands hold {plural(count, 'request')}, which --from-shell reads as steps."
+        return replace(recording, notes=(*recording.notes, note))
+    return recording
 
 
 def shell_reader(builder: RecordingBuilder) -> ShellReader | None:

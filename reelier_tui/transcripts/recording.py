@@ -1,5 +1,6 @@
 """What every reader gives: the tasks of one session and the calls made for them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -79,6 +80,8 @@ class Call:
     """The holes that stand in the arguments for a shell's variables. Anything else that looks like one is text."""
     jq: Jq | None = None
     """If it is given, the result has no body, and its excerpt is what jq printed."""
+    secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Secrets that only its shell command shows to be such, each with a variable's name. They are never stored."""
     requests: int = 0
     """For a shell command that was not read for its requests, how many would be found."""
     cookies: dict[str, str] = field(default_factory=dict, repr=False)

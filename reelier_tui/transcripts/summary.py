@@ -69,6 +69,8 @@ def _summary(path: str, source: Source, reader: Reader, modified: float, from_sh
     text = "\n".join(prompt for prompt in prompts if prompt)
     arguments = [*(call.invocation.args for call in calls), *(request.args for request in requests)]
     redactor = _redactor(arguments)
+    for secret in (secret for request in requests for secret in request.secrets):
+        redactor.learn(secret)
     given = GivenSecrets(prompts, arguments)
     given.teach(redactor)
     redacted = given.masked(redactor.text(text))

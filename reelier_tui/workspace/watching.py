@@ -1,7 +1,7 @@
 """Watching skills, runs and transcripts on disk. Each generator blocks, and ends soon after `stop` is set."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from threading import Event
 from typing import NamedTuple
@@ -55,7 +55,9 @@ def watch_project(project: Project, stop: Event) -> Iterator[ProjectChange]:
                 yield change
 
 
-def watch_sessions(project: Project, stop: Event) -> Iterator[SessionChange]:
+def watch_sessions(
+    project: Project, stop: Event, from_shell: Callable[[], bool] = lambda: False
+) -> Iterator[SessionChange]:
     """Yield the transcripts that appear, grow or go. `rescan` asks the caller to scan them all again."""
 
     def roots() -> Sequence[Path]:
@@ -70,8 +72,11 @@ def watch_sessions(project: Project, stop: Event) -> Iterator[SessionChange]:
             if count % 3 == 0 and roots() != watched:
                 break
             mains = {discovery.session_file(path) for path in paths}
-            found = [session for path in mains if path.is_file() for session in index.summarise(path)]
-            if (gone := [str(path) for path in mains if not path.exists()]) or found:
+            reading, files = from_shell(), filter(Path.is_file, mains)
+            found = [session for path in files for session in index.summarise(path, from_shell=reading)]
+            if reading != from_shell():
+                yield SessionChange(rescan=True)
+            elif (gone := [str(path) for path in mains if not path.exists()]) or found:
                 yield SessionChange(found, gone)
 
 

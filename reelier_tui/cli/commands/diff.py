@@ -1,20 +1,21 @@
 """`reelier diff`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import click
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line, plural
-from reelier_tui.cli.flags import complete_skill, project_from, run_options
+from reelier_tui.cli.flags import complete_skill, project_from, run_options, shell_option
 from reelier_tui.cli.printing import Printer, error_text, json_option, print_error
 from reelier_tui.receipts.record import RunRecord
 from reelier_tui.workspace import comparing
 from reelier_tui.workspace.comparing import CannotTell, Report
 from reelier_tui.workspace.library import SkillFile, find_skills
 
-_WITHOUT_RUN = ("against", "session", "task", "strict", "full", "as_json")
+_WITHOUT_RUN = ("against", "session", "task", "from_shell", "strict", "full", "as_json")
 _MEANINGS = ("same", "drifted", "cannot tell")
 """What each exit code means, from 0."""
 
@@ -25,6 +26,7 @@ _MEANINGS = ("same", "drifted", "cannot tell")
 @click.option("--against", metavar="RUN", help='A run\'s number or id, or "recording", in place of the baseline.')
 @click.option("--session", metavar="FILE", help="Compare a transcript's calls with the skill's steps.")
 @click.option("--task", type=int, metavar="K", help="Which prompt of that transcript.")
+@shell_option
 @click.option("--strict", is_flag=True, help="Exit 2 if no step of a skill was compared.")
 @click.option("--full", is_flag=True, help="Show fresh data too, and every row.")
 @run_options
@@ -39,6 +41,8 @@ def command(skills: Sequence[str], run: bool, **flags: Any) -> int:
         raise click.UsageError("--session goes with neither --run nor --against.")
     if flags["task"] is not None and not session:
         raise click.UsageError("--task goes only with --session.")
+    if flags["from_shell"] is not None and not session:
+        raise click.UsageError("--from-shell goes only with --session.")
     idle = [name for name, value in flags.items() if value and name not in _WITHOUT_RUN]
     if idle and not run:
         raise click.UsageError(f"--{idle[0].replace('_', '-')} goes only with --run.")
@@ -93,7 +97,8 @@ def _report(file: SkillFile, record: RunRecord | None, flags: Mapping[str, Any])
     if flags["session"]:
         from reelier_tui.workspace.sessions import read_session
 
-        return comparing.diff_session(file, read_session(file.project, flags["session"]), flags["task"])
+        project = replace(file.project, from_shell=flags["from_shell"])
+        return comparing.diff_session(file, read_session(project, flags["session"]), flags["task"])
     if record and not record.number:
         raise CannotTell(f"{file.name} did not run: {record.reason}", prefixed=True)
     try:

@@ -28,6 +28,7 @@ class RecordingRedactor(Redactor):
         for call, at, password in _typed_by_reference(calls):
             self.typed.setdefault(call.id, {})[at] = password
         self.suggested = {**dict(_keys_from_outside(calls, steps)), **self.given.names}
+        self.suggested |= {value: name for call in recording.calls for value, name in call.secrets.items()}
         self.suggested |= {value: "PASSWORD" for typed in self.typed.values() for value in typed.values()}
         """By secret, the environment variable to suggest."""
         self._learn_recording(recording, steps)

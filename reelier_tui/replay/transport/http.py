@@ -1,6 +1,8 @@
 """HTTP steps, through httpx."""
 
 import asyncio
+import base64
+import re
 import ssl
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -124,6 +126,9 @@ def _request(tool: str, args: Mapping[str, Json]) -> httpx.Request:
             raise ValueError(f"the header {name} holds a line break")
         if name.lower() not in _FRAMING_HEADERS:
             headers[name] = as_text(value).strip()
+    # Base64 has no colon, so this is a login that is still to be encoded.
+    if login := re.fullmatch(r"(?i)basic (.*:.*)", headers.get("authorization", "")):
+        headers["authorization"] = f"Basic {base64.b64encode(login[1].encode()).decode()}"
     # A HEAD would give the compressed size, and a range would be cut from the compressed bytes.
     if tool != "http.head" and "range" not in headers:
         headers.setdefault("accept-encoding", ACCEPT_ENCODING)

@@ -8,8 +8,10 @@ from reelier_tui.base.values import Json, leaves, map_strings, too_deep
 from reelier_tui.skill.result import Result
 from reelier_tui.transcripts.recording import Call, Kind, Outcome
 from reelier_tui.transcripts.shell import output
+from reelier_tui.transcripts.shell.failures import failure
 from reelier_tui.transcripts.shell.model import Request
 from reelier_tui.transcripts.shell.script import Refused, Sent, follow
+from reelier_tui.transcripts.shell.shares import Share, shares
 from reelier_tui.transcripts.shell.words import VARIABLE, Unknowable
 from reelier_tui.transcripts.shell.wrappers import Printed, unwrap
 
@@ -25,8 +27,8 @@ def requests_in(call: Call, script: str, printed: str) -> list[Call]:
     if call.outcome is Outcome.OK:
         call = replace(call, outcome=shown.outcome)
     calls: list[Call] = []
-    for part, share in zip(followed.parts, output.shares(followed.parts, shown.text), strict=True):
-        own = replace(call, id=f"{call.id}/{len(calls) + 1}", said="" if calls else call.said)
+    for part, share in zip(followed.parts, shares(followed.parts, shown.text), strict=True):
+        own = replace(call, id=f"{call.id}/{len(calls) + 1}", said="" if calls else call.said, secrets=followed.secrets)
         try:
             if isinstance(part, Refused):
                 raise Unknowable(part.reason)
@@ -44,14 +46,14 @@ def with_count(call: Call, script: str, printed: str) -> list[Call]:
     return [replace(call, left_out=reason, requests=count) if count else call]
 
 
-def _http_call(call: Call, sent: Sent, share: str | None, shown: Printed) -> Call:
+def _http_call(call: Call, sent: Sent, share: Share, shown: Printed) -> Call:
     args, holes = _arguments(sent.request)
     result, reason = Result(), ""
     if call.outcome is Outcome.OK:
-        result = result if share is None else output.response(sent, share, whole=shown.whole)
-        reason = output.failure(sent, result, shown.text if share is None or sent.fallback else share)
+        result = output.response(sent, share.text, whole=shown.whole) if share.own else result
+        reason = failure(sent, result, share, shown)
     jq = sent.filtered.jq
-    is_kept = share is not None and shown.whole and output.is_all_kept(sent, share)
+    is_kept = share.own and shown.whole and output.is_all_kept(sent, share.text)
     return replace(
         call,
         kind=Kind.HTTP,
@@ -61,6 +63,7 @@ def _http_call(call: Call, sent: Sent, share: str | None, shown: Printed) -> Cal
         result=result,
         paginated=sent.request.paginated,
         holes=holes,
+        secrets={**call.secrets, **({sent.request.password: "PASSWORD"} if sent.request.password else {})},
         jq=jq and jq._replace(kept=is_kept),
         from_shell=True,
         left_out=reason,

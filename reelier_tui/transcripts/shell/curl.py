@@ -59,6 +59,7 @@ def _read(command: Command) -> list[Request]:
     requests = []
     for n, written in enumerate(given["url"]):
         url, login = _url(written, query, globs=not given["globoff"])
+        login = given["user"][-1] if given["user"] else login
         headers = _headers(given, login, None if body is None else media)
         shown = given["output"][n] in _STDOUT if n < len(given["output"]) else not given["remote-name"]
         dumped = any(target in _STDOUT for target in given["dump-header"])
@@ -71,13 +72,14 @@ def _read(command: Command) -> list[Request]:
             prints_body=shown and not given["head"],
             trailer="".join(given["write-out"][-1:]),
             exact=not given["verbose"],
+            password="" if has_variable(login) else login.partition(":")[2],
             fails_loudly=bool(given["fail"] or given["fail-with-body"]),
         )
         requests.append(request)
     return requests
 
 
-def _url(url: str, query: list[str], *, globs: bool) -> tuple[str, str | None]:
+def _url(url: str, query: list[str], *, globs: bool) -> tuple[str, str]:
     """The URL that is asked for, and the login that it held."""
     if globs:
         if re.search(r"(?<!\\)[\[\]{}]", re.sub(r"\[\]|(?<=[/@])\[[0-9a-fA-F:.]+\](?=[:/]|$)", "", url)):
@@ -89,7 +91,7 @@ def _url(url: str, query: list[str], *, globs: bool) -> tuple[str, str | None]:
         url = f"http://{url}"
     if not re.match(r"(?i)\0|https?://[^/?#]", url):
         raise Unknowable("its URL is not HTTP")
-    url, login = url.partition("#")[0], None
+    url, login = url.partition("#")[0], ""
     if found := re.match(r"(\w+://)([^/?]*)@(.*)", url):
         url, login = found[1] + found[3], unquote(found[2] if ":" in found[2] else f"{found[2]}:")
     if added := "&".join(query):
@@ -141,7 +143,7 @@ def _form(options: list[tuple[str, str]]) -> str:
     return "".join([*parts, f"--{_BOUNDARY}--\r\n"]) if parts else ""
 
 
-def _headers(given: _Given, login: str | None, media: str | None) -> dict[str, str]:
+def _headers(given: _Given, login: str, media: str | None) -> dict[str, str]:
     implied = {"Content-Type": media} if media else {}
     if given["json"]:
         implied = {"Content-Type": "application/json", "Accept": "application/json"}
@@ -154,7 +156,7 @@ def _headers(given: _Given, login: str | None, media: str | None) -> dict[str, s
         implied["Range"] = f"bytes={implied['Range']}"
     if given["oauth2-bearer"]:
         implied["Authorization"] = f"Bearer {given['oauth2-bearer'][-1]}"
-    elif (login := given["user"][-1] if given["user"] else login) is not None:
+    elif login:
         implied["Authorization"] = f"Basic {_basic(login)}"
     own: dict[str, tuple[str, str | None]] = {}
     for line in given["header"]:
@@ -174,7 +176,8 @@ def _headers(given: _Given, login: str | None, media: str | None) -> dict[str, s
 def _basic(login: str) -> str:
     if ":" not in login and not has_variable(login):
         raise Unknowable("its password was typed at a prompt")
-    return base64.b64encode(literal(login, "part of its login").encode()).decode()
+    # A replay encodes a login that has a variable in it, once that is filled.
+    return login if has_variable(login) else base64.b64encode(login.encode()).decode()
 
 
 def _as_json(body: str | None, headers: dict[str, str]) -> Json:

@@ -8,7 +8,7 @@ from reelier_tui.transcripts.recording import Jq
 from reelier_tui.transcripts.shell.words import Unknowable, has_variable
 
 _CUTTERS = ("head", "tail")
-_TEXT_TOOLS = re.compile(r"[ef]?grep|rg|sed|awk|cut|tr|sort|uniq|wc|base64|column|fold|nl|xmllint|json_pp|yq|jq")
+_TEXT_TOOLS = re.compile(r"[ef]?grep|rg|cat|sed|awk|cut|tr|sort|uniq|wc|base64|column|fold|nl|xmllint|json_pp|yq|jq")
 _JQ_LAYOUT = re.compile(
     r"-[rcMSea]+|--(?:(?:raw|compact|monochrome|ascii)-output|sort-keys|exit-status|tab|unbuffered)"
 )

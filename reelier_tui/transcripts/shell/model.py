@@ -37,6 +37,8 @@ class Request:
     """Whether the body is printed as it came. Otherwise it is kept only as an excerpt."""
     jq: Jq | None = None
     """The program's own jq filter."""
+    password: str = ""
+    """A password that the headers hold encoded, so that it can be masked elsewhere."""
     fails_loudly: bool = False
     """Whether a status of 400 or more makes the program exit with an error."""
     paginated: bool = False

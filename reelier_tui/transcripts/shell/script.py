@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
+from reelier_tui.safety.secret_names import Naming, naming
 from reelier_tui.transcripts.shell import grammar
 from reelier_tui.transcripts.shell.filters import Filtered, through
 from reelier_tui.transcripts.shell.grammar import Pipeline, Statement
@@ -29,6 +30,12 @@ class Sent(NamedTuple):
     """Whether its output reached the agent, and not a file."""
     fallback: str = ""
     """What the script prints if the request fails, as in `|| echo down`."""
+    checked: bool = False
+    """Whether the program's exit code would have been the script's, had it failed."""
+
+    @property
+    def prints(self) -> bool:
+        return self.shown and (self.request.prints_body or self.request.prints_head or bool(self.request.trailer))
 
 
 class Refused(NamedTuple):
@@ -37,12 +44,17 @@ class Refused(NamedTuple):
     reason: str
 
 
+Part = Sent | Refused | str | None
+"""A request, text that is printed as it stands, or None for output that cannot be foreseen."""
+
+
 @dataclass
 class Script:
-    parts: list[Sent | Refused | str | None] = field(default_factory=list)
-    """In order: requests, text that is printed as it stands, and None for output that cannot be foreseen."""
+    parts: list[Part] = field(default_factory=list)
     does_more: bool = False
     """Whether it does work besides its requests."""
+    secrets: dict[str, str] = field(default_factory=dict)
+    """The values that it gives to variables with a secret's name, each with that name."""
 
 
 def follow(text: str) -> Script:
@@ -76,7 +88,8 @@ class _Follower:
                 return
             sure = sure and pipeline.before != "||"
             doubt = "" if sure else "whether it ran depends on another command"
-            is_plain = self.pipeline(pipeline, "it ran in the background" if chain[-1].background else doubt)
+            doubt = "it ran in the background" if chain[-1].background else doubt
+            is_plain = self.pipeline(pipeline, doubt, vouched=vouched)
             sure = sure and (vouched or is_plain)
 
     def fallback(self, pipeline: Pipeline, first: int) -> bool:
@@ -88,7 +101,7 @@ class _Follower:
         parts[first:] = [p._replace(fallback=text.strip()) if isinstance(p, Sent) else p for p in parts[first:]]
         return True
 
-    def pipeline(self, pipeline: Pipeline, doubt: str) -> bool:
+    def pipeline(self, pipeline: Pipeline, doubt: str, *, vouched: bool) -> bool:
         """Follow one pipeline. Returns whether it is a request or a preparation, whose failure would show."""
         stages, parts = pipeline.stages, self.found.parts
         for nested in (nested for stage in stages for nested in stage.nested):
@@ -100,12 +113,12 @@ class _Follower:
             try:
                 if doubt:
                     raise Unknowable(doubt)
-                parts += self.requests(program, stages, n)
+                parts += self.requests(program, stages, n, checked=vouched and n == len(stages) - 1)
             except Unknowable as error:
                 parts.append(Refused(str(error)))
         return bool(makers) or self.other(stages, sure=not doubt)
 
-    def requests(self, program: Program, stages: list[Statement], n: int) -> list[Sent]:
+    def requests(self, program: Program, stages: list[Statement], n: int, *, checked: bool) -> list[Sent]:
         stage = stages[n]
         words, environment = _unwrapped(stage.words), dict(self.assigned)
         for assignment in (*stage.assignments, *stage.words[: -len(words)]):
@@ -114,7 +127,7 @@ class _Follower:
         requests = program.read(Command(args, self.stdin(stages[: n + 1]), environment))
         later = [[self.loosely(word) for word in after.words] or [""] for after in stages[n + 1 :]]
         shown = not any(map(_is_diverted, stages[n:]))
-        sent = [Sent(program, request, through(later, request.jq), shown) for request in requests]
+        sent = [Sent(program, request, through(later, request.jq), shown, checked=checked) for request in requests]
         self.found.does_more |= any(one.filtered.reworked for one in sent)
         return sent
 
@@ -149,9 +162,12 @@ class _Follower:
             return {}
         try:
             is_plain = found[2] == "=" and not found[3].startswith(("(", "~"))
-            return {found[1]: expand(found[3], self.assigned, splits=False) if is_plain else None}
+            value = expand(found[3], self.assigned, splits=False) if is_plain else None
         except Unknowable:
-            return {found[1]: None}
+            value = None
+        if value and not has_variable(value) and naming(found[1]) in (Naming.TOKEN, Naming.PASSWORD):
+            self.found.secrets[value] = found[1]
+        return {found[1]: value}
 
     def stdin(self, stages: list[Statement]) -> str | None:
         """What the last of these stages reads, if the text gives it."""

@@ -24,6 +24,10 @@ class SessionsActions(Actions[SessionsView]):
     def do_only_here(self) -> None:
         self.view.only_here = not self.view.only_here
 
+    def do_from_shell(self) -> None:
+        self.view.read_shell(not self.view.from_shell)
+        self.shell.tell(f"Requests in shell commands are {'read as calls' if self.view.from_shell else 'left out'}.")
+
     # These three import the compiler, which would slow the first paint.
 
     async def do_compile(self) -> None:

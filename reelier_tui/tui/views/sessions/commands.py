@@ -12,6 +12,7 @@ COMMANDS: Contexts = {
         compile | c | compile | Compile the picked calls into a skill
         show_all | a | show all | Also list transcripts with nothing to replay
         only_here | . | this project | List only this project's transcripts
+        from_shell | $ | shell requests | Read curl and gh api commands as requests, or stop
         update | U | update skill | Repair a skill from the picked calls, keeping its edits
         compare | D | compare | Compare the transcript's calls with a skill's steps
     """),

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,7 +25,8 @@ from reelier_tui.tui.views.view import SETTLE, View
 from reelier_tui.tui.widgets.lines import Line, spread
 from reelier_tui.tui.widgets.rows import Pager, Pane, Rows
 from reelier_tui.workspace.picking import OpenTranscript, open_transcript
-from reelier_tui.workspace.sessions import is_here, newest_first, scan
+from reelier_tui.workspace.project import Project
+from reelier_tui.workspace.sessions import is_here, newest_first, reads_shell, scan
 
 if TYPE_CHECKING:
     from reelier_tui.workspace.watching import SessionChange
@@ -39,6 +40,8 @@ class SessionsFound(Message, bubble=False):
     """Progress of the scan for transcripts, or a change that the watcher saw."""
 
     news: "Progress | SessionChange"
+    from_shell: bool | None = None
+    """How a scan counted, so that one from before the switch can be ignored."""
 
 
 class SessionsView(View):
@@ -56,6 +59,8 @@ class SessionsView(View):
         self._sessions: list[Session] = []
         self._progress: Progress | None = None
         self._touched = False
+        self.from_shell = reads_shell(shell.state.project)
+        """Whether requests in shell commands count as calls."""
         self._reading: tuple[Session, Worker[None]] | None = None
 
     def compose(self) -> ComposeResult:
@@ -64,12 +69,20 @@ class SessionsView(View):
 
     def on_mount(self) -> None:
         self.refill()
-        self.call_after_refresh(self.shell.tasks.follow, lambda: map(SessionsFound, self._news()), self)
+        self.call_after_refresh(self.shell.tasks.follow, self._news, self)
 
     def watch_show_all(self) -> None:
         self.refill()
 
     def watch_only_here(self) -> None:
+        self.refill()
+
+    def read_shell(self, on: bool) -> None:
+        """Count the calls again, with or without the requests in shell commands."""
+        if self._reading:
+            self._reading[1].cancel()
+        self.from_shell, self._reading = on, None
+        self.shell.tasks.follow(self._scan, self)
         self.refill()
 
     def panes(self) -> Sequence[Pane]:
@@ -91,7 +104,8 @@ class SessionsView(View):
         self.list.show(shown, None if index == self.list.index else index, empty=self._when_empty())
         progress, total = self._progress, len(self._sessions)
         reading = progress and progress.done < progress.total and f"reading {progress.done:,} of {progress.total:,}"
-        self.list.titled("Sessions here" if self.only_here else "Sessions", reading or f"{len(shown):,} of {total:,}")
+        title = ("Sessions here" if self.only_here else "Sessions") + (" + shell" if self.from_shell else "")
+        self.list.titled(title, reading or f"{len(shown):,} of {total:,}")
         self._open_current()
 
     def skills_changed(self, paths: set[Path]) -> None:
@@ -113,19 +127,28 @@ class SessionsView(View):
         self.calls.redraw()
         self._follow_calls()
 
-    def _news(self) -> Iterator["Progress | SessionChange"]:
-        project = self.state.project
+    def _project(self) -> Project:
+        return replace(self.state.project, from_shell=self.from_shell)
+
+    def _scan(self) -> Iterator[SessionsFound]:
+        project = self._project()
         if asked := self.state.transcript:
             file = asked if Path(asked).exists() else asked.rpartition("#")[0]
-            yield Progress(0, 1, tuple(summarise(Path(file))))
-        yield from scan(project)
+            found = summarise(Path(file), from_shell=reads_shell(project))
+            yield SessionsFound(Progress(0, 1, tuple(found)), project.from_shell)
+        yield from (SessionsFound(progress, project.from_shell) for progress in scan(project))
+
+    def _news(self) -> Iterator[SessionsFound]:
+        yield from self._scan()
         from reelier_tui.workspace.watching import watch_sessions
 
-        for change in watch_sessions(project, self.shell.tasks.closing):
-            yield from scan(project) if change.rescan else [change]
+        for change in watch_sessions(self.state.project, self.shell.tasks.closing, lambda: self.from_shell):
+            yield from self._scan() if change.rescan else [SessionsFound(change)]
 
     @on(SessionsFound)
     def _take(self, message: SessionsFound) -> None:
+        if message.from_shell not in (None, self.from_shell):
+            return
         news = message.news
         kept: Iterable[Session] = self._sessions
         if isinstance(news, Progress):
@@ -167,7 +190,7 @@ class SessionsView(View):
         if grew:
             slow.cancel()
         try:
-            opened = await in_thread(lambda: open_transcript(self.state.project, session.path))
+            opened = await in_thread(lambda: open_transcript(self._project(), session.path))
         except ReelierError as error:
             self._show_nothing([(" ".join(filter(None, (error.message + ".", error.remedy))), "warn")])
             return
