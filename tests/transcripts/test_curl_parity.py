@@ -92,6 +92,9 @@ def test_a_replay_sends_what_curl_sent(world, monkeypatch, seed):
         path = record(world.home, "claude-code", ["Call the service", *steps])
         compiled = world.cli("from-session", path, "--from-shell", "--name", "job", "--json")
         assert not compiled.err and compiled.json["left_out"] == [], compiled.err
+        # The compiler asks whether a write's words should be sent again. Here they should.
+        skill = world.project / "job.skill.md"
+        skill.write_text(re.sub(r"(?m)^- open:.*\n", "", skill.read_text()))
         ran = world.run("--trust", "--allow-writes")
     assert ran.code == 0, ran
     for script, theirs, ours in zip(scripts, real, web.seen, strict=True):

@@ -4,9 +4,11 @@ import base64
 import json
 import random
 import shlex
+from pathlib import Path
 
 import pytest
 
+from reelier_tui.base.files import config_dir, write_atomic
 from reelier_tui.transcripts.read import read_transcript
 from reelier_tui.transcripts.recording import Call, Jq, Kind, Outcome
 from reelier_tui.transcripts.shell.calls import requests_in
@@ -191,7 +193,7 @@ def test_every_agents_shell_is_read_and_scanned(world, agent):
     [call] = read_transcript(str(path), from_shell=True).calls
     assert (call.args, call.result.body) == ({"url": f"{URL}/{'a' * 500}"}, body)
     for flags, count in [((), 0), (("--from-shell",), 1)] * 2:
-        [found] = world.cli("scan", "--all", "--json", "--dir", path.parent, *flags).json["sessions"]
+        [found] = world.cli("scan", "--all", "--json", "--dir", Path(path).parent, *flags).json["sessions"]
         assert found["replayable"] == count
 
 
@@ -210,8 +212,6 @@ def test_an_agents_own_wrapping_is_taken_off(world, agent, command, printed):
 
 
 def test_the_flag_is_offered_and_has_a_setting(world):
-    from reelier_tui.base.files import config_dir, write_atomic
-
     path = session(world, (f"curl {URL}/1; curl {URL}/2", "[1][2]"))
     ran = world.cli("from-session", path, "--json").json
     assert ran["skill"] is None and "--from-shell finds 2 requests" in ran["left_out"][0]["reason"]

@@ -142,7 +142,8 @@ def _in_form(found: Sequence[Literal], stretch: Stretch, form: str) -> list[Lite
     fields = [
         Literal(one.location, one.start, one.end, one.value, one.name, False)
         for one in sent_fields({"body": form, "headers": {"content-type": "x-www-form-urlencoded"}})
-        if first <= one.start and one.end <= last and one.value.strip() and len(one.value) <= _LONGEST_VALUE
+        if one.location == ("body",) and first <= one.start and one.end <= last
+        if one.value.strip() and len(one.value) <= _LONGEST_VALUE
     ]
     spans = {(one.start, one.end) for one in fields}
     parts = [

@@ -9,7 +9,15 @@ from reelier_tui.base.values import Json, Location, dump_json, leaves, value_at
 from reelier_tui.compiler.extractors.snapshots import Snapshot
 from reelier_tui.safety.recorded_secrets import GivenSecrets, is_issued
 from reelier_tui.safety.secret_cookies import is_secret_cookie, names_credential
-from reelier_tui.safety.secret_names import MASK, is_password_field, is_placeholder, is_weak, looks_random
+from reelier_tui.safety.secret_names import (
+    MASK,
+    Naming,
+    is_password_field,
+    is_placeholder,
+    is_weak,
+    looks_random,
+    naming,
+)
 from reelier_tui.safety.secret_requests import request_keys
 from reelier_tui.safety.secrets import Redactor, find_secrets, masked_words, secret_numbers, variable_for
 from reelier_tui.transcripts.offered_values import offered_by
@@ -29,6 +37,7 @@ class RecordingRedactor(Redactor):
             self.typed.setdefault(call.id, {})[at] = password
         self.suggested = {**dict(_keys_from_outside(calls, steps)), **self.given.names}
         self.suggested |= {value: name for call in recording.calls for value, name in call.secrets.items()}
+        self.suggested |= dict(_passwords_in_parts(calls))
         self.suggested |= {value: "PASSWORD" for typed in self.typed.values() for value in typed.values()}
         """By secret, the environment variable to suggest."""
         self._learn_recording(recording, steps)
@@ -95,6 +104,15 @@ def _typed_by_reference(calls: Sequence[Call]) -> Iterator[tuple[Call, Location,
             for ref, element in Snapshot(page).elements.items():
                 is_field = element.role == "textbox" and is_password_field(element.name)
                 (fields.add if is_field else fields.discard)(ref)
+
+
+def _passwords_in_parts(calls: Sequence[Call]) -> Iterator[tuple[str, str]]:
+    """The passwords in multipart forms, where a field's name is not next to its value, each with a variable's name."""
+    for call in calls:
+        if call.kind is Kind.HTTP and isinstance(body := call.args.get("body"), str) and body.startswith("--"):
+            for sent in sent_fields({"body": body}):
+                if naming(sent.name) is Naming.PASSWORD and sent.value and not is_placeholder(sent.value):
+                    yield sent.value, variable_for(sent.name)
 
 
 def _keys_from_outside(calls: Sequence[Call], steps: Sequence[Call]) -> Iterator[tuple[str, str]]:

@@ -73,7 +73,6 @@ def _read(command: Command) -> list[Request]:
             trailer="".join(given["write-out"][-1:]),
             exact=not given["verbose"],
             password="" if has_variable(login) else login.partition(":")[2],
-            fails_loudly=bool(given["fail"] or given["fail-with-body"]),
         )
         requests.append(request)
     return requests

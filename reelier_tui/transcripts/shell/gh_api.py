@@ -58,7 +58,6 @@ def _read(command: Command) -> list[Request]:
             given["template"] or given["verbose"] or has_variable(program) or (given["paginate"] and given["include"])
         ),
         jq=Jq(program, raw=True) if program and not has_variable(program) else None,
-        fails_loudly=True,
         paginated=bool(given["paginate"]),
     )
     return [request]

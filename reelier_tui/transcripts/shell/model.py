@@ -39,8 +39,6 @@ class Request:
     """The program's own jq filter."""
     password: str = ""
     """A password that the headers hold encoded, so that it can be masked elsewhere."""
-    fails_loudly: bool = False
-    """Whether a status of 400 or more makes the program exit with an error."""
     paginated: bool = False
     """Whether the program follows the Link header to the last page."""
 

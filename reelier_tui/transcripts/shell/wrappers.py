@@ -37,12 +37,12 @@ class Printed(NamedTuple):
 
 
 def unwrap(output: str) -> Printed:
-    text, code = output, "0"
+    text, code = re.sub(r"(?s)\A<untrusted_context>\n(.*)\n</untrusted_context>\Z", r"\1", output), "0"
     if text.startswith('{"output":') and isinstance(value := parse_json(text), dict) and "metadata" in value:
         text = str(value["output"])
     elif header := _CODEX.match(text):
         text = text[header.end() :]
-    elif report := _GEMINI.fullmatch(re.sub(r"\A<untrusted_context>\n|\n</untrusted_context>\Z", "", text)):
+    elif report := _GEMINI.fullmatch(text):
         text, code = report[1], "".join(re.findall(r"\nExit Code: (-?\d+)", report[2])[:1]) or "0"
     while footer := _FOOTER.search(text):
         text, code = text[: footer.start()], footer[1] or code
