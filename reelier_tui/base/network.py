@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 SETTINGS_REMEDY = "Check the *_PROXY and SSL_CERT_* variables."
 
+_MOST_CAUSES = 10
 _PORTS = {"http": 80, "https": 443}
 _UNKNOWN_ISSUER = {2, 18, 19, 20, 21, 27}
 """OpenSSL's codes for a certificate that leads to no trusted authority."""
@@ -29,15 +30,19 @@ def proxy_for(url: str) -> str | None:
     return proxy.replace("socks://", "socks5://", 1) if "://" in proxy else f"http://{proxy}"
 
 
-def certificate_advice(error: BaseException) -> str:
-    """What to add to the message for a refused certificate. It is empty for any other error."""
+def refused_certificate(error: BaseException) -> str:
+    """The message for an error that a refused certificate caused. It is empty for any other."""
     import ssl
 
-    if not isinstance(error, ssl.SSLCertVerificationError):
-        return ""
-    if getattr(error, "verify_code", None) in (*_UNKNOWN_ISSUER, None):
-        return "; to trust it, set SSL_CERT_FILE to a PEM file of its authority"
-    return "; trusting it with SSL_CERT_FILE does not cure that"
+    cause: BaseException | None = error
+    for _ in range(_MOST_CAUSES):
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            why = f"its certificate was refused: {getattr(cause, 'verify_message', '') or cause}"
+            if getattr(cause, "verify_code", None) in (*_UNKNOWN_ISSUER, None):
+                return f"{why}; to trust it, set SSL_CERT_FILE to a PEM file of its authority"
+            return f"{why}; trusting it with SSL_CERT_FILE does not cure that"
+        cause = cause and (cause.__cause__ or cause.__context__)
+    return ""
 
 
 def _exempts(entry: str, scheme: str, host: str, port: int | None) -> bool:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
 from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.network import SETTINGS_REMEDY, proxy_for, refused_certificate
 from reelier_tui.base.text import one_line
 from reelier_tui.base.values import as_text, parse_json
 from reelier_tui.safety.secrets import Redactor
@@ -78,25 +79,31 @@ class Ledger:
         import httpx
 
         headers = {"Authorization": f"Bearer {self.key}", "Content-Type": "application/json"}
-        # A proxy would read the key of a local ledger, which needs no TLS.
-        with httpx.Client(
-            headers=headers, timeout=SECONDS, follow_redirects=False, trust_env=not self.is_local
-        ) as client:
+        # A compressed answer could grow past its limit in one chunk.
+        headers["Accept-Encoding"] = "identity"
+        try:
+            # A proxy would read the key of a local ledger, which needs no TLS.
+            proxy = None if self.is_local else proxy_for(self.url)
+            transport = httpx.HTTPTransport(proxy=proxy, trust_env=self.url.lower().startswith("https:"))
+        except (OSError, ValueError, httpx.InvalidURL) as error:
+            raise ReelierError(f"HTTP cannot be set up: {one_line(str(error))}", remedy=SETTINGS_REMEDY) from None
+        with httpx.Client(headers=headers, timeout=SECONDS, follow_redirects=False, transport=transport) as client:
             yield partial(self._post, client)
 
     def _post(self, client: "httpx.Client", url: str, body: str) -> LedgerResponse:
         import httpx
+        from socksio import SOCKSError
 
         hide = Redactor([self.key]).text
         deadline, content = time.monotonic() + SECONDS, b""
         try:
             with client.stream("POST", url, content=body.encode()) as response:
-                for chunk in response.iter_bytes():
+                for chunk in response.iter_raw():
                     content += chunk
                     if len(content) > _MAX_ANSWER or time.monotonic() > deadline:
                         break
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            cause = one_line(hide(str(error))) or type(error).__name__
+        except (httpx.HTTPError, httpx.InvalidURL, SOCKSError) as error:
+            cause = refused_certificate(error) or one_line(hide(str(error))) or type(error).__name__
             raise ReelierError(f"{self.url} did not answer ({cause})") from None
         text = content.decode(errors="replace")
         data = found if isinstance(found := parse_json(text), dict) else {}

@@ -1,7 +1,7 @@
 """The errors that end a call or a run early."""
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.network import certificate_advice
+from reelier_tui.base.network import refused_certificate
 from reelier_tui.receipts.record import Fault
 from reelier_tui.replay.options import MAX_RESULT_BYTES
 
@@ -58,7 +58,7 @@ def explain(error: BaseException) -> str:
         if isinstance(cause, ConnectionRefusedError):
             return "the connection was refused"
         words = (cause.strerror if isinstance(cause, OSError) else "") or str(cause).partition("\n")[0] or words
-        if advice := certificate_advice(cause):
-            return f"its certificate was refused ({getattr(cause, 'verify_message', '') or words}){advice}"
+        if refusal := refused_certificate(cause):
+            return refusal
         cause = cause.__cause__ or cause.__context__
     return words or type(error).__name__

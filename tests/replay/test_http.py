@@ -5,6 +5,7 @@ import brotli
 import pytest
 import zstandard
 
+from tests.cli.commands.test_grant import granted
 from tests.support.web import Web
 from tests.support.world import step, write
 
@@ -139,3 +140,13 @@ def test_nesting_has_a_limit(world, web, depth, outcome):
     web.answers["/"] = "[" * depth + "]" * depth
     world.skill(get(web.url + "/", "assert: json is array"))
     assert (world.run().outcomes, world.cli("diff", "job", "--full").code) == ([outcome], int(outcome == "failed"))
+
+
+def test_a_grant_for_the_default_base_url_covers_no_other(world, web, monkeypatch):
+    monkeypatch.setenv("SHOP_TOKEN", "t0ken-0123456789")
+    users = get("{{base_url}}/users", headers={"authorization": "Bearer {{env.SHOP_TOKEN}}"})
+    world.skill(users, before=f'## Inputs\n\n- base_url = "{web.url}"\n\n')
+    granted(world)
+    assert world.run().code == 0
+    with Web() as other:
+        assert (world.run("--var", f"base_url={other.url}").code, other.seen) == (2, [])

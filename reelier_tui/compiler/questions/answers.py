@@ -166,7 +166,7 @@ def _edited(skill: Skill, chosen: Iterable[tuple[Question, Answer]], *, everywhe
             draft.remove(entries[line])
         for line, value in answer.rewrites:
             draft.replace(entries[line], value)
-        if answer.kind is AnswerKind.OUTPUT and answer.rewrites:
+        if answer.kind is AnswerKind.FRESH or (answer.kind is AnswerKind.OUTPUT and answer.rewrites):
             draft.upgrade()
         # One that another question still stands behind is written again afterwards.
         for n, subject in question.blocks:

@@ -14,7 +14,9 @@ from reelier_tui.compiler.analysis.spelling import Spelling
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.kinds import (
+    base_url,
     binds,
+    boundaries,
     conditions,
     effects,
     elements,
@@ -26,6 +28,7 @@ from reelier_tui.compiler.questions.kinds import (
     pages,
     prose,
     records,
+    request_ids,
     secrets,
     undecided,
     values,
@@ -39,6 +42,8 @@ from reelier_tui.skill.paths import argument_path
 KINDS: tuple[Callable[[Context, Claims], Iterable[Question]], ...] = (
     secrets.questions,  # claims the arguments that no other question may quote
     effects.questions,
+    boundaries.questions,  # claims the punctuation of a multipart body
+    request_ids.questions,  # claims the keys that the client made up
     elements.questions,  # claims a browser's references, which no list or position explains
     pages.questions,  # claims the steps that read one list page by page
     loops.questions,  # claims the steps that would fold into one, and their items
@@ -53,6 +58,7 @@ KINDS: tuple[Callable[[Context, Claims], Iterable[Question]], ...] = (
     outputs.questions,
     undecided.questions,  # the `open` bullets that are left
     notes.questions,
+    base_url.questions,
 )
 """The kinds of question, in the order in which they ask. Each sees the claims of those above it."""
 

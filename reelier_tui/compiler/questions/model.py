@@ -30,6 +30,8 @@ class QuestionKind(StrEnum):
     NOTE = "note"
     OPEN = "open"
     ARGUMENT = "argument"
+    REQUEST_ID = "request-id"
+    BASE_URL = "base-url"
 
 
 class AnswerKind(StrEnum):
@@ -54,6 +56,8 @@ class AnswerKind(StrEnum):
     EFFECT = "effect"
     PROBE = "probe"
     ENV = "env"
+    FRESH = "fresh"
+    """A value that is new for each call."""
     TYPED = "typed"
     KEEP = "keep"
 
@@ -66,6 +70,7 @@ ACCEPT_STAGES = {
     AnswerKind.INPUT: 2,
     AnswerKind.LIST: 2,
     AnswerKind.UNTIL: 2,
+    AnswerKind.FRESH: 2,
     AnswerKind.NEEDS: 3,
     AnswerKind.ASSERT: 3,
     AnswerKind.OUTPUT: 3,

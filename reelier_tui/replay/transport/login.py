@@ -28,6 +28,7 @@ from mcp.client.oauth import (
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import config_dir, read_text, write_atomic
 from reelier_tui.replay.errors import Aborted, explain, root_cause
+from reelier_tui.replay.transport.proxied import ProxiedTransport
 from reelier_tui.servers.model import Server
 from reelier_tui.servers.oauth import SECRET_VARIABLE
 
@@ -59,7 +60,8 @@ class _Scopes(OAuthSteps):
 def stored_login(server: Server) -> httpx2.Auth:
     """Authentication that uses and refreshes stored tokens, and never opens a browser."""
     settings = _settings(server, _load_notes(server.url).issuer)
-    return OAuthApp(_CLIENT, store=_store(), server_settings=settings).auth(server.url, user_id=_USER)
+    app = OAuthApp(_CLIENT, store=_store(), server_settings=settings, http_client_factory=_http_client)
+    return app.auth(server.url, user_id=_USER)
 
 
 def login_problem(server: Server, error: BaseException) -> Aborted | None:
@@ -90,7 +92,14 @@ async def log_in(server: Server, open_url: Callable[[str], None]) -> None:
     try:
         issuer = await _issuer(server.url) if server.oauth.client_id else ""
         settings, steps = _settings(server, issuer), _Scopes(server.oauth.scopes)
-        browser = BrowserAuth(_CLIENT, store=_store(), server_settings=settings, steps=steps, open_url=visit)
+        browser = BrowserAuth(
+            _CLIENT,
+            store=_store(),
+            server_settings=settings,
+            steps=steps,
+            open_url=visit,
+            http_client_factory=_http_client,
+        )
         await browser.for_server(server.url).authorize()
     except PreRegistrationRequiredError:
         message = f"cannot log in to {server.name}: it admits only clients that were registered beforehand"
@@ -103,8 +112,12 @@ async def log_in(server: Server, open_url: Callable[[str], None]) -> None:
 
 
 async def _issuer(url: str) -> str:
-    discovery = await BrowserAuth(_CLIENT).for_server(url).discover()
+    discovery = await BrowserAuth(_CLIENT, http_client_factory=_http_client).for_server(url).discover()
     return discovery.authorization_server.issuer
+
+
+def _http_client() -> httpx2.AsyncClient:
+    return httpx2.AsyncClient(transport=ProxiedTransport())
 
 
 def _settings(server: Server, issuer: str) -> dict[str, ServerSettings]:

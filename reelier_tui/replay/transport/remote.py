@@ -16,6 +16,7 @@ from reelier_tui.replay.errors import NoAnswer, SessionExpired, explain, root_ca
 from reelier_tui.replay.options import MAX_RESULT_BYTES
 from reelier_tui.replay.retries import TRANSIENT_STATUSES, retry_after
 from reelier_tui.replay.transport.digits import ExactClient, pack_results
+from reelier_tui.replay.transport.proxied import ProxiedTransport
 from reelier_tui.servers.model import Server, Transport
 
 _EVENTS: dict[str, Json] = {"max_sse_event_size": MAX_RESULT_BYTES}
@@ -103,7 +104,7 @@ class Remote:
 
 class _Client(ExactClient):
     def __init__(self, remote: Remote, **options: Json) -> None:
-        super().__init__(**options)
+        super().__init__(transport=ProxiedTransport(), **options)
         self._remote = remote
 
     async def send(self, request: httpx2.Request, **options: Json) -> httpx2.Response:
@@ -136,7 +137,7 @@ def no_answer(error: BaseException) -> NoAnswer:
         status, wait = cause.response.status_code, retry_after(cause.response.headers.get("retry-after"))
         message = f"the server answered HTTP {status}"
         return NoAnswer(Fault.PROTOCOL_ERROR, message, transient=status in TRANSIENT_STATUSES, retry_after=wait)
-    if isinstance(cause, httpx2.ConnectError):
+    if isinstance(cause, httpx2.ConnectError | httpx2.ProxyError):
         return NoAnswer(Fault.NO_CONNECTION, f"cannot connect: {explain(error)}", left=False)
     is_reset = isinstance(cause, (*_RESETS, ConnectionClosedError))
     return NoAnswer(Fault.CONNECTION_LOST, f"the connection broke: {explain(error)}", transient=is_reset)
