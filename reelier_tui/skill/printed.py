@@ -7,7 +7,7 @@ from reelier_tui.base.values import Json
 
 _KEYS = r"(?:\.[A-Za-z_]\w*)*"
 _LAST_FIELD = re.compile(r"\.([A-Za-z_]\w*)(?: ?// ?empty)?\)?(?:'\)(?:\|flat)?)?\Z")
-_WALKS = re.compile(rf"\[?\s*({_KEYS})\s*(?:(?:\|\s*)?\.?\[\]|(?:\.?\s*\|\s*)?map\()")
+_WALKS = re.compile(rf"\[?\s*({_KEYS})\s*(?:(?:\|\s*)?\.?\[\]|(?:\.?\s*\|\s*)?(?:map\(|(?<![\w.])length\Z))")
 
 
 class Printed(NamedTuple):

@@ -26,6 +26,7 @@ from reelier_tui.compiler.questions.kinds import (
     notes,
     outputs,
     pages,
+    programs,
     prose,
     records,
     request_ids,
@@ -53,6 +54,7 @@ KINDS: tuple[Callable[[Context, Claims], Iterable[Question]], ...] = (
     values.questions,  # origins, inputs and dates: the literals that are left
     conditions.questions,
     binds.questions,
+    programs.questions,
     waits.questions,
     needs.questions,
     outputs.questions,

@@ -314,6 +314,10 @@ def _is_same_number(context: Context, step: Step, literal: Literal, seen: Occurr
     if _was_passed(context, literal, seen.position):
         return False
     kinship, field = affinity(context, step, literal, seen), field_name(seen)
+    starts_line = not (seen.span and seen.span[0])
+    if context.result(seen).printed and not seen.key and starts_line and literal.location == ("url",):
+        # jq printed it without its field's name, and the agent chose what to print.
+        return True
     if seen.span is not None:
         before, after = context.text(seen.leaf).line(seen.span)
         named = {"id", "number", *nouns(literal.key), *nouns(subject(step))}

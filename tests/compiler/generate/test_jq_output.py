@@ -12,7 +12,7 @@ from reelier_tui.skill.checks import read_bind
 from reelier_tui.skill.language.filters.jq import JQ
 from reelier_tui.skill.result import Result
 from reelier_tui.transcripts.recording import Jq
-from tests.compiler.recordings import accepted, call, compiled, get, left_open, result, sent
+from tests.compiler.recordings import accepted, call, compiled, get, left_open, result, reviewed, sent
 
 API = "https://shop.example/api"
 
@@ -180,3 +180,26 @@ def test_a_printed_token_is_taken_afresh_and_never_stored(is_used):
 def test_the_stored_recording_keeps_what_was_printed():
     evidence = compiled("List them", piped(f"{API}/orders", ".[].id", "4\n5")).evidence
     assert Evidence.from_json(json.loads(json.dumps(evidence.to_json()))) == evidence
+
+
+@pytest.mark.parametrize(("value", "count"), [("2026-03-12", 1), ("ms_8f7a6b5c", 1), ("open", 0)])
+def test_a_value_of_that_day_inside_the_program_is_asked_about(value, count):
+    calls = piped(f"{API}/sprint", ".id", "ms_8f7a6b5c"), piped(f"{API}/bugs", f'.[] | select(.a == "{value}").b', "x")
+    assert sum(value in question.text for question in left_open("List the bugs", *calls)) == count
+    assert reviewed("List the bugs", *calls).outputs
+
+
+@pytest.mark.parametrize(("program", "path"), [("length", "json"), (".items | length", "json.items")])
+def test_a_count_of_one_page_is_guarded(program, path):
+    skill = compiled("How many bugs are there?", piped(f"{API}/bugs?limit=20", program, "7")).skill
+    assert skill.steps[0].checks[-1].text == f"{path} is not cut at 20"
+
+
+def test_a_number_that_was_printed_without_its_name_is_no_constant():
+    calls = piped(f"{API}/pulls", ".[0] | .number, .title", "42\nFix it"), get(f"{API}/issues/42", {"state": "open"})
+    assert urls(reviewed("Show the first pull", *calls), [{"number": 57, "title": "Other"}])[1] == "/issues/57"
+
+
+def test_a_read_whose_output_cannot_be_told_from_the_next_is_shown():
+    calls = piped(f"{API}/repo", ".stars", "", kept=False), piped(f"{API}/release", ".tag", "", kept=False)
+    assert len(compiled("Report", *calls).skill.outputs) == 2

@@ -113,7 +113,9 @@ class _Task:
                 self._known.update(as_text(leaf) for _, leaf in leaves(own))
 
     def _is_wanted(self, run: Run) -> bool:
-        return self._has_news(run) or self._is_asked_for_apart(run)
+        # The agent picked something to read, and the recording cannot show that it went unused.
+        is_unknown = (printed := run.calls[0].result.printed) is not None and printed.outputs is None
+        return is_unknown or self._has_news(run) or self._is_asked_for_apart(run)
 
     def _has_news(self, run: Run) -> bool:
         """Whether the closing words report something that only this run gave."""

@@ -100,7 +100,8 @@ class Page:
     @cached_property
     def may_be_paged(self) -> bool:
         """Whether its list could be one page of more. A query without LIMIT is whole, and so is a record's field."""
-        if not self.listing or not self.whole_path:
+        is_counted = (printed := self.call.result.printed) is not None and printed.program.endswith("length")
+        if not (self.listing or is_counted) or not self.whole_path:
             return False
         if is_sql(self.call.args):
             return self.size is not None
