@@ -1,15 +1,18 @@
 """`reelier serve`, as a real client meets it."""
 
 import json
+import re
 import shutil
 import signal
 import sys
+from pathlib import Path
 
 import pytest
 
 from reelier_tui.base.files import config_dir
 from tests.agent.clients import pipes, sdk_client
 from tests.support.world import REELIER, skill_text, step, wait_for, write
+from tests.transcripts.builders import Step, record
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -195,3 +198,16 @@ async def test_an_agent_passes_on_its_users_pick(world):
         resolved = await answer(client, "resolve", skill="job", question=1, answer=1)
         assert resolved["questions"] == []
         assert '+- action: get_echo {"since": "{{today-7d}}"}' in resolved["diff"]
+
+
+async def test_requests_in_shell_commands_are_read_when_asked_for(world):
+    call = Step(None, "shell", {"command": "curl -s https://shop.example/orders"}, "[]")
+    path = record(world.home, "claude-code", ["List the orders", call])
+    Path(path).write_text(
+        re.sub(r'"cwd": ?"[^"]*"', f'"cwd": {json.dumps(str(world.project))}', Path(path).read_text())
+    )
+    async with sdk_client("serve", mode="auto") as client:
+        assert await answer(client, "scan") == {"sessions": []}
+        (session,) = (await answer(client, "scan", from_shell=True))["sessions"]
+        made = await answer(client, "compile", path=session["path"], name="job", from_shell=True)
+        assert [step["tool"] for step in made["steps"]] == ["http.get"]
