@@ -25,6 +25,12 @@ class Product:
         (self.project / ".mcp.json").write_text(json.dumps({"mcpServers": servers}, indent=2))
         self._spawn = {"cwd": self.project, "env": environment(self._home) | {"TERM": "xterm"}}
 
+    def allow(self, folder):
+        """Claude Code offers its folders as roots, and the filesystem server then serves no others."""
+        settings = self._home / ".claude" / "settings.json"
+        settings.parent.mkdir()
+        settings.write_text(json.dumps({"permissions": {"additionalDirectories": [str(folder)]}}))
+
     def compile(self, transcript):
         self._run("from-session", transcript, "--name", self._name, "--accept", "--probe", "--trust")
 

@@ -21,6 +21,7 @@ def score(job, services, folder, program):
     """The compiled skill as it is, and after first answers."""
     world = World(job, services, folder)
     product = Product(program, job.name, world.servers, folder)
+    product.allow(world.files)
     transcript = folder / "transcript.jsonl"
     with connected(world.servers, folder) as call:
         transcript.write_text(_record(world, call).transcript(product.project))
