@@ -58,8 +58,6 @@ class Context:
         run = {"run.project": self.evidence.project} if self.evidence.project else {}
         self._scope = replace(resting_scope(skill, self._recorded_at), run=run)
         self.defaults: Final = self._scope.values
-        self.item_names: Final[Mapping[str, str]] = {s.each.items: s.each.item for s in skill.steps if s.each}
-        """For each list that a step loops over, the name of its item."""
         self._literals: dict[int, list[Literal]] = {}
         self._recorded_literals: dict[int, list[Literal]] = {}
         self._words: dict[tuple[str, ...], Words] = {}

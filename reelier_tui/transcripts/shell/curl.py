@@ -8,7 +8,7 @@ from urllib.parse import quote_plus, unquote
 from reelier_tui.base.values import Json, parse_json
 from reelier_tui.transcripts.shell.model import Command, Program, Request
 from reelier_tui.transcripts.shell.options import Options
-from reelier_tui.transcripts.shell.words import VARIABLE, Unknowable, has_variable, literal, variable
+from reelier_tui.transcripts.shell.words import VARIABLE, Unknowable, file_text, has_variable, literal, variable
 
 _OPTIONS = Options(
     # What is sent.
@@ -105,18 +105,10 @@ def _data(options: list[tuple[str, str]], stdin: str | None) -> str | None:
         if name == "data-urlencode":
             value = _encoded(value, stdin)
         elif name != "data-raw" and value.startswith("@"):
-            value = _file(value[1:], stdin)
+            value = file_text(value[1:], stdin)
             value = re.sub("[\r\n]", "", value) if name in ("data", "data-ascii") else value
         body = value if not body else body + ("" if name == "json" else "&") + value
     return body
-
-
-def _file(name: str, stdin: str | None) -> str:
-    if name not in ("-", "/dev/stdin"):
-        raise Unknowable("it reads a file")
-    if stdin is None:
-        raise Unknowable("its body comes from a file or another program")
-    return stdin
 
 
 def _encoded(field: str, stdin: str | None) -> str:
@@ -124,7 +116,7 @@ def _encoded(field: str, stdin: str | None) -> str:
     name, mark, content = field.partition("=" if "=" in field else "@")
     if not mark:
         name, content = "", field
-    pieces = (_file(content, stdin) if mark == "@" else content).split("\0")
+    pieces = (file_text(content, stdin) if mark == "@" else content).split("\0")
     encoded = "".join(variable(piece, "url") if n % 2 else quote_plus(piece) for n, piece in enumerate(pieces))
     return f"{name}={encoded}" if name else encoded
 

@@ -9,7 +9,7 @@ from reelier_tui.base.values import Json, as_text, parse_json
 from reelier_tui.transcripts.recording import Jq
 from reelier_tui.transcripts.shell.model import Command, Program, Request
 from reelier_tui.transcripts.shell.options import Options
-from reelier_tui.transcripts.shell.words import VARIABLE, Unknowable, has_variable, literal, variable
+from reelier_tui.transcripts.shell.words import VARIABLE, Unknowable, file_text, has_variable, literal, variable
 
 _OPTIONS = Options(
     "X,method= f,raw-field= F,field= H,header= p,preview= input= hostname= paginate"
@@ -45,7 +45,7 @@ def _read(command: Command) -> list[Request]:
     elif fields:
         body = _as_graphql(fields) if endpoint == "graphql" else fields
     if given["input"]:
-        body = _as_json(_file(given["input"][-1], command.stdin))
+        body = _as_json(file_text(given["input"][-1], command.stdin))
     program = "".join(given["jq"][-1:])
     request = Request(
         method,
@@ -140,7 +140,7 @@ def _fields(given: _Given, stdin: str | None) -> dict[str, Json]:
 
 def _typed(text: str, stdin: str | None) -> Json:
     if text.startswith("@"):
-        return _file(text[1:], stdin)
+        return file_text(text[1:], stdin)
     if has_variable(text) and re.fullmatch(r"[-+0-9]*", VARIABLE.sub("", text)):
         raise Unknowable("the type of a field depends on a variable's value")
     if re.fullmatch(r"[-+]?[0-9]{1,100}", text) and -(2**63) <= int(text) < 2**63:
@@ -165,14 +165,6 @@ def _put(fields: dict[str, Json], key: str, value: Json) -> None:
             holder = items[-1]
         else:
             holder = holder.setdefault(name, {})
-
-
-def _file(name: str, stdin: str | None) -> str:
-    if name not in ("-", "/dev/stdin"):
-        raise Unknowable("it reads a file")
-    if stdin is None:
-        raise Unknowable("its body comes from a file or another program")
-    return stdin
 
 
 def _as_json(body: str) -> Json:

@@ -32,6 +32,15 @@ class Unknowable(Exception):
     """The text does not say what request was made. The message is the reason that the user is given."""
 
 
+def file_text(name: str, stdin: str | None) -> str:
+    """The text of a file that a command reads. Only standard input can be known from a transcript."""
+    if name not in ("-", "/dev/stdin"):
+        raise Unknowable("it reads a file")
+    if stdin is None:
+        raise Unknowable("its body comes from a file or another program")
+    return stdin
+
+
 def variable(name: str, *filters: str) -> str:
     """An environment variable, as it stands in an expanded word."""
     return "\0" + "|".join((name, *filters)) + "\0"
