@@ -6,6 +6,7 @@ from pathlib import Path
 
 from textual import events
 from textual.app import ComposeResult, SystemCommand
+from textual.containers import Vertical
 from textual.screen import Screen
 
 from reelier_tui.replay.options import Options
@@ -28,6 +29,7 @@ class Workbench(Shell):
     TITLE = "Reelier"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-medium"), (140, "-wide")]  # noqa: RUF012
     AUTO_FOCUS = None
+    ALLOW_IN_MAXIMIZED_VIEW = "#header, #bottom"
 
     def __init__(
         self,
@@ -56,7 +58,8 @@ class Workbench(Shell):
         return self.stage.view
 
     def compose(self) -> ComposeResult:
-        yield from (self.header, self.stage, *([self.guide] if self._guide else []), self.message, self.footer)
+        yield from (self.header, self.stage)
+        yield Vertical(*([self.guide] if self._guide else []), self.message, self.footer, id="bottom")
 
     def on_mount(self) -> None:
         self.view.entered()
@@ -65,9 +68,13 @@ class Workbench(Shell):
         self.update_chrome()
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Paste) and self.view.filtering:
-            self.view.filter += " ".join(event.text.split())
-            self.update_chrome()
+        if isinstance(event, events.Paste) and not event.is_forwarded and not self.is_covered:
+            with self.reporting():
+                if self.view.filtering:
+                    self.view.typed += " ".join(event.text.split())
+                    return
+                if self.view.pane.paste(event.text):
+                    return
         await super().on_event(event)
 
     def on_descendant_focus(self) -> None:
@@ -78,9 +85,19 @@ class Workbench(Shell):
 
     def press(self, key: str) -> None:
         if self.view.filtering and self.view.type_filter(key):
-            return
-        if command := next((command for command in self.view.commands() if key in command.keys), None):
-            self.stage.perform(command.name)
+            return None
+        try:
+            if not self.view.pane.take_key(key):
+                self.stage.press(key)
+                return
+        except Exception as error:
+            self.report(error)
+        self.update_chrome()
+
+    def tick(self) -> None:
+        if not self.is_leaving:
+            with self.reporting():
+                self.view.tick()
 
     def update_chrome(self) -> None:
         if self.is_leaving:
@@ -93,7 +110,7 @@ class Workbench(Shell):
     def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
         for title, extra in self._extras.items():
             yield SystemCommand(title, "Demo", partial(self._run_extra, extra))
-        for command in self.keymap.commands([*self.view.contexts(), "app"]):
+        for command in self.keymap.commands([*self.view.pane.contexts(), *self.view.contexts(), "app"]):
             if command.name not in ("palette", "choose"):
                 yield SystemCommand(command.help, " ".join(command.keys), partial(self.stage.perform, command.name))
         yield SystemCommand("Theme", "Change the colours", self.action_change_theme)

@@ -6,6 +6,7 @@ from reelier_tui.base.text import one_line
 from reelier_tui.tui.stage import Stage
 from reelier_tui.tui.views.table import VIEWS
 from reelier_tui.tui.widgets.bar import Chip, hint
+from reelier_tui.tui.widgets.lines import middle
 from reelier_tui.workspace.project import with_tilde
 
 Sides = tuple[list[Chip], list[Chip]]
@@ -29,23 +30,32 @@ def header(stage: Stage) -> Sides:
         )
         mode = (f" WRITES: {where} ", "bad bold reverse")
     right = [Chip([mode], partial(stage.perform, "writes"))]
-    room = app.size.width - 42 - len(mode[0])
+    room = app.size.width - 50 - len(mode[0])
     if as_of := options.as_of or project.clock():
         text = f" as of {one_line(as_of if options.as_of else as_of[:10], 20)} "
         right.insert(0, Chip([(text, "warn")], partial(stage.perform, "clock")))
         room -= len(text)
+    if works := app.activity.works:
+        work = works[0]
+        name = middle(work.name, min(30, room - len(work.count) - 6))
+        text = " ".join(filter(None, (app.activity.spinner, name, work.count)))
+        return tabs, [Chip([(f"{text} ", "info bold")]), *right]
     place = next((text for text in (with_tilde(project.root), project.root.name) if len(text) < min(room, 30)), "")
     return tabs, [Chip([(f"{place} ", "dim")]), *right]
 
 
 def footer(stage: Stage) -> Sides:
-    """The keys that work now, or the filter while it is being typed."""
+    """The keys that work now, or the filter or the search while it is being typed."""
     app, view = stage.shell, stage.view
+    found = [] if view.narrows else [Chip([(f" {view.pane.found} ", "dim")])]
     if view.filtering:
-        typed = Chip([(" / ", "accent bold"), view.filter[-60:], ("▏", "accent")])
-        return [typed], [hint("enter", "keep"), hint("esc", "clear")]
-    chips = [Chip([(f" /{one_line(view.filter, 20)} ", "warn reverse")])] if view.filter else []
-    for command in view.commands():
+        typed = Chip([(" / ", "accent bold"), view.typed[-60:], ("▏", "accent")])
+        return [typed], [*found, hint("enter", "keep"), hint("esc", "clear")]
+    if hints := view.pane.hints():
+        return [hint(key, label, partial(app.press, key.replace("esc", "escape"))) for key, label in hints], []
+    chips = [Chip([(f" /{one_line(view.typed, 20)} ", "warn reverse")]), *found] if view.typed else []
+    for command in stage.offered():
         if command.label and command.keys:
-            chips.append(hint(command.keys[0], command.label, partial(stage.perform, command.name)))
+            label = "search" if command.name == "filter" and not view.narrows else command.label
+            chips.append(hint(command.keys[0], label, partial(stage.perform, command.name)))
     return chips, [hint(app.keymap.key("help"), "keys", partial(stage.perform, "help"))]

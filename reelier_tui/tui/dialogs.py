@@ -9,6 +9,7 @@ from textual.widget import Widget
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.replay.options import Writes
 from reelier_tui.skill.clock import read_time
+from reelier_tui.tui.messages import ReviewSkill, ShowTranscript, ViewRequest
 from reelier_tui.tui.shell import Shell
 from reelier_tui.tui.tasks import in_thread
 from reelier_tui.tui.widgets.dialogs import Ask, Choose, Confirm, Dialog
@@ -16,8 +17,16 @@ from reelier_tui.tui.widgets.lines import Line, fit, spread, wrap
 from reelier_tui.tui.widgets.rows import Rows
 from reelier_tui.workspace.running import write_targets
 from reelier_tui.workspace.servers import Listed, list_servers
+from reelier_tui.workspace.typed_paths import file_named, is_skill, paths_from
 
-_HEADINGS = {"app": "Everywhere", "moving": "Moving about", "running": "While it runs", "list": "In the list"}
+_HEADINGS = {
+    "app": "Everywhere",
+    "moving": "Moving about",
+    "running": "While it runs",
+    "list": "In the list",
+    "viewer": "In a result",
+    "searching": "After a search",
+}
 
 
 async def choose_writes(app: Shell) -> None:
@@ -29,6 +38,7 @@ async def choose_writes(app: Shell) -> None:
         return
     file = state.file() if state.current else None
     targets = write_targets(file.skill) if file and not file.error else []
+    targets = list(dict.fromkeys([*state.write_targets, *targets]))
     options: list[Line] = [["Only on ", (target, "bold")] for target in targets]
     options.append([("Everywhere", "warn")])
     lines = [["Replays will send the writes that you tick, until you turn them off or quit."]]
@@ -51,10 +61,27 @@ async def set_clock(app: Shell) -> None:
         app.state.options = replace(app.state.options, as_of=text.strip() or None)
 
 
+async def choose_file(app: Shell) -> ViewRequest | None:
+    """Ask for the path of a skill or a transcript, and return the request that shows it."""
+    project = app.state.project
+
+    def check(text: str) -> list[Line]:
+        return [[(f"Opens the {'skill' if is_skill(file_named(project, text)) else 'transcript'}.", "dim")]]
+
+    lines = [["A skill, a transcript, a trace or a HAR file."]]
+    if not (text := await app.ask(Ask("Open a file", lines, check=check, complete=partial(paths_from, project)))):
+        return None
+    if not is_skill(path := file_named(project, text)):
+        return ShowTranscript(path)
+    app.state.current = path
+    app.skill_watcher.put(app.state.file())
+    return ReviewSkill()
+
+
 async def show_keys(app: Shell, view: str) -> None:
     lines: list[Line] = []
     own = sorted((context for context in app.keymap.contexts if context.partition(".")[0] == view), key=view.__ne__)
-    for context in (*own, "app", "moving"):
+    for context in (*own, "viewer", "searching", "app", "moving"):
         pane = context.rpartition(".")[2]
         lines += [[], [(_HEADINGS.get(pane, pane.capitalize() if pane == view else f"In the {pane}"), "bold")]]
         for command in app.keymap.commands([context]):

@@ -20,7 +20,7 @@ Contexts = Mapping[str, tuple[Command, ...]]
 
 # Rows that several tables share.
 REPLAY = "replay | r | replay | Replay the skill"
-FILTER = "filter | / | filter | Filter the list"
+FILTER = "filter | / | filter | Narrow the list, or search the pane"
 EDIT = "edit | e | edit | Open the skill in $EDITOR, at this line"
 
 

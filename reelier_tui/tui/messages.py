@@ -23,9 +23,10 @@ class ViewRequest(Message, bubble=False):
 
 @dataclass
 class ReviewSkill(ViewRequest):
-    """Go to the current skill's first open question, or else to its steps."""
+    """Go to the current skill's first open question, or else to its steps. With `step`, go to that step."""
 
     view = "skills"
+    step: int | None = None
 
 
 @dataclass
@@ -59,6 +60,35 @@ class ShowReport(ViewRequest):
 
     view = "diff"
     report: "Report"
+
+
+@dataclass
+class ShowDrift(ViewRequest):
+    """Compare the current skill's latest run with its baseline."""
+
+    view = "diff"
+
+
+@dataclass
+class ShowRun(ViewRequest):
+    """Show the current skill's latest run."""
+
+    view = "replay"
+
+
+@dataclass
+class OpenTools(ViewRequest):
+    """Show the servers and their tools."""
+
+    view = "tools"
+
+
+@dataclass
+class ShowTranscript(ViewRequest):
+    """Open a transcript by its path, wherever it lies."""
+
+    view = "sessions"
+    path: Path
 
 
 @dataclass

@@ -15,6 +15,7 @@ from textual.timer import Timer
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
 from reelier_tui.safety.secrets import Redactor
+from reelier_tui.tui.activity import Activity
 from reelier_tui.tui.keymap import Keymap
 from reelier_tui.tui.prompts import Prompts
 from reelier_tui.tui.skill_watcher import SkillWatcher
@@ -41,11 +42,14 @@ class Shell(App[None], inherit_bindings=False):
         self.state = state
         self.keymap = keymap
         self.tasks = Tasks(self, self.report)
+        self.activity = Activity(self, self.tick)
         self.skill_watcher = SkillWatcher(state, self.tasks)
         self.footer, self.message = Bar("footer"), Note("message")
         self.message.display = False
         self.defects: list[Exception] = []
         """Unexpected errors. The workbench shows each and goes on, and they are printed when it exits."""
+        self.wants_demo = False
+        """Whether the user left in order to try the demo."""
         self._runner: Runner | None = None
         self._typeahead = Typeahead()
         self._fading: Timer | None = None
@@ -69,6 +73,10 @@ class Shell(App[None], inherit_bindings=False):
 
     def press(self, key: str) -> None:
         """Act on a key that no dialog took."""
+        raise NotImplementedError
+
+    def tick(self) -> None:
+        """Draw the progress of the work that is under way."""
         raise NotImplementedError
 
     def update_chrome(self) -> None:

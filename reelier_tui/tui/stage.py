@@ -6,6 +6,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.containers import Container
 
+from reelier_tui.tui.keymap import Command
 from reelier_tui.tui.messages import Navigate, SkillsChanged
 from reelier_tui.tui.shell import Shell
 from reelier_tui.tui.skill_watcher import SkillsRead
@@ -36,6 +37,21 @@ class Stage(Container):
 
     def compose(self) -> ComposeResult:
         yield self.view
+
+    def offered(self) -> list[Command]:
+        """The commands that can work now, each with the keys that no earlier one of them takes."""
+        actions, taken, offered = self._loaded[self.current], set[str](), []
+        for command in self.view.commands():
+            if actions.can(command.name):
+                offered.append(command._replace(keys=tuple(key for key in command.keys if key not in taken)))
+                taken.update(command.keys)
+        return offered
+
+    def press(self, key: str) -> None:
+        """Carry out a key's command. One that cannot work now still runs if it is the only one, and says why."""
+        names = [command.name for command in self.view.commands() if key in command.keys]
+        if names:
+            self.perform(next(filter(self._loaded[self.current].can, names if names[1:] else ()), names[0]))
 
     def perform(self, name: str) -> None:
         """Carry out a command of the current view."""
@@ -75,7 +91,7 @@ class Stage(Container):
 
     @on(Rows.Chosen)
     def _choose(self) -> None:
-        self.perform("choose")
+        self.press("enter")
 
     async def _show(self, name: str, *, back: bool = False) -> None:
         if name not in self._loaded:
@@ -84,6 +100,7 @@ class Stage(Container):
             await self.mount(actions.view)
             self._loaded[name] = actions
         if name != self.current:
+            self.view.zoom(False)
             self._trail = self._trail[:-1] if back else [*self._trail[-_TRAIL_LENGTH:], self.current]
             self.view.display = self.view.filtering = False
             self.current = name

@@ -8,6 +8,7 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import read_text
 from reelier_tui.replay.options import Options
 from reelier_tui.skill.parse import MAX_BYTES
+from reelier_tui.tui.undo import UndoStack
 from reelier_tui.workspace.library import SkillFile, open_skill
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.repeats import KeptInputs
@@ -30,6 +31,9 @@ class State:
         self.current = skill
         """The skill that the views show."""
         self.inputs = KeptInputs()
+        self.undo = UndoStack(lambda: self.current)
+        self.write_targets: list[str] = []
+        """More `SERVER:TOOL`s for the writes dialog to offer, such as the tool that is open in Tools."""
         self._reviews: dict[Path, Review] = {}
 
     def file(self) -> SkillFile:
@@ -52,7 +56,8 @@ class State:
         if file.path in self._reviews:
             self._reviews[file.path].follow(file)
         else:
-            self._reviews[file.path] = Review(file)
+            review = self._reviews[file.path] = Review(file)
+            review.on_edit = lambda label: self.undo.push(label, review.undo, review.redo, file.path)
         return self._reviews[file.path]
 
     def options_for(self, file: SkillFile) -> Options:

@@ -1,6 +1,6 @@
 """Reviewing one skill: its open questions, and edits that are saved at once and can be undone."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from difflib import unified_diff
 
@@ -36,6 +36,8 @@ class Review:
     def __init__(self, file: SkillFile) -> None:
         self.file = file
         self.evidence = load_evidence(file)
+        self.on_edit: Callable[[str], object] = lambda _: None
+        """Called with the label of each new step of undo."""
         self._prefers_angles = load_settings().angled
         self._done: list[Edit] = []
         self._undone: list[Edit] = []
@@ -205,6 +207,7 @@ class Review:
         self._done.append(before)
         self._undone.clear()
         log_edit(self.file, before)
+        self.on_edit(label)
 
     def undo(self) -> str | None:
         """Undo the last edit made here and return its label, or None if there is none."""
@@ -230,6 +233,7 @@ class Review:
             self._done.append(Edit("the change made outside", self.skill, self.evidence))
             self._undone.clear()
             self.file, self.evidence, self._questions = file, load_evidence(file), None
+            self.on_edit(self._done[-1].label)
 
     def _travel(self, source: list[Edit], target: list[Edit]) -> str | None:
         if not source:

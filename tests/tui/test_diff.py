@@ -29,7 +29,7 @@ async def test_drift_is_shown_side_by_side_and_a_path_can_be_ignored(world, ran)
         await ui.sees("DRIFTED", "step 2: json.total", '"total": "4"')
         assert any('"total": 3' in line and '"total": "4"' in line for line in ui.lines)
         assert '"k15"' not in ui.text
-        await ui.press("u")
+        await ui.press("backslash")
         await ui.until(lambda: not any('"total": 3' in line and '"4"' in line for line in ui.lines))
         await ui.press("n i")
         await ui.sees("SAME")

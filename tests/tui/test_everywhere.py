@@ -73,13 +73,13 @@ async def test_no_run_of_keys_or_size_breaks_it_or_sends_a_write(world, seed):
         ("get_echo", {"id": "it_81f3aa", "on": "2026-03-10"}, "ok"),
     ]
     world.cli("from-session", world.transcript(*calls, ("add_note", {"text": "x"}, "ok")), "--name", "job")
-    commands = [command for context in CONTEXTS.values() for command in context]
-    keys = [command.keys[0] for command in commands if command.name not in ("quit", "writes", "palette")]
+    commands = [command for context in CONTEXTS.values() for command in context if command.keys]
+    keys = [command.keys[0] for command in commands if command.name not in ("quit", "demo", "writes", "palette")]
     dice = random.Random(seed)
     async with workbench(world.project) as ui:
         await ui.sees("3 picked")
         for count in range(150):
-            await ui.press(dice.choice([*keys, *["escape", "enter", "down", "right", "2", "3", "4"] * 4]))
+            await ui.press(dice.choice([*keys, *["escape", "enter", "down", "right", "2", "3", "4", "5"] * 4]))
             if count % 25 == 0:
                 await ui.pilot.resize_terminal(dice.choice([20, 80, 120, 200]), dice.choice([6, 24, 50]))
         assert ui.app.is_running

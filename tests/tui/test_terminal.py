@@ -16,8 +16,8 @@ from tests.support.world import step, wait_for
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it needs a pseudo-terminal")
 
 ENDINGS = {
-    "quit": lambda screen: screen.type("q"),
-    "ctrl-c": lambda screen: screen.type("\x03"),
+    "quit": lambda screen: screen.type("qy"),
+    "ctrl-c": lambda screen: screen.type("\x03\x03"),
     "sigterm": lambda screen: screen.process.send_signal(signal.SIGTERM),
     "closed": Terminal.close,
 }

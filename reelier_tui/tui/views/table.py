@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 from reelier_tui.tui.keymap import Command, Contexts
 from reelier_tui.tui.shell import Shell
+from reelier_tui.tui.viewer import commands as viewer
 from reelier_tui.tui.views import commands as common
 from reelier_tui.tui.views.actions import Actions
 from reelier_tui.tui.views.diff import commands as diff
 from reelier_tui.tui.views.replay import commands as replay
 from reelier_tui.tui.views.sessions import commands as sessions
 from reelier_tui.tui.views.skills import commands as skills
+from reelier_tui.tui.views.tools import commands as tools
 from reelier_tui.tui.views.view import View
 
 
@@ -40,10 +42,12 @@ VIEWS = (
     ViewRow("skills", "2", skills.COMMANDS, "skills.view:SkillsView", "skills.actions:SkillsActions"),
     ViewRow("replay", "3", replay.COMMANDS, "replay.view:ReplayView", "replay.actions:ReplayActions"),
     ViewRow("diff", "4", diff.COMMANDS, "diff.view:DiffView", "diff.actions:DiffActions"),
+    ViewRow("tools", "5", tools.COMMANDS, "tools.view:ToolsView", "tools.actions:ToolsActions"),
 )
 
 CONTEXTS: Contexts = {
     **{context: table for row in VIEWS for context, table in row.commands.items()},
+    **viewer.COMMANDS,
     **common.COMMANDS,
     "app": (*(row.command for row in VIEWS), *common.COMMANDS["app"]),
 }

@@ -11,7 +11,7 @@ from reelier_tui.tui.keymap import Command
 from reelier_tui.tui.messages import Navigate, SkillsChanged, ViewRequest
 from reelier_tui.tui.shell import Shell
 from reelier_tui.tui.widgets.lines import Line
-from reelier_tui.tui.widgets.rows import Pane, Rows
+from reelier_tui.tui.widgets.pane import Pane
 
 SETTLE = 0.06
 """How many seconds the cursor must rest before slow panes follow it."""
@@ -31,7 +31,7 @@ class View(Horizontal):
         self.shell = shell
         self.state = shell.state
         self.filtering = False
-        """Whether keys go to the filter."""
+        """Whether keys go to the filter, or to the search."""
         self._pane: Pane | None = None
 
     def panes(self) -> Sequence[Pane]:
@@ -43,8 +43,11 @@ class View(Horizontal):
         raise NotImplementedError
 
     def copied(self) -> str:
-        """The text that the copy command takes."""
-        raise NotImplementedError
+        """The text that the copy command takes, if the focused pane gives none."""
+        return ""
+
+    def tick(self) -> None:
+        """Called ten times a second while the view is shown and a run or a call is under way, and once after."""
 
     def settle(self) -> None:
         """Bring delayed panes up to date with the cursor. It is called before a command runs."""
@@ -68,7 +71,33 @@ class View(Horizontal):
 
     def commands(self) -> list[Command]:
         """All commands that work now."""
-        return self.shell.keymap.commands([*self.contexts(), "app", "moving"])
+        searching = ["searching"] if self.pane.sought else []
+        return self.shell.keymap.commands([*searching, *self.pane.contexts(), *self.contexts(), "app", "moving"])
+
+    @property
+    def narrows(self) -> bool:
+        """Whether the focused pane is the one that the filter narrows. Any other is searched."""
+        return self.pane is self.panes()[0]
+
+    @property
+    def typed(self) -> str:
+        """The focused pane's filter or search."""
+        return self.filter if self.narrows else self.pane.sought
+
+    @typed.setter
+    def typed(self, text: str) -> None:
+        if self.narrows:
+            self.filter = text
+        else:
+            self.pane.search(text)
+
+    @property
+    def is_zoomed(self) -> bool:
+        return self.screen.maximized is not None
+
+    def zoom(self, on: bool) -> None:
+        """Give the focused pane the whole screen, or give the others their room back."""
+        self.screen.maximized = self.pane if on else None
 
     async def send(self, request: ViewRequest) -> None:
         """Show the view that a request is for, and wait until that view has handled it."""
@@ -82,11 +111,12 @@ class View(Horizontal):
         self._pane = pane
         self.set_class(pane is not self.panes()[0], "-deep")
         if self.display:
+            self.zoom(self.is_zoomed)
             self.screen.set_focus(pane, scroll_visible=False)
 
     def type_filter(self, key: str) -> bool:
-        """Edit the filter with a key. Return False for other keys, such as the arrows, which stay commands."""
-        text = self.filter
+        """Edit the filter or the search with a key. Return False for keys that stay commands, such as the arrows."""
+        text = self.typed
         if key in ("enter", "escape", "ctrl+c"):
             self.filtering, text = False, text if key == "enter" else ""
         elif key in ("backspace", "ctrl+u"):
@@ -96,7 +126,8 @@ class View(Horizontal):
         else:
             return False
         with self.shell.reporting():
-            self.filter = text
+            if text != self.typed:
+                self.typed = text
         return True
 
     def matches(self, text: str) -> bool:
@@ -112,8 +143,11 @@ class View(Horizontal):
         self.refill()
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if isinstance(rows := event.widget, Rows) and rows is self.screen.focused and rows is not self._pane:
-            self.focus_pane(rows)
+        if event.widget is self.screen.focused and event.widget is not self._pane:
+            if isinstance(event.widget, Pane) and event.widget in self.panes():
+                self.focus_pane(event.widget)
+            elif around := next((pane for pane in self.panes() if pane in event.widget.ancestors), None):
+                self._pane = around
 
     @on(SkillsChanged)
     def _take_changes(self, message: SkillsChanged) -> None:

@@ -80,8 +80,13 @@ class Note(Widget):
         return [part for line in self._lines for part in wrap(line, width)] if width else []
 
 
+def key_label(key: str) -> str:
+    """A key's name, shortened for the screen."""
+    return key.replace("escape", "esc").replace("ctrl+", "^")
+
+
 def hint(key: str, label: str, clicked: Callable[[], object] | None = None) -> Chip:
-    return Chip([(f" {key}", "accent bold"), f" {label} "], clicked)
+    return Chip([(f" {key_label(key)}", "accent bold"), f" {label} "], clicked)
 
 
 def _width(chip: Chip) -> int:

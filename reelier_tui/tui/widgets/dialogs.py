@@ -17,7 +17,8 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
 from reelier_tui.tui.widgets.bar import Bar, Note, hint
 from reelier_tui.tui.widgets.lines import Line, clean, plain
-from reelier_tui.tui.widgets.rows import Pager, Pane, Rows
+from reelier_tui.tui.widgets.pane import Pane
+from reelier_tui.tui.widgets.rows import Pager, Rows
 
 T = TypeVar("T")
 
@@ -94,15 +95,21 @@ class Asker(Protocol):
 
 
 class Confirm(Dialog[bool]):
-    """A yes-or-no question, or without `yes` a notice. Only `y` agrees, so that a stray Enter never does."""
+    """A yes-or-no question, or without `yes` a notice.
 
-    def __init__(self, heading: str, lines: Sequence[Line], yes: str = "", *, danger: bool = False) -> None:
+    Only `y` or a key in `also` agrees, so that a stray Enter never does.
+    """
+
+    def __init__(
+        self, heading: str, lines: Sequence[Line], yes: str = "", *, danger: bool = False, also: Collection[str] = ()
+    ) -> None:
         super().__init__(heading, lines, danger=danger)
         self._yes = yes
+        self._also = also
         self.hints = [("y", yes), ("n", "no")] if yes else [("esc", "close")]
 
     def press(self, key: str) -> bool:
-        if key == "y" and self._yes:
+        if (key == "y" or key in self._also) and self._yes:
             self.dismiss(True)
         elif key in (("n", "q") if self._yes else ("enter", "q", "?")):
             self.dismiss(None)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 from rich.cells import cell_len, set_cell_size
 
@@ -52,6 +53,43 @@ def spread(left: Line, right: Line, width: int) -> list[Span]:
     """Align two parts to the two edges. `left` is cut first, but keeps at least a third of the width."""
     size = min(cells(plain(spans(right))), width * 2 // 3)
     return [*fit(left, width - size - 1), (" ", ""), *fit(right, size)] if size else fit(left, width)
+
+
+def middle(text: str, width: int) -> str:
+    """Cut a text in the middle to fit a width, since names most often differ at an end."""
+    if cells(text := clean(text)) <= width:
+        return text
+    tail = set_cell_size(text[::-1], (width - 1) // 2)[::-1]
+    return set_cell_size(text, width - 1 - cells(tail)) + "…" + tail if width > 0 else ""
+
+
+def distinct(names: Sequence[str], width: int) -> list[str]:
+    """Cut names to fit a width. Those that would then look alike keep the place where they differ."""
+    shown = [middle(name, width) for name in names]
+    alike: dict[str, list[int]] = {}
+    for index, text in enumerate(shown):
+        alike.setdefault(text, []).append(index)
+    for group in alike.values():
+        if len(own := {clean(names[index]) for index in group}) > 1 and width > 5:
+            shared = next(at for at, letters in enumerate(zip_longest(*own)) if len(set(letters)) > 1)
+            start, kept = max(1, shared - width // 6), width // 4
+            rests = distinct([clean(names[index])[start:] for index in group], width - kept - 1)
+            for index, rest in zip(group, rests, strict=True):
+                shown[index] = set_cell_size(clean(names[index]), kept) + "…" + rest
+    return shown
+
+
+def highlighted(line: list[Span], sought: str) -> list[Span]:
+    """A line with each match of a search marked, in any case."""
+    found = re.finditer(re.escape(sought), plain(line), re.IGNORECASE) if sought else ()
+    if not (ranges := [match.span() for match in found]):
+        return line
+    parts, at = [], 0
+    for text, role in line:
+        own = [(max(0, start - at), end - at) for start, end in ranges if end > at and start < at + len(text)]
+        parts += marked(text, own, role, f"{role.replace('dim', '')} on-warn-strong bold")
+        at += len(text)
+    return parts
 
 
 def breaks(text: str, width: int, indent: int = 0) -> list[int]:

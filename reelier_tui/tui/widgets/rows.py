@@ -3,18 +3,29 @@
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from itertools import accumulate
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from textual import events
-from textual.content import Content
 from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from reelier_tui.base.text import one_line
-from reelier_tui.tui.widgets.lines import Line, Span, breaks, clean, fit, hanging, json_line, plain, spans, wrap
+from reelier_tui.tui.widgets.lines import (
+    Line,
+    Span,
+    breaks,
+    clean,
+    fit,
+    hanging,
+    highlighted,
+    json_line,
+    plain,
+    spans,
+    wrap,
+)
 from reelier_tui.tui.widgets.palette import Palette
+from reelier_tui.tui.widgets.pane import Pane
 
 T = TypeVar("T")
 
@@ -26,8 +37,11 @@ _Painted = tuple[Line, str]
 _BLANK: _Painted = ([], "")
 
 
-class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
-    """A list of items with a cursor. `draw` gives an item's lines: one, or with `tall` any number."""
+class Rows(ScrollView, Pane, Generic[T], can_focus=True, inherit_bindings=False):
+    """A list of items with a cursor. `draw` gives an item's lines: one, or with `tall` any number.
+
+    `header` gives a line that stays above the items.
+    """
 
     class Chosen(Message):
         """The row under the cursor was double-clicked."""
@@ -35,13 +49,21 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
     ALLOW_SELECT = False
     has_cursor = True
 
-    def __init__(self, id: str, draw: Callable[[T, int], Sequence[Line]], *, tall: bool = False) -> None:
+    def __init__(
+        self,
+        id: str,
+        draw: Callable[[T, int], Sequence[Line]],
+        *,
+        tall: bool = False,
+        header: Callable[[int], Line] | None = None,
+    ) -> None:
         super().__init__(id=id, classes="pane")
         self.items: Sequence[T] = ()
         self.index = 0
         self.moved: Callable[[], object] = lambda: None
         """Called when the user moves the cursor. It is no message, because it must run before the next key."""
         self.selectable: Callable[[T], bool] = lambda _: True
+        self.header = header
         self._draw = draw
         self._tall = tall
         self._tops: Sequence[int] = range(1)
@@ -50,6 +72,9 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         self._stale = False
         self._empty: Sequence[Line] = ()
         self._laid_out = 0
+        self._texts: list[str] | None = None
+        self._matches: list[int] = []
+        self._match = 0
 
     @property
     def current(self) -> T | None:
@@ -59,18 +84,26 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
     def room(self) -> int:
         return max(4, self.size.width - self.styles.scrollbar_size_vertical - (_GUTTER if self.has_cursor else 1))
 
+    @property
+    def rows_in_view(self) -> int:
+        return max(0, self.size.height - self._headed)
+
+    @property
+    def _headed(self) -> bool:
+        return bool(self.header and self.items)
+
+    def text_of(self, item: T) -> str:
+        """An item as the text that a search reads."""
+        return " ".join(" ".join(plain(line) for line in self._draw(item, _LONGEST)).split())
+
     def height(self, item: T, width: int) -> int:
         return len(self._draw(item, width))
 
-    def titled(self, title: str, subtitle: str = "") -> None:
-        for name, text in (("border_title", one_line(title)), ("border_subtitle", one_line(subtitle))):
-            if text != getattr(self, f"_shown_{name}", ""):
-                setattr(self, f"_shown_{name}", text)
-                setattr(self, name, Content(text) if text else None)
-
     def show(self, items: Sequence[T], index: int | None = None, *, empty: Sequence[Line] = ()) -> None:
         """Replace the items. Without `index`, the cursor and the scroll position stay. `empty` stands in for none."""
-        self.items, self._empty = items, empty
+        self.items, self._empty, self._texts = items, empty, None
+        if self.sought:
+            self._find_matches()
         self.index = max(0, min(self.index if index is None else index, len(items) - 1))
         self._lay_out()
         if index is not None:
@@ -97,8 +130,8 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         if self.has_cursor and self.items and self.size.height:
             top, bottom = self._tops[self.index], self._tops[self.index + 1] + ahead
             first = not any(map(self.selectable, self.items[: self.index])) if self.index < 50 else False
-            wanted = 0 if first and bottom <= self.size.height else self.scroll_offset.y
-            self._scroll(min(top, max(wanted, bottom - self.size.height)))
+            wanted = 0 if first and bottom <= self.rows_in_view else self.scroll_offset.y
+            self._scroll(min(top, max(wanted, bottom - self.rows_in_view)))
 
     def step(self, by: int) -> None:
         ahead = range(self.index + by, len(self.items) if by > 0 else -1, by) if self.has_cursor else ()
@@ -106,9 +139,6 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
             self._scroll(self.scroll_offset.y + by)
         else:
             self.select(index)
-
-    def page(self, by: int) -> None:
-        self.leap(by * max(1, self.size.height - 1))
 
     def leap(self, lines: int) -> None:
         if self.has_cursor and self.items:
@@ -119,6 +149,29 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
             self._scroll(offset + lines)
         else:
             self._scroll(self.scroll_offset.y + lines)
+
+    def search(self, text: str) -> None:
+        self.sought = text
+        self._find_matches()
+        self.redraw()
+        self.next_match(0)
+
+    def next_match(self, by: int) -> None:
+        if not self._matches:
+            return
+        here = (
+            self.index
+            if self.has_cursor
+            else self._matches[self._match]
+            if by
+            else self._index_at(self.scroll_offset.y)
+        )
+        self._match = (bisect_right(self._matches, here if by > 0 else here - 1) - (by < 0)) % len(self._matches)
+        self.found, index = f"{self._match + 1:,} of {len(self._matches):,}", self._matches[self._match]
+        if self.has_cursor and self.selectable(self.items[index]):
+            self.select(index)
+        elif not self.scroll_offset.y <= self._tops[index] < self.scroll_offset.y + self.rows_in_view:
+            self._scroll(self._tops[index] - self.rows_in_view // 3)
 
     def render_lines(self, crop: Region) -> list[Strip]:
         self._palette, self._wanted = Palette(self), self._frame()
@@ -151,12 +204,22 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         self.reveal()
 
     def on_click(self, event: events.Click) -> None:
-        if (offset := event.get_content_offset(self)) and (y := offset.y + self.scroll_offset.y) < self._tops[-1]:
+        if (offset := event.get_content_offset(self)) and 0 <= (
+            y := offset.y + self.scroll_offset.y - self._headed
+        ) < self._tops[-1]:
             index = self._index_at(y)
             if self.has_cursor and self.selectable(self.items[index]):
                 self.select(index)
                 if event.chain > 1:
                     self.post_message(self.Chosen())
+
+    def _find_matches(self) -> None:
+        if self.sought and self._texts is None:
+            self._texts = [self.text_of(item).lower() for item in self.items]
+        sought = self.sought.lower()
+        self._matches = [index for index, text in enumerate(self._texts or ()) if sought in text] if sought else []
+        self._match = max(0, min(self._match, len(self._matches) - 1))
+        self.found = f"{self._match + 1:,} of {len(self._matches):,}" if self._matches else "no match" if sought else ""
 
     def _touch(self) -> None:
         self._stale = True
@@ -166,6 +229,9 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         (width, height), top, room = self.size, self.scroll_offset.y, self.room
         if self.items:
             frame = [self._line(y, room) for y in range(top, min(top + height, self._tops[-1]))]
+            if self.header:
+                names = [(text, role or "dim") for text, role in fit(self.header(room), room)]
+                frame.insert(0, (["  " if self.has_cursor else " ", *names], ""))
         else:
             frame = [(["  ", *part], "") for line in ([], *self._empty) for part in wrap(line, width - 4)]
         return [*frame, *[_BLANK] * height][:height]
@@ -175,7 +241,9 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         if index not in self._drawn:
             if len(self._drawn) > 500:
                 self._drawn.clear()
-            self._drawn[index] = [fit(line, room) for line in self._draw(self.items[index], room)]
+            self._drawn[index] = [
+                highlighted(fit(line, room), self.sought) for line in self._draw(self.items[index], room)
+            ]
         lines, within = self._drawn[index], y - self._tops[index]
         line = lines[within] if within < len(lines) else []
         if not self.has_cursor:
@@ -192,7 +260,7 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
         return bisect_right(self._tops, y) - 1
 
     def _scroll(self, y: int) -> None:
-        y = max(0, min(y, self._tops[-1] - self.size.height))
+        y = max(0, min(y, self._tops[-1] - self.rows_in_view))
         if y != self.scroll_offset.y:
             self.scroll_to(y=y, animate=False, immediate=True, force=True)
 
@@ -207,12 +275,9 @@ class Rows(ScrollView, Generic[T], can_focus=True, inherit_bindings=False):
     def _set_extent(self) -> None:
         """Set the virtual size. A change lays out the whole screen, so it stays 0 while the rows fit a fixed pane."""
         sized_by_rows = self.styles.height is None or self.styles.height.is_auto
-        self.virtual_size = Size(0, self._tops[-1] if sized_by_rows or self._tops[-1] > self.size.height else 0)
+        lines = self._tops[-1] + self._headed
+        self.virtual_size = Size(0, lines if sized_by_rows or lines > self.size.height else 0)
         self._scroll(self.scroll_offset.y)
-
-
-Pane = Rows[Any]
-"""A list of any kind of item, for code that only moves its cursor or gives it the focus."""
 
 
 class Pager(Rows[Line]):
@@ -229,9 +294,12 @@ class Pager(Rows[Line]):
         text = clean(item) if isinstance(item, str) else plain(spans(item))
         return len(breaks(text, width, hanging(text, width)))
 
+    def text_of(self, item: Line) -> str:
+        return item if isinstance(item, str) else plain(item)
+
     @property
     def text(self) -> str:
-        return "\n".join(item if isinstance(item, str) else plain(item) for item in self.items)
+        return "\n".join(map(self.text_of, self.items))
 
 
 def code(text: str) -> list[Line]:

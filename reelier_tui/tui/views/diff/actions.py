@@ -10,15 +10,15 @@ from reelier_tui.tui.editor import open_in_editor
 from reelier_tui.tui.formatting.edits import edit_lines
 from reelier_tui.tui.formatting.results import run_line
 from reelier_tui.tui.messages import BrowseResult
-from reelier_tui.tui.views.actions import Actions
 from reelier_tui.tui.views.diff.view import DiffView
+from reelier_tui.tui.views.result_actions import ResultActions
 from reelier_tui.tui.widgets.dialogs import Choose, Confirm
 from reelier_tui.workspace import comparing
 from reelier_tui.workspace.comparing import Report
 from reelier_tui.workspace.sidecars import RECORDING
 
 
-class DiffActions(Actions[DiffView]):
+class DiffActions(ResultActions[DiffView]):
     async def do_choose(self) -> None:
         if self.view.pane is self.view.sides:
             self.view.sides.unfold()

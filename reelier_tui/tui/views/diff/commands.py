@@ -9,7 +9,7 @@ COMMANDS: Contexts = {
         freeze | f | freeze | Make this run the baseline
         repair | x | repair | Rewrite the failed check from the new result
         sides | c | compare… | Choose the runs to compare
-        unified | u | unified | Show one pane, or two
+        unified | \\ | unified | Show one pane, or two
         {REPLAY}
         previous_change | N | | Go to the change before
         result | t | | Bind, assert or output from this step's result

@@ -22,7 +22,8 @@ from reelier_tui.tui.views.diff.sides import Sides
 from reelier_tui.tui.views.view import View
 from reelier_tui.tui.widgets.bar import Bar, Chip, Note
 from reelier_tui.tui.widgets.lines import Line
-from reelier_tui.tui.widgets.rows import Pane, Rows
+from reelier_tui.tui.widgets.pane import Pane
+from reelier_tui.tui.widgets.rows import Rows
 from reelier_tui.workspace import comparing
 from reelier_tui.workspace.comparing import GLYPHS, CannotTell, Report, StepDiff
 

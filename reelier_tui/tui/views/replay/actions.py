@@ -7,16 +7,16 @@ from reelier_tui.base.files import file_name
 from reelier_tui.base.text import one_line
 from reelier_tui.tui.editor import open_in_editor
 from reelier_tui.tui.messages import BrowseResult, CompareRun
-from reelier_tui.tui.views.actions import Actions
 from reelier_tui.tui.views.replay.run import TABS, Run
 from reelier_tui.tui.views.replay.view import ReplayView
+from reelier_tui.tui.views.result_actions import ResultActions
 from reelier_tui.tui.widgets.dialogs import Ask, Choose, Confirm
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.workspace.output_files import output_path, save_outputs
 from reelier_tui.workspace.running import acknowledge, doubt
 
 
-class ReplayActions(Actions[ReplayView]):
+class ReplayActions(ResultActions[ReplayView]):
     @property
     def _run(self) -> Run:
         if self.view.run is None or self.view.run.record is None:

@@ -28,7 +28,8 @@ from reelier_tui.tui.views.replay.run import TABS, Run
 from reelier_tui.tui.views.view import View
 from reelier_tui.tui.widgets.bar import Bar, Chip, Note
 from reelier_tui.tui.widgets.lines import Line, spread
-from reelier_tui.tui.widgets.rows import Pager, Pane, Rows
+from reelier_tui.tui.widgets.pane import Pane
+from reelier_tui.tui.widgets.rows import Pager, Rows
 from reelier_tui.workspace.comparing import diff
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.outputs import formatted

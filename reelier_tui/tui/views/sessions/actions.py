@@ -1,11 +1,11 @@
 """The Sessions view's actions: picking calls, and compiling or comparing them."""
 
-from reelier_tui.tui.views.actions import Actions
+from reelier_tui.tui.views.result_actions import ResultActions
 from reelier_tui.tui.views.sessions.view import SessionsView
 from reelier_tui.workspace.picking import Selection
 
 
-class SessionsActions(Actions[SessionsView]):
+class SessionsActions(ResultActions[SessionsView]):
     async def do_pick(self) -> None:
         opened, calls = await self.view.opened(), self.view.calls
         if calls.current and (reason := calls.picks.toggle(opened, calls.current)):

@@ -23,7 +23,8 @@ from reelier_tui.tui.tasks import ended, in_thread, is_busy
 from reelier_tui.tui.views.sessions.calls import Calls
 from reelier_tui.tui.views.view import SETTLE, View
 from reelier_tui.tui.widgets.lines import Line, spread
-from reelier_tui.tui.widgets.rows import Pager, Pane, Rows
+from reelier_tui.tui.widgets.pane import Pane
+from reelier_tui.tui.widgets.rows import Pager, Rows
 from reelier_tui.workspace.picking import OpenTranscript, open_transcript
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.sessions import is_here, newest_first, reads_shell, scan

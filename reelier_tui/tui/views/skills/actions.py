@@ -6,13 +6,10 @@ from functools import partial
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
 from reelier_tui.compiler.questions.model import Answer, AnswerKind, Question
-from reelier_tui.compiler.update import result_tree
-from reelier_tui.skill.model import Effect, Skill
+from reelier_tui.skill.model import Effect
 from reelier_tui.tui.editor import open_in_editor
-from reelier_tui.tui.formatting.edits import edit_lines
 from reelier_tui.tui.formatting.results import ROLES
-from reelier_tui.tui.views.actions import Actions
-from reelier_tui.tui.views.skills.view import SkillsView
+from reelier_tui.tui.views.skills.list_actions import ListActions
 from reelier_tui.tui.widgets.dialogs import Ask, Choose, Confirm
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.workspace.review import Review
@@ -24,7 +21,7 @@ _EFFECTS = {
 }
 
 
-class SkillsActions(Actions[SkillsView]):
+class SkillsActions(ListActions):
     @property
     def _review(self) -> Review:
         return self.view.review
@@ -36,11 +33,7 @@ class SkillsActions(Actions[SkillsView]):
 
     async def do_choose(self) -> None:
         if self.view.pane is self.view.list:
-            self.view.focus_pane(
-                self.view.asking if self.view.review.questions and self.view.asking.display else self.view.steps
-            )
-        elif self.view.pane is self.view.result:
-            self.view.result.toggle()
+            await self.choose_skill()
         elif self.view.pane is self.view.asking:
             await self._accept()
         else:
@@ -128,12 +121,6 @@ class SkillsActions(Actions[SkillsView]):
             rest = "" if settled == len(steps) else " For the rest they do not say, so you decide."
             self.shell.tell(f"The servers settled {settled} of {plural(len(steps), 'effect')}.{rest}")
 
-    def do_undo(self) -> None:
-        self._travel(self._review.undo, "Undid", "undo")
-
-    def do_redo(self) -> None:
-        self._travel(self._review.redo, "Redid", "redo")
-
     async def do_effect(self) -> None:
         skill, step = self._review.skill, self.view.step
         options: list[Line] = [[(f"{e.label:<13}", f"{ROLES[e.label]} bold"), text] for e, text in _EFFECTS.items()]
@@ -199,57 +186,6 @@ class SkillsActions(Actions[SkillsView]):
         self._saved()
         self.shell.tell(f"Removed. {self.shell.keymap.key('undo')} undoes it.")
 
-    async def do_bind(self) -> None:
-        _, n, node = self._picked()
-        if name := await self._name("Bind it as", partial(self._review.with_bind, n, node)):
-            self._review.save(self._review.with_bind(n, node, name), f"bind {name}")
-            self._saved()
-
-    async def do_assertion(self) -> None:
-        skill, n, node = self._picked()
-        if (edited := self._review.with_default_assertion(n, node)).text == skill.text:
-            typed = partial(self._review.with_assertion, n)
-            lines = [["The step asserts its kind already. Type more, such as length > 0, == 3 or matches /…/."]]
-            ask = Ask(
-                "Your own check",
-                lines,
-                value=f"{node.path} ",
-                check=lambda t: edit_lines(skill, typed(t)),
-                goes_on=True,
-            )
-            if not ((text := await self.shell.ask(ask)) and self._unchanged(skill)):
-                return
-            edited = typed(text)
-        self._review.save(edited, f"assert on {node.path}")
-        self._saved()
-        for added in {check.text for check in edited.step(n).checks} - {check.text for check in skill.step(n).checks}:
-            self.shell.tell(f"Asserts {added}")
-
-    async def do_output(self) -> None:
-        skill, n, node = self._picked()
-        if not (name := await self._name("Output it as", partial(self._review.with_output, n, node))):
-            return
-        columns = result_tree.columns(node.value)
-        dialog = Choose("Its columns", [[column] for column in columns], ticked=range(len(columns)))
-        if (ticked := await self.shell.ask(dialog) if len(columns) > 1 else []) is not None and self._unchanged(skill):
-            fields = [columns[index] for index in ticked]
-            self._review.save(self._review.with_output(n, node, name, fields), f"output {name}")
-            self._saved()
-            self.shell.tell(f"{name} is an output. Replays show it under Output.")
-
-    def _picked(self) -> tuple[Skill, int, result_tree.Node]:
-        if (branch := self.view.result.current) is None:
-            raise ReelierError("there is no result to pick from")
-        return self._review.skill, self.view.step.n, branch.node
-
-    async def _name(self, heading: str, edit: Callable[[str], Skill]) -> str:
-        skill, n, node = self._picked()
-        suggested = self._review.name_for(n, node)
-        name = await self.shell.ask(
-            Ask(heading, value=suggested, check=lambda name: edit_lines(skill, edit(name.strip())))
-        )
-        return name.strip() if name and self._unchanged(skill) else ""
-
     def _answer(self, question: Question, answer: Answer) -> None:
         position, was_open = self._position(), question in self._review.questions
         self._review.answer(question, answer, everywhere=self.view.asking.everywhere)
@@ -258,20 +194,23 @@ class SkillsActions(Actions[SkillsView]):
         if was_open and not self._review.questions:
             self.shell.tell(f"No open questions are left. {self.shell.keymap.key('replay')} replays the skill.")
 
-    def _travel(self, move: Callable[[], str | None], did: str, verb: str) -> None:
-        before = {question.id for question in self._review.questions}
-        label = move()
-        self._saved(near=next((i for i, q in enumerate(self._review.questions) if q.id not in before), None))
-        self.shell.tell(f"{did}: {label}" if label else f"There is nothing to {verb}.")
+    def travel(self, move: Callable[[], str | None]) -> str | None:
+        before = {question.id for question in self._open_questions()}
+        label = super().travel(move)
+        self.view.open_current(near=next((i for i, q in enumerate(self._open_questions()) if q.id not in before), None))
+        return label
+
+    def saved(self) -> None:
+        self.view.open_current()
+        super().saved()
+
+    def _open_questions(self) -> list[Question]:
+        file = self.state.file() if self.state.current else None
+        return self.state.review(file).questions if file and not file.error else []
 
     def _position(self) -> int:
         posed = self.view.asking.question
         return next((i for i, question in enumerate(self._review.questions) if posed and question.id == posed.id), 0)
-
-    def _unchanged(self, skill: Skill) -> bool:
-        """`Review.check_unchanged` as a condition: it is True, or raises."""
-        self._review.check_unchanged(skill)
-        return True
 
     def _saved(self, near: int | None = None) -> None:
         self.view.open_current(near=near)

@@ -1,9 +1,10 @@
 """The Skills view's commands. Each row is carried out by a `do_NAME` method of its actions."""
 
-from reelier_tui.tui.keymap import EDIT, FILTER, REPLAY, Contexts, commands
+from reelier_tui.tui.keymap import EDIT, REPLAY, Contexts, commands
+from reelier_tui.tui.views.skills import list_commands
 
 COMMANDS: Contexts = {
-    "skills.list": commands(f"choose | enter | review | Go to the skill's questions, or its steps\n{FILTER}"),
+    **list_commands.COMMANDS,
     "skills.question": commands("""
         choose | enter | accept | Take the answer under the cursor
         keep | K | keep | Keep things as they are
@@ -12,10 +13,6 @@ COMMANDS: Contexts = {
         scope | m | one/all | Answer for one use of the value, or for all
     """),
     "skills.result": commands("""
-        choose | enter space | open | Open or close the node
-        bind | b | bind | Bind the node to a variable
-        assertion | a | assert | Assert on the node; again, to type a check
-        output | o | output | Make the node an output, and pick its columns
         other_result | L | latest/recorded | Switch between the recorded and the latest result
     """),
     "skills.steps": commands("""
@@ -29,12 +26,10 @@ COMMANDS: Contexts = {
         replay_up_to | R | | Replay up to this step
     """),
     "skills": commands(f"""
-        undo | u | undo | Undo the last edit
         {REPLAY}
         accept_all | A | accept all | Take every suggestion that has no rival
         result | t | result | Browse the step's result as a tree
         {EDIT}
-        redo | U ctrl+r | | Redo
         probe | p | | Ask the servers about tools whose effect is unknown
     """),
 }

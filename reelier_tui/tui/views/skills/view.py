@@ -1,7 +1,6 @@
 """Skills: the project's skill files, and the resolver."""
 
 import asyncio
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,24 +10,21 @@ from textual.containers import Container
 from textual.reactive import var
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.text import one_line, plural
-from reelier_tui.base.values import as_text
+from reelier_tui.base.text import plural
 from reelier_tui.compiler.questions.model import Question
-from reelier_tui.receipts.wording import GLYPHS
 from reelier_tui.safety.secrets import Redactor
-from reelier_tui.skill.model import SUFFIX, Skill, Step
+from reelier_tui.skill.model import Skill, Step
 from reelier_tui.skill.result import Result
-from reelier_tui.tui.formatting.results import ROLES
 from reelier_tui.tui.messages import BrowseResult, ReviewSkill
 from reelier_tui.tui.shell import Shell
+from reelier_tui.tui.viewer.viewer import ResultViewer
 from reelier_tui.tui.views.skills.outline import Outline
 from reelier_tui.tui.views.skills.question import QuestionPane
-from reelier_tui.tui.views.skills.tree import ResultTree
+from reelier_tui.tui.views.skills.table import SkillTable
 from reelier_tui.tui.views.view import SETTLE, View
-from reelier_tui.tui.widgets.lines import Line, spread
-from reelier_tui.tui.widgets.rows import Pane, Rows
+from reelier_tui.tui.widgets.lines import Line
+from reelier_tui.tui.widgets.pane import Pane
 from reelier_tui.workspace.review import Review
-from reelier_tui.workspace.summaries import SkillStatus
 
 
 class SkillsView(View):
@@ -37,10 +33,10 @@ class SkillsView(View):
 
     def __init__(self, shell: Shell, name: str) -> None:
         super().__init__(shell, name)
-        self.list = Rows[SkillStatus]("list", _row)
+        self.list = SkillTable(self)
         self.steps = Outline()
         self.asking = QuestionPane(lambda: self.state.options.as_of)
-        self.result = ResultTree()
+        self.result = ResultViewer("result")
         self.result.display = False
         self.list.moved, self.steps.moved = self._follow_list, self._follow_steps
         self._review: Review | None = None
@@ -76,6 +72,9 @@ class SkillsView(View):
             self._review_current()
         super().entered()
 
+    def tick(self) -> None:
+        self.list.redraw()
+
     def settle(self) -> None:
         if self._behind:
             self._behind = False
@@ -85,9 +84,12 @@ class SkillsView(View):
         self._show_result()
 
     @on(ReviewSkill)
-    def _review_current(self) -> None:
+    def _review_current(self, message: ReviewSkill | None = None) -> None:
         with self.shell.reporting():
             self.filter = ""
+            if message and message.step:
+                self.steps.go_to(message.step)
+                self._follow_steps()
             self.focus_pane(self.asking if self.asking.display else self.steps)
 
     @on(BrowseResult)
@@ -98,17 +100,7 @@ class SkillsView(View):
             self.focus_result()
 
     def refill(self) -> None:
-        shown = [found for _, found in sorted(self.state.skills.items(), key=lambda item: _order(item[0]))]
-        for word in self.filter.lower().split():
-            shown = [found for found in shown if word in found.file.words]
-        index = next((index for index, found in enumerate(shown) if found.file.path == self.state.current), None)
-        empty = self.advice("None yet. Compile one from a transcript: press ", "show_sessions", ".")
-        if self.filter or not self.state.loaded:
-            empty = self.advice("Nothing matches. ", "back", " clears the filter.") if self.filter else ["Reading…"]
-        self.list.show(shown, None if index == self.list.index else index or 0, empty=[empty])
-        self.list.titled("Skills", f"{len(shown):,}" if shown else "")
-        if index is None and shown and self.filter:
-            self._follow_list()
+        self.list.refill()
 
     def skills_changed(self, paths: set[Path]) -> None:
         if self.display:
@@ -157,8 +149,6 @@ class SkillsView(View):
             self.steps.go_to(question.step, question.uses[0].location if question.uses else None)
 
     def copied(self) -> str:
-        if self.pane is self.result and self.result.current:
-            return as_text(self.result.current.node.value)
         return str(self.state.current or "") if self.pane is self.list else Redactor().text(self.review.skill.text)
 
     def focus_result(self) -> None:
@@ -196,12 +186,12 @@ class SkillsView(View):
         name, result = next(((name, result) for name, result in found if result and _is_known(result)), ("", None))
         self.result.titled(f"Step {n}: {name} result" if result else "Result")
         empty = self.advice("No result of this step is at hand. ", "replay", " replays the skill.")
-        self.result.show_result(result, [empty if n else [(review.skill.description, "dim")]])
+        self.result.show_result(result, step=n or None, empty=[empty if n else [(review.skill.description, "dim")]])
 
     def _show_problem(self, error: ReelierError | None) -> None:
         self._review = None
         self.asking.display, self.result.display = False, True
-        self.result.show_result(None, [])
+        self.result.show_result(None)
         self.result.titled("")
         self.steps.titled(self.state.project.shown(self.state.current) if self.state.current else "")
         lines: list[Line] = []
@@ -226,26 +216,5 @@ def _left_to_do(skill: Skill, questions: int) -> str:
     return ", ".join(said)
 
 
-def _order(path: Path) -> list[str]:
-    return str(path).lower().removesuffix(SUFFIX).rsplit(os.sep, 1)
-
-
 def _is_known(result: Result) -> bool:
     return result.body is not None or result.structured is not None
-
-
-def _row(found: SkillStatus, width: int) -> list[Line]:
-    file = found.file
-    if file.error:
-        return [
-            spread(
-                [(one_line(file.name), "bad")],
-                [(f"line {file.error.line}" if file.error.line else "broken", "bad")],
-                width,
-            )
-        ]
-    asked = [(f"?{found.questions} ", "warn bold")] if found.questions else []
-    runs = [(GLYPHS[status], ROLES[status]) for status in found.recent]
-    folder = file.id.path.rpartition("/")[0]
-    place = f"  {folder}" if folder not in ("", "skills") else ""
-    return [spread([one_line(file.name), (place, "dim")], [*asked, *runs], width)]

@@ -1,9 +1,10 @@
 """A result as a tree that opens one level at a time."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from reelier_tui.base.text import plural
-from reelier_tui.base.values import brief
+from reelier_tui.base.values import Json, as_text, brief, dump_json
 from reelier_tui.compiler.update.result_tree import Node, result_tree
 from reelier_tui.skill.result import Result
 from reelier_tui.tui.widgets.lines import Line
@@ -18,13 +19,31 @@ class Branch(NamedTuple):
     open: bool = False
 
 
-class ResultTree(Rows[Branch]):
-    def __init__(self) -> None:
-        super().__init__("result", _row)
+class ResultViewer(Rows[Branch]):
+    def __init__(self, id: str) -> None:
+        super().__init__(id, _row)
+        self.step_number: int | None = None
         self._result: Result | None = None
 
-    def show_result(self, result: Result | None, empty: list[Line]) -> None:
+    def contexts(self) -> Sequence[str]:
+        return ("viewer",)
+
+    def copied(self) -> str:
+        return as_text(self.current.node.value) if self.current else ""
+
+    def show_value(self, value: Json) -> None:
+        self.show_result(Result(body=dump_json(value)))
+
+    def show_result(
+        self,
+        result: Result | None,
+        *,
+        step: int | None = None,
+        request: Mapping[str, Json] | None = None,
+        empty: Sequence[Line] = (),
+    ) -> None:
         """Show a result. If it is shown already, its open nodes and the cursor stay as they are."""
+        self.step_number = step
         if result == self._result and self.items:
             return
         self._result = result

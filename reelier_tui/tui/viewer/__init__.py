@@ -1,0 +1,1 @@
+"""The result viewer, which every view uses."""

@@ -1,0 +1,1 @@
+"""Tools: the servers, their tools, and calling one by hand."""
