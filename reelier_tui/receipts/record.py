@@ -200,6 +200,8 @@ class RunRecord:
     """The one step that it was asked to run."""
     binds_from: tuple[int, ...] = ()
     """The numbers of the earlier runs that gave that step its binds."""
+    trial: bool = False
+    """Whether it tried a step that was being edited. It says nothing of the saved skill's health."""
     writes_allowed: bool = False
     notes: tuple[str, ...] = ()
     """Remarks on the run, such as that the manifest was ignored. They never hold a value."""
@@ -241,6 +243,7 @@ class RunRecord:
             "writesAllowed": self.writes_allowed or None,
             "upTo": self.up_to,
             "only": self.only,
+            "trial": self.trial or None,
             "bindsFrom": list(self.binds_from),
             "notes": list(self.notes),
             "recorded": recorded or None,
@@ -288,6 +291,7 @@ class RunRecord:
                 up_to=data.get("upTo"),
                 only=data.get("only"),
                 binds_from=tuple(map(int, data.get("bindsFrom", ()))),
+                trial=data.get("trial", False),
                 notes=tuple(data.get("notes", ())),
                 recorded_ms=recorded.get("ms"),
                 recorded_tokens=recorded.get("tokens"),

@@ -43,6 +43,7 @@ def remarks(record: RunRecord) -> list[str]:
         said.append(f"The run was asked to stop after step {record.up_to}.")
     elif record.partial:
         said.append("The run was asked to stop before the last step.")
+    said += ["It was a trial from the editor, of a step that may not have been saved."] if record.trial else []
     return [*said, *record.notes]
 
 

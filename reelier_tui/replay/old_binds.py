@@ -9,6 +9,7 @@ from reelier_tui.base.values import Json, dump_json
 from reelier_tui.receipts.bodies import Bodies, StepBodies, load_bodies
 from reelier_tui.receipts.history import History
 from reelier_tui.receipts.record import Outcome, RunRecord, SkipCause
+from reelier_tui.replay.context import Trial
 from reelier_tui.replay.items import chosen_items
 from reelier_tui.safety.secrets import MASK
 from reelier_tui.skill.checks import Bind
@@ -20,7 +21,8 @@ from reelier_tui.skill.result import Result
 
 
 class OldBinds:
-    def __init__(self, skill: Skill, history: History, scope: Scope) -> None:
+    def __init__(self, skill: Skill, history: History, scope: Scope, trial: Trial | None = None) -> None:
+        self._given = trial.binds if trial else None
         self._skill = skill
         self._history = history
         self._scope = scope
@@ -35,12 +37,16 @@ class OldBinds:
 
     @property
     def source(self) -> str:
+        if self._given is not None:
+            return "the results at hand"
         return " and ".join(f"run {number}" for number in self.runs)
 
     def of(self, step: Step, names: Iterable[str] | None = None) -> dict[str, Json]:
         """The binds that a step reads, or these of them. Raises ReelierError for one that is missing."""
         sources = self._skill.sources[step.n]
         wanted = sources if names is None else sources.keys() & set(names)
+        if self._given is not None:
+            return {name: self._given[name] for name in wanted}
         return {name: self._value(self._skill.step(sources[name]), name) for name in wanted}
 
     def refuse_masked(self, step: Step, values: dict[str, Json]) -> None:
@@ -85,7 +91,7 @@ class OldBinds:
         """The newest run that was not asked to leave this step out."""
         if step.n in self._runs:
             return self._runs[step.n]
-        for record in self._history.newest_first():
+        for record in (record for record in self._history.newest_first() if not record.trial):
             if record.id not in self._bodies:
                 self._bodies[record.id] = load_bodies(self._history.state, self._history.skill, record)
             missing = f"{name} is missing from run {record.number}"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable, Sequence
+from itertools import pairwise
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
@@ -9,6 +10,7 @@ from reelier_tui.base.values import MISSING, Json, Location, dump_json, leaves, 
 from reelier_tui.skill.bullets.table import BULLETS, KEYS
 from reelier_tui.skill.clock import BASES
 from reelier_tui.skill.holes import escape, rename_in_holes
+from reelier_tui.skill.json_members import member, members
 from reelier_tui.skill.language.parser import FORMAT
 from reelier_tui.skill.language.plain_holes import NAME
 from reelier_tui.skill.language.tree import Template
@@ -17,8 +19,6 @@ from reelier_tui.skill.model import Element, Section, Skill
 from reelier_tui.skill.parse import names_in, parse_skill
 
 Bullets = Iterable[tuple[str, str]]
-
-_SEPARATOR = re.compile(r"[\s,:]*")
 
 
 def action_text(tool: str, args: dict[str, Json]) -> str:
@@ -77,7 +77,30 @@ class Draft:
         self._strings.setdefault((n, location), {})[start, end] = text
 
     def set_argument(self, n: int, location: Location, value: Json) -> None:
-        self._spans[self._argument_span(n, location)] = dump_json(value, spaced=True)
+        step = self.skill.step(n)
+        if (action := step.bullet("action")) and "{" not in self.skill.text[action.value_start : action.value_end]:
+            self.replace(action, action_text(step.tool, value))
+        else:
+            self._spans[self._argument_span(n, location)] = dump_json(value, spaced=True)
+
+    def add_argument(self, n: int, location: Location, value: Json) -> None:
+        """Add a member at the end of the object or the list that holds this location."""
+        parent, key = location[:-1], location[-1]
+        added = [value] if isinstance(key, int) else {key: value}
+        if not value_at(self.skill.step(n).args, parent):
+            self.set_argument(n, parent, added)
+            return
+        last = members(self.skill.text, self._argument_span(n, parent)[0])[-1]
+        self._insert(last.end, f", {dump_json(added, spaced=True)[1:-1]}")
+
+    def remove_argument(self, n: int, location: Location) -> None:
+        own = members(self.skill.text, self._argument_span(n, location[:-1])[0])
+        last_kept = max((index for index, one in enumerate(own) if one.key != location[-1]), default=-1)
+        for one, following in pairwise(own[: last_kept + 1]):
+            if one.key == location[-1]:
+                self._spans[one.start, following.start] = ""
+        if own[last_kept + 1 :]:
+            self._spans[own[last_kept].end if last_kept >= 0 else own[0].start, own[-1].end] = ""
 
     def add(self, n: int, key: str, value: str) -> None:
         """Add a bullet after those with its key, or in the usual order. Does nothing if the step has it."""
@@ -314,7 +337,7 @@ class Draft:
         text = self.skill.text
         at = text.index("{", action.value_start, action.value_end)
         for part in location:
-            at = _child_offset(text, at, part)
+            at = member(text, at, part).value
         return at, read_json_at(text, at)[1]
 
 
@@ -322,27 +345,6 @@ def _unfilled(skill: Skill, *, known: bool = True) -> set[str]:
     """The paths in braces that a skill in format 1 sends as text: those on its own names, or all."""
     found = (lookalike for step in skill.steps for _, lookalike in step.lookalikes)
     return {one.text for one in found if not known or one.head in skill.names or one.head == "run"}
-
-
-def _child_offset(text: str, at: int, wanted: str | int) -> int:
-    """Where a member of the JSON object or array at an offset starts. Of repeated keys the last counts."""
-
-    def skip(offset: int) -> int:
-        separator = _SEPARATOR.match(text, offset)
-        return separator.end() if separator else offset
-
-    is_object, at, index, found = text[at] == "{", skip(at + 1), 0, -1
-    while text[at] not in "}]":
-        key = index
-        if is_object:
-            key, at = read_json_at(text, at)
-            at = skip(at)
-        if key == wanted:
-            found = at
-        at, index = skip(read_json_at(text, at)[1]), index + 1
-    if found < 0:
-        raise ReelierError(f"the step has no argument {wanted}")
-    return found
 
 
 def _spliced(text: str, edits: Iterable[tuple[int, int, str]]) -> str:

@@ -9,15 +9,13 @@ from reelier_tui.base.values import MISSING, Json, Location, leaves, value_at
 from reelier_tui.compiler.analysis.evidence import Evidence
 from reelier_tui.compiler.questions.answers import bare_edit
 from reelier_tui.compiler.questions.model import Answer, Question
-from reelier_tui.safety.secrets import MASK
-from reelier_tui.skill.clock import Clock
-from reelier_tui.skill.holes import Scope, find_holes, holes_in
+from reelier_tui.skill.holes import find_holes, holes_in
 from reelier_tui.skill.model import Step
 from reelier_tui.skill.paths import argument_path
 from reelier_tui.skill.step_calls import Lists
 from reelier_tui.workspace.comparing import latest_results
 from reelier_tui.workspace.library import SkillFile
-from reelier_tui.workspace.step_trial import Consequence, StepTrial, UnknownYet, filled, truth
+from reelier_tui.workspace.step_trial import Consequence, StepTrial, filled, step_trials, truth
 
 _MOST_CONSEQUENCES = 6
 
@@ -77,7 +75,7 @@ class _Edit:
     def summary(self, results: Mapping[int, Lists], now: datetime) -> str:
         """One line for the answer: the value of its hole, or what its first consequence comes to."""
         fills = self._answer.fills
-        if fills and not self._answer.loop_over:
+        if fills:
             holes = find_holes(fills[0])
             for was, step, state in self._walk(results, now):
                 if was.n == self._question.uses[0].step and not step.each:
@@ -91,16 +89,8 @@ class _Edit:
         return found[:_MOST_CONSEQUENCES]
 
     def _walk(self, results: Mapping[int, Lists], now: datetime) -> Iterator[tuple[Step, Step, StepTrial]]:
-        skill = self._after
-        env = {hole.env: MASK for step in skill.steps for hole in step.holes if hole.env}
-        run = {"run.uuid": "a fresh UUID", "run.project": self._root}
-        scope = Scope(Clock(now, skill.zone), skill.defaults, env, run)
-        gaps: dict[str, Exception] = {"last_success": UnknownYet("the start of the last passing run")}
-        gaps |= {name: UnknownYet("asked for at each run") for name in skill.inputs.keys() - scope.values.keys()}
-        for was, step in self._pairs:
-            state = StepTrial(step, results.get(step.n, ()), scope, gaps)
-            yield was, step, state
-            scope = state.after
+        trials = step_trials(self._after, results, now, self._root)
+        return ((was, step, state) for (was, step), state in zip(self._pairs, trials, strict=False))
 
     def _of(self, was: Step, step: Step, state: StepTrial) -> Iterator[Consequence]:
         old = {(bullet.key, bullet.value) for bullet in was.section.bullets}

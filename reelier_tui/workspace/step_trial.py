@@ -1,6 +1,7 @@
 """One step, evaluated on results that are at hand: its calls, pages, values, checks and outputs."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
@@ -8,9 +9,10 @@ from reelier_tui.base.text import one_line, plural
 from reelier_tui.base.values import Json, as_text, brief
 from reelier_tui.replay.items import Item, chosen_items
 from reelier_tui.replay.outputs import outputs_from
-from reelier_tui.safety.secrets import Redactor
+from reelier_tui.safety.secrets import MASK, Redactor
 from reelier_tui.skill.bullets.when import Condition
 from reelier_tui.skill.checks import Bind, Check
+from reelier_tui.skill.clock import Clock
 from reelier_tui.skill.holes import Hole, Scope
 from reelier_tui.skill.model import Output, Skill, Step
 from reelier_tui.skill.paging.own_list import own_list
@@ -84,11 +86,16 @@ class StepTrial:
             return Consequence("", f"fails, with {failed.saw}", failed=True)
         return Consequence("", "holds")
 
-    def output(self, skill: Skill, output: Output) -> Consequence:
+    def rows(self, skill: Skill, output: Output) -> Json:
+        """An output's value, with all its fields."""
+        self._need([output.source.name])
         items: Sequence[Item] = chosen_items(self._step, self.before) if self._step.each else ()
         if self._step.each and len(items) != len(self._lists):
             raise UnknownYet(f"not known until step {self._step.n} has run again")
-        value = Redactor().value(outputs_from(skill, self._step, self.after, items)[output.name])
+        return outputs_from(skill, self._step, self.after, items)[output.name]
+
+    def output(self, skill: Skill, output: Output) -> Consequence:
+        value = Redactor().value(self.rows(skill, output))
         if not isinstance(value, list | dict):
             return Consequence("", brief(value, 200))
         table = formatted({output.name: with_columns(skill, output, value)}, skill, "md").splitlines()
@@ -103,6 +110,20 @@ class StepTrial:
     def _need(self, names: Iterable[str]) -> None:
         if gap := next((self._gaps[name] for name in names if name in self._gaps), None):
             raise gap
+
+
+def step_trials(
+    skill: Skill, results: Mapping[int, Lists], now: datetime, root: str, inputs: Mapping[str, Json] = {}
+) -> Iterator[StepTrial]:
+    """Each step in turn on its results. `inputs` are values that take the place of the defaults."""
+    env = {hole.env: MASK for step in skill.steps for hole in step.holes if hole.env}
+    run = {"run.uuid": "a fresh UUID", "run.project": root}
+    scope = Scope(Clock(now, skill.zone), {**skill.defaults, **inputs}, env, run)
+    gaps: dict[str, Exception] = {"last_success": UnknownYet("the start of the last passing run")}
+    gaps |= {name: UnknownYet("asked for at each run") for name in skill.inputs.keys() - scope.values.keys()}
+    for step in skill.steps:
+        yield (trial := StepTrial(step, results.get(step.n, ()), scope, gaps))
+        scope = trial.after
 
 
 def filled(template: str, scope: Scope) -> Consequence:

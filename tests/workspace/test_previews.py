@@ -58,7 +58,7 @@ def test_a_condition_is_shown_with_the_value_that_decides_it(previewed):
 
 def test_a_filtered_loop_is_shown_as_its_calls(previewed):
     loop = Bullet(2, "each", "row in rows[?@.n > 0]")
-    _, shown = previewed(fills=("{{row.plan}}",), bullets=(BIND, loop), drops=(3,), loop_over="rows")
+    _, shown = previewed(fills=("{{row.plan}}",), bullets=(BIND, loop), drops=(3,))
     assert shown == {RECORDED: [('1 call: ["pro"]', 'row.plan = "pro"')], LATEST: [("0 calls",)]}
 
 

@@ -139,8 +139,6 @@ class Answer:
     inputs: tuple[NewInput, ...] = ()
     drops: tuple[int, ...] = ()
     zone: str = ""
-    loop_over: str = ""
-    """For an `each` answer, the name of the list."""
     arguments: tuple[Argument, ...] = ()
     outputs: tuple[NewOutput, ...] = ()
     removes: tuple[int, ...] = ()
