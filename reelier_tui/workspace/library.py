@@ -130,6 +130,12 @@ def open_skill(project: Project, path: Path) -> SkillFile:
         return SkillFile(project, path, error)
 
 
+def with_name(skill: Skill, name: str) -> Skill:
+    """The skill with another `name`, and every other character as it was."""
+    entry = skill.front["name"]
+    return parse_skill(skill.text[: entry.value_start] + name + skill.text[entry.value_end :])
+
+
 def is_checkout(folder: Path) -> bool:
     """Whether a folder is the top of a clone, a worktree or a submodule, and so a project of its own."""
     return os.path.lexists(folder / ".git") or os.path.isdir(folder / ".hg")
