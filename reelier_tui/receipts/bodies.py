@@ -59,6 +59,8 @@ class Bodies:
     outputs: Mapping[str, Json] = field(default_factory=dict)
     masked: Mapping[str, Json] = field(default_factory=dict, compare=False)
     """The outputs that held a secret, with the mask in place of a secret number too. They are never stored."""
+    withheld: Mapping[int, dict[str, Json]] = field(default_factory=dict)
+    """By step, the arguments of a single write that the run was not allowed to send."""
 
     @property
     def last_result(self) -> Result | None:
@@ -75,6 +77,7 @@ def save_bodies(state: State, skill: SkillId, record: RunRecord, bodies: Bodies)
     }
     keys = [key.to_json() for key in bodies.keys]
     data = {"format": FORMAT, "keys": keys, "steps": steps, "outputs": dict(bodies.outputs)}
+    data |= {"withheld": dict(bodies.withheld)} if bodies.withheld else {}
     path = state.save(data, "bodies", skill.key, _name(record), durable=False)
     size = 0
     # Another run of the skill may be pruning at the same time.
@@ -96,7 +99,8 @@ def load_bodies(state: State, skill: SkillId, record: RunRecord) -> Bodies | Non
             int(n): StepBodies(tuple(map(_exchange, step["exchanges"])), step["log"])
             for n, step in data["steps"].items()
         }
-        return Bodies(steps, tuple(map(StepKey.from_json, data["keys"])), data["outputs"])
+        withheld = {int(n): args for n, args in data.get("withheld", {}).items()}
+        return Bodies(steps, tuple(map(StepKey.from_json, data["keys"])), data["outputs"], withheld=withheld)
     except (TypeError, KeyError, ValueError, AttributeError):
         return None
 

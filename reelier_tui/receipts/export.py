@@ -93,7 +93,8 @@ def _summary(record: RunRecord) -> str:
         lines += ["| | Step | Tool | Outcome | Time | Notes |", "|--:|---|---|---|--:|---|"]
         lines += [*map(_row, record.steps), ""]
     for step in record.steps:
-        lines += _item_table(step) if step.item_writes else []
+        # A shared record has its items' states only, and those are counted in the step's row.
+        lines += _item_table(step) if any(write.item for write in step.item_writes) else []
     return "\n".join(lines)
 
 

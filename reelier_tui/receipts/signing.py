@@ -57,8 +57,13 @@ class Verified(NamedTuple):
 
 def verify_file(path: Path, folder: Path | None = None) -> Verified:
     """Check a signed receipt, as JSON or as its page. `folder` holds this user's key, if there is one."""
+    return verify_text(read_text(path, limit=MAX_BYTES), path, folder)
+
+
+def verify_text(text: str, path: Path, folder: Path | None = None) -> Verified:
+    """Check a signed receipt as the file `path` would hold it."""
     # Git and editors change line ends, which changes nothing that a reader sees.
-    text = read_text(path, limit=MAX_BYTES).removeprefix("\ufeff").replace("\r\n", "\n")
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     own = _own_key(folder or config_dir())
     try:
         is_page = text.lstrip().startswith("<")

@@ -16,7 +16,7 @@ from reelier_tui.replay import fate
 from reelier_tui.replay.admission import Admission
 from reelier_tui.replay.checks import Evaluation, ResultChecker, failure, is_slow_to_check
 from reelier_tui.replay.errors import NoAnswer
-from reelier_tui.replay.events import Sending
+from reelier_tui.replay.events import Answered, Sending
 from reelier_tui.replay.gate import Verdict
 from reelier_tui.replay.inputs import for_one_call, weak_secrets
 from reelier_tui.replay.options import TIMEOUT
@@ -137,7 +137,7 @@ class Caller:
     async def fetch(self, request: Request, effect: Effect, index: int | None = None) -> Result:
         """Send an admitted call, or raise NoAnswer. `index` is that of its item in a looped write."""
         progress, read = self.progress, effect is Effect.READ
-        progress.emit(Sending(self.step.n, request.shown))
+        progress.emit(Sending(self.step.n, request.shown, len(progress.exchanges) - 1))
         if not read:
             self._note_intent(index)
         try:
@@ -161,7 +161,9 @@ class Caller:
         return await asyncio.to_thread(check) if is_slow_to_check(self.step, results) else check()
 
     def _noted(self, request: Request, evaluation: Evaluation) -> Evaluation:
-        self.progress.exchanges[-1] = request.shown._replace(result=evaluation.shown, ok=not evaluation.failures)
+        exchanges = self.progress.exchanges
+        exchanges[-1] = request.shown._replace(result=evaluation.shown, ok=not evaluation.failures)
+        self.progress.emit(Answered(self.step.n, exchanges[-1], len(exchanges) - 1))
         return evaluation
 
     def _note_intent(self, index: int | None) -> None:

@@ -26,6 +26,31 @@ class StepStarted(NamedTuple):
 class Sending(NamedTuple):
     n: int
     request: Exchange
+    call: int = 0
+    """Its place among the step's exchanges. A call that is made again has the place of the one that it replaces."""
+
+
+class Answered(NamedTuple):
+    """A call has its result, and its checks have been made."""
+
+    n: int
+    exchange: Exchange
+    call: int
+
+
+class ItemsChosen(NamedTuple):
+    """A step with `each` knows how many items it has."""
+
+    n: int
+    total: int
+
+
+class ItemFinished(NamedTuple):
+    """All calls for one item of `each` have ended. Nothing says that items end in their order."""
+
+    n: int
+    item: int
+    """Its index."""
 
 
 class Progress(NamedTuple):
@@ -45,4 +70,6 @@ class Finished(NamedTuple):
     bodies: Bodies
 
 
-Event = Connecting | Warned | Paused | StepStarted | Sending | Progress | StepFinished | Finished
+StepEvent = Sending | Answered | ItemsChosen | ItemFinished | Progress
+"""What a step reports between its start and its end."""
+Event = Connecting | Warned | Paused | StepStarted | StepEvent | StepFinished | Finished

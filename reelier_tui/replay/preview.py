@@ -1,5 +1,6 @@
-"""The calls that a looped write would make, for a run that does not send it."""
+"""The calls that a write would make, for a run that does not send it."""
 
+from reelier_tui.base.values import Json
 from reelier_tui.receipts.record import ItemWrite
 from reelier_tui.replay.inputs import for_one_call, weak_secrets
 from reelier_tui.replay.items import chosen_items
@@ -7,6 +8,13 @@ from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.holes import Scope
 from reelier_tui.skill.model import Step
 from reelier_tui.skill.urls import fill_arguments
+
+
+def planned_write(step: Step, scope: Scope, redactor: Redactor) -> dict[str, Json]:
+    """The redacted arguments of a step's one call. Raises ReelierError if a hole has no value."""
+    args = fill_arguments(step.tool, step.args, for_one_call(scope))
+    redactor.learn_from(args)
+    return redactor.arguments(args, weak_secrets(step, scope))
 
 
 def planned_writes(step: Step, scope: Scope, redactor: Redactor) -> tuple[ItemWrite, ...]:

@@ -26,6 +26,7 @@ class RunRecorder:
         self.in_doubt = False
         """Whether a write of this run may or may not have happened."""
         self.outputs: dict[str, Json] = {}
+        self.withheld: dict[int, dict[str, Json]] = {}
         self.binds_from: tuple[int, ...] = ()
         self._plan = plan
         self._skill = plan.skill
@@ -88,7 +89,8 @@ class RunRecorder:
         outputs = {output.name: self.outputs[output.name] for output in skill.outputs if output.name in self.outputs}
         shown = self._plan.redactor.value(outputs)
         masked = {name: value for name, value in outputs.items() if value != shown.get(name)}
-        bodies = Bodies(self._bodies, tuple(step_keys(skill)), shown, self._plan.redactor.value(masked, nulls=False))
+        masked = self._plan.redactor.value(masked, nulls=False)
+        bodies = Bodies(self._bodies, tuple(step_keys(skill)), shown, masked, self.withheld)
         try:
             save_bodies(self._history.state, self._history.skill, record, bodies)
         except ReelierError:

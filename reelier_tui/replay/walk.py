@@ -1,6 +1,7 @@
 """Takes a run's steps in order, and settles for each whether it is carried out, skipped or failed unsent."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from reelier_tui.base.errors import ReelierError
@@ -16,7 +17,7 @@ from reelier_tui.replay.items import false_condition
 from reelier_tui.replay.old_binds import OldBinds
 from reelier_tui.replay.outputs import outputs_from
 from reelier_tui.replay.plan import Plan
-from reelier_tui.replay.preview import planned_writes
+from reelier_tui.replay.preview import planned_write, planned_writes
 from reelier_tui.replay.progress import StepProgress
 from reelier_tui.replay.recorder import RunRecorder
 from reelier_tui.replay.skips import IN_DOUBT, Skip, needs_step, not_when
@@ -100,7 +101,13 @@ class Walk:
             return recorder.skipped(step, unmet)
         record = recorder.skipped(step, skip)
         looped_write = step.each is not None and step.effect is not Effect.READ
-        if skip.cause is not SkipCause.GATE or unmet or not (looped_write or step.conditions):
+        if skip.cause is not SkipCause.GATE or unmet:
+            return record
+        if not step.repetition and step.effect is not Effect.READ:
+            # A run does not ask for the inputs of a step that it skips.
+            with suppress(ReelierError):
+                recorder.withheld[step.n] = planned_write(step, self._scope, self._plan.redactor)
+        if not (looped_write or step.conditions):
             return record
         try:
             self._take_old_binds(step)

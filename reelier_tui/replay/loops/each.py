@@ -5,6 +5,7 @@ from reelier_tui.base.values import Json
 from reelier_tui.receipts.record import Fault
 from reelier_tui.replay.caller import Caller
 from reelier_tui.replay.checks import Evaluation, failure
+from reelier_tui.replay.events import ItemFinished, ItemsChosen
 from reelier_tui.replay.items import chosen_items
 from reelier_tui.replay.loops.loop import Body
 from reelier_tui.replay.loops.writes import LoopedWrite
@@ -20,6 +21,7 @@ async def for_each(caller: Caller, body: Body, scope: Scope, _: str) -> Evaluati
         return failure(Fault.EACH, progress.redactor.text(error.message))
     progress.note(items=len(items))
     progress.items = items
+    progress.emit(ItemsChosen(step.n, len(items)))
     if step.effect is not Effect.READ:
         writes = LoopedWrite(caller)
         if refusal := await writes.prepare(items):
@@ -31,6 +33,7 @@ async def for_each(caller: Caller, body: Body, scope: Scope, _: str) -> Evaluati
         label = item.label(progress.redactor.value)
         progress.report(f"{number}/{len(items)}  {label}")
         last = await body(item.scope, label)
+        progress.emit(ItemFinished(step.n, number - 1))
         if last.failures:
             return last._replace(failures=tuple(f"item {number} ({label}): {text}" for text in last.failures))
         for bound, value in last.binds.items():
