@@ -6,8 +6,10 @@ from typing import Any
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.cli.flags import options_from
-from reelier_tui.cli.printing import print_crash
+from reelier_tui.cli.printing import Printer, print_crash
 from reelier_tui.workspace.project import Project
+
+RECORDING_DEMO = "… recording three jobs against the demo's servers"
 
 
 def need_terminal(remedy: str) -> None:
@@ -24,4 +26,19 @@ def open_workbench(project: Project, flags: Mapping[str, Any], **start: Any) -> 
     launch(app := Workbench(project, options, **start))
     for defect in app.defects:
         print_crash(defect)
-    return app.return_code or 0
+    return open_demo() if app.wants_demo else app.return_code or 0
+
+
+def open_demo() -> int:
+    from reelier_tui.demo.finish import JOBS, compile_job, finish
+    from reelier_tui.demo.guide import GUIDE
+    from reelier_tui.demo.project import scratch_project
+
+    status = Printer(sys.stderr)
+    status.status_line(RECORDING_DEMO)
+    with scratch_project() as demo:
+        for name in JOBS:
+            finish(compile_job(demo, name))
+        status.erase()
+        extras = {"Advance a day": demo.advance_day, "Break the API, or mend it": demo.toggle_break}
+        return open_workbench(demo.project, {}, extras=extras, guide=GUIDE)

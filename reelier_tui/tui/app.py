@@ -1,13 +1,10 @@
 """The app: it wires the views to the keys, the header, the footer and the command palette."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from textual import events
-from textual.app import ComposeResult, SystemCommand
+from textual.app import ComposeResult
 from textual.containers import Vertical
-from textual.screen import Screen
 
 from reelier_tui.replay.options import Options
 from reelier_tui.tui import chrome
@@ -15,11 +12,12 @@ from reelier_tui.tui.keymap import Keymap
 from reelier_tui.tui.shell import Shell
 from reelier_tui.tui.stage import Stage
 from reelier_tui.tui.state import State
+from reelier_tui.tui.themes import DARK, LIGHT
 from reelier_tui.tui.views.table import CONTEXTS
 from reelier_tui.tui.views.view import View
 from reelier_tui.tui.widgets.bar import Bar, Chip
 from reelier_tui.workspace.project import Project
-from reelier_tui.workspace.settings import load_settings, remember_theme, remembered_theme
+from reelier_tui.workspace.settings import load_settings, remembered_theme
 
 # A wheel carries the sheets inside the package; a checkout keeps them beside it.
 _STYLES = next(folder / "styles" for folder in Path(__file__).parents[1:3] if (folder / "styles/app.tcss").exists())
@@ -29,6 +27,7 @@ class Workbench(Shell):
     TITLE = "Reelier"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-medium"), (140, "-wide")]  # noqa: RUF012
     AUTO_FOCUS = None
+    ENABLE_COMMAND_PALETTE = False
     ALLOW_IN_MAXIMIZED_VIEW = "#header, #bottom"
 
     def __init__(
@@ -51,7 +50,9 @@ class Workbench(Shell):
         self.header, self.guide = Bar("header"), Bar("guide")
         self._extras = extras
         self._guide = guide
-        self.theme = theme if (theme := remembered_theme()) in self.available_themes else "tokyo-night"
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        self.theme = theme if (theme := remembered_theme()) in self.available_themes else DARK.name
 
     @property
     def view(self) -> View:
@@ -63,19 +64,8 @@ class Workbench(Shell):
 
     def on_mount(self) -> None:
         self.view.entered()
-        self.theme_changed_signal.subscribe(self, lambda theme: self.attempt(partial(remember_theme, theme.name)))
         self.call_after_refresh(self.skill_watcher.start, self.stage)
         self.update_chrome()
-
-    async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Paste) and not event.is_forwarded and not self.is_covered:
-            with self.reporting():
-                if self.view.filtering:
-                    self.view.typed += " ".join(event.text.split())
-                    return
-                if self.view.pane.paste(event.text):
-                    return
-        await super().on_event(event)
 
     def on_descendant_focus(self) -> None:
         self.update_chrome()
@@ -85,7 +75,7 @@ class Workbench(Shell):
 
     def press(self, key: str) -> None:
         if self.view.filtering and self.view.type_filter(key):
-            return None
+            return
         try:
             if not self.view.pane.take_key(key):
                 self.stage.press(key)
@@ -93,6 +83,18 @@ class Workbench(Shell):
         except Exception as error:
             self.report(error)
         self.update_chrome()
+
+    def paste(self, text: str) -> None:
+        with self.reporting():
+            if self.view.filtering:
+                self.view.typed += " ".join(text.split())
+            else:
+                self.view.pane.paste(text)
+
+    async def open_palette(self) -> None:
+        from reelier_tui.tui.command_palette import open_palette
+
+        await open_palette(self.stage, self._extras)
 
     def tick(self) -> None:
         if not self.is_leaving:
@@ -106,15 +108,3 @@ class Workbench(Shell):
         self.footer.show(*chrome.footer(self.stage))
         if advice := self._guide.get(self.stage.current):
             self.guide.show([Chip([(" DEMO ", "info bold reverse"), " ", *self.view.advice(*advice)])])
-
-    def get_system_commands(self, screen: Screen[object]) -> Iterable[SystemCommand]:
-        for title, extra in self._extras.items():
-            yield SystemCommand(title, "Demo", partial(self._run_extra, extra))
-        for command in self.keymap.commands([*self.view.pane.contexts(), *self.view.contexts(), "app"]):
-            if command.name not in ("palette", "choose"):
-                yield SystemCommand(command.help, " ".join(command.keys), partial(self.stage.perform, command.name))
-        yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
-
-    def _run_extra(self, extra: Callable[[], str]) -> None:
-        with self.reporting():
-            self.tell(extra())

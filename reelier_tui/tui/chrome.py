@@ -6,8 +6,10 @@ from reelier_tui.base.text import one_line
 from reelier_tui.tui.stage import Stage
 from reelier_tui.tui.views.table import VIEWS
 from reelier_tui.tui.widgets.bar import Chip, hint
-from reelier_tui.tui.widgets.lines import middle
+from reelier_tui.tui.widgets.lines import middle, plain
 from reelier_tui.workspace.project import with_tilde
+
+_ROOMY = 120
 
 Sides = tuple[list[Chip], list[Chip]]
 """The left and the right part of a bar."""
@@ -15,7 +17,8 @@ Sides = tuple[list[Chip], list[Chip]]
 
 def header(stage: Stage) -> Sides:
     """The tabs on the left, and the project, the clock and the write mode on the right."""
-    app, tabs = stage.shell, []
+    app = stage.shell
+    tabs = [Chip([(" reelier  ", "info bold")])] if app.size.width >= _ROOMY else []
     for row in VIEWS:
         role = "cursor bold" if row.name == stage.current else "dim"
         line = [(f" {app.keymap.key(row.command.name)} ", f"{role} accent"), (f"{row.name.capitalize()} ", role)]
@@ -26,11 +29,11 @@ def header(stage: Stage) -> Sides:
         where = (
             "everywhere"
             if options.writes.everywhere
-            else one_line(", ".join(options.writes.on), max(22, app.size.width - 80))
+            else middle(", ".join(options.writes.on), max(18, app.size.width - 100))
         )
         mode = (f" WRITES: {where} ", "bad bold reverse")
     right = [Chip([mode], partial(stage.perform, "writes"))]
-    room = app.size.width - 50 - len(mode[0])
+    room = app.size.width - sum(len(plain(tab.line)) for tab in tabs) - len(mode[0]) - 2
     if as_of := options.as_of or project.clock():
         text = f" as of {one_line(as_of if options.as_of else as_of[:10], 20)} "
         right.insert(0, Chip([(text, "warn")], partial(stage.perform, "clock")))
@@ -58,4 +61,5 @@ def footer(stage: Stage) -> Sides:
         if command.label and command.keys:
             label = "search" if command.name == "filter" and not view.narrows else command.label
             chips.append(hint(command.keys[0], label, partial(stage.perform, command.name)))
-    return chips, [hint(app.keymap.key("help"), "keys", partial(stage.perform, "help"))]
+    ways = [("palette", "commands"), ("help", "keys")][app.size.width < _ROOMY :]
+    return chips, [hint(app.keymap.key(name), label, partial(stage.perform, name)) for name, label in ways]

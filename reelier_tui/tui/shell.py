@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from textual import events
 from textual.app import App
@@ -68,11 +68,18 @@ class Shell(App[None], inherit_bindings=False):
 
     @property
     def is_covered(self) -> bool:
-        """Whether a dialog or the command palette is open over the views."""
+        """Whether a dialog is open over the views."""
         return len(self.screen_stack) > 1
 
     def press(self, key: str) -> None:
         """Act on a key that no dialog took."""
+        raise NotImplementedError
+
+    def paste(self, text: str) -> None:
+        """Act on pasted text that no dialog took."""
+        raise NotImplementedError
+
+    async def open_palette(self) -> None:
         raise NotImplementedError
 
     def tick(self) -> None:
@@ -99,6 +106,9 @@ class Shell(App[None], inherit_bindings=False):
             key = event.character if event.is_printable and event.character and event.key != "space" else event.key
             if await self._take_key(key):
                 return
+        elif isinstance(event, events.Paste) and not event.is_forwarded:
+            (await self._dialog_in_turn() or self).paste(event.text)
+            return
         await super().on_event(event)
 
     @contextmanager
@@ -153,14 +163,18 @@ class Shell(App[None], inherit_bindings=False):
             await command()
 
     async def _take_key(self, key: str) -> bool:
-        """Return False if Textual should handle the key, as it does in the command palette."""
-        await self._typeahead.wait(lambda: self.is_covered)
-        self._show_message([])
-        if isinstance(dialog := self.screen, Dialog):
-            await dialog.ready.wait()
-            self._typeahead.renew()
+        """Return False if Textual should handle the key."""
+        if dialog := await self._dialog_in_turn():
             return dialog.press(key)
-        if self.is_covered:
-            return False
         self.press(key)
         return True
+
+    async def _dialog_in_turn(self) -> Dialog[Any] | None:
+        """Wait for the commands of earlier keys, and return the dialog that is then open."""
+        await self._typeahead.wait(lambda: self.is_covered)
+        self._show_message([])
+        if not isinstance(dialog := self.screen, Dialog):
+            return None
+        await dialog.ready.wait()
+        self._typeahead.renew()
+        return dialog

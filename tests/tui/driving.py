@@ -51,10 +51,8 @@ class Driver:
     async def palette(self, title):
         await self.press("ctrl+p")
         await self.type(title[:9])
-        await self.until(lambda: (options := self.app.screen.query("CommandList")) and options[0].highlighted == 0)
         await self.sees(title)
         await self.press("enter")
-        await self.until(lambda: not self.app.is_covered)
 
 
 @asynccontextmanager

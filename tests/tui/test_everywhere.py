@@ -3,9 +3,11 @@ import re
 
 import pytest
 from rich.cells import cell_len
+from textual import events
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import config_dir
+from reelier_tui.tui.viewer import commands as viewer
 from reelier_tui.tui.views.commands import COMMANDS
 from reelier_tui.tui.views.table import CONTEXTS, VIEWS
 from tests.support.world import step
@@ -106,7 +108,14 @@ async def test_a_key_for_no_command_is_refused(world):
 
 async def test_the_theme_is_remembered(world):
     async with workbench(world.project) as ui:
-        ui.app.theme = "textual-light"
+        await ui.palette("Change the theme")
+        await ui.type("textual-l")
+        assert ui.app.theme == "textual-light"
+        await ui.press("escape")
+        await ui.until(lambda: ui.app.theme == "reelier")
+        await ui.palette("Change the theme")
+        await ui.type("textual-l")
+        await ui.press("enter")
         await ui.until((config_dir() / "theme").exists)
     async with workbench(world.project) as ui:
         assert ui.app.theme == "textual-light"
@@ -149,5 +158,36 @@ async def test_a_double_click_chooses_a_row_in_a_view_and_only_in_the_dialog_abo
 async def test_each_command_of_a_view_has_its_method(world, row):
     async with workbench(world.project) as ui:
         actions = row.load(ui.app)
-    names = {command.name for table in (row.commands | COMMANDS).values() for command in table}
+    names = {command.name for table in (row.commands | COMMANDS | viewer.COMMANDS).values() for command in table}
     assert [name for name in names if not hasattr(actions, f"do_{name}")] == []
+
+
+@pytest.mark.parametrize("size", [(80, 24), (200, 50)])
+async def test_any_pane_is_searched_and_zoomed(world, size):
+    steps = [step("get_echo", {"note": f"note {n}"}, title=f"Step number {n}") for n in range(40)]
+    async with workbench(world.project, skill=world.skill(*steps), size=size) as ui:
+        await ui.sees("Step number 0")
+        await ui.press("/")
+        await ui.type("NOTE 3")
+        await ui.sees("1 of 11")
+        await ui.press("enter N")
+        await ui.sees("11 of 11", "note 39")
+        await ui.press("z")
+        await ui.until(lambda: ui.app.view.pane.region.width == size[0])
+        await ui.sees("READ-ONLY", "? keys", "note 39")
+        await ui.press("escape escape")
+        await ui.until(lambda: not ui.app.view.is_zoomed and ui.app.view.pane is ui.app.view.steps)
+
+
+async def test_a_file_is_opened_by_its_path(world, tmp_path):
+    far = world.skill(step("get_data", title="From afar")).rename(tmp_path / "far away.skill.md")
+    async with workbench(world.project) as ui:
+        await ui.press("ctrl+o")
+        await ui.type("nowhere")
+        await ui.press("enter")
+        await ui.sees("nowhere is not there")
+        await ui.press("ctrl+u")
+        ui.app.post_message(events.Paste(f"'{far}'\n"))
+        await ui.sees("Opens the skill")
+        await ui.press("enter")
+        await ui.sees("From afar")

@@ -10,21 +10,14 @@ from reelier_tui.cli.diff_report import print_report
 from reelier_tui.cli.printing import Printer
 from reelier_tui.cli.run_report import RunPrinter
 from reelier_tui.cli.terminal import Terminal
-from reelier_tui.cli.workbench import need_terminal, open_workbench
-from reelier_tui.demo.finish import JOBS, compile_job, finish
+from reelier_tui.cli.workbench import RECORDING_DEMO, need_terminal, open_demo
+from reelier_tui.demo.finish import compile_job, finish
 from reelier_tui.demo.project import Demo, scratch_project
 from reelier_tui.replay.options import Options
 from reelier_tui.workspace.comparing import diff
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.running import Runner
 from reelier_tui.workspace.sessions import all_sessions
-
-_GUIDE = {
-    "sessions": ("", "compile", " compiles this transcript. ", "show_skills", " shows three finished skills."),
-    "skills": ("Answer its open questions, if any. Then ", "replay", " replays it, with no model."),
-    "replay": ("", "palette", ", “advance a day” or “break the API”, then ", "replay", " and ", "diff", "."),
-    "diff": ("", "palette", ", “advance a day” or “break the API”, then ", "replay", " and ", "diff", "."),
-}
 
 
 @click.command("demo")
@@ -33,18 +26,13 @@ def command(headless: bool) -> int:
     """Try Reelier on a scratch project with live local servers. It needs no network, and leaves nothing behind."""
     if not headless:
         need_terminal("reelier demo --headless needs none.")
+        return open_demo()
     status = Printer(sys.stderr)
-    status.status_line("… recording three jobs against the demo's servers")
+    status.status_line(RECORDING_DEMO)
     with scratch_project() as demo:
-        if headless:
-            status.erase()
-            Terminal().run(demo.project, lambda runner: _tour(demo, runner))
-            return 0
-        for name in JOBS:
-            finish(compile_job(demo, name))
         status.erase()
-        extras = {"Advance a day": demo.advance_day, "Break the API, or mend it": demo.toggle_break}
-        return open_workbench(demo.project, {}, extras=extras, guide=_GUIDE)
+        Terminal().run(demo.project, lambda runner: _tour(demo, runner))
+    return 0
 
 
 async def _tour(demo: Demo, runner: Runner) -> None:

@@ -8,10 +8,9 @@ from reelier_tui.base.text import plural
 from reelier_tui.tui.messages import StartReplay
 from reelier_tui.tui.views.view import View
 from reelier_tui.tui.widgets.dialogs import Confirm
+from reelier_tui.tui.widgets.pane import FAR
 
 V_co = TypeVar("V_co", bound=View, covariant=True)
-
-_FAR = 10**9
 
 
 class Actions(Generic[V_co]):
@@ -62,10 +61,10 @@ class Actions(Generic[V_co]):
         self.view.pane.page(-1)
 
     def do_top(self) -> None:
-        self.view.pane.leap(-_FAR)
+        self.view.pane.leap(-FAR)
 
     def do_bottom(self) -> None:
-        self.view.pane.leap(_FAR)
+        self.view.pane.leap(FAR)
 
     def do_right(self, by: int = 1) -> None:
         if not self.view.pane.sideways(by):
@@ -141,8 +140,8 @@ class Actions(Generic[V_co]):
             raise file.error
         await self.view.send(StartReplay(file, up_to))
 
-    def do_palette(self) -> None:
-        self.shell.action_command_palette()
+    async def do_palette(self) -> None:
+        await self.shell.open_palette()
 
     async def do_quit(self) -> None:
         if await self._may_leave():

@@ -15,7 +15,7 @@ COMMANDS: Contexts = {
         open_file | ctrl+o | | Open a skill or a transcript by its path
         demo | ctrl+t | | Leave this project, and try the demo
         help | ? | | List the keys
-        palette | ctrl+p | | Open the palette
+        palette | ctrl+p | | Find a command by its words
         quit | q ctrl+c ctrl+q | quit | Quit
     """),
     "searching": commands("""

@@ -16,17 +16,20 @@ from textual.widgets.input import Selection
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
 from reelier_tui.tui.widgets.bar import Bar, Note, hint
-from reelier_tui.tui.widgets.lines import Line, clean, plain
-from reelier_tui.tui.widgets.pane import Pane
+from reelier_tui.tui.widgets.lines import Line, clean, plain, spread
+from reelier_tui.tui.widgets.pane import FAR, Pane
 from reelier_tui.tui.widgets.rows import Pager, Rows
 
 T = TypeVar("T")
 
+_SHORT_LIST = 12
 _ARROWS: dict[str, Callable[[Pane], None]] = {
     "up": lambda rows: rows.step(-1),
     "down": lambda rows: rows.step(1),
     "pageup": lambda rows: rows.page(-1),
     "pagedown": lambda rows: rows.page(1),
+    "home": lambda rows: rows.leap(-FAR),
+    "end": lambda rows: rows.leap(FAR),
 }
 _EDITS: dict[str, Callable[[Input], None]] = {
     "backspace": Input.action_delete_left,
@@ -76,6 +79,10 @@ class Dialog(ModalScreen[T | None]):
     def on_rows_chosen(self, message: Rows.Chosen) -> None:
         message.stop()
         self.press(self.double_click)
+
+    def paste(self, text: str) -> object:
+        """Handle pasted text. It is never taken as keys, which could agree to something."""
+        return False
 
     def press(self, key: str) -> bool:
         """Handle a key, and return whether it was used."""
@@ -172,6 +179,9 @@ class Ask(Dialog[str]):
             return super().press(key)
         return True
 
+    def paste(self, text: str) -> None:
+        self._input.replace(" ".join(text.strip("\r\n").splitlines()), *self._input.selection)
+
     def _take_completion(self) -> None:
         self._valid()
         if offered := self._offered:
@@ -193,7 +203,10 @@ class Ask(Dialog[str]):
 
 
 class Choose(Dialog[list[int]]):
-    """Asks for one option or, given `ticked`, any number, and returns their indices. Typing narrows a long list."""
+    """Asks for one option or, given `ticked`, any number, and returns their indices. Typing narrows a long list.
+
+    `notes` stand at the right edge of the options. `preview` is called with the option that the cursor comes to.
+    """
 
     def __init__(
         self,
@@ -202,37 +215,59 @@ class Choose(Dialog[list[int]]):
         lines: Sequence[Line] = (),
         *,
         ticked: Collection[int] | None = None,
+        notes: Sequence[Line] = (),
+        searchable: bool = False,
+        preview: Callable[[int], object] = lambda _: None,
     ) -> None:
         super().__init__(heading, lines)
         self._options = options
+        self._notes = notes
         self._ticked = None if ticked is None else dict.fromkeys(ticked)
         self._typed = ""
-        self._searchable = len(options) > 12 and ticked is None
+        self._prompt = Note("typed")
+        self._prompt.display = (searchable or len(options) > _SHORT_LIST) and ticked is None
+        self.set_class(self._prompt.display, "-searchable")
         self.scrolled = self._list = Rows[int]("options", self._option)
+        self._list.moved = lambda: self._list.items and preview(self._list.items[self._list.index])
         self.double_click = "enter" if ticked is None else "space"
-        self._list.show(range(len(options)))
-        self.hints = [*([] if ticked is None else [("space", "tick")]), ("enter", "ok"), ("esc", "cancel")]
-        self.hints += [("a-z", "narrow")] if self._searchable else []
+        self._narrow("")
+        ticks = [] if ticked is None else [("space", "tick"), *([("*", "all")] if len(options) > 2 else [])]
+        self.hints = [*ticks, ("enter", "ok"), ("esc", "cancel")]
 
     def body(self) -> Iterable[Widget]:
-        return (self._list,)
+        return self._prompt, self._list
+
+    def paste(self, text: str) -> None:
+        if self._prompt.display:
+            self._narrow(self._typed + " ".join(text.split()))
 
     def press(self, key: str) -> bool:
-        current = self._list.current
+        current, ticked = self._list.current, self._ticked
         if key == "enter" and current is not None:
-            self.dismiss([current] if self._ticked is None else sorted(self._ticked))
-        elif key == "space" and self._ticked is not None and current is not None:
-            self._ticked = dict.fromkeys(self._ticked.keys() ^ {current})
+            self.dismiss([current] if ticked is None else sorted(ticked))
+        elif key in ("space", "*") and ticked is not None and current is not None:
+            every = set() if len(ticked) == len(self._options) else set(self._list.items)
+            self._ticked = dict.fromkeys(every if key == "*" else ticked.keys() ^ {current})
             self._list.redraw()
-        elif self._searchable and (len(key) == 1 or key in ("space", "backspace")):
-            self._typed = self._typed[:-1] if key == "backspace" else self._typed + key.replace("space", " ").lower()
-            fits = [index for index, line in enumerate(self._options) if self._typed in plain(line).lower()]
-            self._list.show(fits, 0)
-            self.query_one("#dialog").border_subtitle = Content(one_line(self._typed))
+        elif self._prompt.display and (len(key) == 1 or key == "space"):
+            self._narrow(self._typed + key.replace("space", " "))
+        elif key in ("backspace", "ctrl+u") and self._typed:
+            self._narrow(self._typed[:-1] if key == "backspace" else "")
         else:
             super().press({"j": "down", "k": "up"}.get(key, key))
         return True
 
+    def _narrow(self, typed: str) -> None:
+        self._typed, words = typed, typed.lower().split()
+        texts = [plain(line).lower() for line in self._options]
+        fits = [index for index, text in enumerate(texts) if all(word in text for word in words)]
+        fits.sort(key=lambda index: not texts[index].startswith(typed.lower()))
+        self._list.show(fits, 0, empty=[[("Nothing matches.", "dim")]])
+        self._prompt.show([[("› ", "accent bold"), typed, ("▏", "accent"), ("" if typed else "type to narrow", "dim")]])
+        if typed:
+            self._list.moved()
+
     def _option(self, index: int, width: int) -> list[Line]:
         box: Line = [] if self._ticked is None else [("[x] ", "good") if index in self._ticked else ("[ ] ", "dim")]
-        return [[*box, *self._options[index]]]
+        line = [*box, *self._options[index]]
+        return [spread(line, self._notes[index], width) if self._notes else line]

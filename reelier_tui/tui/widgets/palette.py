@@ -18,7 +18,7 @@ _TEXT = {
     "info": "text-primary",
     "accent": "text-accent",
     "key": "text-primary",
-    "string": "text-success",
+    "string": "foreground",
     "number": "text-accent",
 }
 _GROUND = {

@@ -7,6 +7,9 @@ from textual.widget import Widget
 
 from reelier_tui.base.text import one_line
 
+FAR = 10**9
+"""More lines than any pane has."""
+
 
 class Pane(Widget):
     """What the commands of every view need of the focused pane. Each method does nothing until it is overridden."""

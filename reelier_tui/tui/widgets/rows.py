@@ -15,6 +15,7 @@ from reelier_tui.tui.widgets.lines import (
     Line,
     Span,
     breaks,
+    cells,
     clean,
     fit,
     hanging,
@@ -31,6 +32,7 @@ T = TypeVar("T")
 
 _GUTTER = 2
 _LONGEST = 4000
+_WIDEST_NOTICE = 76
 
 _Painted = tuple[Line, str]
 """A line of the pane, and the role of its background."""
@@ -233,7 +235,7 @@ class Rows(ScrollView, Pane, Generic[T], can_focus=True, inherit_bindings=False)
                 names = [(text, role or "dim") for text, role in fit(self.header(room), room)]
                 frame.insert(0, (["  " if self.has_cursor else " ", *names], ""))
         else:
-            frame = [(["  ", *part], "") for line in ([], *self._empty) for part in wrap(line, width - 4)]
+            frame = [(line, "") for line in _centred(self._empty, width, height)]
         return [*frame, *[_BLANK] * height][:height]
 
     def _line(self, y: int, room: int) -> _Painted:
@@ -278,6 +280,14 @@ class Rows(ScrollView, Pane, Generic[T], can_focus=True, inherit_bindings=False)
         lines = self._tops[-1] + self._headed
         self.virtual_size = Size(0, lines if sized_by_rows or lines > self.size.height else 0)
         self._scroll(self.scroll_offset.y)
+
+
+def _centred(lines: Sequence[Line], width: int, height: int) -> list[Line]:
+    """Wrapped lines as one block, a little above the middle of a pane."""
+    parts = [part for line in lines for part in wrap(line, min(width - 4, _WIDEST_NOTICE))]
+    margin = (width - max((cells(plain(part).rstrip()) for part in parts), default=0)) // 2
+    block: list[Line] = [[" " * margin, *part] for part in parts]
+    return [*[""] * (max(0, height - len(parts)) * 2 // 5), *block]
 
 
 class Pager(Rows[Line]):
