@@ -3,6 +3,7 @@
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
+from reelier_tui.base.contrast import cut_pair
 from reelier_tui.base.text import one_line, plural, printable
 from reelier_tui.cli.printing import STYLES, Printer, fit_width
 from reelier_tui.drift.kinds import RowKind
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 _WIDE = 110
 _MOST_ROWS = 40
+_LONGEST = 400
 _TITLE_STYLES = {Verdict.SAME: "", Verdict.DRIFTED: "red", Verdict.NOT_COMPARED: "dim"}
 _ROW_STYLES = {
     RowKind.DRIFT: "red",
@@ -82,21 +84,25 @@ def _print_rows(out: Printer, report: Report, rows: "list[Row]") -> None:
     for row in rows:
         style, changed = _ROW_STYLES[row.kind], row.kind not in (RowKind.SAME, RowKind.FOLD)
         note = (f"  {one_line(row.note)}" if row.note else "", f"bold {style}")
+        was, now = _cut(row, half * 6 if wide else _LONGEST)
         if wide:
-            left, right = (chop_cells(_cut(text or "", half * 6), half) for text in (row.left, row.right))
+            left, right = chop_cells(was, half), chop_cells(now, half)
             for index, (one, other) in enumerate(zip_longest(left or [""], right, fillvalue="")):
                 minus = "-" if changed and row.left is not None and not index else " "
                 plus = "+" if changed and row.right is not None and not index else " "
                 pair = (f"{minus} {fit_width(one, half)}", style), (" │ ", "dim"), (f"{plus} {other}", style)
                 out.line(*pair, *(() if index else (note,)))
         elif not changed:
-            out.line((f"  {_cut(row.right or row.left or '')}", style))
+            out.line((f"  {now or was}", style))
         else:
             if row.left is not None:
-                out.line((f"- {_cut(row.left)}", style), *((note,) if row.right is None else ()))
+                out.line((f"- {was}", style), *((note,) if row.right is None else ()))
             if row.right is not None:
-                out.line((f"+ {_cut(row.right)}", style), note)
+                out.line((f"+ {now}", style), note)
 
 
-def _cut(text: str, limit: int = 400) -> str:
-    return printable(text if len(text) <= limit else text[: limit - 1] + "…").replace("\n", "␊").expandtabs(4)
+def _cut(row: "Row", limit: int) -> tuple[str, str]:
+    was, now = (printable(text or "").replace("\n", "␊").expandtabs(4) for text in (row.left, row.right))
+    if row.left is None or row.right is None:
+        was, now = (cut_pair(text, text, limit)[0] for text in (was, now))
+    return cut_pair(was, now, limit)

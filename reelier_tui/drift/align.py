@@ -9,6 +9,7 @@ from functools import partial
 from itertools import chain, islice
 from operator import ne
 
+from reelier_tui.base.contrast import brief_pair
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json, brief, same, value_at
 from reelier_tui.drift.kinds import CallChange
@@ -227,7 +228,8 @@ def _other_arguments(step: Step, call: Call) -> str:
         elif any(hole.env for hole in holes_in(template)):
             sentences.append(f"{name} does not fit {brief(template)}")
         else:
-            sentences.append(f"{name} is {brief(value_at(shown, at))}, not {brief(template)}")
+            given, wanted = brief_pair(value_at(shown, at), Redactor().value(template))
+            sentences.append(f"{name} is {given}, not {wanted}")
     return "; ".join(sentences) + (f"; and {len(found) - 3} more" if len(found) > 3 else "")
 
 

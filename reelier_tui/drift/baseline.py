@@ -10,7 +10,7 @@ from functools import reduce
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, dump_json, load_json
 from reelier_tui.drift.pages import is_empty
-from reelier_tui.drift.shape import Shape, from_lines, result_shape, to_lines, union
+from reelier_tui.drift.shape import Shape, from_lines, result_shape, to_lines, union, updated
 from reelier_tui.drift.shape_paths import is_covered
 from reelier_tui.skill import identity
 from reelier_tui.skill.clock import iso
@@ -152,21 +152,34 @@ class Baseline:
             steps.append(replace(step if step.shape.parts else before, key=step.key, ignored=before.ignored))
         return replace(new, steps=tuple(steps))
 
+    def accepting(self, skill: Skill, n: int, seen: Observed, *, at: datetime) -> "Baseline":
+        """A copy in which step `n` has the shape of these results. The other steps stay as they are."""
+        steps, index = self._with_step(skill, n)
+        old, new = self.expected(skill).get(n, steps[index]), _expected(skill.step(n), steps[index].key, seen)
+        steps[index] = replace(new, shape=updated(old.shape, new.shape), ignored=old.ignored, at=at)
+        # A loop takes in the shapes of the calls that were folded into it, which would bring the old one back.
+        kept = {index, *match_keys([step.key for step in steps], step_keys(skill)).values()}
+        is_loop = bool(skill.step(n).each or skill.step(n).pages)
+        folded = {at for at, step in enumerate(steps) if is_loop and step.key[:2] == new.key[:2]} - kept
+        return replace(self, steps=tuple(step for at, step in enumerate(steps) if at not in folded))
+
     def ignored(self, skill: Skill, n: int) -> frozenset[str]:
         step = self.expected(skill).get(n)
         return step.ignored if step else frozenset()
 
     def ignoring(self, skill: Skill, n: int, path: str, on: bool = True) -> "Baseline":
         """A copy that ignores a path of step `n`, or with `on=False` drops every ignored path that covers it."""
-        keys = step_keys(skill)
-        steps = list(self.steps)
-        index = match_keys([step.key for step in steps], keys).get(n - 1, len(steps))
-        if index == len(steps):
-            steps.append(Expected(keys[n - 1]))
+        steps, index = self._with_step(skill, n)
         paths = steps[index].ignored
         paths = paths | {path} if on else frozenset(one for one in paths if not is_covered(path, [one]))
         steps[index] = replace(steps[index], ignored=paths)
         return replace(self, steps=tuple(steps))
+
+    def _with_step(self, skill: Skill, n: int) -> tuple[list[Expected], int]:
+        """Its steps, with one for step `n` added if it has none, and that one's index."""
+        keys, steps = step_keys(skill), list(self.steps)
+        index = match_keys([step.key for step in steps], keys).get(n - 1, len(steps))
+        return steps if index < len(steps) else [*steps, Expected(keys[n - 1])], index
 
     def to_json(self) -> dict[str, Json]:
         head = {"format": FORMAT, "source": self.source} | ({"at": iso(self.at, "auto")} if self.at else {})

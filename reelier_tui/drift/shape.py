@@ -95,6 +95,18 @@ def union(one: Shape, other: Shape) -> Shape:
     return Shape(one.types | other.types, parts, one.optional or other.optional)
 
 
+def updated(old: Shape, new: Shape) -> Shape:
+    """The new shape, with what the old one knew and one run may not show: optional fields, null, a list's items."""
+    fits = new.types - {"null"} <= old.types
+    parts = dict(new.parts)
+    for segment, part in old.parts.items():
+        if segment in parts:
+            parts[segment] = updated(part, parts[segment])
+        elif fits and (part.optional or segment in (ITEMS, ENTRIES) or new.types == {"null"}):
+            parts[segment] = part
+    return Shape(new.types | (old.types if fits else old.types & {"null"}), parts, old.optional or new.optional)
+
+
 def walk_shape(shape: Shape, at: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Shape]]:
     for segment, part in sorted(shape.parts.items()):
         yield (*at, segment), part

@@ -1,7 +1,7 @@
 """Compares a run with a baseline, and gives each step a verdict and its reason."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 
@@ -34,6 +34,9 @@ class StepVerdict:
     """The shape paths that drifted."""
     shown: int = 0
     """The index of the result that shows the drift best."""
+    changes: tuple[Change, ...] = ()
+    """The changes of shape that count, each once."""
+    ignored: tuple[Change, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -71,23 +74,24 @@ def _judge(step: Step, expected: Expected | None, seen: Observed | None, unknown
     found = [change for change in every if expected and not is_covered(change.path, expected.ignored)]
     paths = tuple(dict.fromkeys(change.path for change in found))
     shown = _first_showing(step, expected, seen, paths) if expected else 0
+    counted, ignored = _without_mirrors(found), _without_mirrors([one for one in every if one.path not in paths])
+    drifted = StepVerdict(step.n, step.title, Verdict.DRIFTED, _sentence(found), paths, shown, counted, ignored)
     if not seen.succeeded:
-        why = seen.why or _sentence(found) or "it failed"
-        return StepVerdict(step.n, step.title, Verdict.DRIFTED, why, paths, shown if paths else len(seen.results) - 1)
+        why = seen.why or drifted.why or "it failed"
+        return replace(drifted, why=why, shown=shown if paths else len(seen.results) - 1)
     if found:
-        return StepVerdict(step.n, step.title, Verdict.DRIFTED, _sentence(found), paths, shown)
+        return drifted
     if gap := _why_not_comparable(step, expected, seen) if expected else unknown:
         return StepVerdict(step.n, step.title, Verdict.NOT_COMPARED, gap)
-    return StepVerdict(
-        step.n, step.title, Verdict.SAME, f"{plural(len(_without_mirrors(every)), 'change')} ignored" if every else ""
-    )
+    why = f"{plural(len(ignored), 'change')} ignored" if ignored else ""
+    return StepVerdict(step.n, step.title, Verdict.SAME, why, ignored=ignored)
 
 
 def _changes(step: Step, expected: Expected, seen: Observed) -> list[Change]:
     status = max((result.status for result in seen.results if result.status), default=0)
     if expected.status and expected.status < 400 <= status and "status" not in expected.ignored:
         # An error page has a shape of its own, and listing its differences would bury the cause.
-        return [Change("status", f"was {expected.status}, now {status}")]
+        return [Change("status", f"was {expected.status}, now {status}", was=str(expected.status), now=str(status))]
     telling = seen.telling(step)
     results, indexes = list(telling.values()), list(telling)
     shape = with_optional_links(expected.shape, step.pages, results) if step.pages else expected.shape
@@ -130,13 +134,13 @@ def _why_not_comparable(step: Step, expected: Expected, seen: Observed) -> str:
     return "" if text or structured else "its result was not kept"
 
 
-def _without_mirrors(found: list[Change]) -> list[Change]:
+def _without_mirrors(found: list[Change]) -> tuple[Change, ...]:
     """Drop each change in the structured content that repeats one in the JSON text."""
     in_text = {(change.path, change.what) for change in found if change.path.startswith("json")}
-    return [one for one in found if one.path.startswith("json") or (mirror_path(one.path), one.what) not in in_text]
+    return tuple(c for c in found if c.path.startswith("json") or (mirror_path(c.path), c.what) not in in_text)
 
 
 def _sentence(found: list[Change]) -> str:
-    found = _without_mirrors(found)
-    named = "; ".join(f"{change.path} {change.what}" for change in found[:_NAMED])
-    return f"{named}; and {len(found) - _NAMED} more" if len(found) > _NAMED else named
+    once = _without_mirrors(found)
+    named = "; ".join(f"{change.path} {change.what}" for change in once[:_NAMED])
+    return f"{named}; and {len(once) - _NAMED} more" if len(once) > _NAMED else named

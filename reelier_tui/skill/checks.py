@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from json import JSONDecodeError
 from typing import NamedTuple
 
+from reelier_tui.base.contrast import brief_pair
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
-from reelier_tui.base.values import MISSING, Json, as_text, brief, read_json_at, type_name
+from reelier_tui.base.values import MISSING, Json, as_text, brief, dump_json, read_json_at, type_name
 from reelier_tui.skill.failures import NoError
-from reelier_tui.skill.holes import Scope
+from reelier_tui.skill.holes import Scope, holes_in
 from reelier_tui.skill.language.filters.parsing import as_number
 from reelier_tui.skill.language.parser import Syntax
 from reelier_tui.skill.language.plain_holes import NAME
@@ -17,8 +18,11 @@ from reelier_tui.skill.language.tree import Shape
 from reelier_tui.skill.paging.not_cut import NotCut, read_not_cut
 from reelier_tui.skill.paging.own_list import is_blank
 from reelier_tui.skill.paths import ResultPath, read_path
-from reelier_tui.skill.predicates import Pattern, Test, read_pattern, read_test
+from reelier_tui.skill.predicates import Compares, Pattern, Test, read_pattern, read_test
 from reelier_tui.skill.result import Result
+
+_QUOTED = 200
+"""How much of a failed check is quoted before what it got, which a printer would otherwise cut off."""
 
 
 class Checked(NamedTuple):
@@ -32,7 +36,8 @@ class Checked(NamedTuple):
     @property
     def failure(self) -> str:
         """The sentence that reports it as failed."""
-        return f"{self.text}, got {self.saw}"
+        text = self.text if len(self.text) <= _QUOTED else self.text[: _QUOTED - 1] + "…"
+        return f"{text}, got {self.saw}"
 
 
 class Check(NamedTuple):
@@ -57,7 +62,19 @@ class Check(NamedTuple):
             return Checked(self.text, self.line, False, error.message)
         if not found:
             return Checked(self.text, self.line, False, _nothing(self.path, pages[0]))
+        if wrong and isinstance(self.test, Compares) and self.test.sign == "==" and not self.test.of_length:
+            return Checked(self.text, self.line, False, self._unequal(hide(wrong[0]), hide(self.test.expected(scope))))
         return Checked(self.text, self.line, not wrong, describe(hide((wrong or found)[0])))
+
+    def _unequal(self, value: Json, expected: Json) -> str:
+        """Describe a value where it differs from the expected one, and that too if the check does not show it well."""
+        if type_name(value) != type_name(expected):
+            return describe(value)
+        got, wanted = brief_pair(value, expected)
+        got += " (string)" if isinstance(value, str) else ""
+        # A hole may hold a secret that the redactor has not been told of.
+        is_told = wanted == dump_json(expected, spaced=True) or any(hole.name for hole in holes_in(self.text))
+        return got if is_told else f"{got}, not {wanted}"
 
     def _no_error(self, test: NoError, pages: Sequence[Result], hide: Callable[[Json], Json]) -> Checked:
         if not (found := next(filter(None, map(test.failure, pages)), None)):

@@ -27,6 +27,15 @@ def read(project: Project, path: Path) -> Baseline:
         raise
 
 
+def stored_bytes(path: Path) -> bytes | None:
+    """A baseline's file exactly as it is saved, or None if there is none."""
+    return read_text(path, limit=_MAX_BYTES).encode() if path.exists() else None
+
+
+def private_path(file: SkillFile) -> Path:
+    return file.project.state.folder / _FOLDER / f"{file.id.key}.json"
+
+
 def save_private(file: SkillFile, baseline: Baseline) -> None:
     state, name, data = file.project.state, f"{file.id.key}.json", baseline.to_json()
     if dump_json(state.load(_FOLDER, name)) != dump_json(data):
@@ -38,7 +47,7 @@ def load_private(file: SkillFile) -> Baseline | None:
     folder, key = file.project.state.folder / _FOLDER, file.id.key
     # 0.1.0 kept one for each text of the skill.
     older = sorted(filter(Path.is_file, folder.glob(f"{key}-*.json")), key=lambda path: -path.stat().st_mtime)
-    paths = [folder / f"{key}.json", folder / f"{key}-{file.skill.sha256[:16]}.json", *older]
+    paths = [private_path(file), folder / f"{key}-{file.skill.sha256[:16]}.json", *older]
     path = next(filter(Path.exists, paths), None)
     baseline = read(file.project, path) if path else None
     return baseline if baseline and baseline.steps else None

@@ -1,6 +1,6 @@
 """Compares a run with its baseline, another run or its recording, and a skill with a new transcript."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, dump_json
 from reelier_tui.drift.baseline import Baseline, Observed, is_same_time
+from reelier_tui.drift.changes import Change
 from reelier_tui.drift.kinds import CallChange, RowKind
 from reelier_tui.drift.pages import is_empty
 from reelier_tui.drift.verdict import OWN_BASELINE, Verdict, compare
@@ -27,7 +28,6 @@ from reelier_tui.workspace.sidecars import (
     load_evidence,
     observed_in,
     recorded_in,
-    save_baseline,
 )
 
 if TYPE_CHECKING:
@@ -73,6 +73,15 @@ class StepDiff(NamedTuple):
     """The index of the result in `after` that shows the drift best."""
     cause: str = ""
     """The `Cause` of a drift that is a lost login or an outage, and no change in the API."""
+    changes: tuple[Change, ...] = ()
+    ignored: tuple[Change, ...] = ()
+    """The changes of shape that count, and those at ignored paths."""
+    failures: tuple[str, ...] = ()
+    """Why the step failed, if anything but its checks made it fail."""
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.failed or self.failures)
 
     @property
     def explanation(self) -> str:
@@ -138,6 +147,15 @@ class Report:
             rows += diff_rows(before, after, drifted=entry.paths if judged else (), ignored=ignored)
         return rows
 
+    def request(self, entry: StepDiff) -> Mapping[str, Json] | None:
+        """The redacted arguments of the call that gave the result which shows a step's drift best."""
+        if not (self.run and entry.n and self.run.sha256 == self.file.skill.sha256):
+            return None
+        bodies = load_bodies(self.file.project.state, self.file.id, self.run)
+        calls = bodies.steps[entry.n].exchanges if bodies and entry.n in bodies.steps else ()
+        answered = [call.args for call in calls if call.result]
+        return answered[entry.shown - len(entry.after)] if len(answered) >= len(entry.after) > 0 else None
+
     def to_json(self) -> dict[str, Json]:
         steps = [
             {"n": e.n, "title": e.title, "verdict": e.verdict, "why": e.why}
@@ -165,7 +183,7 @@ def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None =
     if run.status is Status.ABORTED:
         reason = f"run {run.number} of {file.name} was aborted: {run.reason}"
         raise CannotTell(reason, prefixed=True, cause=cause_of_abort(run))
-    after = _observed(file, run)
+    after = observed_by(file, run)
     baseline = load_baseline(file)
     if against is None:
         before, label = _baseline_data(file, baseline), _dated("baseline", baseline.at) if baseline else "no baseline"
@@ -185,11 +203,19 @@ def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None =
     for step in compare(skill, baseline, after, started=run.started).steps:
         n, sides = step.n, (_results(before, step.n), _results(after, step.n))
         entry = StepDiff(n, titles.get(n, step.title), step.verdict, step.why, *sides, step.paths, failed.get(n, ()))
+        entry = entry._replace(changes=step.changes, ignored=step.ignored)
+        if (
+            n in records
+            and records[n].outcome is Outcome.FAILED
+            and not (records[n].fault == Fault.CHECK and entry.failed)
+        ):
+            entry = entry._replace(failures=records[n].failures or (step.why,))
         # An error status that the baseline has too is this step's ordinary answer.
         is_usual = n in known and (known[n].status or 0) >= 400 and n in after and after[n].succeeded
         if step.verdict is Verdict.DRIFTED and not is_usual and (cause := cause_of_step(records[n], entry.after)):
             # The fields that an error page lacks are not gone from the API.
-            entry = entry._replace(cause=cause, paths=tuple(path for path in entry.paths if path == "status"))
+            changes = tuple(change for change in entry.changes if change.path == "status")
+            entry = entry._replace(cause=cause, paths=tuple(change.path for change in changes), changes=changes)
         entries.append(entry._replace(labels=_labels(after.get(n), before.get(n)), shown=step.shown))
     if all(entry.verdict is Verdict.NOT_COMPARED for entry in entries):
         is_own = any(entry.why == OWN_BASELINE for entry in entries)
@@ -234,46 +260,16 @@ def diff_session(file: SkillFile, recording: "Recording", task: int | None = Non
     return Report(file, "the skill's calls", f"{recording.agent}, {label}", tuple(entries))
 
 
-def freeze(file: SkillFile, *, merge: bool = False, run: RunRecord | None = None) -> tuple[RunRecord, list[str]]:
-    """Make a whole, passing run, by default the latest, the baseline. Returns the run, and warnings for the user."""
-    skill = file.skill
-    if run is None:
-        passing = (record for record in file.history.newest_first() if record.passed)
-        run = next(passing, None)
-        if run and run.partial:
-            run = next((record for record in passing if not record.partial), run)
-    if run is None:
-        raise ReelierError(f"{file.name} has no passing run to freeze", remedy="Replay it first.")
-    if run.partial:
-        raise ReelierError(f"run {run.number} was partial, so it is no baseline", remedy="Replay all the steps first.")
-    if not run.passed:
-        raise ReelierError(f"run {run.number} did not pass", remedy="Repair its checks and replay, then freeze.")
-    if load_bodies(file.project.state, file.id, run) is None:
-        raise ReelierError(f"the results of run {run.number} are no longer kept", remedy="Replay it first.")
-    observed, old, source = _observed(file, run), load_baseline(file), f"run {run.number}"
-    notes = [] if run.sha256 == skill.sha256 else ["The skill has changed since that run: replay it and freeze again."]
-    if old and merge:
-        notes += [f"No longer drift in step {s.n}: {s.why}." for s in compare(skill, old, observed).steps if s.paths]
-    if old is None:
-        save_baseline(file, Baseline.of(skill, observed, source=source, at=run.started))
-    elif merge:
-        save_baseline(file, old.merged(skill, observed, at=run.started))
-    else:
-        save_baseline(file, old.refrozen(skill, observed, source=source, at=run.started))
-    return run, notes
-
-
-def ignore(file: SkillFile, n: int, path: str, *, on: bool = True) -> None:
-    if (baseline := load_baseline(file)) is None:
-        raise ReelierError("ignored paths are kept in the baseline, and there is none", remedy="Freeze a run first.")
-    save_baseline(file, baseline.ignoring(file.skill, n, path, on))
+def runs_of(file: SkillFile) -> Iterator[RunRecord]:
+    """A skill's runs, the newest first. The trial of a step that was being edited is none."""
+    return (record for record in file.history.newest_first() if not record.trial)
 
 
 def latest_results(file: SkillFile) -> dict[int, Lists]:
     """The results of the latest whole run that has any, and of the partial runs since, by today's step numbers."""
     latest: dict[int, Lists] = {}
-    for record in islice(file.history.newest_first(), 10):
-        seen = {n: _by_item(one) for n, one in _observed(file, record).items() if one.results}
+    for record in islice(runs_of(file), 10):
+        seen = {n: _by_item(one) for n, one in observed_by(file, record).items() if one.results}
         latest = seen | latest
         if seen and not record.partial:
             break
@@ -290,7 +286,7 @@ def _by_item(observed: Observed) -> Lists:
 def _latest_whole_run(file: SkillFile) -> tuple[RunRecord, list[str]]:
     """The run, with a note if a partial one is newer. A step that passes alone must not hide another's drift."""
     file.journal().recover()
-    if (latest := file.history.latest()) is None:
+    if (latest := next(runs_of(file), None)) is None:
         raise NoRunYet(f"{file.name} has not run yet", remedy="Replay it first.")
     if latest.sha256 != file.skill.sha256:
         raise NoRunYet(f"{file.name} has not run since it changed", remedy="Replay it first.")
@@ -306,7 +302,7 @@ def why_passed_over(run: RunRecord) -> str:
     return f"Run {run.number} is newer, but {' and '.join(faults)}."
 
 
-def _observed(file: SkillFile, run: RunRecord) -> Mapping[int, Observed]:
+def observed_by(file: SkillFile, run: RunRecord) -> Mapping[int, Observed]:
     """What each step did in a run, by the steps' current numbers."""
     bodies = load_bodies(file.project.state, file.id, run)
     return _renumbered(file, run, bodies, observed_in(run, bodies))
@@ -335,7 +331,7 @@ def _named_side(file: SkillFile, name: str) -> tuple[Mapping[int, Observed], str
     run = file.history.find(name)
     if run.partial:
         raise CannotTell(f"run {run.number} was partial, so it is no baseline", remedy="Name a run of all the steps.")
-    observed = _observed(file, run)
+    observed = observed_by(file, run)
     ran = any(step.outcome in (Outcome.PASSED, Outcome.UNCHECKED) for step in run.steps)
     if ran and load_bodies(file.project.state, file.id, run) is None:
         raise CannotTell(f"the results of run {run.number} are no longer kept")
@@ -353,7 +349,7 @@ def _baseline_data(file: SkillFile, baseline: Baseline | None) -> Mapping[int, O
             evidence = load_evidence(file)
             return recorded_in(file, evidence) if evidence else {}
         runs = islice(file.history.newest_first(), KEPT_RUNS)
-        return next((_observed(file, run) for run in runs if is_same_time(at or baseline.at, run.started)), {})
+        return next((observed_by(file, run) for run in runs if is_same_time(at or baseline.at, run.started)), {})
 
     return {n: seen for n, step in baseline.expected(file.skill).items() if (seen := data_of(step.at).get(n))}
 

@@ -53,7 +53,7 @@ def test_it_cannot_tell_without_a_run_of_this_text_or_after_an_aborted_one(world
 
 def test_a_fresh_clone_needs_only_the_skill_and_its_baseline(world, web, job, monkeypatch):
     world.run()
-    assert world.cli("freeze", "job").out == "Run 1 is now the baseline, job.baseline.json.\n"
+    assert world.cli("freeze", "job").out == "Run 1 is now the baseline, job.baseline.json.\nNothing had drifted.\n"
     assert "ann" not in (world.project / "job.baseline.json").read_text()
     clone = world.home / "a clone é"
     shutil.copytree(world.project, clone, ignore=shutil.ignore_patterns(".reelier"))
@@ -136,3 +136,24 @@ def test_a_merge_says_what_is_no_longer_drift(world):
         world.answers(get_data={"total": total})
         world.run()
     assert "No longer drift in step 1: json.total was number, now string." in world.cli("freeze", "job", "--merge").out
+
+
+def test_freeze_says_all_that_it_accepted(world, web):
+    world.skill(step("http.get", {"url": web.url + "/"}, "assert: status == 200"))
+    for web.answers["/"] in (dict.fromkeys("abcde", 1), dict.fromkeys("abcde", "1") | {"new": {"deep": 1}}):
+        world.run()
+    lines = world.cli("freeze", "job").out.splitlines()
+    assert lines[1:6] == [f"No longer drift in step 1: json.{key} was number, now string." for key in "abcde"]
+    assert lines[6:] == ["Step 1 learns json.new."]
+
+
+def test_a_cut_line_shows_where_the_values_differ(world, web):
+    was, now = (f"{'x' * 900} {word} {'y' * 900}" for word in ("Monday", "Friday"))
+    world.skill(step("http.get", {"url": web.url + "/"}, f'assert: json.note == "{was}"'))
+    for web.answers["/"] in ({"note": was}, {"note": now}):
+        ran = world.cli("run", "job")
+    assert "x Friday y" in ran.out and "x Monday y" in ran.out
+    lines = world.cli("diff", "job").out.splitlines()
+    assert any(line.startswith("- ") and "x Monday y" in line for line in lines)
+    assert any(line.startswith("+ ") and "x Friday y" in line for line in lines)
+    assert "x Friday y" in lines[-1] and "x Monday y" in lines[-1]

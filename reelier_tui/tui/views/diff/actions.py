@@ -1,111 +1,154 @@
-"""The Diff view's actions: moving among changes, and ignoring, freezing or repairing them."""
+"""The Diff view's actions: moving among changes, and repairing, ignoring or freezing them."""
 
 from itertools import islice
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.drift.kinds import RowKind
-from reelier_tui.drift.verdict import Verdict
 from reelier_tui.receipts.bodies import KEPT_RUNS
 from reelier_tui.tui.editor import open_in_editor
-from reelier_tui.tui.formatting.edits import edit_lines
 from reelier_tui.tui.formatting.results import run_line
-from reelier_tui.tui.messages import BrowseResult
+from reelier_tui.tui.views.diff.settling import Settling
+from reelier_tui.tui.views.diff.table import counts, entry_of
 from reelier_tui.tui.views.diff.view import DiffView
 from reelier_tui.tui.views.result_actions import ResultActions
-from reelier_tui.tui.widgets.dialogs import Choose, Confirm
-from reelier_tui.workspace import comparing
-from reelier_tui.workspace.comparing import Report
+from reelier_tui.tui.widgets.dialogs import Choose
+from reelier_tui.workspace.comparing import runs_of
+from reelier_tui.workspace.drifts import DriftKind
 from reelier_tui.workspace.sidecars import RECORDING
 
 
 class DiffActions(ResultActions[DiffView]):
     async def do_choose(self) -> None:
+        await self.view.loaded()
         if self.view.pane is self.view.sides:
             self.view.sides.unfold()
-        self.view.focus_pane(self.view.sides)
+        elif self.view.report:
+            self.do_next_pane()
+
+    def do_next_pane(self, by: int = 1) -> None:
+        if self.view.report:
+            super().do_next_pane(by)
+
+    async def do_back(self) -> None:
+        view = self.view
+        if view.viewer.display and not (view.pane.sought or view.is_zoomed):
+            view.show_viewer(False)
+        else:
+            await super().do_back()
+
+    def can_unified(self) -> bool:
+        return bool(self.view.sides.items)
 
     def do_unified(self) -> None:
-        self.view.sides.prefers_unified = not self.view.sides.is_unified(self.view.sides.room)
-        self.view.sides.show(self.view.sides.items, self.view.sides.index)
-        self.view.show_labels()
+        sides = self.view.sides
+        sides.prefers_unified = not sides.is_unified(sides.room)
+        sides.show(sides.items, sides.index)
 
-    def do_next_change(self, by: int = 1) -> None:
-        """Go to this step's next drift, or its next changed data if it has no drift, or else the next drifted step."""
-        rows, start = self.view.sides.items, self.view.sides.index + (by if self.view.pane is self.view.sides else 0)
-        kinds = (
-            (RowKind.DRIFT, RowKind.IGNORED)
-            if any(row.kind is RowKind.DRIFT for row in rows)
-            else (RowKind.DATA, RowKind.IGNORED)
-        )
-        ahead = range(start, len(rows) if by > 0 else -1, by)
-        self.view.focus_pane(self.view.sides)
-        if (
-            index := next((index for index in ahead if index < len(rows) and rows[index].kind in kinds), None)
-        ) is not None:
-            self.view.sides.place(index)
-            self.view.show_path()
-            return
-        entries = self.view.steps.items
-        others = [(self.view.steps.index + by * count) % len(entries) for count in range(1, len(entries) + 1)]
-        self.view.steps.select(
-            next((index for index in others if entries[index].verdict is Verdict.DRIFTED), next(iter(others), 0))
-        )
+    def can_show_all(self) -> bool:
+        return self.view.drift is not None and bool(self.view.sides.items) and self.view.sides in self.view.panes()
 
-    def do_previous_change(self) -> None:
-        self.do_next_change(-1)
+    async def do_show_all(self) -> None:
+        self.view.show_fresh_data(not self.view.fresh_data)
+        await self.view.loaded()
+        self.shell.tell("Fresh data is shown too." if self.view.fresh_data else "Only what drifted is shown.")
 
-    def do_ignore(self) -> None:
-        report, entry, row = self._shown(), self.view.steps.current, self.view.sides.current
-        if not (entry and entry.n and row and row.path and row.kind in (RowKind.DRIFT, RowKind.IGNORED)):
-            raise ReelierError("the cursor is on no drift", remedy=f"{self.shell.keymap.key('next_change')} finds it.")
-        comparing.ignore(report.file, entry.n, row.path, on=row.kind is RowKind.DRIFT)
-        still = " Its failed check still counts." if entry.failed and row.kind is RowKind.DRIFT else ""
-        self.shell.tell(f"{row.path} is {'ignored' if row.kind is RowKind.DRIFT else 'compared again'}.{still}")
-        self.view.reload()
+    def can_next_change(self) -> bool:
+        return self.view.report is not None
 
-    def do_freeze(self, merge: bool = False) -> None:
-        report = self._shown()
-        run, notes = comparing.freeze(report.file, merge=merge, run=report.run)
-        self.shell.tell(f"Run {run.number} is {'merged into' if merge else 'now'} the baseline. {' '.join(notes)}")
-        self.view.compare(self.view.run)
+    async def do_next_change(self, by: int = 1) -> None:
+        """In the list, go to the next drift. Else go to the step's next change, and then to the next step."""
+        await self.view.loaded()
+        view, table, sides = self.view, self.view.drifts, self.view.sides
+        in_sides = view.pane is sides
+        if sides in view.panes() and (in_sides or not any(map(counts, table.items))):
+            has_drift = any(row.kind is RowKind.DRIFT for row in sides.items) and not view.fresh_data
+            kinds = (RowKind.DRIFT, RowKind.IGNORED, *(() if has_drift else (RowKind.DATA,)))
+            ahead = range(sides.index + by * in_sides, len(sides.items) if by > 0 else -1, by) if sides.items else ()
+            if (index := next((index for index in ahead if sides.items[index].kind in kinds), None)) is not None:
+                view.focus_pane(sides)
+                sides.select(index)
+                return
+        others = [(table.index + by * count) % len(table.items) for count in range(1, len(table.items) + 1)]
+        others = [at for at in others if not in_sides or entry_of(table.items[at]) is not view.entry]
+        if others:
+            table.select(next((index for index in others if counts(table.items[index])), others[0]))
+            await view.loaded()
 
-    def do_merge(self) -> None:
-        self.do_freeze(merge=True)
+    async def do_previous_change(self) -> None:
+        await self.do_next_change(-1)
+
+    def can_ignore(self) -> bool:
+        return bool(self._has_run and self.view.drift and self.view.drift.change)
+
+    async def do_ignore(self) -> None:
+        settling = await self._settling()
+        if not ((drift := self.view.drift) and drift.change):
+            raise ReelierError("the cursor is on no change of shape, and only that can be ignored")
+        await settling.ignore(drift, on=drift.kind is not DriftKind.IGNORED)
+
+    def can_freeze(self) -> bool:
+        run = self.view.report.run if self.view.report else None
+        return bool(run and run.passed and not run.partial)
+
+    async def do_freeze(self) -> None:
+        await (await self._settling()).freeze(merge=False)
+
+    can_merge = can_freeze
+
+    async def do_merge(self) -> None:
+        await (await self._settling()).freeze(merge=True)
+
+    def can_repair(self) -> bool:
+        return self._has_run and any(map(counts, self.view.drifts.items))
 
     async def do_repair(self) -> None:
-        report, entry = self._shown(), self.view.steps.current
-        if not (entry and entry.n and entry.failed and entry.after):
-            raise ReelierError("this step has no failed check to repair")
-        review = self.state.review(report.file)
-        skill, edited = review.skill, review.with_repairs(entry.n, entry.failed, entry.after[-1])
-        lines = [["Do this only if the new answer is the right one."], [], *edit_lines(skill, edited)]
-        if await self.shell.ask(Confirm(f"Repair step {entry.n}", lines, "repair and replay")):
-            review.save(edited, f"repair step {entry.n}")
-            await self.do_replay()
+        settling, table = await self._settling(), self.view.drifts
+        if not counts(table.current):
+            table.select(next((index for index, item in enumerate(table.items) if counts(item)), table.index))
+        if not (self.view.drift and counts(self.view.drift)):
+            raise ReelierError("nothing has drifted, so there is nothing to repair")
+        await settling.repair(self.view.drift)
+
+    def can_result(self) -> bool:
+        return bool(self.view.entry and self.view.entry.after)
 
     async def do_result(self) -> None:
-        if not ((entry := self.view.steps.current) and entry.n):
-            raise ReelierError("the cursor is on no step")
-        await self.view.send(BrowseResult(entry.n))
+        await self.view.loaded()
+        if not self.can_result():
+            raise ReelierError("this step has no result to show" if self.view.entry else "the cursor is on no step")
+        self.view.show_viewer(True)
+        await self.view.loaded()
+
+    def can_edit(self) -> bool:
+        return self.state.current is not None
 
     def do_edit(self) -> None:
-        file, entry = self.state.file(), self.view.steps.current
-        step = file.skill.step(entry.n) if entry and entry.n and not file.error and self.view.report else None
-        open_in_editor(
-            self.shell, file.path, entry.failed[0].line if entry and entry.failed else step.line if step else None
-        )
+        file, entry, drift = self.state.file(), self.view.entry, self.view.drift
+        step = file.skill.step(entry.n) if entry and entry.n and not file.error else None
+        line = drift.check.line if drift and drift.check else step.line if step else None
+        open_in_editor(self.shell, file.path, line)
+
+    def can_sides(self) -> bool:
+        return self.view.report is not None
 
     async def do_sides(self) -> None:
         file = self.state.file()
-        if not (runs := list(islice(file.history.newest_first(), KEPT_RUNS))):
+        if not (runs := list(islice(runs_of(file), KEPT_RUNS))):
             raise ReelierError("this skill has not run yet")
         options = [run_line(run, file.skill.zone) for run in runs]
         if not (right := await self.shell.ask(Choose("Which run, on the right?", options))):
             return
         if left := await self.shell.ask(Choose("Beside what?", [["the baseline"], ["the recording"], *options])):
             self.view.compare(runs[right[0]], [None, RECORDING, *(str(run.number) for run in runs)][left[0]])
+            await self.view.loaded()
 
-    def _shown(self) -> Report:
-        if self.view.report is None or self.view.report.run is None:
-            raise ReelierError("no run is being compared")
-        return self.view.report
+    @property
+    def _has_run(self) -> bool:
+        return bool(self.view.report and self.view.report.run)
+
+    async def _settling(self) -> Settling:
+        await self.view.loaded()
+        if (report := self.view.report) and report.run:
+            return Settling(self, report, report.run)
+        remedy = f"In Sessions, {self.shell.keymap.key('update')} repairs a skill from a transcript." if report else ""
+        raise ReelierError("no run is being compared", remedy=remedy)

@@ -4,17 +4,18 @@ from reelier_tui.tui.keymap import EDIT, REPLAY, Contexts, commands
 
 COMMANDS: Contexts = {
     "diff": commands(f"""
-        next_change | n | next change | Go to the next change, drift first
-        ignore | i | ignore | Ignore this path, or stop ignoring it
+        repair | X | repair | Repair the drift: rewrite the failed check, accept the new shape or ignore the path
+        show_all | ! | fresh data | Show the fresh data too, or only what drifted
+        result | t | result | Browse the step's result, to bind, assert or output from it
         freeze | f | freeze | Make this run the baseline
-        repair | x | repair | Rewrite the failed check from the new result
-        sides | c | compare… | Choose the runs to compare
-        unified | \\ | unified | Show one pane, or two
+        ignore | i | ignore | Ignore this path, or stop ignoring it
         {REPLAY}
-        previous_change | N | | Go to the change before
-        result | t | | Bind, assert or output from this step's result
-        merge | m | | Learn from this run which fields are optional
-        choose | enter space | | Open a folded stretch
+        next_change | n | next | Go to the next drift, or the next change
+        previous_change | N | | Go to the one before
+        merge | m | merge | Learn from this run which fields are optional
+        sides | D | compare… | Choose the runs to compare
+        unified | \\ | unified | Show one pane, or two
+        choose | enter space | | Go to the results; there, open a folded stretch
         {EDIT}
     """),
 }
