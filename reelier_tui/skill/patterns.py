@@ -26,11 +26,11 @@ _LINE_ENDS = r"\n\r\u2028\u2029"
 
 def search(source: str, flags: str, text: str, *, every: bool = False) -> list[str | None]:
     """Group 1 of the first match, or of every match. A pattern with no group gives the whole match."""
-    return _search(_compile(source, flags), text, every)
+    return _search(_compile(source, flags), text, every, SECONDS)
 
 
-def occurs(source: str, text: str) -> bool:
-    return bool(search(source, "", text))
+def occurs(source: str, text: str, *, seconds: float | None = None) -> bool:
+    return bool(_search(_compile(source, ""), text, False, seconds or SECONDS))
 
 
 def count_groups(source: str, flags: str) -> int:
@@ -38,11 +38,11 @@ def count_groups(source: str, flags: str) -> int:
     return _compile(source, flags).groups
 
 
-def _search(compiled: "regex.Pattern[str]", text: str, every: bool) -> list[str | None]:
+def _search(compiled: "regex.Pattern[str]", text: str, every: bool, seconds: float) -> list[str | None]:
     try:
-        matches = list(compiled.finditer(text, timeout=SECONDS)) if every else [compiled.search(text, timeout=SECONDS)]
+        matches = list(compiled.finditer(text, timeout=seconds)) if every else [compiled.search(text, timeout=seconds)]
     except (TimeoutError, MemoryError):
-        raise ReelierError(f"the pattern was stopped after {SECONDS:g} s: it backtracks too much") from None
+        raise ReelierError(f"the pattern was stopped after {seconds:g} s: it backtracks too much") from None
     return [match[min(compiled.groups, 1)] for match in matches if match]
 
 

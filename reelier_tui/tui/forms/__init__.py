@@ -1,0 +1,1 @@
+"""The form pane, and the dialogs that hold one."""
