@@ -41,8 +41,10 @@ class History:
             for name in sorted({self.file.name, other.file.name}):
                 stack.enter_context(FileLock(self.state.writable("locks", name), timeout=30))
             kept, moved = [], []
+            # A record of the npm package names no file, and is found by the skill's name alone.
+            own = (self.skill.path,) if other.file == self.file else (self.skill.path, None)
             for line in self.file.read_text("utf-8", "replace").split("\n"):
-                if isinstance(data := parse_json(line), dict) and _path_in(data) == self.skill.path:
+                if isinstance(data := parse_json(line), dict) and _path_in(data) in own:
                     moved.append(data | {_MOVED: other.skill.path})
                 elif line:
                     kept.append(line)

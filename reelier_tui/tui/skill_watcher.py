@@ -1,30 +1,41 @@
 """Keeps `State.skills` in step with the disk, and announces each change."""
 
+import os
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from textual.message import Message
 from textual.widget import Widget
 
 from reelier_tui.tui.messages import SkillsChanged
 from reelier_tui.tui.state import State
-from reelier_tui.tui.tasks import Tasks
+from reelier_tui.tui.tasks import Tasks, in_thread
+from reelier_tui.workspace.health import Condition, Health, sources_of
 from reelier_tui.workspace.library import SkillFile, open_skill, skill_paths
 from reelier_tui.workspace.summaries import SkillStatus, skill_status
 
 _BATCH_SECONDS = 0.15
 
 
+class Reading(NamedTuple):
+    status: SkillStatus | None
+    """None stands for a skill that was deleted."""
+    turn: int
+    """Orders the readings of one skill, which several threads make."""
+
+
 @dataclass
 class SkillsRead(Message, bubble=False):
-    """A batch of skills that the watcher's thread has read."""
+    """A batch of skills that a thread has read."""
 
-    skills: dict[Path, SkillStatus | None]
-    """None stands for a skill that was deleted."""
-    last: bool = True
-    """False if more batches of the same reading follow."""
+    skills: dict[Path, Reading]
+    completes: bool = False
+    """Whether all of the project's skills have been read by now."""
 
 
 class SkillWatcher:
@@ -32,8 +43,11 @@ class SkillWatcher:
         self._state = state
         self._tasks = tasks
         self._stage: Widget | None = None
-        self._stamps: dict[Path, object] = {}
-        self._histories: dict[Path, Path] = {}
+        self._stamps: dict[Path, dict[Path, object]] = {}
+        """For each skill, the files that its status came from, as they were just before."""
+        self._lock = threading.Lock()
+        self._turns = count(1)
+        self._taken: dict[Path, int] = {}
 
     def start(self, stage: Widget) -> None:
         """Start the thread. The stage must hand each `SkillsRead` to `take`, and pass each `SkillsChanged` on."""
@@ -41,9 +55,37 @@ class SkillWatcher:
         self._tasks.follow(self._news, stage)
 
     def put(self, file: SkillFile) -> None:
-        """Take in a skill that the workbench has just saved, without waiting for the thread to notice it."""
-        self._state.skills[file.path] = skill_status(file)
-        self._tell({file.path})
+        """Take in a skill that the workbench has just saved. Its questions and its health follow from a thread."""
+        known = self._state.skills.get(file.path) or SkillStatus(file, 0, Health(Condition.NOT_RUN))
+        status = SkillStatus(file, known.questions, known.health.edited(file))
+        self.take(SkillsRead({file.path: Reading(status, next(self._turns))}))
+        self._tasks.start(lambda: self.read_again(file.path))
+
+    def read_now(self, paths: Iterable[Path]) -> None:
+        """Take in skills that have just come or gone."""
+        self.take(SkillsRead({path: self._reading(path) for path in paths}))
+
+    async def read_again(self, path: Path) -> None:
+        """Take in a skill's new run or baseline, without waiting for the watcher to notice it."""
+        self.take(SkillsRead({path: await in_thread(lambda: self._reading(path))}))
+
+    def take(self, news: SkillsRead) -> None:
+        """Apply a batch to the state. If the current skill is gone, the first one becomes current."""
+        state, changed = self._state, set()
+        for path, (status, turn) in news.skills.items():
+            if turn > self._taken.get(path, 0):
+                self._taken[path] = turn
+                changed.add(path)
+                if status:
+                    state.skills[path] = status
+                else:
+                    state.skills.pop(path, None)
+        first, state.loaded = news.completes and not state.loaded, state.loaded or news.completes
+        if state.current is None or (state.current in changed and state.current not in state.skills):
+            state.current = min(state.skills, default=None)
+            changed |= {state.current} if state.current else set()
+        if self._stage and (changed or first):
+            self._stage.post_message(SkillsChanged(changed))
 
     def _news(self) -> Iterator[SkillsRead]:
         state = self._state
@@ -53,53 +95,35 @@ class SkillWatcher:
         from reelier_tui.workspace.watching import watch_project
 
         for change in watch_project(state.project, self._tasks.closing):
-            ran = [path for path, history in self._histories.items() if history.name in change.runs]
-            every = [] if change.everything is None else [*change.everything, *self._stamps]
-            yield from self._read([*change.skills, *ran, *every])
-            if change.baselines and state.current:
-                self._stamps.pop(state.current, None)
-                yield from self._read([state.current])
+            known = dict(self._stamps)
+            if change.baselines - {source for sources in known.values() for source in sources}:
+                # A baseline with no skill beside it may be that of any skill that was moved away from it.
+                self._stamps.update((path, {}) for path in known)
+            yield from self._read([*change.skills, *(change.everything or ()), *known])
 
     def _read(self, paths: Iterable[Path]) -> Iterator[SkillsRead]:
-        batch: dict[Path, SkillStatus | None] = {}
+        batch: dict[Path, Reading] = {}
         since = time.monotonic()
         for path in dict.fromkeys(paths):
-            stamp = _stamp(path)
-            if self._stamps.get(path) == (stamp, _stamp(self._histories.get(path))):
+            if (stamps := self._stamps.get(path)) and all(_stamp(one) == stamp for one, stamp in stamps.items()):
                 continue
-            file = open_skill(self._state.project, path)
-            self._histories[path] = file.history.file
-            self._stamps[path] = (stamp, _stamp(file.history.file))
-            batch[path] = skill_status(file) if stamp else None
+            batch[path] = self._reading(path)
             if time.monotonic() - since > _BATCH_SECONDS:
-                yield SkillsRead(batch, last=False)
+                yield SkillsRead(batch)
                 batch, since = {}, time.monotonic()
-        yield SkillsRead(batch)
+        yield SkillsRead(batch, completes=True)
 
-    def take(self, news: SkillsRead) -> None:
-        """Apply a batch to the state. If the current skill is gone, the first one becomes current."""
-        state = self._state
-        for path, found in news.skills.items():
-            if found:
-                state.skills[path] = found
-            else:
-                state.skills.pop(path, None)
-        first, state.loaded = news.last and not state.loaded, state.loaded or news.last
-        changed = set(news.skills)
-        if state.current is None or (state.current in changed and state.current not in state.skills):
-            state.current = min(state.skills, default=None)
-            changed |= {state.current} if state.current else set()
-        if changed or first:
-            self._tell(changed)
-
-    def _tell(self, paths: set[Path]) -> None:
-        if self._stage:
-            self._stage.post_message(SkillsChanged(paths))
+    def _reading(self, path: Path) -> Reading:
+        with self._lock:
+            turn, stamp = next(self._turns), _stamp(path)
+            file = open_skill(self._state.project, path)
+            stamps = self._stamps[path] = {source: _stamp(source) for source in sources_of(file)} | {path: stamp}
+        return Reading(skill_status(file) if stamps[path] else None, turn)
 
 
-def _stamp(path: Path | None) -> object:
+def _stamp(path: Path) -> object:
     try:
-        status = path.stat() if path else None
+        status = os.stat(path)
     except OSError:
         return None
-    return status and (status.st_mtime_ns, status.st_size, status.st_ino)
+    return status.st_mtime_ns, status.st_size, status.st_ino

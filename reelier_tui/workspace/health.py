@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from enum import Enum
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from reelier_tui.base.errors import ReelierError
@@ -81,11 +82,22 @@ class Health(NamedTuple):
     latest: RunRecord | None = None
     recent: tuple[Condition, ...] = ()
     """How the last runs went, oldest first."""
+    steps: Mapping[int, Condition] = {}
+    """How each step went in `run`, unless it was skipped or the skill has been edited since."""
+
+    def edited(self, file: SkillFile) -> "Health":
+        """What is known at once of a skill that has just been edited."""
+        if file.error or self.condition is Condition.BROKEN:
+            return health_of(file)
+        run = self.run or self.latest
+        if run is None or self.condition is Condition.IN_DOUBT or _is_of(file, run):
+            return self
+        return self._replace(condition=Condition.CHANGED, why=f"edited since run {run.number}", steps={})
 
     def blocked(self, why: str) -> "Health":
         """The health after a run could not start. A worse condition still leads."""
         if self.condition.rank < Condition.BLOCKED.rank:
-            return self if self.condition is Condition.BROKEN else self._replace(why=f"{self.why}; now it {why}")
+            return self if self.condition is Condition.BROKEN else self._replace(why=f"{why}; before: {self.why}")
         return self._replace(condition=Condition.BLOCKED, why=why, run=None)
 
 
@@ -116,7 +128,15 @@ def health_of(file: SkillFile) -> Health:
         return _health(file)
     except ReelierError as error:
         line = f"line {error.line}: " if error.line else ""
-        return Health(Condition.BROKEN, _shown(error.message if error is not file.error else line + error.message))
+        return Health(Condition.BROKEN, _shown(line + error.message if error is file.error else str(error)))
+
+
+def sources_of(file: SkillFile) -> list[Path]:
+    """The files, beside the skill's own, whose change can change its health."""
+    from reelier_tui.workspace.sidecars import baseline_path
+
+    kept, key = file.project.state.folder, file.id.key
+    return [file.history.file, baseline_path(file), kept / "baselines" / f"{key}.json", kept / "writes" / f"{key}.doubt"]
 
 
 def _health(file: SkillFile) -> Health:
@@ -125,7 +145,7 @@ def _health(file: SkillFile) -> Health:
     journal = file.journal()
     with suppress(ReelierError):
         journal.recover()
-    records = file.history.newest_first()
+    records = (run for run in file.history.newest_first() if not run.trial)
     runs = list(islice(records, RECENT_RUNS))
     if runs and not any(map(_is_whole, runs)):
         runs += islice(filter(_is_whole, islice(records, _SEARCHED_RUNS)), 1)
@@ -133,8 +153,10 @@ def _health(file: SkillFile) -> Health:
     verdicts = dict(zip(map(id, passed), run_verdicts(file, passed), strict=True))
     judged = [_of_run(run, verdicts.get(id(run), RunVerdict())) for run in runs]
     health = _leading(file, judged)
+    if (run := health.run) and _is_of(file, run):
+        health = health._replace(steps=_of_steps(run, verdicts.get(id(run), RunVerdict())))
     if doubt := journal.doubt():
-        health = Health(Condition.IN_DOUBT, doubt, runs[0] if runs else None)
+        health = health._replace(condition=Condition.IN_DOUBT, why=doubt)
     recent = tuple(one.condition for one in reversed(judged[:RECENT_RUNS]))
     return health._replace(why=_shown(health.why), latest=runs[0] if runs else None, recent=recent)
 
@@ -176,6 +198,12 @@ def _of_run(run: RunRecord, verdict: RunVerdict) -> Health:
     if verdict.compared:
         return Health(Condition.SAME, f"{verdict.compared} of {plural(len(run.steps), 'step')} compared", run)
     return Health(Condition.PASSED, "nothing to compare it with yet", run)
+
+
+def _of_steps(run: RunRecord, verdict: RunVerdict) -> dict[int, Condition]:
+    ran = (step for step in run.steps if step.outcome is not Outcome.SKIPPED)
+    ended = {step.n: Condition.FAILED if step.outcome is Outcome.FAILED else Condition.PASSED for step in ran}
+    return ended | dict.fromkeys(verdict.steps, Condition.DRIFTED)
 
 
 def _was_cancelled(run: RunRecord) -> bool:

@@ -1,13 +1,12 @@
 """Skills and compilations as the JSON that the commands and the MCP server both give."""
 
 from collections.abc import Iterable
-from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json
-from reelier_tui.receipts.record import Status
 from reelier_tui.safety.secrets import Redactor
+from reelier_tui.workspace.health import Health, health_of
 from reelier_tui.workspace.library import SkillFile
 
 if TYPE_CHECKING:
@@ -16,12 +15,11 @@ if TYPE_CHECKING:
 
 
 class SkillStatus(NamedTuple):
-    """A skill with its number of open questions and its recent runs, for the workbench's list."""
+    """A skill with its number of open questions and its health, for the workbench's list."""
 
     file: SkillFile
     questions: int
-    recent: tuple[Status, ...]
-    """How its last runs ended, oldest first."""
+    health: Health
 
 
 def questions_of(file: SkillFile) -> "list[Question]":
@@ -33,10 +31,10 @@ def questions_of(file: SkillFile) -> "list[Question]":
 
 def skill_status(file: SkillFile) -> SkillStatus:
     try:
-        recent = tuple(record.status for record in islice(file.history.newest_first(), 3))[::-1]
-        return SkillStatus(file, len(questions_of(file)), recent)
+        questions = len(questions_of(file))
     except ReelierError:
-        return SkillStatus(file, 0, ())
+        questions = 0
+    return SkillStatus(file, questions, health_of(file))
 
 
 def skill_summary(file: SkillFile) -> dict[str, Json]:

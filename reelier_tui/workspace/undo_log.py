@@ -1,5 +1,6 @@
 """A skill's latest edits, kept under `.reelier/` so that a later process can undo them."""
 
+from contextlib import suppress
 from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from reelier_tui.safety.secrets import Redactor, find_secrets
 from reelier_tui.skill.identity import StepKey
 from reelier_tui.skill.model import Skill
 from reelier_tui.skill.parse import parse_skill
-from reelier_tui.workspace.library import SkillFile
+from reelier_tui.workspace.library import SkillFile, with_name
 
 FORMAT = 1
 MAX_EDITS = 50
@@ -55,10 +56,7 @@ def last_edit(file: SkillFile, evidence: Evidence | None) -> Edit:
     if entry.get("patch") is None:
         raise ReelierError("the last edit changed a line that held a secret, of which no copy is kept", path=path)
     try:
-        lines = file.skill.text.splitlines(keepends=True)
-        for start, end, old in reversed(entry["patch"]):
-            lines[start:end] = old
-        label, skill = str(entry["label"]), parse_skill("".join(lines))
+        label, skill = str(entry["label"]), _patched(file.skill, entry["patch"])
         if "recording" in entry:
             recording, baseline = entry["recording"], entry["baseline"]
             evidence = Evidence.from_json(recording) if recording else None
@@ -74,6 +72,28 @@ def forget_edit(file: SkillFile, undone: Skill) -> None:
     """Take the last edit off the log, if it is the one that gave this skill."""
     if (entries := _load(file)) and entries[-1].get("sha256") == undone.sha256:
         _save(file, entries[:-1])
+
+
+def rename_in_log(file: SkillFile, before: Skill, name: str) -> None:
+    """Keep the logged edits of a skill that was `before`, and has just got this name, fit to be undone."""
+    entries, skill = _load(file), before
+    with suppress(LookupError, TypeError, ValueError, ReelierError):
+        for entry in reversed(entries):
+            if entry["sha256"] != skill.sha256:
+                break
+            now = with_name(skill, name)
+            entry["sha256"] = now.sha256
+            skill = _patched(skill, entry["patch"])
+            entry["patch"] = _patch(now, with_name(skill, name))
+    if entries:
+        _save(file, entries)
+
+
+def _patched(skill: Skill, patch: list[Json]) -> Skill:
+    lines = skill.text.splitlines(keepends=True)
+    for start, end, old in reversed(patch):
+        lines[start:end] = old
+    return parse_skill("".join(lines))
 
 
 def _patch(now: Skill, then: Skill) -> list[Json] | None:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from reelier_tui.skill.model import SUFFIX
 from reelier_tui.transcripts import discovery, index
 from reelier_tui.transcripts.index import Session
+from reelier_tui.workspace import baselines
 from reelier_tui.workspace.library import NOT_SEARCHED, searched_folders, skill_paths
 from reelier_tui.workspace.project import Project
 
@@ -17,9 +18,10 @@ _TICK_MS = 1000
 
 class ProjectChange(NamedTuple):
     skills: frozenset[Path] = frozenset()
-    runs: frozenset[str] = frozenset()
-    """The names of the history files that grew."""
-    baselines: bool = False
+    baselines: frozenset[Path] = frozenset()
+    """The baseline files that changed, of those in the project itself."""
+    kept: bool = False
+    """Whether the state folder has a new run, learned baseline or doubt."""
     everything: list[Path] | None = None
     """All the skill files. It is set when watching starts or restarts, since changes may have been missed."""
 
@@ -35,21 +37,22 @@ def watch_project(project: Project, stop: Event) -> Iterator[ProjectChange]:
 
     Folders are watched one by one, not recursively, so that those such as `node_modules` cost nothing.
     """
-    state, runs = project.state.folder, project.state.folder / "runs"
+    state = project.state.folder
+    kept = [state / name for name in ("runs", "baselines", "writes")]
     while not stop.is_set():
         folders = {Path(folder) for folder, _ in searched_folders(project.root)}
-        folders |= {folder for folder in (state, runs) if folder.is_dir()}
+        folders |= {folder for folder in (state, *kept) if folder.is_dir()}
         for count, paths in enumerate(_watch(folders, stop, recursive=False)):
             if not count:
                 yield ProjectChange(everything=skill_paths(project.root))
-            new = (path for path in paths if path in (state, runs) or state not in path.parents)
+            new = (path for path in paths if path in (state, *kept) or state not in path.parents)
             wanted = (path for path in new if path == state or path.name not in NOT_SEARCHED)
             if any((path in folders) != (path.is_dir() and not path.is_symlink()) for path in wanted):
                 break
             change = ProjectChange(
                 frozenset(path for path in paths if path.name.endswith(SUFFIX)),
-                frozenset(path.name for path in paths if path.parent == runs),
-                any(path.name.endswith(".baseline.json") for path in paths),
+                frozenset(path for path in paths if path.name.endswith(baselines.SUFFIX)),
+                any(path.parent in kept for path in paths),
             )
             if any(change):
                 yield change
