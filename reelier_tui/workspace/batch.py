@@ -9,6 +9,7 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
 from reelier_tui.replay import inputs, required_grants
 from reelier_tui.replay.events import StepFinished
+from reelier_tui.replay.gate import NotGranted
 from reelier_tui.replay.options import Options, Person, Writes
 from reelier_tui.replay.plan import Plan
 from reelier_tui.replay.routes import learn_secrets
@@ -73,6 +74,9 @@ class Batch:
                 async for event in events:
                     if isinstance(event, StepFinished):
                         step_ended()
+        except NotGranted as error:
+            # Its second line is the first grant, and its last gives flags of the command line.
+            return _shown(f"needs a grant: {''.join(error.message.splitlines()[1:2])}")
         except ReelierError as error:
             return _shown(error.message)
         return ""

@@ -136,7 +136,12 @@ def sources_of(file: SkillFile) -> list[Path]:
     from reelier_tui.workspace.sidecars import baseline_path
 
     kept, key = file.project.state.folder, file.id.key
-    return [file.history.file, baseline_path(file), kept / "baselines" / f"{key}.json", kept / "writes" / f"{key}.doubt"]
+    return [
+        file.history.file,
+        baseline_path(file),
+        kept / "baselines" / f"{key}.json",
+        kept / "writes" / f"{key}.doubt",
+    ]
 
 
 def _health(file: SkillFile) -> Health:

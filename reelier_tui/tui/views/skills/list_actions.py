@@ -32,7 +32,9 @@ class ListActions(ResultActions[SkillsView]):
     async def choose_skill(self) -> None:
         """What the choose command does while the table has the focus."""
         view, found = self.view, self._found
-        if found.health.condition in (*_SHOWN_IN_REPLAY, Condition.DRIFTED):
+        if found.health.condition in _SHOWN_IN_REPLAY:
+            await view.send(ShowRun())
+        elif found.health.condition is Condition.DRIFTED:
             await self.do_diff()
         elif found.file.error:
             view.focus_pane(view.steps)
@@ -46,7 +48,7 @@ class ListActions(ResultActions[SkillsView]):
         file, _, health = self._found
         if file.error:
             raise file.error
-        if health.condition in _SHOWN_IN_REPLAY:
+        if health.condition in (Condition.IN_DOUBT, Condition.ABORTED):
             await self.view.send(ShowRun())
         elif (run := health.run) and (run.partial or run.sha256 != file.skill.sha256):
             await self.view.send(CompareRun(run))

@@ -6,7 +6,7 @@ COMMANDS: Contexts = {
     "skills.list": commands(f"""
         cancel | escape | cancel | Cancel the run of several skills
         choose | enter | open | See why the skill is unhealthy, or go to its questions or steps
-        diff | d | why | Show the skill's drift, or the run that failed
+        diff | d | why | Show what drifted or failed
         {REPLAY}
         run_all | R | run all | Replay the marked skills, or all that are listed
         only_unhealthy | ! | unhealthy | List only the skills that need attention, or all

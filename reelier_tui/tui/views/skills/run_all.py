@@ -36,6 +36,7 @@ async def prepare(shell: Shell, files: Sequence[SkillFile]) -> Batch | None:
 
 async def run_all(shell: Shell, table: SkillTable, batch: Batch, files: Sequence[SkillFile]) -> None:
     ran: list[Path] = []
+    current = shell.state.current
     table.queued = {file.path for file in files}
     try:
         with shell.activity.track("run all") as work:
@@ -52,7 +53,7 @@ async def run_all(shell: Shell, table: SkillTable, batch: Batch, files: Sequence
             shell.tell(f"Cancelled after {len(ran):,} of {plural(len(files), 'skill')}.")
         raise
     else:
-        _sum_up(shell, table, ran)
+        _sum_up(shell, table, ran, lead=shell.state.current == current and table.has_focus and not shell.is_covered)
     finally:
         table.queued = set()
         if not shell.is_leaving:
@@ -73,8 +74,8 @@ async def _run(shell: Shell, table: SkillTable, batch: Batch, file: SkillFile) -
         table.block(found, obstacle)
 
 
-def _sum_up(shell: Shell, table: SkillTable, ran: Sequence[Path]) -> None:
-    """Say how they did, and put the cursor on the worst unless the person is elsewhere."""
+def _sum_up(shell: Shell, table: SkillTable, ran: Sequence[Path], *, lead: bool) -> None:
+    """Say how they did. With `lead`, put the cursor on the worst."""
     skills = shell.state.skills
     states = {path: table.health(skills[path]).condition for path in ran if path in skills}
     counts = Counter(states.values())
@@ -84,5 +85,5 @@ def _sum_up(shell: Shell, table: SkillTable, ran: Sequence[Path]) -> None:
     shell.tell(f"Ran {plural(len(states), 'skill')}: {', '.join([*bad, good])}.")
     table.refill()
     listed = [(states[path].rank, at) for at, found in enumerate(table.items) if (path := found.file.path) in states]
-    if bad and listed and table.has_focus and not shell.is_covered:
+    if lead and bad and listed:
         table.select(min(listed)[1])

@@ -120,11 +120,12 @@ class SkillTable(Rows[SkillStatus]):
         }
         keys = {name: view.shell.keymap.key(name) for name in ways}
         width = max(map(len, keys.values()))
+        offers: list[Line] = [[(f"{keys[name]:>{width}}  ", "accent bold"), text] for name, text in ways.items()]
         return [
             [("No skills yet.", "bold")],
             [(f"There is no *{SUFFIX} file in {with_tilde(state.project.root)}, or below it.", "dim")],
             [],
-            *([(f"{keys[name]:>{width}}  ", "accent bold"), text] for name, text in ways.items()),
+            *offers,
         ]
 
     def _fitted(self, width: int) -> _Columns:
