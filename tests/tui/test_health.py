@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from reelier_tui.replay.options import Options, Writes
@@ -193,8 +191,7 @@ async def test_sorting_puts_the_worst_first_and_long_names_stay_apart(world):
     for kind in ("open", "done"):
         world.skill(step("get_echo"), name=LONG.format(kind))
     world.skill(step("get_fail"), name="zed")
-    world.cli("run", "zed")
-    (world.project / ".reelier/verdicts").write_text(json.dumps("a file in the way of the cache"))
+    world.spawn("run", "zed").communicate()
     async with workbench(world.project, size=(80, 24)) as bench:
         await skills(bench)
         await bench.sees("open", "done")
