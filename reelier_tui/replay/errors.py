@@ -39,6 +39,10 @@ class Aborted(ReelierError):
     """The run cannot go on, through no fault of a step. It gets a record that is neither a pass nor a failure."""
 
 
+class NeedsLogin(Aborted):
+    """A remote server wants a person to log in."""
+
+
 def too_large(what: str) -> NoAnswer:
     return NoAnswer(Fault.TOO_LARGE, f"{what} is larger than the limit of {MAX_RESULT_BYTES >> 20} MB")
 

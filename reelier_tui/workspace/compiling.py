@@ -38,7 +38,7 @@ def default_name(project: Project, recording: Recording, task: int | None = None
     return suggest_name(redactor_for(project, recording).prose(subject_of(recording, task)))
 
 
-def _movable_root(project: Project, out: Path | None) -> str:
+def movable_root(project: Project, out: Path | None) -> str:
     """The folder whose paths follow a skill to another clone. A home folder is no project that gets cloned."""
     is_elsewhere = out is not None and not project.absolute(out).is_relative_to(project.root)
     return "" if is_elsewhere or Path.home().is_relative_to(project.root) else str(project.root)
@@ -74,7 +74,7 @@ def compile_session(
         picked=picked,
         known_secrets=secrets_for(project, recording),
         angled=load_settings().angled,
-        project=_movable_root(project, out),
+        project=movable_root(project, out),
     )
     if compiled.skill is None:
         return Written(None, compiled)
@@ -107,7 +107,7 @@ def propose_update(
 ) -> Updated:
     """Work out how a new recording would change a skill, without saving anything."""
     secrets = secrets_for(review.file.project, recording)
-    root = _movable_root(review.file.project, review.file.path)
+    root = movable_root(review.file.project, review.file.path)
     return update_skill(
         review.skill, review.evidence, recording, task=task, picked=picked, known_secrets=secrets, project=root
     )

@@ -1,9 +1,11 @@
 """Everything that calls out: replaying a skill, asking servers about their tools, and logging in."""
 
+import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import replace
 from functools import cache
+from typing import TYPE_CHECKING
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
@@ -30,6 +32,9 @@ from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.servers import sources
 from reelier_tui.workspace.sidecars import learn_baseline
 
+if TYPE_CHECKING:
+    from reelier_tui.workspace.calling.toolbox import Toolbox
+
 
 class Runner:
     """Starts replays in a project, and keeps their servers running between them until it is closed."""
@@ -38,6 +43,15 @@ class Runner:
         self.project = project
         self._person = person
         self._connections = Connections(project.root)
+        self._toolbox: Toolbox | None = None
+
+    @property
+    def toolbox(self) -> "Toolbox":
+        """For calls by hand. It loads the compiler, which a replay does without."""
+        from reelier_tui.workspace.calling.toolbox import Toolbox
+
+        self._toolbox = self._toolbox or Toolbox(self.project, self._person)
+        return self._toolbox
 
     async def __aenter__(self) -> "Runner":
         return self
@@ -101,7 +115,7 @@ class Runner:
         return await self.ping(server, trust=trust)
 
     async def close(self) -> None:
-        await self._connections.close()
+        await asyncio.gather(self._connections.close(), *([self._toolbox.close()] if self._toolbox else []))
 
     def _clocked(self, options: Options) -> Options:
         return replace(options, as_of=options.as_of or self.project.clock())

@@ -1,5 +1,6 @@
 """The MCP servers that a project can reach, as users are shown them."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -43,9 +44,13 @@ def sources(project: Project, agent: str | None = None, skill_folder: Path | Non
 def list_servers(project: Project) -> tuple[list[Listed], list[ReelierError]]:
     """The servers, and the errors of the configs that could not be read."""
     found = sources(project)
-    catalog, grants = found.configured(), Grants(project.root)
-    listed = []
-    for server in (*found.given, *catalog.servers):
+    catalog = found.configured()
+    return listing(project, (*found.given, *catalog.servers)), list(catalog.problems)
+
+
+def listing(project: Project, servers: Iterable[Server]) -> list[Listed]:
+    grants, listed = Grants(project.root), []
+    for server in servers:
         redactor = Redactor()
         learn_secrets(server, redactor)
         usable = required_grants.as_granted(server, project.root, grants.holds)
@@ -54,7 +59,7 @@ def list_servers(project: Project) -> tuple[list[Listed], list[ReelierError]]:
         state = redactor.text(server.problem) or ("" if granted else "needs a grant")
         source = server.source if server.is_wrapped else project.shown(server.source)
         listed.append(Listed(server, server.name, server.agent or "", source, redactor.text(target), state))
-    return listed, list(catalog.problems)
+    return listed
 
 
 def login_server(project: Project, name: str) -> Server | str:

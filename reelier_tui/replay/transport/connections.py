@@ -246,6 +246,15 @@ class Connections:
         connection = self._open.get(_place(server))
         return connection is not None and connection.server == server and connection.usable
 
+    def latest(self, server: Server) -> Connection | None:
+        """The last connection that was opened to the server, whether or not it is still good."""
+        return self._open.get(_place(server))
+
+    async def drop(self, server: Server) -> None:
+        if connection := self._open.get(_place(server)):
+            # It stays listed while it closes, so that `close` still ends it if this is cancelled.
+            await connection.close()
+
     async def connect(self, server: Server, seconds: float, redactor: Redactor, retries: int = RETRIES) -> Connection:
         """A connection to the server, reused if it is still good, with a fresh list of its tools."""
         retry = 0

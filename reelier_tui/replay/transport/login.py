@@ -27,7 +27,7 @@ from mcp.client.oauth import (
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import config_dir, read_text, write_atomic
-from reelier_tui.replay.errors import Aborted, explain, root_cause
+from reelier_tui.replay.errors import Aborted, NeedsLogin, explain, root_cause
 from reelier_tui.replay.transport.proxied import ProxiedTransport
 from reelier_tui.servers.model import Server
 from reelier_tui.servers.oauth import SECRET_VARIABLE
@@ -81,7 +81,7 @@ def login_problem(server: Server, error: BaseException) -> Aborted | None:
             _save_notes(server.url, notes._replace(scopes=tuple({*notes.scopes, *oauth.challenge.scopes})))
     elif server.oauth.client_id and not server.oauth.client_secret:
         problem += f" (a client's secret, if it has one, is read from {SECRET_VARIABLE})"
-    return Aborted(f"the server {server.name} {problem}", remedy=f"Run: {shlex.join(words)}")
+    return NeedsLogin(f"the server {server.name} {problem}", remedy=f"Run: {shlex.join(words)}")
 
 
 async def log_in(server: Server, open_url: Callable[[str], None]) -> None:
