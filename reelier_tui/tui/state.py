@@ -32,6 +32,8 @@ class State:
         """The skill that the views show."""
         self.inputs = KeptInputs()
         self.undo = UndoStack(lambda: self.current)
+        self.unkept: set[Path] = set()
+        """The skills that have an edit which is not kept yet."""
         self.write_targets: list[str] = []
         """More `SERVER:TOOL`s for the writes dialog to offer, such as the tool that is open in Tools."""
         self._reviews: dict[Path, Review] = {}

@@ -153,10 +153,9 @@ class Actions(Generic[V_co]):
             self.shell.exit()
 
     async def _may_leave(self) -> bool:
-        if not (names := [work.name for work in self.shell.activity.works]):
-            return True
-        lines = [[f"Still running: {', '.join(names)}."], ["Quitting cancels that. What was sent keeps its receipt."]]
-        return bool(await self.shell.ask(Confirm("Quit?", lines, "quit", also=("q", "ctrl+c"))))
+        lines = [[f"{work.name} is still running. Quitting cancels it."] for work in self.shell.activity.works]
+        lines += [[f"An edit of {self.state.open(path).name} is not kept yet."] for path in sorted(self.state.unkept)]
+        return not lines or bool(await self.shell.ask(Confirm("Quit?", lines, "quit", also=("q", "ctrl+c"))))
 
     # The dialogs import the runner, which would slow the first paint.
 

@@ -25,6 +25,7 @@ _GROUND = {
     "cursor": ("primary", 0.32),
     "resting": ("foreground", 0.08),
     "on-bad": ("error", 0.13),
+    "on-warn": ("warning", 0.12),
     "on-bad-strong": ("error", 0.4),
     "on-good-strong": ("success", 0.3),
     "on-info-strong": ("primary", 0.22),
