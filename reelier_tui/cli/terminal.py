@@ -13,7 +13,7 @@ from reelier_tui.base.signals import on_termination
 from reelier_tui.base.text import one_line
 from reelier_tui.base.values import Json, dump_json
 from reelier_tui.cli.printing import Printer
-from reelier_tui.replay.options import Wanted
+from reelier_tui.replay.options import Asking, Wanted
 from reelier_tui.safety.grants import Grant, described
 from reelier_tui.skill.model import Step
 from reelier_tui.workspace.project import Project
@@ -74,7 +74,7 @@ class Terminal:
 
         return asyncio.run(main())
 
-    async def provide(self, inputs: Sequence[Wanted]) -> Mapping[str, str]:
+    async def provide(self, inputs: Sequence[Wanted], run: Asking) -> Mapping[str, str]:
         given = {}
         for name, note, secret in inputs:
             if not (text := await self._ask(one_line(f"Value of {name}" + (note and f" ({note})")), hidden=secret)):

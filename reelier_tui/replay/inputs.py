@@ -37,18 +37,26 @@ def starting_scope(skill: Skill, options: Options, history: History, given: Mapp
         # A preview or a drift check wrote nothing, so what it read is still to be written about.
         writes = options.writes and any(step.effect is Effect.WRITE for step in skill.steps)
         last_success = (earlier(wrote=True) or first or earlier()) if writes else (earlier() or first)
-    values = skill.defaults
-    typed = {hole.name for hole in holes if hole.typed or hole.stages} | {
-        step.each.items for step in skill.steps if step.each
-    }
-    for name, text in given.items():
-        is_text = isinstance(values[name], str) if name in values else name not in typed
-        values[name] = text if is_text or (value := parse_json(text)) is MISSING else value
+    values = skill.defaults | given_values(skill, given)
     values.pop(LAST_SUCCESS, None)
     env = under_second_name(skill.steps, os.environ)
     env |= {hole.env: os.environ[hole.env] for hole in holes if hole.env and os.environ.get(hole.env)}
     env.pop(grants_env.VARIABLE, None)
     return for_one_call(Scope(Clock(now, skill.zone, last_success), values, env, {"run.project": str(root)}))
+
+
+def read_as_json(skill: Skill) -> set[str]:
+    """The names whose given text is read as JSON: by their default, or else by how they are used."""
+    typed = {hole.name for step in skill.steps for hole in step.holes if hole.typed or hole.stages}
+    typed |= {step.each.items for step in skill.steps if step.each}
+    defaults = skill.defaults
+    return (typed - defaults.keys()) | {name for name, default in defaults.items() if not isinstance(default, str)}
+
+
+def given_values(skill: Skill, given: Mapping[str, str]) -> dict[str, Json]:
+    typed = read_as_json(skill) if given else set()
+    parsed = {name: parse_json(text) for name, text in given.items() if name in typed}
+    return {**given, **{name: value for name, value in parsed.items() if value is not MISSING}}
 
 
 def for_one_call(scope: Scope) -> Scope:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from reelier_tui.base.values import Json
+from reelier_tui.receipts.state import SkillId
 from reelier_tui.safety.grants import Grant
-from reelier_tui.skill.model import Step
+from reelier_tui.skill.holes import Scope
+from reelier_tui.skill.model import Skill, Step
 
 TIMEOUT = 30.0
 RETRIES = 2
@@ -56,10 +58,21 @@ class Wanted(NamedTuple):
     secret: bool
 
 
+class Asking(NamedTuple):
+    """The run that asks for inputs."""
+
+    skill: Skill
+    id: SkillId
+    steps: Sequence[Step]
+    """Those that will run."""
+    scope: Scope
+    """The values that it has already."""
+
+
 class Person(Protocol):
     """Someone at a terminal. A run without one asks nothing."""
 
-    async def provide(self, inputs: Sequence[Wanted]) -> Mapping[str, str]:
+    async def provide(self, inputs: Sequence[Wanted], run: Asking) -> Mapping[str, str]:
         """Ask for the values of inputs. Empty if the person declines."""
 
     async def grant(self, grants: Sequence[Grant]) -> bool: ...

@@ -12,7 +12,7 @@ from reelier_tui.replay.errors import Aborted
 from reelier_tui.replay.events import Connecting, Event, Warned
 from reelier_tui.replay.gate import Gate, Verdict
 from reelier_tui.replay.late_tools import may_appear
-from reelier_tui.replay.options import TIMEOUT, Options, Wanted, Writes
+from reelier_tui.replay.options import TIMEOUT, Asking, Options, Wanted, Writes
 from reelier_tui.replay.routes import Breach, Route, Router, breach_of, server_name
 from reelier_tui.replay.skips import Skip, aborting, needs_step
 from reelier_tui.replay.stopwatch import Stopwatch
@@ -168,7 +168,8 @@ class Plan:
 
     async def _complete_inputs(self) -> None:
         if (wanted := self.missing_inputs()) and self._context.person:
-            self._fill({**self.options.variables, **await self._context.person.provide(wanted)})
+            asking = Asking(self.skill, self._context.history.skill, self.running, self.scope)
+            self._fill({**self.options.variables, **await self._context.person.provide(wanted, asking)})
         if wanted := self.missing_inputs():
             names = ", ".join(f"{name} ({note})" if note else name for name, note, _ in wanted)
             flags = " ".join(f"--var {name}=VALUE" for name, _, _ in wanted)

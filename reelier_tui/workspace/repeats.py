@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from reelier_tui.base.values import as_text
+from reelier_tui.receipts.state import SkillId
 from reelier_tui.replay.options import Options, Writes
 from reelier_tui.safety.secrets import MASK, Redactor
-from reelier_tui.skill.model import Effect
+from reelier_tui.skill.model import Effect, Skill
 from reelier_tui.workspace.library import SkillFile
 
 if TYPE_CHECKING:
@@ -27,29 +28,36 @@ class InputValue(NamedTuple):
 
 
 class KeptInputs:
-    """The input values that a person gave for each skill. They are held in memory only."""
+    """The input values that later replays of each skill use without asking. They are held in memory only."""
 
     def __init__(self) -> None:
-        self._values: dict[Path, dict[str, str]] = {}
+        self._values: dict[str, dict[str, str]] = {}
 
-    def remember(self, file: SkillFile, answers: Mapping[str, str]) -> None:
+    def remember(self, skill: Skill, id: SkillId, answers: Mapping[str, str]) -> None:
         """Keep the answers to a run's prompts for later runs, except those that must be fresh each time."""
         # A write must not repeat with an old answer, and the first passing run gives last_success its value.
-        writes = (step for step in file.skill.steps if step.effect is not Effect.READ)
-        fresh = {"last_success", *(name for step in writes for name in file.skill.inputs_of(step))}
-        self._values.setdefault(file.path, {}).update({k: v for k, v in answers.items() if k not in fresh})
+        writes = (step for step in skill.steps if step.effect is not Effect.READ)
+        fresh = {"last_success", *(name for step in writes for name in skill.inputs_of(step))}
+        self._values.setdefault(id.path, {}).update({k: v for k, v in answers.items() if k not in fresh})
+
+    def of(self, file: SkillFile) -> Mapping[str, str]:
+        return self._values.get(file.place.path, {}) if self._values else {}
+
+    def choose(self, file: SkillFile, values: Mapping[str, str]) -> None:
+        """Keep exactly these values, which the person chose for later runs."""
+        self._values[file.place.path] = dict(values)
+
+    def applied(self, file: SkillFile, options: Options) -> Options:
+        """The options with the skill's kept values laid over their variables."""
+        return replace(options, variables={**options.variables, **self.of(file)})
 
     def set(self, file: SkillFile, name: str, value: str) -> None:
         """Keep a value that the person chose for later runs. An empty one restores the default."""
-        values = self._values.setdefault(file.path, {})
+        values = self._values.setdefault(file.place.path, {})
         if value:
             values[name] = value
         else:
             values.pop(name, None)
-
-    def applied(self, file: SkillFile, options: Options) -> Options:
-        """The options with the skill's kept values laid over their variables."""
-        return replace(options, variables={**options.variables, **self._values.get(file.path, {})})
 
     def listed(self, file: SkillFile, options: Options) -> list[InputValue]:
         """Each input of the skill, with the value that a replay under these options would use."""

@@ -19,7 +19,7 @@ class Person:
     def __init__(self, grants=True, types=""):
         self.grants, self.types, self.asked = grants, types, []
 
-    async def provide(self, inputs):
+    async def provide(self, inputs, run):
         self.asked += inputs
         return {wanted.name: "given-by-hand" for wanted in inputs}
 

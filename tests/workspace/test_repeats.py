@@ -1,7 +1,6 @@
 """A write never repeats with an old answer, and a save sends no write."""
 
 from reelier_tui.replay.options import Options, Writes
-from reelier_tui.safety.secrets import MASK
 from reelier_tui.workspace.library import open_skill
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.repeats import KeptInputs, ReplayOnSave
@@ -23,28 +22,18 @@ class Unwanted:
 def test_only_answers_that_no_write_uses_are_kept(world):
     read = step("get_echo", {"who": "{{who}}", "about": "{{topic}}"})
     file, kept = saved(world, read, write("add_note", {"text": "{{words}} on {{topic}}"})), KeptInputs()
-    kept.remember(file, {"who": "Ana", "topic": "rain", "words": "hello", "last_success": "2026-03-01"})
+    kept.remember(file.skill, file.id, {"who": "Ana", "topic": "rain", "words": "hello", "last_success": "2026-03-01"})
     assert kept.applied(file, Options()).variables == {"who": "Ana"}
     assert kept.applied(saved(world, read, name="other"), Options()).variables == {}
 
 
-def test_a_value_that_is_set_wins_until_it_is_emptied(world):
+def test_a_value_that_is_set_wins_until_it_is_left_out(world):
     file, kept = saved(world, write("add_note", {"text": "{{words}}"})), KeptInputs()
     options = Options(variables={"words": "given"})
-    kept.set(file, "words", "chosen")
+    kept.choose(file, {"words": "chosen"})
     assert kept.applied(file, options).variables == {"words": "chosen"}
-    kept.set(file, "words", "")
+    kept.choose(file, {})
     assert kept.applied(file, options).variables == {"words": "given"}
-
-
-def test_listed_inputs_mask_a_secret_by_its_name_or_its_look(world):
-    args = {name: "{{" + name + "}}" for name in ("password", "note", "team", "who")}
-    file = saved(world, step("get_echo", args), before='## Inputs\n\n- team = "Mobile"\n\n')
-    options = Options(variables={"password": "plain", "note": "ghp_" + "aB3dE6gH9j" * 4})
-    listed = {one.name: one for one in KeptInputs().listed(file, options)}
-    assert {name for name, one in listed.items() if one.secret} == {"password", "note"}
-    assert [listed[name].shown for name in ("password", "team", "who")] == [MASK, "Mobile", None]
-    assert "aB3dE6gH9j" not in listed["note"].shown
 
 
 async def test_a_save_sends_no_write_and_asks_nothing_even_with_writes_allowed(world):

@@ -11,7 +11,8 @@ from importlib import import_module
 from textual import events
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import Json
+from reelier_tui.base.values import MISSING, Json
+from reelier_tui.tui.forms.keys import DELETIONS, MOVES, NEW_LINE
 from reelier_tui.tui.forms.layout import Layout, Look, Notes
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.tui.widgets.rows import Rows
@@ -20,25 +21,6 @@ from reelier_tui.workspace.forms.draft import Draft
 from reelier_tui.workspace.forms.entry import Presence
 from reelier_tui.workspace.forms.fields import PROSE, Kind
 from reelier_tui.workspace.forms.text import Text
-
-Offset = Callable[[Text], int]
-
-_MOVES: dict[str, Offset] = {
-    "left": lambda text: 0 if text.selected else text.caret - 1,
-    "right": lambda text: text.caret + 1,
-    **dict.fromkeys(("home", "ctrl+a"), lambda text: text.line_start),
-    **dict.fromkeys(("end", "ctrl+e"), lambda text: text.line_end),
-    **dict.fromkeys(("ctrl+left", "alt+left"), lambda text: text.word_start),
-    **dict.fromkeys(("ctrl+right", "alt+right"), lambda text: text.word_end),
-}
-_DELETIONS: dict[str, Offset] = {
-    **dict.fromkeys(("backspace", "ctrl+h"), lambda text: text.caret - 1),
-    **dict.fromkeys(("delete", "ctrl+d"), lambda text: text.caret + 1),
-    **dict.fromkeys(("ctrl+w", "ctrl+backspace", "alt+backspace"), lambda text: text.word_start),
-    "ctrl+u": lambda text: min(text.line_start, text.caret - 1),
-    "ctrl+k": lambda text: max(text.line_end, text.caret + 1),
-}
-_NEW_LINE = ("ctrl+j", "shift+enter", "alt+enter")
 
 
 class Form(Rows[Line]):
@@ -139,6 +121,8 @@ class Form(Rows[Line]):
             return [*hints, ("ctrl+f", "form"), ("ctrl+j", "new line")]
         if entry.kind is Kind.CHOICE or (entry.is_group and not entry.is_open):
             hints.append(("space", "open" if entry.is_group else "choose"))
+        elif entry.presence is Presence.LEFT_OUT and entry.field.default not in (MISSING, None):
+            hints.append(("right", "fill in"))
         elif entry.field.node.get("format") == PROSE:
             hints.append(("ctrl+j", "new line"))
         elif editing.removable(entry):
@@ -149,6 +133,8 @@ class Form(Rows[Line]):
             given = "bring back" if entry.text.value or entry.children else "empty"
             words = {Presence.GIVEN: given, Presence.NULL: "null", Presence.LEFT_OUT: "leave out"}
             hints.append(("ctrl+n", words[editing.next_presence(entry)]))
+        elif draft.only_text and len(draft.stops) > 1 and ("tab", "next") not in hints:
+            hints.append(("tab", "next"))
         return hints if draft.only_text else [*hints, ("ctrl+f", "JSON")]
 
     def step(self, by: int) -> None:
@@ -165,9 +151,9 @@ class Form(Rows[Line]):
         self._page = None
         if self.draft and self.is_attached and self.size.width:
             focused = self.screen.focused is self
-            look = Look(self.room, focused, focused and self.typing, self._offer, self._notice, self.notes)
             grows = self.styles.height is None or self.styles.height.is_auto
-            height = self.app.size.height * 3 // 5 if grows else self.size.height
+            look = Look(self.room, focused, focused and self.typing, not grows, self._offer, self._notice, self.notes)
+            height = self.app.size.height * 7 // 10 if grows else self.size.height
             if len(self.draft.stops) * 2 <= height:
                 self._page = Layout(self.draft, look, airy=True)
             if not self._page or len(self._page.lines) > height:
@@ -241,9 +227,9 @@ class Form(Rows[Line]):
                 if not self._move_caret(draft, by):
                     editing.move(draft, by)
         elif (
-            key in _MOVES and entry.presence is Presence.GIVEN and (entry.kind is not Kind.CHOICE or not entry.choice())
+            key in MOVES and entry.presence is Presence.GIVEN and (entry.kind is not Kind.CHOICE or not entry.choice())
         ):
-            entry.text.move_to(_MOVES[key](entry.text))
+            entry.text.move_to(MOVES[key](entry.text))
         else:
             return False
         return True
@@ -268,11 +254,11 @@ class Form(Rows[Line]):
             editing.enter(draft)
         elif len(key) == 1 or key == "space":
             editing.insert(draft, key.replace("space", " "))
-        elif key in _NEW_LINE:
+        elif key in NEW_LINE:
             editing.new_line(draft)
-        elif key in _DELETIONS:
-            editing.delete(draft, _DELETIONS[key])
-        elif key in _MOVES:
+        elif key in DELETIONS:
+            editing.delete(draft, DELETIONS[key])
+        elif key in MOVES:
             if key in ("right", "end"):
                 editing.take_default(draft)
         elif key == "ctrl+n":

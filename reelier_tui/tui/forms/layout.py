@@ -14,6 +14,9 @@ from reelier_tui.workspace.forms.entry import Entry, Presence
 from reelier_tui.workspace.forms.fields import PROSE, Kind
 from reelier_tui.workspace.forms.secrets import is_secret
 
+NOTE_INDENT = 10
+"""The width of the word that begins a note."""
+
 _SIDE_BY_SIDE = 44
 _WIDEST = 110
 _KEY_WIDTH = 20
@@ -29,6 +32,8 @@ class Look(NamedTuple):
     width: int
     focused: bool
     typing: bool
+    padded: bool
+    """Whether a blank line may stand above the first field."""
     offer: int
     """Which completion is picked."""
     notice: str
@@ -46,7 +51,7 @@ class Place(NamedTuple):
 
 
 class Layout:
-    """`airy` puts a blank line between the fields, and shows every description in full."""
+    """`airy` puts a blank line between the fields, and shows more of their descriptions."""
 
     def __init__(self, draft: Draft, look: Look, *, airy: bool) -> None:
         self._draft, self._look, self._airy = draft, look, airy
@@ -60,7 +65,7 @@ class Layout:
         root = draft.root
         entries = [entry for entry in draft.stops if not entry.is_key]
         longest = max(self._indent(one) + (_KEY_WIDTH if one.key else cells(self._name(one)) + 2) for one in entries)
-        self._column = min(longest + 2, self._width * 2 // 5)
+        self._column = min(longest + 2, self._width * 9 // 20)
         if draft.is_json:
             self._add(root, [*self._box(root, 0, self._width), *self._wrapped(self._problem(root), 0)])
             return
@@ -69,7 +74,7 @@ class Layout:
             self._add(root, [[(" It takes no arguments.", "dim")]])
             return
         for entry in entries:
-            if airy and entry.depth == 1:
+            if airy and entry.depth == 1 and (self.lines or look.padded):
                 self._add(entry, [[]])
             self._field(entry)
 
@@ -82,7 +87,7 @@ class Layout:
         indent = self._indent(entry)
         mark: Span = ("▸ " if here else "  ", "info bold" if self._look.focused else "dim")
         is_item = entry.is_added and not entry.key
-        is_above = self._stacked and not is_item and not entry.is_open
+        is_above = self._stacked and not is_item
         left = self._column
         if self._stacked:
             left = indent + 2 + (0 if is_above else min(cells(self._name(entry)) + 2, self._width // 2))
@@ -92,20 +97,23 @@ class Layout:
             self._add(entry.key or entry, [label])
             label = []
         rows = self._box(entry, left, self._width - left)
+        if is_above and (entry.is_spare or (entry.is_open and self._count(entry))):
+            rows = []
+            self.caret_line -= entry is self._draft.cursor
         self._add(entry, [[*fit(label if index == 0 else [], left), *row] for index, row in enumerate(rows)])
         self._add(entry, self._below(entry, indent + 2 if self._stacked else left + 1, here=here))
 
     def _label(self, entry: Entry, left: int, width: int, *, here: bool) -> Line:
         if entry.key:
-            return self._box(entry.key, left, width, most=1)[0]
+            return [(text, f"{role} bold") for text, role in self._box(entry.key, left, width, most=1)[0]]
         role = "dim" if entry.is_spare and not here else "info bold" if here and self._look.focused else "bold"
         name = middle(one_line(self._name(entry)), max(1, width - entry.required))
         label: Line = [(name, role), ("*" if entry.required else "", "warn")]
         summary = entry.field.summary
-        fits = self._stacked and cells(name) + cells(summary) + 3 <= width
+        fits = self._stacked and not entry.is_added and cells(name) + cells(summary) + 3 <= width
         return spread(label, [(summary, "dim")], width) if fits else label
 
-    def _box(self, entry: Entry, left: int, width: int, most: int = 0) -> list[Line]:
+    def _box(self, entry: Entry, left: int, width: int, most: int = 0) -> list[list[Span]]:
         here = entry is self._draft.cursor and self._look.focused
         in_use, is_root = here and self._look.typing, entry is self._draft.root
         ground = "" if is_root else "on-info-strong" if in_use else "" if entry.is_open else "resting"
@@ -129,8 +137,11 @@ class Layout:
                 rows[-1] = [*rows[-1], (label[len(text) :], "dim")]
         rows += [[]] * (_ROWS_AT_REST - len(rows) if entry.field.node.get("format") == PROSE and not is_root else 0)
         remarks = ["" if self._stacked or is_root or entry.is_key else self._summary(entry), *[""] * len(rows)]
-        if hidden := len(box.rows) - first - len(rows) if most > 1 else 0:
-            rows += [[(f"… {plural(hidden, 'more line')}", "dim")]] if hidden > 0 else []
+        if (hidden := len(box.rows) - first - len(rows)) > 0:
+            if entry.is_key:
+                rows = [[*rows[0], "…"]] if in_use else [[middle(one_line(text), width - 2)]]
+            else:
+                rows.append([(f"… {plural(hidden, 'more line')}", "dim")])
         return [boxed(row, width, ground, remark) for row, remark in zip(rows, remarks, strict=False)]
 
     def _placeholder(self, entry: Entry, *, in_use: bool) -> Line:
@@ -139,15 +150,17 @@ class Layout:
         if entry.presence is Presence.NULL:
             return [*caret, ("null", "number italic")]
         if entry.is_open:
-            count = sum(child.presence is not Presence.LEFT_OUT for child in entry.children)
+            count = self._count(entry)
             noun, empty = ("item", "[]") if entry.kind is Kind.LIST else ("field", "{}")
             return [(plural(count, noun), "dim")] if count else [(empty, "string"), (" empty", "dim italic")]
         if entry.presence is Presence.GIVEN:
             return [*caret, ('""', "string"), (" empty", "dim italic")]
         words = "required" if entry.required else "left out"
-        if entry.is_key or entry.is_spare:
-            words = "add a name" if entry.is_key else "value" if entry.key else "add an item"
-        elif entry.field.default not in (MISSING, None) and not is_secret(entry):
+        if entry.is_key:
+            words = "add a name"
+        elif entry.is_spare and entry.parent:
+            words = "value" if entry.key else f"add to {one_line(entry.parent.name) or 'the list'}"
+        elif entry.field.default not in (MISSING, None) and not entry.required and not is_secret(entry):
             words += f", so {one_line(Redactor().text(as_text(entry.field.default)), 60) or 'empty'}"
         return [*caret, (words, "dim italic")]
 
@@ -161,8 +174,10 @@ class Layout:
         repeats = entry.is_added and not here
         if entry.field.description and not repeats:
             text = one_line(entry.field.description, 1000)
-            lines += self._wrapped([[(text, "dim")]], left, 8 if here or self._airy else 1)
-        return lines + self._wrapped(self._look.notes(entry), left, 0, hanging=2)
+            lines += self._wrapped([[(text, "dim")]], left, 20 if here else 2 if self._airy else 1)
+        for note in self._look.notes(entry):
+            lines += self._wrapped([note], left, 4 if here else 2 if self._airy else 1, hanging=2 if self._stacked else NOTE_INDENT)
+        return lines
 
     def _problem(self, entry: Entry) -> list[Line]:
         if self._look.notice and self._draft.cursor in (entry, entry.key):
@@ -194,8 +209,14 @@ class Layout:
         return min(max(0, entry.depth - 1) * (1 if self._stacked else 2), self._width // 5)
 
     @staticmethod
-    def _summary(entry: Entry) -> str:
-        return "JSON" if entry.as_json else "secret" if is_secret(entry) else entry.field.summary
+    def _count(group: Entry) -> int:
+        return sum(child.presence is not Presence.LEFT_OUT for child in group.children)
+
+    def _summary(self, entry: Entry) -> str:
+        if entry.as_json or is_secret(entry):
+            return "JSON" if entry.as_json else "secret"
+        goes_without_saying = self._draft.only_text or entry.is_open or (entry.is_added and entry.kind is Kind.TEXT)
+        return "" if goes_without_saying else entry.field.summary
 
     @staticmethod
     def _name(entry: Entry) -> str:

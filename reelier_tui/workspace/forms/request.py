@@ -14,7 +14,7 @@ SCHEMA = {
     "type": "object",
     "properties": {
         "method": {"enum": [tool.removeprefix("http.").upper() for tool in HTTP_TOOLS]},
-        "url": {"type": "string", "description": "Such as https://api.example.com/issues"},
+        "url": {"type": "string", "description": "With its http:// or https://"},
         "query": {**_TEXTS, "description": "Encoded, and added to the URL."},
         "headers": {**_TEXTS, "description": "Give a secret as {{env.NAME}}."},
         "body": {"description": "JSON is sent as JSON, and any other text as it is."},
