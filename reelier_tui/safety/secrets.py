@@ -200,7 +200,12 @@ class Redactor:
             masked=body != result.body or structured != result.structured,
             printed=printed
             and printed._replace(program=self.text(printed.program), outputs=self.value(printed.outputs)),
+            media=tuple(one for one in result.media if not self._is_in(one.data)),
         )
+
+    def _is_in(self, data: bytes) -> bool:
+        """Whether a file holds a learned secret. It is then left out, since a mask would break it."""
+        return any(value.encode(errors="replace") in data for value in self._learned)
 
     def _masked(self, text: str, under: str, nulls: bool = True, *, is_message: bool = False) -> str:
         pieces, end = [], 0

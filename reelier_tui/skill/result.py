@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from reelier_tui.base.values import MISSING, Json, parse_json, read_json_at
 from reelier_tui.skill.printed import Printed
@@ -21,6 +22,19 @@ def json_series(text: str) -> Json:
             return MISSING
         values.append(value)
     return values
+
+
+def picture_type(headers: Mapping[str, str]) -> str:
+    """The media type of an HTTP body that is an image and no text. Else empty."""
+    kind = headers.get("content-type", "").partition(";")[0].strip().lower()
+    return kind if kind.startswith("image/") and not kind.endswith("+xml") else ""
+
+
+class Media(NamedTuple):
+    """An image, a sound or another file in a result."""
+
+    type: str
+    data: bytes
 
 
 @dataclass(frozen=True)
@@ -51,6 +65,8 @@ class Result:
     """The cookies after an HTTP call, by name. Only their names are ever stored."""
     printed: Printed | None = None
     """What a recorded command's jq program made of the body, which is then unknown."""
+    media: tuple[Media, ...] = field(default=(), compare=False, repr=False)
+    """The images and other files of a live result. They are never stored."""
 
     @property
     def attached(self) -> dict[str, Json]:

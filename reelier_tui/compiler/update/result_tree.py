@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from itertools import accumulate, pairwise
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
-from reelier_tui.base.values import MISSING, Json, dump_json, type_name
+from reelier_tui.base.values import MISSING, Json, dump_json, parse_json, type_name
 from reelier_tui.compiler.analysis.heuristics import STATE_WORDS, Words, is_distinctive, key_words
 from reelier_tui.compiler.analysis.naming import Namer, names_for, snake
 from reelier_tui.compiler.analysis.value_index import inner_json, views
@@ -19,9 +21,15 @@ from reelier_tui.skill.model import Skill
 from reelier_tui.skill.paths import path_text, quoted
 from reelier_tui.skill.result import Result
 
+_LINE = re.compile(r"(?m)^[^\S\r\n]*+\S[^\r\n]*+")
+_NAMING = ("key", "name", "slug", "login", "number", "id", "uuid", "sha", "email", "path", "title", "url")
+"""The fields that tell an item of a list from the others, the most readable first."""
+
 
 @dataclass(frozen=True)
 class Node:
+    """A value in a result. Its children are made one at a time, so a long list costs nothing."""
+
     label: str
     value: Json
     path: str
@@ -29,30 +37,58 @@ class Node:
     """The keys on the way to it, which name its variable."""
     line: tuple[str, int] | None = None
     """For a line of a text: the whole text, and where the line starts."""
+    parent: "Node | None" = field(default=None, compare=False, repr=False)
+    slot: int = 0
+    """Which of its parent's children it is."""
+
+    @cached_property
+    def inner(self) -> Json:
+        """The JSON that its text holds, or MISSING."""
+        return inner_json(self.value) if isinstance(self.value, str) and self.line is None else MISSING
+
+    @cached_property
+    def lines(self) -> list[re.Match[str]]:
+        """The lines of its text that are not blank. A single line has none, nor has a text that is only JSON."""
+        text = self.value
+        if not isinstance(text, str) or self.line:
+            return []
+        if self.inner is MISSING:
+            return list(_LINE.finditer(text)) if "\n" in text.strip() else []
+        return [] if text.lstrip()[0] in "[{" and parse_json(text) is not MISSING else list(_LINE.finditer(text))
+
+    @cached_property
+    def fields(self) -> list[str]:
+        return list(self.value)
+
+    @cached_property
+    def line_numbers(self) -> list[int]:
+        starts = [0, *(line.start() for line in self.lines)]
+        return list(accumulate((self.value.count("\n", *gap) for gap in pairwise(starts)), initial=1))[1:]
 
     @property
-    def expandable(self) -> bool:
-        if isinstance(self.value, str):
-            return self.line is None and ("\n" in self.value.strip() or inner_json(self.value) is not MISSING)
-        return isinstance(self.value, dict | list) and bool(self.value)
+    def count(self) -> int:
+        """How many children it has."""
+        return len(self.value) if isinstance(self.value, dict | list) else len(self.lines) + (self.inner is not MISSING)
+
+    @property
+    def lineage(self) -> list["Node"]:
+        """The nodes from its root down to itself."""
+        return [*(self.parent.lineage if self.parent else ()), self]
+
+    def child(self, slot: int) -> "Node":
+        value, made = self.value, partial(Node, parent=self, slot=slot)
+        if isinstance(value, dict):
+            key = self.fields[slot]
+            return made(one_line(key) or '""', value[key], path_text(self.path, (key,)), (*self.keys, key))
+        if isinstance(value, list):
+            return made(str(slot), value[slot], f"{self.path}.{slot}", self.keys)
+        if (index := slot - (self.inner is not MISSING)) < 0:
+            return made("as JSON", self.inner, f"{self.path}|json", self.keys)
+        line = self.lines[index]
+        return made(f"line {self.line_numbers[index]}", line[0], self.path, self.keys, (value, line.start()))
 
     def children(self) -> list["Node"]:
-        value = self.value
-        if isinstance(value, dict):
-            return [
-                Node(one_line(key), item, path_text(self.path, (key,)), (*self.keys, key))
-                for key, item in value.items()
-            ]
-        if isinstance(value, list):
-            return [Node(str(index), item, f"{self.path}.{index}", self.keys) for index, item in enumerate(value)]
-        if not self.expandable:
-            return []
-        inner = inner_json(value)
-        found = [] if inner is MISSING else [Node("as JSON", inner, f"{self.path}|json", self.keys)]
-        lines = enumerate(re.finditer(r"(?m)^[^\r\n]*", value), 1)
-        return found + [
-            Node(f"line {n}", m[0], self.path, self.keys, (value, m.start())) for n, m in lines if m[0].strip()
-        ]
+        return [self.child(slot) for slot in range(self.count)]
 
 
 def result_tree(result: Result) -> list[Node]:
@@ -62,6 +98,62 @@ def result_tree(result: Result) -> list[Node]:
         nodes.append(Node("status", result.status, "status"))
     headers = [(name, value) for name, value in result.headers.items() if re.fullmatch(r"[\w-]+", name)]
     return nodes + [Node(f"header.{name}", value, f"header.{name}", (name,)) for name, value in headers]
+
+
+def naming_field(item: Node, below: Node) -> str | None:
+    """A field whose value no other item of the list has. It is not the one that leads to `below`, if another serves."""
+    if not (item.parent and isinstance(item.parent.value, list) and isinstance(item.value, dict)):
+        return None
+    picked = below.keys[len(item.keys) :][:1]
+    ranked = [
+        (_NAMING.index(words[-1]), key) for key in item.value if (words := key_words(key)) and words[-1] in _NAMING
+    ]
+    for _, key in sorted(ranked, key=lambda pair: ((pair[1],) == picked, pair[1] not in _NAMING, pair[0])):
+        own = item.value[key]
+        fits = type(own) is int or (isinstance(own, str) and 0 < len(own) <= 80 and MASK not in own)
+        if fits and [row.get(key) for row in item.parent.value if isinstance(row, dict)].count(own) == 1:
+            return str(key)
+    return None
+
+
+def by_name(node: Node) -> Node:
+    """The node with a path that finds each item on its way by a naming field, and so survives a new order."""
+    root, *rest = node.lineage
+    path = root.path
+    for one in rest:
+        assert one.parent
+        if key := naming_field(one, node):
+            path += f"[?{path_text('@', (key,))} == {_literal(one.value[key])}]"
+        else:
+            path += one.path.removeprefix(one.parent.path)
+    return replace(node, path=path)
+
+
+def in_every_item(node: Node) -> Node:
+    """The node with a path to the same place in every item of the lists on its way."""
+    path = node.lineage[0].path
+    for above, one in pairwise(node.lineage):
+        path += "[*]" if isinstance(above.value, list) else one.path.removeprefix(above.path)
+    return replace(node, path=path)
+
+
+def counterpart(node: Node, other: Result) -> Json:
+    """What another result has in a node's place, or MISSING. An item is found by its naming field, if it has one."""
+    root, *rest = node.lineage
+    value: Json = next((one.value for one in result_tree(other) if one.path == root.path), MISSING)
+    for one in rest:
+        assert one.parent
+        if one.line or value is MISSING or type_name(value) != type_name(one.parent.value):
+            return MISSING
+        if isinstance(value, str):
+            value = inner_json(value)
+        elif isinstance(value, dict):
+            value = value.get(one.keys[-1], MISSING)
+        elif key := naming_field(one, node):
+            value = next((row for row in value if isinstance(row, dict) and row.get(key) == one.value[key]), MISSING)
+        else:
+            value = value[one.slot] if one.slot < len(value) else MISSING
+    return value
 
 
 def suggested_name(skill: Skill, node: Node) -> str:
@@ -78,6 +170,20 @@ def columns(value: Json) -> list[str]:
     return [key for key in dict.fromkeys(keys) if key and key == key.strip() and key.isprintable() and "," not in key]
 
 
+def nested_columns(value: Json) -> list[str]:
+    """The fields one level further in, such as `assignee.login` and `labels[*].name`."""
+    rows = [row for row in (value[:200] if isinstance(value, list) else [value]) if isinstance(row, dict)]
+    inner = (
+        f"{key}{'[*]' if isinstance(part, list) else ''}.{name}"
+        for row in rows
+        for key, part in row.items()
+        if key.isidentifier() and isinstance(part, dict | list)
+        for name in columns(part)
+        if name.isidentifier()
+    )
+    return list(dict.fromkeys(inner))
+
+
 def bind_node(skill: Skill, n: int, node: Node, name: str | None = None) -> Skill:
     draft = Draft(skill)
     _bind(draft, n, node, name)
@@ -86,25 +192,44 @@ def bind_node(skill: Skill, n: int, node: Node, name: str | None = None) -> Skil
 
 def output_node(skill: Skill, n: int, node: Node, name: str | None = None, fields: Sequence[str] = ()) -> Skill:
     draft = Draft(skill)
+    looped = {bind.name for step in skill.steps if step.each for bind in step.binds}
+    # Only format 2 gives a loop as one table. It would change the shape of the loops that are outputs already.
+    if skill.step(n).each and skill.format == 1 and looped.isdisjoint(one.source.name for one in skill.outputs):
+        draft.set_meta("format", "2")
     draft.add_output(_bind(draft, n, node, name), fields)
     return draft.done()
 
 
 def assert_node(skill: Skill, n: int, node: Node) -> Skill:
-    """The skill with an assertion on the node: on the value of a state or a flag, and on the type of anything else."""
+    draft = Draft(skill)
+    draft.add(n, "assert", default_check(node))
+    return draft.done()
+
+
+def default_check(node: Node) -> str:
+    """An assertion on the value of a state or a flag, and on the type of anything else."""
     value = node.value
     stated = isinstance(value, str) and not STATE_WORDS.isdisjoint(key_words("".join(node.keys[-1:]))[-1:])
     if node.line:
-        test = _line_test(value)
-    elif isinstance(value, bool) or node.path == "status":
-        test = f"== {dump_json(value)}"
-    elif stated and len(value) <= 40 and MASK not in value:
-        test = f"== {quoted(value)}"
-    else:
-        test = f"is {type_name(value)}"
-    draft = Draft(skill)
-    draft.add(n, "assert", f"{node.path} {test}")
-    return draft.done()
+        return f"{node.path} {_line_test(value)}"
+    is_state = isinstance(value, bool) or node.path == "status" or (stated and len(value) <= 40)
+    return (is_state and value_check(node)) or kind_check(node)
+
+
+def kind_check(node: Node) -> str:
+    return f"{node.path} is {type_name(node.value)}"
+
+
+def value_check(node: Node) -> str:
+    """An assertion that a scalar keeps its value. Empty for any other node, and for a long or a masked text."""
+    value = node.value
+    if node.line or isinstance(value, dict | list) or (isinstance(value, str) and (len(value) > 200 or MASK in value)):
+        return ""
+    return f"{node.path} == {_literal(value)}"
+
+
+def _literal(value: Json) -> str:
+    return quoted(value) if isinstance(value, str) else dump_json(value)
 
 
 def bound_as(skill: Skill, n: int, node: Node) -> str:

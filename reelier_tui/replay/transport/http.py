@@ -19,7 +19,7 @@ from reelier_tui.replay.errors import Aborted, NoAnswer, explain, too_large
 from reelier_tui.replay.options import MAX_RESULT_BYTES
 from reelier_tui.replay.transport.compression import ACCEPT_ENCODING, decoder_for
 from reelier_tui.replay.transport.cookies import Jar
-from reelier_tui.skill.result import Result
+from reelier_tui.skill.result import Media, Result, picture_type
 
 MAX_REDIRECTS = 10
 
@@ -92,9 +92,11 @@ class HttpCaller:
                 if onward and (onward.url.scheme, onward.url.netloc) != (request.url.scheme, request.url.netloc):
                     onward = _without_credentials(request, onward)
                 if onward is None:
-                    headers = dict(response.headers.items())
+                    headers, content = dict(response.headers.items()), await _content(response)
+                    media = (Media(kind, bytes(content)),) if content and (kind := picture_type(headers)) else ()
+                    text = _text(response, content)
                     return Result(
-                        response.status_code, await _text(response), headers=headers, route=route, cookies=cookies
+                        response.status_code, text, headers=headers, route=route, cookies=cookies, media=media
                     )
             finally:
                 await response.aclose()
@@ -155,7 +157,7 @@ def _without_credentials(sent: httpx.Request, onward: httpx.Request) -> httpx.Re
     return httpx.Request(onward.method, onward.url, headers=headers)
 
 
-async def _text(response: httpx.Response) -> str:
+async def _content(response: httpx.Response) -> bytearray:
     if "," in (coding := response.headers.get("content-encoding", "")):
         # Each layer can grow a thousandfold before the size is seen.
         raise NoAnswer(Fault.TOO_LARGE, "the body is compressed more than once")
@@ -167,6 +169,10 @@ async def _text(response: httpx.Response) -> str:
                 raise too_large("the body")
     if response.num_bytes_downloaded and not decoder.is_complete:
         raise ValueError("the compressed body is cut short")
+    return content
+
+
+def _text(response: httpx.Response, content: bytearray) -> str:
     try:
         return content.decode(response.encoding or "utf-8", errors="replace")
     except (LookupError, UnicodeError):

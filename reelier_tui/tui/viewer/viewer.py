@@ -1,38 +1,100 @@
-"""A result as a tree that opens one level at a time."""
+"""The pane that shows a result, or any JSON, in every view."""
 
+import asyncio
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Protocol, cast
 
-from reelier_tui.base.text import plural
-from reelier_tui.base.values import Json, as_text, brief, dump_json
-from reelier_tui.compiler.update.result_tree import Node, result_tree
+from rich.segment import Segment
+from textual.content import Content
+from textual.strip import Strip
+
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.text import one_line
+from reelier_tui.base.values import MISSING, Json, same, type_name
 from reelier_tui.skill.result import Result
+from reelier_tui.tui.tasks import Tasks, in_thread
+from reelier_tui.tui.viewer.borders import Styled, above, below
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.tui.widgets.rows import Rows
+from reelier_tui.workspace.library import SkillFile
 
-_OPENED_AT_FIRST = 40
+# The modes import the compiler, which would slow the first paint.
+if TYPE_CHECKING:
+    from reelier_tui.compiler.update.result_tree import Node
+    from reelier_tui.receipts.bodies import Exchange
+    from reelier_tui.tui.viewer.document import Document
+
+_PATIENCE = 0.02
+"""How many seconds a search key waits for a large result's text. After that the search goes on by itself."""
+_REST = 0.15
+"""How many seconds the cursor must rest on a number before its course is read."""
 
 
-class Branch(NamedTuple):
-    depth: int
-    node: Node
-    open: bool = False
+class _Skills(Protocol):
+    def file(self) -> SkillFile: ...
 
 
-class ResultViewer(Rows[Branch]):
+class _Host(Protocol):
+    """What the viewer needs of the app, which is above it."""
+
+    tasks: Tasks
+    state: _Skills
+
+    def update_chrome(self) -> None: ...
+
+
+class ResultViewer(Rows[int]):
     def __init__(self, id: str) -> None:
-        super().__init__(id, _row)
+        super().__init__(id, self._draw_row)
         self.step_number: int | None = None
-        self._result: Result | None = None
+        self.request: Mapping[str, Json] | None = None
+        self.tool = ""
+        self.moved, self.selectable = self._follow, self._is_selectable
+        self._document: Document | None = None
+        self._value: Json = MISSING
+        self._chosen_mode = ""
+        """The mode that was last chosen, in which the next result opens."""
+        self._titles = ("", "")
+        self._borders: dict[str, Styled] = {}
+        self._course: tuple[str, list[float | None]] = ("", [])
+        self._runs: list[Sequence[Exchange]] | None = None
+        self._resting: asyncio.TimerHandle | None = None
+
+    @property
+    def document(self) -> "Document":
+        """What is shown, once a search that is under way has found its match."""
+        if self._document is None:
+            raise ReelierError("there is no result here")
+        if self._document.awaited:
+            self._document.resume()
+            self.update()
+        return self._document
+
+    @property
+    def glanced(self) -> "Document | None":
+        """What is shown, without waiting."""
+        return self._document
 
     def contexts(self) -> Sequence[str]:
-        return ("viewer",)
+        return ("viewer",) if self._document else ()
 
     def copied(self) -> str:
-        return as_text(self.current.node.value) if self.current else ""
+        return self.document.copied() if self._document else ""
+
+    def titled(self, title: str, subtitle: str = "") -> None:
+        self._titles = one_line(title), one_line(subtitle)
+        self._draw_borders()
 
     def show_value(self, value: Json) -> None:
-        self.show_result(Result(body=dump_json(value)))
+        """Show any JSON, which must be redacted."""
+        from reelier_tui.tui.viewer.parts import root_of
+
+        self.step_number, self.request = None, None
+        if self._value is MISSING or not (self._value is value or same(self._value, value)):
+            self._open(root_of(value), None)
+            self._value = value
 
     def show_result(
         self,
@@ -40,49 +102,172 @@ class ResultViewer(Rows[Branch]):
         *,
         step: int | None = None,
         request: Mapping[str, Json] | None = None,
+        tool: str = "",
         empty: Sequence[Line] = (),
     ) -> None:
-        """Show a result. If it is shown already, its open nodes and the cursor stay as they are."""
-        self.step_number = step
-        if result == self._result and self.items:
+        """Show a redacted result. If it is shown already, the mode, the open nodes and the cursor stay as they are.
+
+        `step` is the current skill's step that gave it. `request` holds the redacted arguments of the HTTP call `tool`.
+        """
+        shown = self._document and self._document.result
+        if step != self.step_number or result is not shown:
+            self._runs, self._course = None, ("", [])
+        self.step_number, self.request, self.tool = step, request, tool
+        if result is None:
+            self._document, self._value, self.header, self.sought, self.found = None, MISSING, None, "", ""
+            self.show((), 0, empty=empty)
+            self._draw_borders()
+        elif shown != result or (result.media and result.media != shown.media):
+            from reelier_tui.tui.viewer.parts import roots_of
+
+            self._open(roots_of(result), result)
+        else:
+            self._follow()
+
+    def switch(self, name: str) -> None:
+        self.document.switch(name)
+        self._chosen_mode = name
+        self.update()
+
+    def update(self) -> None:
+        """Draw the document again, after a change to its mode, its rows or its cursor."""
+        if (document := self._document) is None:
             return
-        self._result = result
-        branches = [Branch(0, node) for node in result_tree(result)] if result else []
-        for depth in range(3):
-            end = next((index for index, branch in enumerate(branches) if index and not branch.depth), len(branches))
-            for index in reversed(range(min(end, _OPENED_AT_FIRST))):
-                first_of_list = (
-                    depth < 2 or branches[index].node.label == "0" or not branches[index].node.label.isdigit()
-                )
-                if branches[index].depth == depth and len(branches) < _OPENED_AT_FIRST and first_of_list:
-                    _toggle(branches, index)
-        self.show(branches, 0, empty=empty)
+        self.header = getattr(document.mode, "header", None)
+        # Rows would search every row that it is given.
+        sought, self.sought = self.sought, ""
+        self.show(range(document.mode.count))
+        self.sought, self.found = sought, document.found
+        top, height = self.scroll_offset.y, self.rows_in_view
+        self.place(document.row, ahead=0 if top <= document.row < top + height else height // 2)
+        if document.pictures:
+            self.refresh()
+        if document.awaited and self.is_attached:
+            self._host.tasks.start(partial(self._await_search, document), group=f"search {id(self)}")
+        self._follow()
 
-    def toggle(self) -> None:
-        if self.current:
-            _toggle(branches := list(self.items), self.index)
-            self.show(branches)
+    def search(self, text: str) -> None:
+        if self._document:
+            if not text and not self.sought:
+                self._document.prepare_search()
+            self.sought = text
+            self._document.search(text, _PATIENCE)
+            self.update()
 
+    def next_match(self, by: int) -> None:
+        self.document.next_match(by)
+        self.update()
 
-def _toggle(branches: list[Branch], index: int) -> None:
-    depth, node, is_open = branches[index]
-    if node.expandable:
-        end = next((at for at in range(index + 1, len(branches)) if branches[at].depth <= depth), len(branches))
-        children = [] if is_open else [Branch(depth + 1, child) for child in node.children()]
-        branches[index:end] = [Branch(depth, node, not is_open), *children]
+    def sideways(self, by: int) -> bool:
+        if used := self._document is not None and self.document.sideways(by):
+            self.update()
+        return used
 
+    def render_line(self, y: int) -> Strip:
+        strip, row, document = super().render_line(y), self.scroll_offset.y + y, self._document
+        if document and document.pictures and not self._is_selectable(row):
+            style = self.rich_style
+            return Strip([Segment("  ", style), *document.pictures.pixels(row, style)]).adjust_cell_length(
+                self.size.width, style
+            )
+        return strip
 
-def _row(branch: Branch, width: int) -> list[Line]:
-    depth, node, is_open = branch
-    value = node.value
-    handle = "  " * depth + ("  " if not node.expandable else "− " if is_open else "+ ")
-    if isinstance(value, list | dict):
-        count = plural(len(value), "item" if isinstance(value, list) else "field")
-        scalars = list(value.values())[:8] if isinstance(value, dict) else value[:8]
-        glimpse = ", ".join(brief(one, 40) for one in scalars if not isinstance(one, list | dict))
-        shown = (count if is_open or not glimpse else f"{count}: {glimpse}", "dim")
-    elif node.line:
-        shown = (value[: width * 2], "")
-    else:
-        shown = ("text", "dim") if is_open else (brief(value, width), "string" if isinstance(value, str) else "number")
-    return [[(handle, "dim"), (node.label, "dim" if node.line else "key"), "  ", shown]]
+    def on_resize(self) -> None:
+        if self._document:
+            self._document.fit(*self._room_for_rows)
+            self.update()
+        self._draw_borders()
+
+    def on_rows_chosen(self, message: Rows.Chosen) -> None:
+        message.stop()
+        if self._document and self.document.toggle():
+            self.update()
+
+    def on_unmount(self) -> None:
+        if self._resting:
+            self._resting.cancel()
+
+    @property
+    def _host(self) -> _Host:
+        return cast(_Host, self.app)
+
+    @property
+    def _room_for_rows(self) -> tuple[int, int]:
+        return (self.room, self.size.height) if self.size.width else (80, 20)
+
+    def _open(self, roots: Sequence["Node"], result: Result | None) -> None:
+        from reelier_tui.tui.viewer.document import Document
+
+        document = self._document = Document(roots, result, self._room_for_rows, self._chosen_mode)
+        self._value, self.sought = MISSING, ""
+        self.show(range(document.mode.count), 0)
+        self.update()
+        if document.pictures:
+            self._host.tasks.start(partial(self._decode, document), group=f"pictures {id(self)}")
+
+    def _draw_row(self, row: int, width: int) -> Sequence[Line]:
+        assert self._document
+        return [self._document.mode.draw(row, width, row == self.index)]
+
+    def _is_selectable(self, row: int) -> bool:
+        pictures = self._document and self._document.pictures
+        return not (self._document and pictures and self._document.mode is pictures) or pictures.is_caption(row)
+
+    def _follow(self) -> None:
+        """Bring the path and the course in the border up to date with the cursor."""
+        if self._resting:
+            self._resting.cancel()
+        if (document := self._document) is None:
+            return
+        document.row = self.index
+        if self.header:
+            self.redraw()
+        node = document.node
+        is_number = node and type_name(node.value) == "number" and self.step_number and self.is_attached
+        if node and is_number and node.path != self._course[0]:
+            start = partial(
+                self._host.tasks.start, partial(self._read_course, document, node), group=f"course {id(self)}"
+            )
+            self._resting = asyncio.get_running_loop().call_later(_REST, start)
+        self._draw_borders()
+
+    async def _read_course(self, document: "Document", node: "Node") -> None:
+        from reelier_tui.workspace.courses import course, kept_calls
+
+        if (n := self.step_number) is None or (result := document.result) is None:
+            return
+        with suppress(ReelierError):
+            runs = self._runs
+            if runs is None:
+                runs = await in_thread(partial(kept_calls, self._host.state.file(), n))
+            numbers = await in_thread(partial(course, runs, result, node))
+            if document is self._document and n == self.step_number:
+                self._runs, self._course = runs, (node.path, numbers)
+                self._draw_borders()
+
+    async def _await_search(self, document: "Document") -> None:
+        if awaited := document.awaited:
+            await asyncio.shield(asyncio.wrap_future(awaited))
+        if document is self._document and document.awaited:
+            document.resume(0)
+            self.update()
+            self._host.update_chrome()
+
+    async def _decode(self, document: "Document") -> None:
+        assert document.pictures
+        await in_thread(document.pictures.decode)
+        if document is self._document:
+            document.fit(*self._room_for_rows)
+            self.update()
+
+    def _draw_borders(self) -> None:
+        (title, note), room = self._titles, (self.size.width or 80) - 4
+        borders = {"border_title": [(title, "")], "border_subtitle": [(note, "")]}
+        if document := self._document:
+            path = document.path
+            borders["border_title"] = above(title, document.names, document.mode.name, room)
+            borders["border_subtitle"] = below(note, path, self._course[1] if path == self._course[0] else [], room)
+        for name, parts in borders.items():
+            if parts != self._borders.get(name):
+                setattr(self, name, Content.assemble(*parts) if any(text for text, _ in parts) else None)
+        self._borders = borders

@@ -1,0 +1,140 @@
+"""The result viewer under Pilot, on what real servers answered."""
+
+import asyncio
+import json
+
+import pytest
+
+from tests.support.world import step
+from tests.tui.driving import workbench
+
+TICKETS = [{"key": f"T-{n}", "points": (n * 5) % 7, "owner": {"login": f"user{n}"}} for n in range(1, 5)]
+
+
+async def replay(world):
+    return await asyncio.to_thread(world.run)
+
+
+async def outputs_of(world):
+    return (await asyncio.to_thread(world.cli, "run", "job", "--output", "json")).json
+
+
+async def open_result(ui, sign="Tree"):
+    await ui.sees("get_")
+    await ui.press("t")
+    await ui.sees(sign)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (200, 50)])
+async def test_one_value_is_found_in_five_megabytes_and_asserted_on(world, size):
+    rows = [{"id": f"row-{n}", "text": "word " * 30, "owner": {"state": "fine"}} for n in range(25_000)]
+    rows[18_342]["owner"]["state"] = "suspended"
+    assert len(json.dumps(rows)) > 5_000_000
+    world.answers(get_data={"rows": rows})
+    path = world.skill(step("get_data"))
+    assert (await replay(world)).code == 0
+    async with workbench(world.project, skill=path, size=size) as ui:
+        await open_result(ui)
+        await ui.press("/ s u s p enter")
+        await ui.sees("1 of 1", 'state: "suspended"', "json.rows.18342.owner.state")
+        await ui.press("a")
+        await ui.sees("its value")
+        await ui.press("enter")
+        await ui.sees('Asserts json.rows[?@.id == "row-18342"].owner.state == "suspended"')
+    world.answers(get_data={"rows": rows[18_400:18_300:-1]})
+    assert (await replay(world)).code == 0
+    rows[18_342]["owner"]["state"] = "fine"
+    world.answers(get_data={"rows": rows[18_300:18_400]})
+    assert (await replay(world)).code == 1
+
+
+async def test_a_table_sorts_copies_and_gives_an_output(world):
+    world.answers(get_data={"total": 4, "tickets": TICKETS})
+    path = world.skill(step("get_data"))
+    await replay(world)
+    async with workbench(world.project, skill=path, size=(80, 24)) as ui:
+        await open_result(ui)
+        await ui.press("t l s s")
+        await ui.sees("points↓", "json.tickets.3.points")
+        copies = []
+        for key in ("y", "Y", '"'):
+            await ui.press(key)
+            copies.append(ui.app.clipboard)
+        assert copies == ["6", "json.tickets.3.points", json.dumps(TICKETS[3], indent=2)]
+        await ui.press("h b")
+        await ui.sees("Which item?")
+        await ui.press("down enter enter o enter")
+        await ui.sees("owner.login")
+        await ui.press("down down space down space enter")
+        await ui.sees("tickets is an output")
+    assert "ticket_key = json.tickets.3.key" in path.read_text()
+    assert (await outputs_of(world))["tickets"][0] == {"key": "T-1", "points": 5, "owner.login": "user1"}
+
+
+async def test_a_check_that_fails_on_the_result_is_asked_about(world):
+    world.answers(get_data={"total": 4})
+    path = world.skill(step("get_data", {}, "assert: json.total is number"))
+    await replay(world)
+    async with workbench(world.project, skill=path) as ui:
+        await open_result(ui)
+        await ui.press("down a > 9 enter")
+        await ui.sees("It fails on this result")
+        await ui.press("n")
+        await ui.loses("It fails")
+    assert "9" not in path.read_text()
+
+
+async def test_the_output_of_a_paged_or_a_looped_step_is_one_table(world):
+    path = world.skill(
+        step(
+            "get_page",
+            {"total": 25, "cursor": "{{cursor}}"},
+            "pages: cursor = json.next",
+            "bind: ids = all json.items[*].id",
+        ),
+        step("get_echo", {"id": "{{id}}", "tags": [{"name": "a", "n": 1}, {"name": "b", "n": 2}]}, "each: id in ids"),
+        front="format: 2\n",
+    )
+    assert (await replay(world)).code == 0
+    async with workbench(world.project, skill=path) as ui:
+        await open_result(ui)
+        await ui.press("/ i d enter o enter")
+        await ui.sees("items is an output")
+        await ui.press("escape escape")
+        await ui.move_to("get_echo")
+        await ui.press("t / n a m e enter o enter")
+        await ui.sees("one table over all the items")
+        await ui.press("down space enter")
+        await ui.sees("tags is an output")
+    outputs = await outputs_of(world)
+    assert outputs["items"] == [{"id": n} for n in range(1, 26)]
+    assert outputs["tags"] == [{"id": n, "name": name} for n in range(1, 26) for name in "ab"]
+
+
+async def test_a_number_shows_its_course_and_follows_its_item(world):
+    path = world.skill(step("get_data"))
+    for day, total in enumerate((90, 115, 140)):
+        teams = [{"name": "web", "open": day}, {"name": "api", "open": 50}]
+        world.answers(get_data={"total": total, "teams": teams[:: -1 if day == 1 else 1]})
+        await replay(world)
+    async with workbench(world.project, skill=path, size=(80, 24)) as ui:
+        await open_result(ui)
+        await ui.press("down")
+        await ui.sees("json.total ▁▅█ 90…140")
+        await ui.press("/ o p e n enter")
+        await ui.sees("json.teams.0.open ▁▅█ 0…2")
+
+
+async def test_all_folds_and_opens_and_a_long_value_is_read_whole(world):
+    world.answers(get_data={"tickets": TICKETS, "note": "[bold]" + "long " * 60 + "the end"})
+    path = world.skill(step("get_data"))
+    await replay(world)
+    async with workbench(world.project, skill=path, size=(120, 50)) as ui:
+        await open_result(ui)
+        await ui.press("-")
+        await ui.loses("T-1")
+        await ui.press("-")
+        await ui.sees('login: "user4"')
+        await ui.move_to("note")
+        await ui.press("enter")
+        await ui.sees("the end")
