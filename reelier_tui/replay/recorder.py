@@ -20,7 +20,9 @@ from reelier_tui.skill.model import Effect, Step
 
 
 class RunRecorder:
-    def __init__(self, plan: Plan, history: History, journal: Journal, emit: Callable[[Event], None]) -> None:
+    def __init__(
+        self, plan: Plan, history: History, journal: Journal, emit: Callable[[Event], None], *, trial: bool = False
+    ) -> None:
         self.steps: dict[int, StepRecord] = {}
         """The records of the steps that have ended, by number."""
         self.in_doubt = False
@@ -33,6 +35,7 @@ class RunRecorder:
         self._history = history
         self._journal = journal
         self._emit = emit
+        self._trial = trial
         self._bodies: dict[int, StepBodies] = {}
         self._unjournaled: list[StepRecord] = []
         self._id = os.urandom(8).hex()
@@ -91,6 +94,8 @@ class RunRecorder:
         masked = {name: value for name, value in outputs.items() if value != shown.get(name)}
         masked = self._plan.redactor.value(masked, nulls=False)
         bodies = Bodies(self._bodies, tuple(step_keys(skill)), shown, masked, self.withheld)
+        if self._trial and not self._journal.is_open:
+            return Finished(record, bodies)
         try:
             save_bodies(self._history.state, self._history.skill, record, bodies)
         except ReelierError:
@@ -135,6 +140,7 @@ class RunRecorder:
             up_to=options.up_to,
             only=options.only,
             binds_from=self.binds_from,
+            trial=self._trial,
             writes_allowed=self._plan.writes,
             notes=("the manifest was ignored",) if options.ignore_manifest and skill.manifest else (),
             recorded_ms=recorded_ms,

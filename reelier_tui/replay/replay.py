@@ -26,7 +26,9 @@ class Replay:
         self._stored = stored
         self._queue: asyncio.Queue[Event | None] = asyncio.Queue()
         self._emit = self._queue.put_nowait
-        self._recorder = RunRecorder(self._plan, context.history, context.journal, self._emit)
+        self._recorder = RunRecorder(
+            self._plan, context.history, context.journal, self._emit, trial=bool(context.trial)
+        )
         self._task: asyncio.Task[None] | None = None
         self._turns: int | None = None
         """How many more steps may start before the run pauses. None means no limit."""

@@ -38,6 +38,7 @@ class Walk:
     ) -> None:
         self._plan = plan
         self._history = context.history
+        self._trial = context.trial
         self._recorder = recorder
         self._emit = emit
         self._wait_for_turn = wait_for_turn
@@ -140,7 +141,7 @@ class Walk:
         plan = self._plan
         if plan.options.only is None or not plan.skill.sources[step.n]:
             return
-        old = OldBinds(plan.skill, self._history, plan.scope)
+        old = OldBinds(plan.skill, self._history, plan.scope, self._trial)
         try:
             values = old.of(step)
             old.refuse_masked(step, values)

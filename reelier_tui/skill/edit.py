@@ -207,7 +207,7 @@ class Draft:
     def done(self) -> Skill:
         """The edited skill, in format 2 if it needs that. Raises ReelierError if it would not be a valid one."""
         if not self._upgrading:
-            edited = parse_skill(self._text())
+            edited = parse_skill(self.text())
             if edited.format == 1 and _unfilled(edited) <= _unfilled(self.skill, known=False):
                 return edited
         if self.skill.meta("format") != str(FORMAT):
@@ -215,8 +215,8 @@ class Draft:
         if self.skill.format == 1:
             self._quote_lookalikes(self.skill.names, every=True)
         if any(step.lookalikes for step in self.skill.steps):
-            self._quote_lookalikes(names_in(read_outline(self._text())) - self.skill.names)
-        return self._with_lost_names(parse_skill(self._text()))
+            self._quote_lookalikes(names_in(read_outline(self.text())) - self.skill.names)
+        return self._with_lost_names(parse_skill(self.text()))
 
     def _with_lost_names(self, edited: Skill) -> Skill:
         """Declare each name that a path hole reads and nothing gives any more. The hole would be sent as text."""
@@ -247,7 +247,8 @@ class Draft:
     def _is_replaced(self, n: int, location: Location) -> bool:
         return (n, location) not in self._strings and self._argument_span(n, location) in self._spans
 
-    def _text(self) -> str:
+    def text(self) -> str:
+        """The edited text, which is not checked."""
         for (n, location), parts in self._strings.items():
             edits = [(start, end, part) for (start, end), part in sorted(parts.items())]
             self.set_argument(n, location, _spliced(value_at(self.skill.step(n).args, location), edits))

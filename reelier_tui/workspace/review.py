@@ -6,7 +6,7 @@ from difflib import unified_diff
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import read_text, write_atomic
-from reelier_tui.base.values import Json, Location
+from reelier_tui.base.values import Json, Location, leaves
 from reelier_tui.compiler.analysis.evidence import Evidence
 from reelier_tui.compiler.questions.answers import accept_all, apply_answer, settle_effects, with_new_writes_blocked
 from reelier_tui.compiler.questions.collect import about_argument, open_questions
@@ -19,8 +19,9 @@ from reelier_tui.skill.checks import Checked
 from reelier_tui.skill.clock import read_time
 from reelier_tui.skill.edit import Draft, check_name
 from reelier_tui.skill.identity import step_keys
-from reelier_tui.skill.model import Effect, Element, Skill, Step
+from reelier_tui.skill.model import Effect, Skill, Step
 from reelier_tui.skill.parse import MAX_BYTES
+from reelier_tui.skill.reorder import moved
 from reelier_tui.skill.result import Result
 from reelier_tui.workspace.comparing import latest_results
 from reelier_tui.workspace.library import SkillFile
@@ -137,11 +138,9 @@ class Review:
         draft.drop(n)
         self.save(draft.done(), f"drop step {n}")
 
-    def remove(self, entry: Element) -> None:
-        """Take out one bullet, such as an assertion or an output."""
-        draft = Draft(self.skill)
-        draft.remove(entry)
-        self.save(draft.done(), f"remove line {entry.line}")
+    def move(self, n: int, by: int) -> None:
+        """Move a step one place. Raises ReelierError, with the reason, if that would break a dependency."""
+        self.save(moved(self.skill, n, by), f"move step {n} {'up' if by < 0 else 'down'}")
 
     def readers_of(self, names: Iterable[str]) -> list[int]:
         """The numbers of the steps that read any of these variables."""
@@ -182,15 +181,6 @@ class Review:
         """Raise ReelierError if the skill is no longer the one that an edit was prepared for."""
         if self.skill.text != seen.text:
             raise ReelierError(f"the skill changed meanwhile, so {outcome}")
-
-    def set_until(self, n: int, wait: str) -> None:
-        """Set how long step `n` repeats until its checks hold. An empty text removes the wait."""
-        draft = Draft(self.skill)
-        if wait:
-            draft.set(n, "until", wait)
-        elif bullet := self.skill.step(n).bullet("until"):
-            draft.remove(bullet)
-        self.save(draft.done(), f"step {n} waits {wait}" if wait else f"step {n} does not wait")
 
     def save(
         self, edited: Skill, label: str, *, evidence: Evidence | None = None, vouched: bool = False, carry: bool = True
@@ -253,11 +243,11 @@ class Review:
         if read_text(path, limit=MAX_BYTES) != old.text:
             remedy = "Nothing was saved. Look at it again, and repeat the edit."
             raise ReelierError("the file changed on disk", path=project.shown(path), remedy=remedy)
-        moved = step_keys(edited) != step_keys(old)
-        baseline = load_baseline(self.file) if moved and baseline_path(self.file).exists() else None
+        rekeyed = step_keys(edited) != step_keys(old)
+        baseline = load_baseline(self.file) if rekeyed and baseline_path(self.file).exists() else None
         write_atomic(path, edited.text)
         self.file, self._questions = SkillFile(project, path, edited), None
-        if evidence and (moved or evidence is not self.evidence):
+        if evidence and (rekeyed or evidence is not self.evidence):
             evidence = evidence.rekeyed(old).rekeyed(edited) if evidence is self.evidence else evidence.rekeyed(edited)
             save_evidence(self.file, evidence)
         self.evidence = evidence
@@ -271,3 +261,16 @@ def text_changes(before: Skill, after: Skill, context: int = 0) -> list[str]:
     """An edit as the lines of a diff, redacted."""
     lines = unified_diff(before.text.splitlines(), after.text.splitlines(), lineterm="", n=context)
     return ["…" if line.startswith("@@") else Redactor().text(line) for line in list(lines)[3:]]
+
+
+def masked_text(skill: Skill) -> str:
+    """The file with its secrets masked, line for line. Some are known only by their place among the arguments."""
+    redactor = Redactor()
+    redactor.learn_from([step.args for step in skill.steps])
+    draft = Draft(skill)
+    for step in skill.steps:
+        shown = dict(leaves(redactor.value(step.args, nulls=False)))
+        for location, leaf in leaves(step.args):
+            if shown.get(location, leaf) != leaf:
+                draft.set_argument(step.n, location, shown[location])
+    return "".join(map(redactor.text, draft.text().splitlines(keepends=True)))

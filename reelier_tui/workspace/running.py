@@ -12,7 +12,7 @@ from reelier_tui.base.text import plural
 from reelier_tui.base.values import Json
 from reelier_tui.base.version import VERSION
 from reelier_tui.replay import required_grants
-from reelier_tui.replay.context import RunContext
+from reelier_tui.replay.context import RunContext, Trial
 from reelier_tui.replay.dry_run import DryRun, dry_run
 from reelier_tui.replay.events import Finished
 from reelier_tui.replay.gate import Gate
@@ -68,6 +68,10 @@ class Runner:
         context = self._context(file)
         context = replace(context, person=None) if unattended else context
         return Replay(file.skill, self._clocked(options), context, stored)
+
+    def trial(self, file: SkillFile, options: Options, trial: Trial) -> Replay:
+        """A run of one step that may not be saved yet. It teaches the baseline nothing."""
+        return Replay(file.skill, self._clocked(options), replace(self._context(file), trial=trial))
 
     def dry_run(self, file: SkillFile, options: Options) -> DryRun:
         """What a run would send and ask for. It starts nothing, calls nothing and leaves no record."""

@@ -45,7 +45,7 @@ async def test_a_name_is_renamed_from_the_bullet_that_has_it(world, skill, row, 
         ui.app.view.focus_pane(ui.app.view.steps)
         await ui.press("home")
         await ui.move_to(row)
-        await ui.press("n")
+        await ui.press("T")
         await ui.sees(f"Rename {name} ")
         await ui.press("ctrl+u z enter")
         await ui.sees(f"{row.split()[0]} z ")

@@ -23,7 +23,7 @@ def skill(world):
 async def test_questions_are_answered_in_turn_and_undo_restores_the_bytes(world, skill):
     before = skill.read_bytes()
     async with workbench(world.project, skill=skill) as ui:
-        await ui.sees("Question 1 of 2", 'whose name is "Platform"', "now team_2d172c", "From step 1", "+ bind")
+        await ui.sees("Question 1 of 2", "the id of the item whose name", "now team_2d172c", "From step 1", "+ bind")
         await ui.sees("On the recording", "step 2, team  team_2d172c")
         await ui.press("enter")
         await ui.sees("Question 1 of 1", "{{today-7d}}", "1 other use")
@@ -43,7 +43,7 @@ async def test_questions_are_answered_in_turn_and_undo_restores_the_bytes(world,
 async def test_skip_keep_and_one_use_only(world, skill):
     async with workbench(world.project, skill=skill) as ui:
         await ui.sees("Question 1 of 2")
-        await ui.press("s m")
+        await ui.press("n *")
         await ui.sees("Question 2 of 2", "left as they are")
         await ui.press("enter")
         await ui.until(lambda: skill.read_text().count("{{today-7d}}") == 1)
@@ -55,7 +55,7 @@ async def test_skip_keep_and_one_use_only(world, skill):
 async def test_a_typed_expression_is_completed_checked_and_keeps_its_spelling(world, skill):
     async with workbench(world.project, skill=skill) as ui:
         await ui.sees("Question 1 of 2")
-        await ui.press("s =")
+        await ui.press("n =")
         await ui.type("<<week_s")
         await ui.press("enter")
         await ui.sees("a hole is not closed")
@@ -95,7 +95,7 @@ async def test_any_argument_becomes_a_variable_and_is_renamed_everywhere(world, 
         await ui.sees("Make a variable")
         await ui.press("enter")
         await ui.sees("{{limit|json}}")
-        await ui.press("n ctrl+u m o s t enter")
+        await ui.press("T ctrl+u m o s t enter")
         await ui.sees("input most = 10", "{{most|json}}")
 
 
@@ -105,9 +105,11 @@ async def test_steps_are_retitled_given_an_effect_a_wait_and_dropped(world):
     )
     async with workbench(world.project, skill=path) as ui:
         await ui.sees("get_data")
-        await ui.press("T ctrl+u H i enter W enter")
+        await ui.press("T ctrl+u H i enter +")
+        await ui.type("wait")
+        await ui.press("enter enter")
         await ui.sees("1 Hi", "until 5m every 10s")
-        await ui.press("x")
+        await ui.press("home x")
         await ui.sees("These steps depend on it", "2 get_echo")
         await ui.press("n")
         await ui.move_to("bind id")
@@ -115,9 +117,9 @@ async def test_steps_are_retitled_given_an_effect_a_wait_and_dropped(world):
         await ui.sees("Drop this bind?", "2 get_echo")
         await ui.press("n")
         await ui.move_to("2 get_echo")
-        await ui.press("f down enter x")
+        await ui.press("F down enter x")
         await ui.sees("Removed.")
-        await ui.press("u end f enter")
+        await ui.press("u end F enter")
         await ui.sees("stays destructive")
     assert "idempotent-write" in path.read_text() and "Step 1 — Hi" in path.read_text()
 
@@ -141,12 +143,12 @@ async def test_files_that_change_on_disk_show_and_a_broken_one_has_its_error(wor
     async with workbench(world.project, skill=path) as ui:
         await ui.sees("get_data")
         world.skill(step("get_data", {}, "asert: status == 200"))
-        await ui.sees("line 11", "Line 11", "assert")
+        await ui.sees("Line 11", "assert")
         world.skill(step("get_items"))
         await ui.sees("get_items")
         (world.project / "deep" / "er").mkdir(parents=True)
         world.skill(step("get_echo"), name="other").rename(world.project / "deep" / "er" / "other.skill.md")
-        await ui.sees("other  deep/er")
+        await ui.sees("  other ")
         path.unlink()
         await ui.sees("get_echo")
 

@@ -16,7 +16,7 @@ from reelier_tui.skill.holes import Hole, find_holes, holes_in, replace_holes, w
 from reelier_tui.skill.language.plain_holes import HOLE_FILTERS, NAME, TIME_FILTERS
 from reelier_tui.skill.model import Skill
 
-_TIMES = (
+TIMES = (
     *("today", "today-1d", "today-7d", "today-30d", "now", "now-1h", "now-24h"),
     *("week_start", "week_start-1w", "month_start", "month_start-1mo", "last_success"),
 )
@@ -79,7 +79,7 @@ def completions(skill: Skill, question: Question, text: str) -> list[str]:
         options = [f"{head}|{word}" for word in HOLE_FILTERS if timely or word not in TIME_FILTERS]
     else:
         names = _names_before(skill, question)
-        options = [*_TIMES, *names] if question.kind is QuestionKind.DATE else [*names, *_TIMES]
+        options = [*TIMES, *names] if question.kind is QuestionKind.DATE else [*names, *TIMES]
     return [before + spelling.hole(option) for option in options if option.startswith(typed)]
 
 

@@ -176,7 +176,9 @@ class Layout:
             text = one_line(entry.field.description, 1000)
             lines += self._wrapped([[(text, "dim")]], left, 20 if here else 2 if self._airy else 1)
         for note in self._look.notes(entry):
-            lines += self._wrapped([note], left, 4 if here else 2 if self._airy else 1, hanging=2 if self._stacked else NOTE_INDENT)
+            lines += self._wrapped(
+                [note], left, 4 if here else 2 if self._airy else 1, hanging=2 if self._stacked else NOTE_INDENT
+            )
         return lines
 
     def _problem(self, entry: Entry) -> list[Line]:

@@ -1,106 +1,147 @@
 """Skills: the project's skill files, and the resolver."""
 
 import asyncio
+import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from textual import on
 from textual.app import ComposeResult
-from textual.containers import Container
-from textual.reactive import var
+from textual.containers import Container, Vertical
+from textual.worker import Worker
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
 from reelier_tui.compiler.questions.model import Question
 from reelier_tui.safety.secrets import Redactor
-from reelier_tui.skill.model import Skill, Step
-from reelier_tui.skill.result import Result
+from reelier_tui.skill.model import Caution, Step
+from reelier_tui.tui.activity import Work
 from reelier_tui.tui.messages import BrowseResult, ReviewSkill
 from reelier_tui.tui.shell import Shell
-from reelier_tui.tui.viewer.viewer import ResultViewer
+from reelier_tui.tui.tasks import in_thread
 from reelier_tui.tui.views.skills.outline import Outline
 from reelier_tui.tui.views.skills.question import QuestionPane
+from reelier_tui.tui.views.skills.results import StepResults
+from reelier_tui.tui.views.skills.source import Source
 from reelier_tui.tui.views.skills.table import SkillTable
 from reelier_tui.tui.views.view import SETTLE, View
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.tui.widgets.pane import Pane
-from reelier_tui.workspace.review import Review
+from reelier_tui.workspace.editing.editor import Editor
+from reelier_tui.workspace.review import Review, masked_text
 
 
 class SkillsView(View):
-    prefers_latest = var(False, init=False)
-    """Whether the result pane shows the latest run's result rather than the recorded one, where it has both."""
-
     def __init__(self, shell: Shell, name: str) -> None:
         super().__init__(shell, name)
         self.list = SkillTable(self)
         self.steps = Outline()
         self.asking = QuestionPane(lambda: self.state.options.as_of)
-        self.result = ResultViewer("result")
-        self.result.display = False
+        self.results, self.source = StepResults(self), Source()
+        self.result = self.results.viewer
+        self.source.display = False
+        self.sending: Worker[None] | None = None
         self.list.moved, self.steps.moved = self._follow_list, self._follow_steps
-        self._review: Review | None = None
+        self._editors: dict[Review, Editor] = {}
+        self._editor: Editor | None = None
+        self._beside: Pane = self.asking
+        """The pane that is shown beside the steps."""
+        self._under_way: tuple[Work, int, str] | None = None
         self._shown = ""
+        self._blank_columns: Sequence[Caution] = ()
         self._behind = False
         """Whether the panes still show the previous skill. They do not follow the cursor while a key is held down."""
         self._resting: asyncio.TimerHandle | None = None
 
     def compose(self) -> ComposeResult:
         yield self.list
-        yield Container(self.steps, self.asking, self.result, classes="rest")
+        beside = Vertical(self.results.outcome, self.asking, self.result, self.source, id="beside")
+        yield Container(self.steps, beside, classes="rest")
 
     def panes(self) -> Sequence[Pane]:
-        return self.list, self.steps, self.asking if self.asking.display else self.result
+        return (self.list, self.steps, self._beside) if self._editor else (self.list, self.steps)
+
+    def contexts(self) -> list[str]:
+        if self.pane is self.list:
+            return super().contexts()
+        editing = ["skills.edit"] if self.has_edit or self.sending else []
+        return [*editing, f"skills.{self.pane.id}", "skills.step", "skills"]
+
+    @property
+    def is_open(self) -> bool:
+        return self._editor is not None
+
+    @property
+    def editor(self) -> Editor:
+        if self._editor is None:
+            raise self.state.file().error or ReelierError("no skill is open")
+        return self._editor
 
     @property
     def review(self) -> Review:
-        if self._review is None:
-            raise self.state.file().error or ReelierError("no skill is open")
-        return self._review
+        return self.editor.review
+
+    @property
+    def has_edit(self) -> bool:
+        """Whether the skill has a change that is not kept yet."""
+        return bool(self._editor and self._editor.changes)
 
     @property
     def step(self) -> Step:
-        place = self.steps.current
-        if not self.review or place is None or place.step is None:
+        if (place := self.steps.current) is None or place.step is None:
             raise ReelierError("the cursor is on no step")
         return place.step
 
     def entered(self) -> None:
         self.refill()
         self.open_current()
-        if self._pane is None and self._review and self.state.opened_on_skill:
+        if self._pane is None and self._editor and self.state.opened_on_skill:
             self._review_current()
         super().entered()
 
     def tick(self) -> None:
         self.list.redraw()
+        if self._under_way and self._under_way[0].path == self.state.current:
+            work, n, doing = self._under_way
+            said = f" Sending step {n}  {time.monotonic() - work.since:.0f} s  "
+            self.results.say([[(self.shell.activity.spinner, "info bold"), said, (doing, "dim")]])
+
+    def show_sending(self, work: Work, n: int, doing: str) -> None:
+        self._under_way = work, n, doing
+
+    def show_sent(self) -> None:
+        self._under_way = None
+        self.results.say([])
+        if self._editor and self.display:
+            self.steps.redraw()
+            self._look_for_blank_columns()
+            if self._beside is self.result:
+                self._show_result()
 
     def settle(self) -> None:
         if self._behind:
             self._behind = False
             self.shell.attempt(self.open_current)
 
-    def watch_prefers_latest(self) -> None:
-        self._show_result()
-
     @on(ReviewSkill)
     def _review_current(self, message: ReviewSkill | None = None) -> None:
         with self.shell.reporting():
             self.filter = ""
             if message and message.step:
-                self.steps.go_to(message.step)
-                self._follow_steps()
-            self.focus_pane(self.asking if self.asking.display else self.steps)
+                self.go_to_step(message.step)
+            self.focus_pane(self.asking if self.asking.display and not (message and message.step) else self.steps)
 
     @on(BrowseResult)
     def _browse(self, message: BrowseResult) -> None:
         with self.shell.reporting():
-            self.set_reactive(SkillsView.prefers_latest, True)
+            self.results.prefer("latest")
             self.steps.go_to(message.step)
             self.focus_result()
 
     def refill(self) -> None:
         self.list.refill()
+        self.set_class(not self.state.current, "-empty")
 
     def skills_changed(self, paths: set[Path]) -> None:
         if self.display:
@@ -111,22 +152,32 @@ class SkillsView(View):
     def open_current(self, *, only_if_changed: bool = False, near: int | None = None) -> None:
         """Show the current skill in the panes. `near` is the index of the open question to show next."""
         file = self.state.file() if self.state.current else None
-        fresh = not (file and self._review and self._review.file.path == file.path)
+        fresh = not (file and self._editor and self._editor.review.file.path == file.path)
         try:
-            review = self._review = self.state.review(file) if file and file.skill else None
+            review = self.state.review(file) if file and file.skill else None
         except ReelierError as error:
             self._show_problem(error)
             return
         if review is None:
             self._show_problem(None)
             return
-        if only_if_changed and not fresh and self._shown == review.skill.text:
+        editor = self._editor = self._editors.setdefault(review, Editor(review))
+        if not editor.follow():
+            self.shell.tell("The step changed, so the edit that was not kept is dropped.")
+        known = self.state.skills.get(review.file.path)
+        self.steps.show_states(known.health.steps if known else {})
+        self.remove_class("-problem", "-empty")
+        if fresh or self._shown != editor.skill.text:
+            self._blank_columns = ()
+        self._look_for_blank_columns()
+        if only_if_changed and not fresh and self._shown == editor.skill.text:
+            if self._beside is self.result:
+                self._show_result()
             return
-        self._shown, questions = review.skill.text, review.questions
-        self.steps.fill(review.skill, questions, fresh=fresh)
-        self.steps.titled(review.file.name, _left_to_do(review.skill, len(questions)))
+        self._shown, questions = editor.skill.text, () if editor.changes else review.questions
+        self._fill_steps(fresh=fresh)
         posed = self.asking.question if self.asking.display and not fresh else None
-        if questions and (fresh or posed or near is not None):
+        if questions and (fresh or near is not None or (posed and self.pane is not self.steps)):
             same = next((question for question in questions if posed and question.id == posed.id), None)
             self.pose(same if same and near is None else questions[(near or 0) % len(questions)])
         elif self.pane is self.result and not fresh:
@@ -136,25 +187,67 @@ class SkillsView(View):
 
     def pose(self, question: Question | None, *, move: bool = True) -> None:
         """Show a question, or for None the step's result. With `move`, the cursor goes to the question's step."""
-        inside = self.pane in (self.asking, self.result)
+        inside, was = self.pane is self._beside, self._beside
         self.asking.pose(self.review, question)
         self.steps.mark(question)
-        if self.asking.display != bool(question):
-            self.asking.display, self.result.display = bool(question), not question
-            if inside:
-                self.focus_pane(self.asking if question else self.steps)
+        self._put_beside(self.asking if question else self.result)
+        if inside and was is not self._beside:
+            self.focus_pane(self.asking if question else self.steps)
         if question is None:
             self._show_result()
         elif move:
             self.steps.go_to(question.step, question.uses[0].location if question.uses else None)
 
+    def go_to_step(self, n: int, label: str = "") -> None:
+        self.steps.go_to(n, label=label)
+        self._follow_steps()
+        self.focus_pane(self.steps)
+
     def copied(self) -> str:
-        return str(self.state.current or "") if self.pane is self.list else Redactor().text(self.review.skill.text)
+        return str(self.state.current or "") if self.pane is self.list else masked_text(self.review.skill)
 
     def focus_result(self) -> None:
         """Show the result of the step under the cursor, and give it the focus."""
         self.pose(None)
         self.focus_pane(self.result)
+
+    def toggle_source(self) -> None:
+        if self._beside is self.source:
+            self._put_beside(self.result)
+        elif self.editor:
+            self._put_beside(self.source)
+        self._follow_steps()
+        self.focus_pane(self.source if self._beside is self.source else self.steps)
+
+    def _put_beside(self, pane: Pane) -> None:
+        self._beside = pane
+        self.set_class(pane is self.asking, "-asking")
+        for other in (self.asking, self.result, self.source):
+            other.display = other is pane
+        if pane is not self.result:
+            self.results.say([])
+
+    def _fill_steps(self, *, fresh: bool = False) -> None:
+        editor, path = self.editor, self.review.file.path
+        self.steps.fill(editor, self._blank_columns, fresh=fresh)
+        self.steps.titled(self.review.file.name, _left_to_do(editor, len(self._blank_columns)))
+        (self.state.unkept.add if editor.changes else self.state.unkept.discard)(path)
+
+    def _look_for_blank_columns(self) -> None:
+        if any(output.fields for output in self.editor.skill.outputs):
+            self.shell.tasks.start(partial(self._find_blank_columns, self.editor), group="skills.columns")
+
+    async def _find_blank_columns(self, editor: Editor) -> None:
+        def find() -> list[Caution]:
+            from reelier_tui.workspace.editing.outputs import missing_columns
+
+            return list(missing_columns(editor.at_hand(options)))
+
+        skill, options = editor.skill, self.state.options_for(editor.review.file)
+        found = await in_thread(find)
+        if editor is self._editor and skill is editor.skill and found != list(self._blank_columns):
+            self._blank_columns = found
+            self._fill_steps()
 
     def _follow_list(self) -> None:
         if self.list.current:
@@ -172,27 +265,29 @@ class SkillsView(View):
             self.settle()
 
     def _follow_steps(self) -> None:
-        place = self.steps.current
+        place, editor = self.steps.current, self.editor
+        if self._beside is self.source:
+            self.source.fill(editor.skill, place.line if place else None)
+            return
         n, location = (place.step.n, place.location) if place and place.step else (0, None)
         own = [q for q in self.review.questions if q.step == n or any(use.step == n for use in q.uses)]
         exact = [q for q in own if any((use.step, use.location) == (n, location) for use in q.uses)]
-        self.pose(next(iter(exact or [q for q in own if q.step == n]), None), move=False)
+        # A question is about the saved text, and what was just sent matters more.
+        asked = [] if editor.changes else exact or [q for q in own if q.step == n and not editor.sent(n)]
+        self.pose(next(iter(asked), None), move=False)
 
     def _show_result(self) -> None:
-        place, review = self.steps.current, self.review
-        n = place.step.n if place and place.step else 0
-        sources = [("recorded", review.recorded_results), ("latest", review.latest_results)]
-        found = ((name, load().get(n)) for name, load in (reversed(sources) if self.prefers_latest else sources))
-        name, result = next(((name, result) for name, result in found if result and _is_known(result)), ("", None))
-        self.result.titled(f"Step {n}: {name} result" if result else "Result")
-        empty = self.advice("No result of this step is at hand. ", "replay", " replays the skill.")
-        self.result.show_result(result, step=n or None, empty=[empty if n else [(review.skill.description, "dim")]])
+        place = self.steps.current
+        self.results.show(self.editor, place.step.n if place and place.step else 0)
 
     def _show_problem(self, error: ReelierError | None) -> None:
-        self._review = None
-        self.asking.display, self.result.display = False, True
-        self.result.show_result(None)
-        self.result.titled("")
+        if self.pane is self._beside:
+            self.focus_pane(self.steps)
+        self._editor = None
+        self.add_class("-problem")
+        self._put_beside(self.result)
+        self.results.clear()
+        self.steps.type_in(None)
         self.steps.titled(self.state.project.shown(self.state.current) if self.state.current else "")
         lines: list[Line] = []
         if error:
@@ -206,15 +301,15 @@ class SkillsView(View):
         self.steps.show([], empty=lines)
 
 
-def _left_to_do(skill: Skill, questions: int) -> str:
+def _left_to_do(editor: Editor, more_warnings: int) -> str:
+    if editor.changes:
+        return "edited, not kept yet"
+    skill, questions = editor.skill, len(editor.review.questions)
+    warnings = len(skill.warnings) + more_warnings
     undecided = sum(bool(step.open) for step in skill.steps)
     said = (
         [plural(questions, "open question") if questions else "no open questions"] if questions or not undecided else []
     )
     said += [plural(undecided, "undecided step")] if undecided else []
-    said += [plural(len(skill.warnings), "warning")] if skill.warnings else []
+    said += [plural(warnings, "warning")] if warnings else []
     return ", ".join(said)
-
-
-def _is_known(result: Result) -> bool:
-    return result.body is not None or result.structured is not None
