@@ -17,13 +17,13 @@ def cut_pair(left: str, right: str, limit: int) -> tuple[str, str]:
     longest = max(len(left), len(right))
     if longest <= limit:
         return left, right
-    head = 0 if left == right else _shared(left, right)
+    head = 0 if left == right else shared_start(left, right)
     start = left[:head]
     if head > (room := max(limit // 2, limit - (longest - head))):
         lead = limit // 4
         start = f"{start[:lead]}…{start[head - (room - lead - 1) :]}"
     rests = left[head:], right[head:]
-    tail = 0 if left == right else _shared(rests[0][::-1], rests[1][::-1])
+    tail = 0 if left == right else shared_start(rests[0][::-1], rests[1][::-1])
     one, other = (start + _cut_rest(rest, tail, limit - len(start), has_end=left != right) for rest in rests)
     return one, other
 
@@ -34,7 +34,7 @@ def brief_pair(left: Json, right: Json, limit: int = 80) -> tuple[str, str]:
     return cut_pair(one, other, limit)
 
 
-def _shared(left: str, right: str) -> int:
+def shared_start(left: str, right: str) -> int:
     """How many characters two texts start with alike."""
     return next(compress(count(), map(ne, left, right)), min(len(left), len(right)))
 

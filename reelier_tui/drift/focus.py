@@ -1,13 +1,14 @@
 """Narrows the rows of a diff to what drifted. The rest waits in folds."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from reelier_tui.base.text import plural
 from reelier_tui.drift.kinds import RowKind
 from reelier_tui.drift.layout import Row
 
-_CONTEXT = 2
+_CONTEXT = 1
 _SHORTEST_FOLD = 3
 
 
@@ -32,6 +33,24 @@ def only_drift(rows: Sequence[Row], paths: Collection[str] = ()) -> list[Row]:
         stretch = [row for _, row in group]
         shown += stretch if is_kept or len(stretch) < _SHORTEST_FOLD else [_fold(stretch)]
     return shown
+
+
+def with_renames(rows: Sequence[Row], renamed: Mapping[str, str]) -> list[Row]:
+    """Put each field that is gone beside the new one that took its place. `renamed` maps their paths."""
+    joined: list[Row] = []
+    waiting: dict[str, int] = {}
+    for row in rows:
+        is_leaf = not (row.right or row.left or "").endswith(("{", "[", "}", "]"))
+        if is_leaf and row.kind is RowKind.DRIFT and row.right is None and row.path in renamed:
+            waiting[renamed[row.path]] = len(joined)
+        elif is_leaf and row.left is None and row.path in waiting:
+            at = waiting.pop(row.path)
+            joined[at] = replace(joined[at], right=row.right, note="renamed")
+            continue
+        elif waiting:
+            waiting = {path: at for path, at in waiting.items() if _depth(row) >= _depth(joined[at])}
+        joined.append(row)
+    return joined
 
 
 def _depth(row: Row) -> int:

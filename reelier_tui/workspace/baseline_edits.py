@@ -16,8 +16,9 @@ from reelier_tui.receipts.state import saving
 from reelier_tui.skill.model import Skill
 from reelier_tui.workspace import baselines
 from reelier_tui.workspace.causes import MEANINGS
-from reelier_tui.workspace.comparing import StepDiff, diff, observed_by, runs_of
+from reelier_tui.workspace.comparing import StepDiff, diff, runs_of
 from reelier_tui.workspace.library import SkillFile
+from reelier_tui.workspace.run_results import observed_by
 from reelier_tui.workspace.sidecars import baseline_path, load_baseline, save_baseline
 
 _NAMED = 4

@@ -3,38 +3,30 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
 from itertools import islice, zip_longest
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, dump_json
-from reelier_tui.drift.baseline import Baseline, Observed, is_same_time
+from reelier_tui.drift.baseline import Baseline, Observed
 from reelier_tui.drift.changes import Change
 from reelier_tui.drift.kinds import CallChange, RowKind
 from reelier_tui.drift.pages import is_empty
 from reelier_tui.drift.verdict import OWN_BASELINE, Verdict, compare
-from reelier_tui.receipts.bodies import KEPT_RUNS, Bodies, load_bodies
-from reelier_tui.receipts.record import Fault, Outcome, RunRecord, Status, StepRecord
+from reelier_tui.receipts.bodies import load_bodies
+from reelier_tui.receipts.record import Fault, Outcome, RunRecord, Status
 from reelier_tui.skill.checks import Checked
-from reelier_tui.skill.identity import StepKey, match_keys, step_keys
 from reelier_tui.skill.result import Result
 from reelier_tui.skill.step_calls import Lists
 from reelier_tui.workspace.causes import MEANINGS, cause_of_abort, cause_of_step
 from reelier_tui.workspace.library import SkillFile
-from reelier_tui.workspace.sidecars import (
-    RECORDING,
-    load_baseline,
-    load_evidence,
-    observed_in,
-    recorded_in,
-)
+from reelier_tui.workspace.run_results import baseline_data, observed_by, records_of
+from reelier_tui.workspace.sidecars import RECORDING, load_baseline, load_evidence, recorded_in
 
 if TYPE_CHECKING:
     from reelier_tui.drift.rows import Row
     from reelier_tui.transcripts.recording import Call, Recording
 
-T = TypeVar("T")
 GLYPHS = {Verdict.SAME: "=", Verdict.DRIFTED: "≠", Verdict.NOT_COMPARED: "○"}
 
 
@@ -186,7 +178,7 @@ def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None =
     after = observed_by(file, run)
     baseline = load_baseline(file)
     if against is None:
-        before, label = _baseline_data(file, baseline), _dated("baseline", baseline.at) if baseline else "no baseline"
+        before, label = baseline_data(file, baseline), _dated("baseline", baseline.at) if baseline else "no baseline"
     else:
         before, label, at = _named_side(file, against)
         other = Baseline.of(skill, before, source=label, at=at)
@@ -198,7 +190,7 @@ def diff(file: SkillFile, *, run: RunRecord | None = None, against: str | None =
     failed = {step.n: tuple(check for check in step.checks if not check.ok) for step in run.steps if current}
     # The record's titles are redacted.
     titles = {step.n: step.title for step in run.steps if current}
-    records, known = _records(file, run), baseline.expected(skill) if baseline else {}
+    records, known = records_of(file, run), baseline.expected(skill) if baseline else {}
     entries = []
     for step in compare(skill, baseline, after, started=run.started).steps:
         n, sides = step.n, (_results(before, step.n), _results(after, step.n))
@@ -302,26 +294,6 @@ def why_passed_over(run: RunRecord) -> str:
     return f"Run {run.number} is newer, but {' and '.join(faults)}."
 
 
-def observed_by(file: SkillFile, run: RunRecord) -> Mapping[int, Observed]:
-    """What each step did in a run, by the steps' current numbers."""
-    bodies = load_bodies(file.project.state, file.id, run)
-    return _renumbered(file, run, bodies, observed_in(run, bodies))
-
-
-def _records(file: SkillFile, run: RunRecord) -> Mapping[int, StepRecord]:
-    bodies = None if run.sha256 == file.skill.sha256 else load_bodies(file.project.state, file.id, run)
-    return _renumbered(file, run, bodies, {step.n: step for step in run.steps})
-
-
-def _renumbered(file: SkillFile, run: RunRecord, bodies: Bodies | None, by_step: Mapping[int, T]) -> Mapping[int, T]:
-    """The values of a run's steps, by the numbers that those steps have now."""
-    if run.sha256 == file.skill.sha256:
-        return by_step
-    then = bodies.keys if bodies else [StepKey(step.server, step.tool, 0) for step in run.steps]
-    matched = match_keys(then, step_keys(file.skill))
-    return {new + 1: by_step[old + 1] for new, old in matched.items() if old + 1 in by_step}
-
-
 def _named_side(file: SkillFile, name: str) -> tuple[Mapping[int, Observed], str, datetime | None]:
     """What the steps did in the recording or in a run, its label, and when the run started."""
     if name == RECORDING:
@@ -336,22 +308,6 @@ def _named_side(file: SkillFile, name: str) -> tuple[Mapping[int, Observed], str
     if ran and load_bodies(file.project.state, file.id, run) is None:
         raise CannotTell(f"the results of run {run.number} are no longer kept")
     return observed, _run_label(file, run), run.started
-
-
-def _baseline_data(file: SkillFile, baseline: Baseline | None) -> Mapping[int, Observed]:
-    """The data that a baseline was made from, where this machine still has it."""
-    if baseline is None:
-        return {}
-
-    @cache
-    def data_of(at: datetime | None) -> Mapping[int, Observed]:
-        if at is None and baseline.source == RECORDING:
-            evidence = load_evidence(file)
-            return recorded_in(file, evidence) if evidence else {}
-        runs = islice(file.history.newest_first(), KEPT_RUNS)
-        return next((observed_by(file, run) for run in runs if is_same_time(at or baseline.at, run.started)), {})
-
-    return {n: seen for n, step in baseline.expected(file.skill).items() if (seen := data_of(step.at).get(n))}
 
 
 def _results(observed: Mapping[int, Observed], n: int) -> tuple[Result, ...]:

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from reelier_tui.drift.changes import GONE, Change
-from reelier_tui.drift.focus import only_drift
+from reelier_tui.drift.focus import only_drift, with_renames
 from reelier_tui.drift.kinds import RowKind
 from reelier_tui.drift.layout import Row
 from reelier_tui.drift.shape_paths import ITEMS, field_segment, is_covered, segments
@@ -54,8 +54,9 @@ class Drift(NamedTuple):
 
 
 def drifts_of(report: Report) -> list[Drift]:
-    """Every drift of a report in the order of its steps, and then the changes that are ignored."""
-    found = [drift for entry in report.entries if entry.verdict is Verdict.DRIFTED for drift in _of(report, entry)]
+    """Every drift of a report with those of failed steps first, and then the changes that are ignored."""
+    worst_first = sorted(report.drifted, key=lambda entry: not entry.has_failed)
+    found = [drift for entry in worst_first for drift in _of(report, entry)]
     ignored = (_of_change(entry, change, DriftKind.IGNORED) for entry in report.entries for change in entry.ignored)
     return [*found, *ignored]
 
@@ -75,6 +76,7 @@ def rows_of(report: Report, entry: StepDiff, *, fresh_data: bool) -> list[Row]:
         replace(row, kind=RowKind.DRIFT, note="check") if row.kind is RowKind.DATA and row.path in failed else row
         for row in (report.rows(entry) if entry.after or entry.verdict is not Verdict.NOT_COMPARED else ())
     ]
+    rows = with_renames(rows, {drift.path: new for drift in drifts for new in drift.places[1:]})
     return rows if fresh_data else only_drift(rows, {place for drift in drifts for place in drift.places})
 
 
@@ -109,9 +111,11 @@ def _of_check(entry: StepDiff, step: Step, failed: Checked) -> Drift:
     plain = check if check and check.text == failed.text else None
     path, test = (plain.path.text, around_path(plain)[1].strip()) if plain else (failed.text, "")
     name = f"the bind of {check.name}" if isinstance(check, Bind) else "the check"
+    name += f" fails in {entry.labels[len(entry.after) - 1]}" if len(entry.after) > 1 else " fails"
     place = _INDEX.sub(ITEMS, path)
     if cause := next((change for change in entry.changes if is_covered(place, [change.path])), None):
         drift = _of_change(entry, cause, DriftKind.CHECK)
-        return drift._replace(why=f"{drift.why}, so {name} fails: {failed.failure}", check=failed)
+        return drift._replace(why=f"{drift.why}, so {name}: {failed.failure}", check=failed)
     was = "bound" if isinstance(check, Bind) else test.removeprefix("== ").removeprefix("is ")
-    return Drift(entry, DriftKind.CHECK, path, was, failed.saw, f"{name} fails: {failed.failure}", None, failed)
+    now = failed.saw.replace('" (string)', '"', 1)
+    return Drift(entry, DriftKind.CHECK, path, was, now, f"{name}: {failed.failure}", None, failed)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json
-from reelier_tui.transcripts import index
+from reelier_tui.transcripts import discovery, index
 from reelier_tui.transcripts.index import Progress, Session
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.settings import load_settings
@@ -29,6 +29,12 @@ def reads_shell(project: Project) -> bool:
 def scan(project: Project, dirs: Sequence[Path] = ()) -> Iterator[Progress]:
     folders = [project.absolute(folder) for folder in dirs] or project.transcript_dirs
     return index.scan(project.root, folders, from_shell=reads_shell(project))
+
+
+def transcript_folders(project: Project) -> list[str]:
+    """The folders that a scan looks in, whether they exist or not, as a person would type them."""
+    folders = project.transcript_dirs or [store.folder for store in discovery.stores(project.root)]
+    return list(dict.fromkeys(map(project.shown, folders)))
 
 
 def all_sessions(project: Project, dirs: Sequence[Path] = ()) -> list[Session]:

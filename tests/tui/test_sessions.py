@@ -1,5 +1,7 @@
 import json
+import re
 
+from reelier_tui.tui.messages import ShowTranscript
 from tests.tui.driving import workbench
 
 TEAMS = {"teams": [{"id": "team_81f3aa", "name": "Mobile"}, {"id": "team_2d172c", "name": "Platform"}]}
@@ -12,8 +14,9 @@ CALLS = [
 
 async def test_an_empty_machine_says_what_to_do_in_every_view(world):
     async with workbench(world.project, size=(80, 24)) as ui:
-        await ui.sees("No transcripts yet.", "reelier demo", "READ-ONLY")
-        for key, advice in [("2", "None yet."), ("3", "There is no skill to replay."), ("4", "Compile a skill")]:
+        await ui.sees("No transcripts yet.", "Looked in ~/.claude/projects", "ctrl+t  Try the demo", "READ-ONLY")
+        assert "compile" not in ui.lines[-1] and "filter" not in ui.lines[-1]
+        for key, advice in [("2", "No skills yet."), ("3", "There is no skill to replay."), ("4", "Compile a skill")]:
             await ui.press(key)
             await ui.sees(advice)
         await ui.press("r")
@@ -25,7 +28,8 @@ async def test_picked_calls_become_a_skill_and_browsing_starts_nothing(world):
     async with workbench(world.project) as ui:
         await ui.sees("Check the Platform team", "3 picked")
         await ui.press("enter down down")
-        await ui.sees('"since": "2026-03-04"', '"total": 3')
+        await ui.sees('"since": "2026-03-04"')
+        await ui.until(lambda: any(re.search(r"total\W+3", line) for line in ui.lines))
         await ui.press("down space")
         await ui.sees("2 picked")
         await ui.press("c ctrl+u")
@@ -90,7 +94,7 @@ async def test_a_skill_is_compared_with_and_updated_from_a_new_transcript(world)
         await ui.sees("3 picked", "✓ job")
         await ui.press("D enter")
         await ui.sees("DRIFTED", "step 2: arguments", '"full": true')
-        await ui.press("1 U enter")
+        await ui.press("1 X enter")
         await ui.sees("Update job", '"full": true')
         await ui.press("y")
         await ui.sees("full: true")
@@ -106,6 +110,39 @@ async def test_a_skill_is_compared_with_and_updated_from_a_new_transcript(world)
         "since": "{{today-7d}}",
         "full": True,
     }
+
+
+async def test_rows_keep_what_tells_them_apart(world):
+    lead = "Go through the backlog of the platform team and close each issue that is older than"
+    folder = "/srv/a/very/long/path/to/the/folder/of/the/release/notes"
+    pages = [("get_echo", {"repo": "acme/atlas", "page": page}, {}) for page in (41, 42)]
+    files = [("get_data", {"path": f"{folder}/{name}/of/a/year/that/is/long/past.md"}, {}) for name in ("may", "june")]
+    world.transcript(CALLS[0], prompt=f"{lead} a week", name="one")
+    path = world.transcript(*pages, *files, prompt=f"{lead} a month", name="two")
+    async with workbench(world.project, size=(80, 24), transcript=str(path)) as ui:
+        await ui.sees("4 picked", "PROMPT", "ARGUMENTS", "a week", "a month", "page 41", "page 42", "/may/", "/june/")
+        assert "acme/atlas" not in ui.text
+
+
+async def test_a_transcript_is_opened_by_its_path_and_its_result_is_browsed(world):
+    big = {"note": "needle", "rows": list(range(20_000))}
+    world.transcript(("get_data", {}, big), prompt="From a colleague").rename(world.project / "sent.jsonl")
+    (world.project / "junk.json").write_text("[1]")
+    async with workbench(world.project, size=(80, 24)) as ui:
+        await ui.sees("No transcripts yet.")
+        ui.app.view.post_message(ShowTranscript(world.project / "junk.json"))
+        await ui.sees("not a transcript")
+        await ui.press("ctrl+o")
+        await ui.type("sent.jsonl")
+        await ui.press("enter")
+        await ui.sees("From a colleague", "1 picked")
+        await ui.press("enter down t")
+        await ui.sees("needle")
+        await ui.move_to("note")
+        await ui.press("y")
+        await ui.until(lambda: ui.app.clipboard == "needle")
+        await ui.press("escape")
+        assert ui.app.view.pane is ui.app.view.calls
 
 
 def test_a_file_that_is_no_transcript_is_named_as_such(world):

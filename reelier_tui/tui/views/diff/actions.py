@@ -31,7 +31,7 @@ class DiffActions(ResultActions[DiffView]):
 
     async def do_back(self) -> None:
         view = self.view
-        if view.viewer.display and not (view.pane.sought or view.is_zoomed):
+        if view.pane is view.viewer and not (view.pane.sought or view.is_zoomed):
             view.show_viewer(False)
         else:
             await super().do_back()

@@ -20,7 +20,7 @@ from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.workspace import baseline_edits, repairs
 from reelier_tui.workspace.baseline_edits import Proposal
 from reelier_tui.workspace.comparing import Report
-from reelier_tui.workspace.drifts import Drift, change_in_words
+from reelier_tui.workspace.drifts import Drift, DriftKind, change_in_words
 from reelier_tui.workspace.repairs import Repair
 
 
@@ -55,7 +55,7 @@ class Settling:
     async def repair(self, drift: Drift) -> None:
         """Rewrite the step's failed checks if that can be done, and else offer whatever fits the drift."""
         entry, lines = drift.entry, [[one_line(sentence(drift), 600)]]
-        if entry.failed and not (entry.cause or entry.failures):
+        if entry.failed and drift.kind is not DriftKind.FAILURE:
             try:
                 repair = await in_thread(lambda: repairs.repairing(self._report, entry))
             except ReelierError as error:
@@ -64,8 +64,8 @@ class Settling:
                 await self._confirm(repair, drift)
                 return
         said, options = await (self._for_failure(drift) if entry.has_failed else self._for_shape(drift))
-        labels: list[Line] = [[(option.label, "bold"), (f"  {option.detail}", "dim")] for option in options]
-        if chosen := await self._shell.ask(Choose(f"Repair step {entry.n}", labels, [*lines, *said, []])):
+        labels: list[Line] = [[(option.label.ljust(22), "bold"), (option.detail, "dim")] for option in options]
+        if chosen := await self._shell.ask(Choose(f"Repair step {entry.n}", labels, [*lines, *said])):
             await options[chosen[0]].take()
 
     async def _for_shape(self, drift: Drift) -> tuple[Sequence[Line], list[_Option]]:
@@ -78,13 +78,18 @@ class Settling:
             why: Line = [(f"There is no new shape to accept: {error.message.partition(': ')[0]}.", "dim")]
             return said or [why], [*options, *([ignore] if drift.change and not drift.entry.cause else [])]
         done = f"The baseline has the new shape of step {n}."
-        options = [_Option("Accept the new shape", f"of step {n}", partial(self._save, proposal, done)), ignore]
+        options = [
+            _Option("Accept the new shape", f"of step {n}, as listed above", partial(self._save, proposal, done)),
+            ignore,
+        ]
         if self._run.passed and drift.change and drift.change.now == GONE:
             options.append(_Option("Make it optional", "merge this run", partial(self.freeze, merge=True)))
         if self._run.passed and len(self._report.drifted) > 1:
-            label = f"Accept all {plural(len(self._report.drifted), 'step')}"
-            options.append(_Option(label, "freeze this run", partial(self.freeze, merge=False)))
-        return [[], ["Its checks still hold. Accepting would change the baseline so:"], *_lines(proposal)], options
+            steps = plural(len(self._report.drifted), "step")
+            options.append(
+                _Option("Accept every drift", f"freeze this run, for {steps}", partial(self.freeze, merge=False))
+            )
+        return [[], ["No check failed. The new shape would make this no drift:"], *_lines(proposal)], options
 
     async def _for_failure(self, drift: Drift) -> tuple[Sequence[Line], list[_Option]]:
         entry = drift.entry

@@ -8,7 +8,6 @@ from reelier_tui.drift.rows import Row, marks
 from reelier_tui.tui.widgets.lines import Line, Span, breaks, clean, fit, hanging, json_line, marked, spread, wrap
 from reelier_tui.tui.widgets.rows import Rows
 
-_DRIFTED = "on-bad"
 _NOTE = 8
 _TWO_PANES = 76
 _MOST_MARKED = 20_000
@@ -135,7 +134,7 @@ def _sides(row: Row, room: int) -> list[list[list[Span]]]:
     changed = row.kind in (RowKind.DRIFT, RowKind.DATA)
     both = changed and texts[0] is not None and texts[1] is not None and len(texts[0] + texts[1]) < _MOST_MARKED
     ranges = marks(texts[0] or "", texts[1] or "") if both else ([], [])
-    role, ground = ("warn bold", _DRIFTED) if row.kind is RowKind.DRIFT else ("info" if changed else "dim", "")
+    role, ground = ("warn bold", "on-warn") if row.kind is RowKind.DRIFT else ("info" if changed else "dim", "")
     strong = "on-warn-strong bold" if row.kind is RowKind.DRIFT else "on-info-strong"
     sides: list[list[list[Span]]] = []
     for text, sign, changes in zip(texts, "-+", ranges, strict=True):

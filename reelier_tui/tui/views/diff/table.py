@@ -68,7 +68,8 @@ class DriftTable(Rows[Item]):
     def _header(self, width: int) -> Line:
         widths, _ = self._laid(width)
         names = ("STEP", "PATH", "WAS", "NOW") if len(widths) > 2 else ("STEP", "VERDICT")
-        return [" " * _NUMBER, *(name.ljust(room + _GAP) for name, room in zip(names, widths, strict=True))]
+        named = "".join(name.ljust(room + _GAP) for name, room in zip(names, widths, strict=True))
+        return [" " * _NUMBER, named.rstrip()]
 
     def _row(self, item: Item, width: int) -> list[Line]:
         (widths, names), entry = self._laid(width), entry_of(item)

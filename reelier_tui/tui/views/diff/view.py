@@ -40,7 +40,6 @@ class DiffView(View):
         self.drifts, self.sides, self.viewer = DriftTable(), Sides(), ResultViewer("result")
         self.banner, self.why = Note("banner"), Note("why")
         self.drifts.moved, self.sides.moved = self._follow_list, self._follow_sides
-        self.viewer.display = False
         self.report: Report | None = None
         self.run: RunRecord | None = None
         """The run that was chosen, or None for the latest."""
@@ -58,9 +57,13 @@ class DiffView(View):
         yield Vertical(self.banner, self.drifts, self.why, Horizontal(self.sides, self.viewer, classes="rest"))
 
     def panes(self) -> Sequence[Pane]:
-        if not self.viewer.display:
-            return self.drifts, self.sides
-        return (self.drifts, self.sides, self.viewer) if self.screen.has_class("-wide") else (self.drifts, self.viewer)
+        if self.screen.has_class("-wide"):
+            return self.drifts, self.sides, self.viewer
+        return self.drifts, self.viewer if self.has_class("-viewing") else self.sides
+
+    def on_resize(self) -> None:
+        if self.report:
+            self._follow_list()
 
     @property
     def entry(self) -> StepDiff | None:
@@ -89,7 +92,7 @@ class DiffView(View):
             await ended(busy)
 
     def show_viewer(self, on: bool) -> None:
-        self.viewer.display = on
+        """Go to the step's result, or leave it. With room it stands beside the sides, and else in their place."""
         self.set_class(on, "-viewing")
         self.focus_pane(self.viewer if on else self.drifts)
         self._follow_list()
@@ -227,7 +230,7 @@ class DiffView(View):
                 why = one_line(Redactor().text(entry.explanation), 600)
                 self.sides.show_rows(rows, changed, empty=[[(f"It has no result to show: {why}.", "dim")]])
             self._point_out()
-            if self.viewer.display:
+            if self.viewer in self.panes():
                 await self._show_result(report, entry)
         self.show_path()
         self.shell.update_chrome()
@@ -238,7 +241,7 @@ class DiffView(View):
         empty = [[("This step has no result in this run.", "dim")]]
         self.viewer.show_result(result, step=entry.n if report.run else None, request=request, empty=empty)
         which = f", {entry.labels[entry.shown]}" if len(entry.after) > 1 else ""
-        self.viewer.titled(f"{_title(entry)}{which}")
+        self.viewer.titled(f"Result{f' of step {entry.n}' if entry.n else ''}{which}")
 
     def _point_out(self) -> None:
         """Put the cursor of the sides on the drift that the list's cursor is on."""
