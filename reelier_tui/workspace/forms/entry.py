@@ -71,7 +71,7 @@ class Entry:
     @property
     def is_added(self) -> bool:
         """Whether it is an item or has a typed name, and so can be removed."""
-        return bool(self.key or (self.parent and self.parent.kind is Kind.LIST))
+        return bool(self.key or (self.parent and self.parent.kind is Kind.LIST and not self.is_key))
 
     @property
     def is_spare(self) -> bool:

@@ -33,6 +33,7 @@ _PLAIN: dict[str, Callable[[Json], bool]] = {
 }
 _ONE = ("items", "additionalProperties", "propertyNames", "contains", "not", "if", "then", "else")
 _SEVERAL = ("anyOf", "oneOf", "allOf", "prefixItems")
+_UNREAD = frozenset(("unevaluatedProperties", "unevaluatedItems", "$dynamicRef", "$recursiveRef"))
 _BY_NAME = ("properties", "patternProperties", "dependentSchemas")
 
 
@@ -42,13 +43,44 @@ class Schema:
     def __init__(self, raw: Json) -> None:
         self._raw = raw
         self._targets: dict[str, Node] = {}
-        self.root = _cleaned(raw) if isinstance(raw, dict) else {}
+        self._is_partial = _has_unread_parts(raw)
+        self.root = self._cleaned(raw) if isinstance(raw, dict) else {}
 
     def target(self, reference: str) -> Node:
         """What a `$ref` points to. One that is remote, or leads nowhere, allows anything."""
         if reference not in self._targets:
-            self._targets[reference] = _cleaned(_pointed_to(self._raw, reference))
+            self._targets[reference] = self._cleaned(_pointed_to(self._raw, reference))
         return self._targets[reference]
+
+    def _cleaned(self, raw: Json, depth: int = 0) -> Node:
+        if raw is False:
+            return _NOTHING
+        if not isinstance(raw, dict) or depth > _DEEPEST:
+            return {}
+        raw = _modern(raw)
+        if self._is_partial:
+            # A part that is not read allows anything, and these keywords would turn that into allowing less.
+            raw |= {"not": None, "if": None, "oneOf": None, "anyOf": raw.get("anyOf") or raw.get("oneOf")}
+        node = {key: raw[key] for key, fits in _PLAIN.items() if key in raw and fits(raw[key])}
+        node |= {key: self._cleaned(raw[key], depth + 1) for key in _ONE if isinstance(raw.get(key), dict | bool)}
+        for key in _SEVERAL:
+            if isinstance(raw.get(key), list) and raw[key]:
+                node[key] = [self._cleaned(one, depth + 1) for one in raw[key]]
+        for key in _BY_NAME:
+            if isinstance(raw.get(key), dict):
+                node[key] = {name: self._cleaned(one, depth + 1) for name, one in raw[key].items()}
+        if node.get("not") == {} and raw["not"] not in ({}, True):
+            del node["not"]
+        types = raw["type"] if isinstance(raw.get("type"), list) else [raw.get("type")]
+        if types and all(name in TYPES for name in types):
+            node["type"] = [*dict.fromkeys([*types, *(["null"] if raw.get("nullable") is True else [])])]
+        if raw.get("nullable") is True and "enum" in node:
+            node["enum"] = [*node["enum"], None]
+        if required := _required(raw):
+            node["required"] = required
+        if isinstance(needs := raw.get("dependentRequired"), dict):
+            node["dependentRequired"] = {name: _names(others) for name, others in needs.items()}
+        return node
 
 
 def is_nothing(node: Json) -> bool:
@@ -66,32 +98,18 @@ def _pointed_to(value: Json, reference: str) -> Json:
     return value
 
 
-def _cleaned(raw: Json, depth: int = 0) -> Node:
-    if raw is False:
-        return _NOTHING
-    if not isinstance(raw, dict) or depth > _DEEPEST:
-        return {}
-    raw = _modern(raw)
-    node = {key: raw[key] for key, fits in _PLAIN.items() if key in raw and fits(raw[key])}
-    node |= {key: _cleaned(raw[key], depth + 1) for key in _ONE if isinstance(raw.get(key), dict | bool)}
-    for key in _SEVERAL:
-        if isinstance(raw.get(key), list) and raw[key]:
-            node[key] = [_cleaned(one, depth + 1) for one in raw[key]]
-    for key in _BY_NAME:
-        if isinstance(raw.get(key), dict):
-            node[key] = {name: _cleaned(one, depth + 1) for name, one in raw[key].items()}
-    if node.get("not") == {} and raw["not"] not in ({}, True):
-        del node["not"]
-    types = raw["type"] if isinstance(raw.get("type"), list) else [raw.get("type")]
-    if types and all(name in TYPES for name in types):
-        node["type"] = [*dict.fromkeys([*types, *(["null"] if raw.get("nullable") is True else [])])]
-    if raw.get("nullable") is True and "enum" in node:
-        node["enum"] = [*node["enum"], None]
-    if required := _required(raw):
-        node["required"] = required
-    if isinstance(needs := raw.get("dependentRequired"), dict):
-        node["dependentRequired"] = {name: _names(others) for name, others in needs.items()}
-    return node
+def _has_unread_parts(raw: Json) -> bool:
+    """Whether some of the schema is out of reach, or is said in keywords that are not checked."""
+    waiting = [raw]
+    while waiting:
+        if isinstance(node := waiting.pop(), dict):
+            reference = node.get("$ref")
+            if not _UNREAD.isdisjoint(node) or (isinstance(reference, str) and _pointed_to(raw, reference) is None):
+                return True
+            waiting += node.values()
+        elif isinstance(node, list):
+            waiting += node
+    return False
 
 
 def _modern(raw: Node) -> Node:

@@ -21,9 +21,10 @@ def is_secret(entry: Entry) -> bool:
     """Whether all that is typed here is a secret, going by the field, its name and the fields around it."""
     if entry.is_key or entry.kind is Kind.CHOICE or not entry.parent:
         return False
-    beside = {other.name: other.text.value for other in entry.parent.children} if not entry.is_added else {}
-    if entry.name in ("text", "value") and (fills_password_field(beside) or _is_named(beside.get("name", ""))):
-        return True
+    if entry.name in ("text", "value"):
+        beside = {other.name: other.text.value for other in entry.parent.children}
+        if fills_password_field(beside) or _is_named(beside.get("name", "")):
+            return True
     return entry.field.is_secret or _is_named(entry.name) or is_secret(entry.parent)
 
 
