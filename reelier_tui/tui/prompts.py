@@ -77,14 +77,14 @@ class _CallDialog(Ask):
     def __init__(self, step: Step, args: Mapping[str, Json], why: str) -> None:
         def check(typed: str) -> list[Line]:
             if typed.strip() != step.tool:
-                raise ReelierError("That is not yet its name; esc skips the step.")
+                raise ReelierError("That is not yet its name.")
             return [[("Enter sends it.", "bad bold")]]
 
         call: Line = [(step.tool, "bold"), *([(" on ", "dim"), (step.server, "bold")] if step.server else [])]
         lines: list[Line] = [[f"This call is {why}."], [], call, *code(dump_json(dict(args), indent=2))]
         super().__init__("Confirm this one call", lines, check=check, danger=True)
         self._tool = step.tool
-        self.hints = [("enter", "send"), ("esc", "skip it"), *([("down", "read on")] if lines[_SHORT:] else [])]
+        self.hints = [("enter", "send"), ("esc", "send nothing"), *([("down", "read on")] if lines[_SHORT:] else [])]
 
     def body(self) -> Iterable[Widget]:
         return Note("to-type", [["Type ", (self._tool, "bad bold"), " to send it."]]), *super().body()

@@ -126,7 +126,7 @@ async def test_with_no_skill_long_questions_keep_what_to_press_in_view(world):
             answers.append(await prompts.grant([Grant(Kind.READ, (f"tool{n}", "test"), "a call") for n in range(30)]))
 
         asking = ui.app.tasks.start(ask)
-        await ui.sees("delete_note on test", "Type delete_note to send it.", "esc skip")
+        await ui.sees("delete_note on test", "Type delete_note to send it.", "esc send nothing")
         await ui.type("delete_note")
         await ui.press("enter")
         await ui.sees("Treat tool0 on test as a read", "It is remembered", "y grant")

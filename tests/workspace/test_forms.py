@@ -183,6 +183,11 @@ def test_a_name_given_twice_or_not_at_all_is_refused():
     assert list(draft.problems.values()) == ["has the name of another field", "needs a name"]
 
 
+def test_typing_into_a_list_of_itself_comes_to_an_end():
+    draft = typed(one({"type": "array", "items": {"$ref": "#/properties/x"}}), "1")
+    assert list(draft.problems.values()) == ["must be a list"]
+
+
 def test_a_named_list_is_removed_from_its_name():
     draft = Draft({"additionalProperties": {"type": "array"}}, {"a": [1], "b": []})
     editing.remove(draft)

@@ -14,6 +14,8 @@ from reelier_tui.workspace.forms.text import Text
 
 _KEY = Field(Schema({}), {"type": ["string"]})
 _OPEN_DEPTH = 3
+_DEEPEST_GROUP = 8
+"""Below this a group is edited as JSON, which gives a schema that contains itself an end."""
 _MOST_PARTS = 200
 """A list or an object with more is edited as JSON."""
 
@@ -54,7 +56,8 @@ class Entry:
 
     @property
     def kind(self) -> Kind:
-        return Kind.JSON if self.as_json else self.field.kind
+        is_too_deep = self.depth >= _DEEPEST_GROUP and self.field.kind in (Kind.LIST, Kind.OBJECT)
+        return Kind.JSON if self.as_json or is_too_deep else self.field.kind
 
     @property
     def is_group(self) -> bool:
