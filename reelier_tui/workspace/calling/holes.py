@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, dump_json, map_strings
-from reelier_tui.replay.inputs import starting_scope
+from reelier_tui.replay.inputs import secret_variables, starting_scope
 from reelier_tui.replay.options import Options
 from reelier_tui.safety.secrets import MASK
 from reelier_tui.skill.clock import BASES, Clock, read_time
@@ -60,8 +60,10 @@ class Known:
         for hole in (hole for hole in holes_in(self.read(args)) if hole.is_variable or hole.name in self.scope.values):
             if hole.name not in self.scope.values:
                 raise ReelierError(f"{hole.text} has no value yet", remedy="Replay the skill first.")
-            if MASK in dump_json(self.scope.collected(hole)):
-                raise ReelierError(f"{hole.text} is a secret, of which only a mask is kept", remedy="Use {{env.NAME}}.")
+            value = self.scope.collected(hole)
+            # A secret number is stored as null.
+            if value is None or MASK in dump_json(value):
+                raise ReelierError(f"{hole.text} is masked or null", remedy="Give a secret as {{env.NAME}}.")
             values[hole.name] = self.scope.values[hole.name]
         return values
 
@@ -79,7 +81,9 @@ def known_in(project: Project, file: SkillFile | None, options: Options) -> Know
         lists |= latest_results(file)
     for step in (step for step in skill.steps if step.n in lists):
         scope = with_binds(step, lists[step.n], scope)
-    return Known(replace(scope, env={}), file)
+    # Only the skill's own steps show that these are secrets, so a single call could not keep them hidden.
+    hidden = dict.fromkeys(secret_variables(skill) & skill.inputs.keys() & scope.values.keys(), MASK)
+    return Known(replace(scope, values={**scope.values, **hidden}, env={}), file)
 
 
 def rewritten(args: Json, hole: Callable[[Hole], str], text: Callable[[str], str] = str) -> Json:

@@ -23,11 +23,12 @@ from reelier_tui.drift.baseline import Baseline
 from reelier_tui.servers.configs import Catalog
 from reelier_tui.skill.clock import iso
 from reelier_tui.skill.edit import Draft, action_text, step_text
-from reelier_tui.skill.identity import StepKey, step_keys
+from reelier_tui.skill.identity import step_keys
 from reelier_tui.skill.model import Skill
 from reelier_tui.skill.parse import parse_skill
 from reelier_tui.workspace.calling.call import Called
 from reelier_tui.workspace.calling.offers import identity
+from reelier_tui.workspace.calling.origins import spare, with_origins, with_task_by_hand
 from reelier_tui.workspace.calling.step_arguments import Written, written_for
 from reelier_tui.workspace.compiling import SkillExists, movable_root, skill_path
 from reelier_tui.workspace.library import SkillFile
@@ -58,7 +59,7 @@ def with_call(review: Review, called: Called) -> Joined:
     file, skill, spelling = review.file, review.skill, Spelling(review.angled)
     _check_server(file, called)
     written = written_for(called, file, spelling)
-    evidence = (review.evidence or Evidence()).rekeyed(skill)
+    evidence = with_origins(file, (review.evidence or Evidence()).rekeyed(skill), written.call)
     draft = Draft(skill)
     draft.insert_step(len(skill.steps), *_step(called, written, evidence, {step.title for step in skill.steps}))
     root = evidence.project or movable_root(file.project, file.path)
@@ -163,13 +164,11 @@ def _is_certain_of(question: Question, n: int) -> bool:
 
 
 def _appended(evidence: Evidence, written: Written, skill: Skill) -> Evidence:
-    """The recording with one more call. Calls by hand that follow one another share a task, which has no prompt."""
+    """The recording with the call of the skill's last step."""
     *earlier, key = step_keys(skill)
+    evidence = with_task_by_hand(evidence)
     # The call of a step that was dropped must not be taken for the new step's.
-    keys = [one if one in earlier or one[:2] != key[:2] else StepKey(*key[:2], 0, "-", "-") for one in evidence.keys]
-    if evidence.prompts[-1:] != ("",):
-        closings = (*evidence.closings, "") if evidence.closings else ()
-        evidence = replace(evidence, prompts=(*evidence.prompts, ""), closings=closings)
+    keys = [one if one in earlier or one[:2] != key[:2] else spare(key) for one in evidence.keys]
     recorded = (*evidence.recorded, Recorded(written.call, len(evidence.prompts) - 1))
     return replace(evidence, recorded=recorded, keys=(*keys, key), _cache={})
 

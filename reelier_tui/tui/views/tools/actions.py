@@ -68,6 +68,13 @@ class ToolsActions(ResultActions[ToolsView]):
             view.focus_pane(view.form)
             view.form.start_typing()
 
+    def can_type_again(self) -> bool:
+        draft = self._desk.draft
+        return bool(draft and (draft.is_json or draft.root.children))
+
+    def do_type_again(self) -> None:
+        self.view.form.start_typing()
+
     def do_fold_server(self) -> None:
         source = self._source
         source.is_folded = not source.is_folded
@@ -112,7 +119,7 @@ class ToolsActions(ResultActions[ToolsView]):
         calling.start(self.view, self._source)
 
     def can_stop_server(self) -> bool:
-        return self.view.toolbox.is_running(self._source.listed.server)
+        return self._source.was_started
 
     def do_stop_server(self) -> None:
         calling.stop(self.view, self._source)

@@ -37,7 +37,7 @@ def send(view: ToolsView, desk: Desk, args: dict[str, Json]) -> None:
 
 
 def _check_idle(view: ToolsView, row: Row) -> None:
-    """A server takes one thing at a time, since cancelling a call ends the server's process."""
+    """A server takes one thing at a time, since it is started anew after a call that was cancelled."""
     if row.busy or (isinstance(row, Source) and any(desk.busy for desk in row.desks.values())):
         name = row.listed.name if isinstance(row, Source) else "the request"
         raise ReelierError(

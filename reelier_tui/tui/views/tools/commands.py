@@ -8,6 +8,9 @@ COMMANDS: Contexts = {
         choose | enter | open | Fill in the tool's form, or fold the server
         fold_server | - | | Hide or show the server's tools
     """),
+    "tools.form": commands("""
+        type_again | enter | change | Type in the form again
+    """),
     "tools.calls": commands("""
         choose | enter | reuse | Put this call's arguments back in the form
     """),

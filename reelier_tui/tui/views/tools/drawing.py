@@ -8,69 +8,81 @@ from reelier_tui.base.values import brief
 from reelier_tui.safety.effects import Judgement
 from reelier_tui.skill.model import Effect
 from reelier_tui.tui.views.tools.bench import Busy, Desk, Made, Source
-from reelier_tui.tui.widgets.lines import Line, Span, cells, fit, middle, spread
+from reelier_tui.tui.widgets.lines import Line, Span, cells, middle, spread
 from reelier_tui.workspace.calling.call import Called
 
 _EFFECTS = {Effect.READ: ("read", "dim"), Effect.WRITE: ("write", "warn"), Effect.DESTRUCTIVE: ("destroys", "bad")}
-EFFECT_WIDTH = 8
+_ROOMY = 40
+"""A list that is wider than this says more about each row."""
+_NAMES = 20
 
 
 def effect_word(judgement: Judgement) -> Span:
     return ("unknown", "warn") if judgement.unknown else _EFFECTS[judgement.effect]
 
 
-def header(width: int, names: int) -> Line:
-    if width - names - EFFECT_WIDTH < 20:
-        return spread(["SERVER, TOOL"], ["EFFECT"], width)
-    return [*fit(["SERVER, TOOL"], names + 4), *fit(["EFFECT"], EFFECT_WIDTH + 2), "WHAT IT DOES"]
+def header(width: int) -> Line:
+    return spread(["SERVERS AND TOOLS"], ["EFFECT"], width)
 
 
-def server_row(source: Source, width: int, *, is_running: bool, spinner: str) -> Line:
+def server_row(source: Source, width: int, *, is_running: bool, has_namesake: bool, spinner: str) -> Line:
+    listed = source.listed
     mark, state = ("○", "dim"), ("stopped" if source.was_started else "", "dim")
     if source.busy:
-        mark, state = (spinner, "info"), ("starting", "info")
+        mark, state = (spinner, "info"), ("", "")
     elif source.problem:
         mark, state = ("✗", "bad"), ("failed", "bad")
     elif is_running:
         mark, state = ("●", "good"), (("+ " if source.is_folded else "") + plural(len(source.tools), "tool"), "dim")
-    elif not source.was_started:
-        state = ("unusable", "warn") if source.listed.server.problem else (source.listed.agent, "dim")
-    return spread([mark, " ", (middle(source.listed.name, width - cells(state[0]) - 3), "bold")], [state], width)
+    elif listed.server.problem:
+        state = ("unusable", "warn")
+    name = middle(listed.name, width - cells(state[0]) - 3)
+    told = listed.agent if has_namesake else listed.target if width > _ROOMY else ""
+    return spread([mark, " ", (name, "bold"), (f"  {told}".rstrip(), "dim")], [state], width)
 
 
-def tool_row(desk: Desk, name: str, width: int, names: int, spinner: str) -> Line:
-    """`name` is the tool's, cut to the `names` cells of its column."""
+def name_room(width: int) -> int:
+    """The cells for a tool's name, beside its mark and a short effect."""
+    return width - len("  ✓ ") - len(" write") + (width <= _ROOMY)
+
+
+def tool_row(desk: Desk, name: str, width: int, spinner: str) -> Line:
+    """`name` is the tool's, cut to `name_room`."""
     if desk.tool is None:
         return [(spinner, "info") if desk.busy else ("⇄", "dim"), " ", (desk.name, "bold")]
     mark = (spinner, "info") if desk.busy else _outcome(desk.shown) if desk.shown else (" ", "")
     word = effect_word(desk.judgement) if desk.tool.is_on else ("off", "dim")
-    if width - names - EFFECT_WIDTH < 20:
-        return spread([mark, " ", name], [word], width)
-    about = one_line(desk.tool.description, 300)
-    return [mark, " ", *fit([name], names + 2), *fit([word], EFFECT_WIDTH + 2), (about, "dim")]
+    name = middle(name, name_room(width) + len("write") - len(word[0]))
+    if width <= _ROOMY:
+        return spread([" ", mark, " ", name], [word], width)
+    about = one_line(desk.tool.description, 300) if cells(name) + 10 < name_room(width) else ""
+    padded = name + " " * max(2, _NAMES - cells(name)) if about else name
+    return spread(["  ", mark, " ", padded, (about, "dim")], [(f"{word[0]:>5}", word[1])], width)
 
 
 def call_row(made: Made, calls: Sequence[Made], width: int) -> Line:
     """A call, with the arguments that tell it from the other calls of its tool first."""
     desk, called = made
-    sent = called.sent or {}
-    others = [one.sent or {} for own, one in calls if own is desk]
-    keys = sorted(sent, key=lambda key: all(other.get(key) == sent[key] for other in others))
-    name = called.asked.tool if desk.tool else called.asked.tool.removeprefix("http.").upper()
+    sent, is_roomy = called.sent or {}, width > _ROOMY
+    at = [(f"{called.record.finished.astimezone():%H:%M:%S}", "dim")] if is_roomy else []
     if desk.tool:
-        args = " ".join(f"{key}={brief(sent[key], 60)}" for key in keys[:8])
+        others = [one.sent or {} for own, one in calls if own is desk]
+        keys = sorted(sent, key=lambda key: all(other.get(key) == sent[key] for other in others))
+        name = middle(desk.name, width // 2)
+        args = " ".join(f"{key}=" * is_roomy + middle(brief(sent[key], 400), width // 2) for key in keys[:8])
     else:
-        args = middle(str(sent.get("url", "")).partition("://")[2], max(8, width - len(name) - 3 - 9 * (width > 40)))
-    at = [(f"{called.record.finished.astimezone():%H:%M:%S}", "dim")] if width > 40 else []
-    return spread([_outcome(called), " ", middle(name, width // 2), " ", (args, "dim")], at, width)
+        name = called.asked.tool.removeprefix("http.").upper()
+        args = middle(str(sent.get("url", "")).partition("://")[2], width - len(name) - 3 - 9 * is_roomy)
+    return spread([_outcome(called), " ", name, " ", (args, "dim")], at, width)
 
 
 def about_server(source: Source) -> list[Line]:
     listed = source.listed
-    facts = [("Runs" if listed.server.command else "Address", listed.target), ("From", listed.source)]
-    lines: list[Line] = [[(f"{name:<9}", "dim"), text] for name, text in [*facts, ("Agent", listed.agent)] if text]
+    facts = [("From", listed.source), ("Agent", listed.agent)]
+    lines: list[Line] = [[(f"{name:<7}", "dim"), text] for name, text in facts if text]
     if listed.state and not source.was_started:
-        lines += [[(f"{'State':<9}", "dim"), (listed.state, "warn")]]
+        lines += [[(f"{'State':<7}", "dim"), (listed.state, "warn")]]
+    lines += [[], [(listed.target, "dim")]]
     if source.problem:
         first, *rest = source.problem.split("\n")
         lines += [[], [(f"✗ {first}", "bad")], *([line] for line in rest)]
@@ -90,7 +102,7 @@ def about_tool(desk: Desk) -> list[Line]:
 def result_title(called: Called) -> str:
     result = called.result
     status = str(result.status) if result and not called.asked.server else "failed" if called.problem else "ok"
-    return f"{_outcome(called)[0]} {status}  {duration(called.step.ms)}"
+    return f"{_outcome(called)[0]} {status} · {duration(called.step.ms)}"
 
 
 def working(busy: Busy, spinner: str) -> Line:

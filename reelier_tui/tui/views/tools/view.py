@@ -19,13 +19,14 @@ from reelier_tui.tui.viewer.viewer import ResultViewer
 from reelier_tui.tui.views.tools import drawing
 from reelier_tui.tui.views.tools.bench import Desk, Made, Row, Source
 from reelier_tui.tui.views.view import View
-from reelier_tui.tui.widgets.lines import Line, cells, distinct
+from reelier_tui.tui.widgets.lines import Line, distinct
 from reelier_tui.tui.widgets.pane import Pane
 from reelier_tui.tui.widgets.rows import Pager, Rows
 from reelier_tui.workspace.calling.holes import Known, known_in
 from reelier_tui.workspace.calling.offers import identity, servers_once
 
 _LOG_LENGTH = 32_000
+_TALL = 32
 _NO_SERVER = "No agent's config defines an MCP server. Start reelier with --wrap or --mcp-config to give one."
 
 
@@ -33,7 +34,7 @@ class ToolsView(View):
     def __init__(self, shell: Shell, name: str) -> None:
         super().__init__(shell, name)
         self.toolbox = shell.runner.toolbox
-        self.list = Rows[Row]("list", self._row, header=lambda width: drawing.header(width, self._name_width(width)))
+        self.list = Rows[Row]("list", self._row, header=drawing.header)
         self.calls = Rows[Made]("calls", lambda made, width: [drawing.call_row(made, self.calls.items, width)])
         self.about, self.log_pane = Pager("about"), Pager("log")
         self.form, self.result = Form("form"), ResultViewer("result")
@@ -48,7 +49,6 @@ class ToolsView(View):
         """Set once the configs have been read."""
         self._unread: list[ReelierError] = []
         self._names: dict[tuple[Source, int], dict[Desk, str]] = {}
-        self._longest = 0
         self.list.moved = lambda: self.show(self.list.current)
         self.calls.moved = self.show_call
         self.form.changed = self._edited
@@ -81,6 +81,12 @@ class ToolsView(View):
         self.shell.tasks.start(self._read_known, group="tools.known")
         self.draw()
 
+    def focus_pane(self, pane: Pane) -> None:
+        was_listing = self.pane is self.list
+        super().focus_pane(pane)
+        if was_listing != (pane is self.list):
+            self.draw()
+
     def skills_changed(self, paths: set[Path]) -> None:
         if self.display and (self.state.current in paths or (self.known.file and self.known.file.path in paths)):
             self._is_stale = True
@@ -94,7 +100,6 @@ class ToolsView(View):
             rows += [source, *([] if folded else desks)] if desks or self.matches(name) else []
         rows += [self.request] if self.matches(self.request.name) else []
         self._names.clear()
-        self._longest = max((cells(row.name) for row in rows if isinstance(row, Desk)), default=0)
         if row is None and self.filter and self.filtering:
             named = (one for one in rows if self.matches(one.name if isinstance(one, Desk) else one.listed.name))
             row = next(named, None) or next((one for one in rows if isinstance(one, Desk)), None)
@@ -121,8 +126,11 @@ class ToolsView(View):
         desk = self.desk
         self.set_class(desk is None, "-server")
         self.form.display = self.result.display = desk is not None
+        # On a small screen, an answer needs the room more than a description that has been read.
+        is_answered = desk is not None and (desk.shown or desk.refusal) and self.pane is not self.list
+        self.about.display = not is_answered or self.app.size.height >= _TALL or self.pane is self.about
         self.calls.display = bool(self.calls.items)
-        self.list.titled("Servers", plural(len(self.sources), "server") if self.listed.is_set() else "")
+        self.list.titled("Tools")
         self.calls.titled("Calls")
         self.list.redraw()
         if isinstance(self.row, Source):
@@ -195,7 +203,7 @@ class ToolsView(View):
     def _title_form(self, desk: Desk) -> None:
         word = "read, on your word" if desk.as_read else drawing.effect_word(desk.judgement)[0]
         file = self.known.file
-        self.form.titled(f"{desk.name}  {word}", f"holes from {file.name}" if file and file.skill.names else "")
+        self.form.titled(f"{desk.name} · {word}", f"holes from {file.name}" if file and file.skill.names else "")
 
     def _unread_lines(self) -> list[Line]:
         return [[(f"Not read: {problem}", "warn")] for problem in self._unread]
@@ -255,17 +263,15 @@ class ToolsView(View):
         starts_anew = is_gone or (is_first and self.pane is self.list)
         self.refill(next(iter(self.sources), self.request) if starts_anew else self.row)
 
-    def _name_width(self, width: int) -> int:
-        return min(max(self._longest, 12), width - drawing.EFFECT_WIDTH - 3)
-
     def _row(self, row: Row, width: int) -> list[Line]:
-        spinner, names = self.shell.activity.spinner, self._name_width(width)
+        spinner = self.shell.activity.spinner
         if isinstance(row, Source):
-            return [
-                drawing.server_row(row, width, is_running=self.toolbox.is_running(row.listed.server), spinner=spinner)
-            ]
-        if row.source and (row.source, names) not in self._names:
+            runs = self.toolbox.is_running(row.listed.server)
+            shared = sum(source.listed.name == row.listed.name for source in self.sources) > 1
+            return [drawing.server_row(row, width, is_running=runs, has_namesake=shared, spinner=spinner)]
+        if row.source and (row.source, width) not in self._names:
             desks = row.source.offered
-            self._names[row.source, names] = dict(zip(desks, distinct([d.name for d in desks], names), strict=True))
-        name = self._names[row.source, names].get(row, row.name) if row.source else row.name
-        return [drawing.tool_row(row, name, width, names, spinner)]
+            names = distinct([desk.name for desk in desks], drawing.name_room(width))
+            self._names[row.source, width] = dict(zip(desks, names, strict=True))
+        name = self._names[row.source, width].get(row, row.name) if row.source else row.name
+        return [drawing.tool_row(row, name, width, spinner)]
