@@ -3,13 +3,16 @@
 import json
 import os
 import signal
+import webbrowser
 
+import httpx
 import pytest
 
 from reelier_tui.replay.options import Options, Writes
 from reelier_tui.workspace.library import find_skill
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.running import Runner, finish
+from tests.servers.guarded import Guarded
 from tests.support.world import step
 from tests.tui.driving import workbench
 
@@ -271,3 +274,35 @@ async def test_undo_takes_a_new_skill_back(world):
         await ui.press("U")
         await ui.sees("Redid")
         assert path.exists() and ui.app.state.current == path
+
+
+async def test_a_request_that_writes_is_offered_by_its_host(world, web):
+    async with workbench(world.project) as ui:
+        await ui.press("5")
+        await ui.sees("starts it")
+        await ui.press("down enter")
+        ui.app.view.form.paste(f"{web.url}/notes")
+        await ui.press("up")
+        await ui.type("POST")
+        await ui.press("enter")
+        await ui.sees("not sent: http.post is a write")
+        await ui.press("w")
+        await ui.sees(f"Only on {web.host}:http.post")
+        assert not web.seen
+        await ui.press("space enter g")
+        await ui.sees("✓ 200")
+    assert [seen[:2] for seen in web.seen] == [("POST", "/notes")]
+
+
+async def test_a_server_that_wants_a_login_gets_one(world, monkeypatch):
+    monkeypatch.setattr(webbrowser, "open", lambda url: httpx.get(url, follow_redirects=True, trust_env=False))
+    with Guarded() as server:
+        world.configure(docs={"type": "http", "url": server.url})
+        async with workbench(world.project) as ui:
+            await ui.press("5 enter")
+            await ui.sees("Log in to docs?")
+            await ui.press("y")
+            await ui.sees("● docs", "get_page")
+            await call(ui, "get_page")
+            await ui.sees("✓ ok", "hello")
+            assert not any(token in ui.text for token in server.issued)

@@ -83,7 +83,7 @@ async def _start(view: ToolsView, source: Source, login: bool, busy: Busy) -> No
                 await _log_in(view, source, busy)
             tools = await view.toolbox.start(server, view.state.options)
         except NeedsLogin as error:
-            lines = [[f"{error.message.capitalize()}."], ["Your browser opens its login page."]]
+            lines = [[f"{error.message[:1].upper()}{error.message[1:]}."], ["Your browser opens its login page."]]
             if login or not await view.shell.ask(Confirm(f"Log in to {name}?", lines, "log in")):
                 raise
             await _log_in(view, source, busy)

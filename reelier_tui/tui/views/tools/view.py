@@ -128,6 +128,7 @@ class ToolsView(View):
         self.form.display = self.result.display = desk is not None
         # On a small screen, an answer needs the room more than a description that has been read.
         is_answered = desk is not None and (desk.shown or desk.refusal) and self.pane is not self.list
+        self.set_class(bool(is_answered), "-answered")
         self.about.display = not is_answered or self.app.size.height >= _TALL or self.pane is self.about
         self.calls.display = bool(self.calls.items)
         self.list.titled("Tools")
