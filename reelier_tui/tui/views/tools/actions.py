@@ -113,7 +113,8 @@ class ToolsActions(ResultActions[ToolsView]):
         await adding.add_step(self.view, desk.shown)
 
     def can_probe(self) -> bool:
-        return self._source.was_started and not self._source.busy
+        source = self._source
+        return source.was_started and not (source.busy or any(desk.busy for desk in source.desks.values()))
 
     def do_probe(self) -> None:
         calling.start(self.view, self._source)

@@ -33,7 +33,7 @@ def send(view: ToolsView, desk: Desk, args: dict[str, Json]) -> None:
     _check_idle(view, desk.source or desk)
     asked = desk.asking(args, view.known, view.state.options.writes)
     desk.refusal = ""
-    _begin(view, desk, desk.name, "Sending", partial(_send, view, desk, asked))
+    _begin(view, desk, desk.name, "Not sent yet", partial(_send, view, desk, asked))
 
 
 def _check_idle(view: ToolsView, row: Row) -> None:

@@ -101,7 +101,8 @@ def about_tool(desk: Desk) -> list[Line]:
 
 def result_title(called: Called) -> str:
     result = called.result
-    status = str(result.status) if result and not called.asked.server else "failed" if called.problem else "ok"
+    word = "cancelled" if called.record.reason == "cancelled" else "failed" if called.problem else "ok"
+    status = str(result.status) if result and not called.asked.server else word
     return f"{_outcome(called)[0]} {status} · {duration(called.step.ms)}"
 
 

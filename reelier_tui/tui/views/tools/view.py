@@ -192,13 +192,14 @@ class ToolsView(View):
             empty = notes or [self.advice("Nothing is sent until you press enter in the form, or ", "send", ".")]
         result = called.result if called else None
         is_http = called is not None and called.asked.server is None
-        request = called.sent if called and is_http else None
-        self.result.show_result(result, request=request, empty=empty)
+        request, tool = (called.sent, called.asked.tool) if called and is_http else (None, "")
+        self.result.show_result(result, request=request, tool=tool, empty=empty)
         self.result.titled(drawing.result_title(called) if called else "Result")
         log = drawing.log_lines(called.bodies.log if called else "")
         below = [*(notes if result else ()), *log]
         self.log_pane.display = bool(below)
         self.log_pane.titled("Server's log" if len(below) == len(log) else "Why" if problem else "Note")
+        self.log_pane.set_class(bool(problem), "-failed")
         self.log_pane.show(below)
 
     def _title_form(self, desk: Desk) -> None:
