@@ -1,6 +1,6 @@
 """The workbench in a real pseudo-terminal of 160x45, timed from outside: from a key to the text that it draws.
 
-python -m tests.benchmarks.workbench [browse|replay|diff|huge]…
+python -m tests.benchmarks.workbench [browse|replay|diff|viewer|huge]…
 """
 
 import asyncio
@@ -81,16 +81,19 @@ def browse(stage):
         steps = [step("get_echo", {"page": n, "part": part}, OK, title=f"Read part {part}") for part in range(6)]
         stage.skill(*steps, name=f"report-{n}")
     stage.do("scan")
-    ours, filled, empty = [], [], []
+    ours, filled, empty, ratios = [], [], [], []
     for _ in range(ROUNDS):
         with stage.open(program=[sys.executable, "-c", EMPTY_APP]) as screen:
             empty.append(until(screen, "painted"))
+            bare = cpu(screen)
             screen.process.kill()
         with stage.open() as screen:
             ours.append(until(screen, "READ-ONLY"))
+            ratios.append(cpu(screen) / bare)
             filled.append(ours[-1] + until(screen, "10,000 of 10,000"))
     ours, filled, empty = map(statistics.median, (ours, filled, empty))
-    print(f"first paint {ours:.0f} ms, an empty Textual app {empty:.0f} ms: {ours / empty:.2f} times (target 2)")
+    print(f"first paint {ours:.0f} ms, an empty Textual app {empty:.0f} ms: {ours / empty:.2f} times (target 1.5)")
+    print(f"  in CPU time, {statistics.median(ratios):.2f} times")
     print(f"  all 10,000 transcripts are listed at {filled:.0f} ms")
     with stage.open() as screen:
         screen.sees("10,000 of 10,000")
@@ -155,6 +158,29 @@ def diff(stage):
     print(f"  parsing and indenting both takes {peer:.0f} ms; a page down takes {paged:.1f} ms of CPU")
 
 
+def viewer(stage):
+    """Step 1 answers little, so that each figure of step 2 has one to stand beside."""
+    rows = [{"id": f"row-{n}", "text": "word " * 29, "count": n, "by": {"name": f"u{n % 97}"}} for n in range(25_000)]
+    stage.answers(get_data={"few": rows[:200]}, get_items={"many": rows})
+    path = stage.skill(step("get_data", {}, OK), step("get_items", {}, OK))
+    stage.do("run", "job")
+    with stage.open(str(path)) as screen:
+        screen.sees("few")
+        for name, keys in (("40 kB", "t"), (f"{len(json.dumps(rows)) / 1e6:.1f} MB", "\x1b[ZGt")):
+            print(f"a result of {name}: CPU to open it {cpu_a_key(screen, [keys], 0):.0f} ms (target 300)")
+            for mode, key in (("tree", "\x1b[H"), ("table", "t"), ("raw", "t")):
+                shown, moved = cpu_a_key(screen, [key], 0), cpu_a_key(screen, "j" * 100, 0.05)
+                ready = cpu_a_key(screen, "/", 0)
+                typed = [cpu_a_key(screen, key, 0) for key in "row-199"]
+                screen.type("\r")
+                stepped = cpu_a_key(screen, "nN" * 5, 0.1)
+                cpu_a_key(screen, ["\x1b", "\x1b[H"], 0.3)
+                print(f"  {mode}: shown in {shown:.0f} ms; a cursor move {moved:.1f} ms; ", end="")
+                print(f"a search key {statistics.mean(typed):.0f} ms, at worst {max(typed):.0f} (target 50); ", end="")
+                print(f"the next match {stepped:.0f} ms; its text is made once, in a thread, in {ready:.0f} ms")
+            screen.type("t")
+
+
 def huge(stage):
     path = stage.transcript(*(("get_data", {"n": n}, {"text": "word " * 20_000}) for n in range(3000)))
     stage.do("scan")
@@ -172,7 +198,7 @@ def huge(stage):
 
 
 def main(names=()):
-    for part in (browse, replay, diff, huge):
+    for part in (browse, replay, diff, viewer, huge):
         if part.__name__ in names or not names:
             with tempfile.TemporaryDirectory() as folder:
                 part(Stage(Path(folder).resolve()))
