@@ -62,9 +62,9 @@ class Document:
         return node.path.removeprefix(".") if node and (self.result is None or node.lineage[0].path) else ""
 
     @property
-    def records(self) -> Node | None:
-        """The list that is shown as a table, if one is."""
-        return self.mode.records if isinstance(self.mode, Table) else None
+    def table(self) -> Table | None:
+        """The table, while it is shown."""
+        return self.mode if isinstance(self.mode, Table) else None
 
     @property
     def found(self) -> str:

@@ -45,6 +45,7 @@ class Table(Mode):
         self._sorted: tuple[int, bool] | None = None
         self._sample = [*self._rows[:_SAMPLE], *self._rows[:: -(self.count // _SAMPLE + 1)]]
         self._needs: dict[int, int] = {}
+        self._numeric: set[int] = set()
         self._layout: tuple[tuple[int, int], list[tuple[int, int]]] | None = None
         self._texts: list[str] = []
         self._match = (-1, 0, 0)
@@ -98,6 +99,13 @@ class Table(Mode):
             self.column += by
         return moves
 
+    def point_at(self, x: int, width: int) -> None:
+        """Put the cursor on the column that is drawn at `x`."""
+        edge = self._digits
+        for index, room in self._shown(width):
+            if edge <= x < (edge := edge + len(_GAP) + room):
+                self.column = index
+
     def sort(self) -> str:
         """Sort by the cursor's column: up, then down, then as the list came. Returns which it was, in words."""
         index, column = self.column, self.columns[self.column]
@@ -135,17 +143,16 @@ class Table(Mode):
         return "\t".join([_whole(_cell(record, key)).replace("\n", " ").replace("\t", " ") for key in self.columns])
 
     def _aligned(self, cell: Span, index: int, room: int) -> list[Span]:
-        first = (_cell(record, self.columns[index]) for record in self._sample[:1])
-        is_number = any(isinstance(value, int | float) and not isinstance(value, bool) for value in first)
-        return fit([(" " * (room - cells(cell[0])) * is_number + cell[0], cell[1])], room)
+        return fit([(" " * (room - cells(cell[0])) * (index in self._numeric) + cell[0], cell[1])], room)
 
     def _need(self, index: int) -> int:
         if index not in self._needs:
             values = [_cell(record, self.columns[index]) for record in self._sample]
-            if any(type(value) in (int, float) for value in values):
+            if {type_name(value) for value in values if value is not MISSING} - {"null"} == {"number"}:
+                self._numeric.add(index)
                 # A number that is cut reads as another.
                 numbers = [one for row in self._rows if type(one := _cell(row, self.columns[index])) in (int, float)]
-                values += [min(numbers), max(numbers)]
+                values += [min(numbers, default=0), max(numbers, default=0)]
             widest = max(cells(clean(_short(value, _WIDEST)[:_WIDEST])) for value in values)
             self._needs[index] = max(widest, cells(self._name(index)) + 1)
         return self._needs[index]

@@ -89,7 +89,7 @@ class Tree(Mode):
         if value is MISSING:
             return [(node.label, "dim")]
         handle = "▾ " if branch.is_open else "▹ " if node.count else "  "
-        lead = [(indent + handle, "dim"), (node.label, "dim" if node.line or node.label.isdigit() else "key")]
+        lead = [(indent + handle, "dim"), (node.label, "dim" if node.line else "key")]
         room = width - len(indent) - cells(node.label) - 6
         if isinstance(value, dict | list):
             count = plural(len(value), "item" if isinstance(value, list) else "field")

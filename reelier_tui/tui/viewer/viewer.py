@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Protocol, cast
 
 from rich.segment import Segment
+from textual import events
 from textual.content import Content
 from textual.strip import Strip
 
@@ -110,8 +111,10 @@ class ResultViewer(Rows[int]):
         `step` is the current skill's step that gave it. `request` holds the redacted arguments of the HTTP call `tool`.
         """
         shown = self._document and self._document.result
-        if step != self.step_number or result is not shown:
-            self._runs, self._course = None, ("", [])
+        # A run may have been added since the same result was last shown.
+        self._runs = None
+        if step != self.step_number or result != shown:
+            self._course = ("", [])
         self.step_number, self.request, self.tool = step, request, tool
         if result is None:
             self._document, self._value, self.header, self.sought, self.found = None, MISSING, None, "", ""
@@ -127,19 +130,22 @@ class ResultViewer(Rows[int]):
     def switch(self, name: str) -> None:
         self.document.switch(name)
         self._chosen_mode = name
+        self._scroll(0)
         self.update()
 
     def update(self) -> None:
         """Draw the document again, after a change to its mode, its rows or its cursor."""
         if (document := self._document) is None:
             return
-        self.header = getattr(document.mode, "header", None)
+        self.header = document.table.header if document.table else None
         # Rows would search every row that it is given.
         sought, self.sought = self.sought, ""
         self.show(range(document.mode.count))
         self.sought, self.found = sought, document.found
         top, height = self.scroll_offset.y, self.rows_in_view
-        self.place(document.row, ahead=0 if top <= document.row < top + height else height // 2)
+        if not top <= document.row < top + height:
+            self._scroll(document.row - height // 2)
+        self.place(document.row)
         if document.pictures:
             self.refresh()
         if document.awaited and self.is_attached:
@@ -177,6 +183,11 @@ class ResultViewer(Rows[int]):
             self._document.fit(*self._room_for_rows)
             self.update()
         self._draw_borders()
+
+    def on_click(self, event: events.Click) -> None:
+        if self._document and (table := self._document.table) and (offset := event.get_content_offset(self)):
+            table.point_at(offset.x - 2, self.room)
+            self._follow()
 
     def on_rows_chosen(self, message: Rows.Chosen) -> None:
         message.stop()
@@ -224,7 +235,7 @@ class ResultViewer(Rows[int]):
             self.redraw()
         node = document.node
         is_number = node and type_name(node.value) == "number" and self.step_number and self.is_attached
-        if node and is_number and node.path != self._course[0]:
+        if node and is_number and (node.path != self._course[0] or self._runs is None):
             start = partial(
                 self._host.tasks.start, partial(self._read_course, document, node), group=f"course {id(self)}"
             )

@@ -142,7 +142,8 @@ class ResultActions(Actions[V_co]):
 
     async def do_output(self) -> None:
         picking, node = self._picked()
-        self._picking_did(await picking.output(self._focused_viewer.document.records or node))
+        table = self._focused_viewer.document.table
+        self._picking_did(await picking.output(table.records if table else node))
 
     def _shows(self, mode: str) -> bool:
         return bool((document := self._focused_viewer.glanced) and document.mode.name == mode)
