@@ -87,8 +87,8 @@ def _of(report: Report, entry: StepDiff) -> Iterator[Drift]:
         yield Drift(entry, DriftKind.CALL, entry.change, "", entry.why.partition(": ")[2], entry.why)
     elif entry.cause or entry.failures or is_error:
         now = MEANINGS.get(entry.cause) or (entry.failures or (entry.why,))[0]
-        was, now = (status.was, f"{status.now}: {now}") if status and entry.cause else ("", now)
-        yield Drift(entry, DriftKind.FAILURE, "the step", was, now, entry.explanation)
+        row = ("status", status.was, status.now + f", {now}" * bool(entry.cause)) if status else ("the step", "", now)
+        yield Drift(entry, DriftKind.FAILURE, *row, entry.explanation)
     else:
         step = report.file.skill.step(entry.n or 0)
         checks = [_of_check(entry, step, check) for check in entry.failed]
@@ -111,11 +111,12 @@ def _of_check(entry: StepDiff, step: Step, failed: Checked) -> Drift:
     plain = check if check and check.text == failed.text else None
     path, test = (plain.path.text, around_path(plain)[1].strip()) if plain else (failed.text, "")
     name = f"the bind of {check.name}" if isinstance(check, Bind) else "the check"
-    name += f" fails in {entry.labels[len(entry.after) - 1]}" if len(entry.after) > 1 else " fails"
+    where = f" in {entry.labels[len(entry.after) - 1]}" if len(entry.after) > 1 else ""
     place = _INDEX.sub(ITEMS, path)
     if cause := next((change for change in entry.changes if is_covered(place, [change.path])), None):
         drift = _of_change(entry, cause, DriftKind.CHECK)
-        return drift._replace(why=f"{drift.why}, so {name}: {failed.failure}", check=failed)
+        why = f"{drift.why.removesuffix(where)}, so {name} fails{where}: {failed.failure}"
+        return drift._replace(why=why, check=failed)
     was = "bound" if isinstance(check, Bind) else test.removeprefix("== ").removeprefix("is ")
     now = failed.saw.replace('" (string)', '"', 1)
-    return Drift(entry, DriftKind.CHECK, path, was, now, f"{name}: {failed.failure}", None, failed)
+    return Drift(entry, DriftKind.CHECK, path, was, now, f"{name} fails{where}: {failed.failure}", None, failed)

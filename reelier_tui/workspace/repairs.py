@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.compiler.update.checks import repair_check
 from reelier_tui.drift.shape_paths import field_segment, segments
+from reelier_tui.skill.checks import Bind, Check
 from reelier_tui.skill.edit import Draft
 from reelier_tui.skill.model import Skill
 from reelier_tui.workspace.baseline_edits import Proposal, accepting
@@ -39,23 +41,18 @@ class Repair:
         review.check_unchanged(self.before)
         shape = self.shape.save() if self.shape else None
         told, review.on_edit = review.on_edit, lambda _: None
-
-        def both(first: Callable[[], object], then: Callable[[], object], back: Callable[[], object]) -> None:
-            first()
-            try:
-                then()
-            except ReelierError:
-                back()
-                raise
-
         try:
-            both(lambda: None, lambda: review.save(self.after, self.label), shape.undo if shape else lambda: None)
+            review.save(self.after, self.label)
+        except ReelierError:
+            if shape:
+                shape.undo()
+            raise
         finally:
             review.on_edit = told
         if shape is None:
             return SavedRepair(review.undo, review.redo)
         return SavedRepair(
-            lambda: both(shape.undo, review.undo, shape.redo), lambda: both(shape.redo, review.redo, shape.undo)
+            partial(_both, shape.undo, review.undo, shape.redo), partial(_both, shape.redo, review.redo, shape.undo)
         )
 
 
@@ -68,6 +65,7 @@ def repairing(report: Report, entry: StepDiff) -> Repair:
     # From the bottom up, so that a repair does not move the lines of those still to come.
     for drift in sorted(drifts, key=lambda drift: -drift.check.line if drift.check else 0):
         edited = _rewritten(edited, drift)
+    _require_of_all_items(report.file.skill, edited, entry)
     if edited.text == report.file.skill.text:
         raise ReelierError("the check holds of the result that was kept, so it cannot be rewritten from it")
     return Repair(f"repair step {entry.n}", report.file.skill, edited, _shape(report, entry))
@@ -86,11 +84,36 @@ def dropping(report: Report, entry: StepDiff) -> Repair:
     return Repair(f"drop the failed check of step {step.n}", skill, draft.done(), _shape(report, entry))
 
 
+def _both(first: Callable[[], object], then: Callable[[], object], back: Callable[[], object]) -> None:
+    """Do two things or neither: `back` takes the first back if the second is refused."""
+    first()
+    try:
+        then()
+    except ReelierError:
+        back()
+        raise
+
+
 def _shape(report: Report, entry: StepDiff) -> Proposal | None:
     # A partial run gives no shape, and the next whole one shows the drift that is left.
     with suppress(ReelierError):
         return accepting(report.file, report.run, entry.n) if report.run and entry.n and entry.changes else None
     return None
+
+
+def _require_of_all_items(old: Skill, new: Skill, entry: StepDiff) -> None:
+    """Refuse checks that fit the item that failed, and no longer those before it."""
+    before, step = old.step(entry.n or 0), new.step(entry.n or 0)
+    if step.pages or not step.each:
+        return
+    known = {check.text for check in before.checks} | {bind.text for bind in before.binds}
+    checks: list[Check | Bind] = [*step.checks, *step.binds]
+    for check in (check for check in checks if check.text not in known):
+        for label, result in zip(entry.labels, entry.after[:-1], strict=False):
+            with suppress(ReelierError):
+                if repair_check(new, step.n, check.line, result).text == new.text:
+                    continue
+            raise ReelierError(f"the items differ, and {check.text} would fail in {label}")
 
 
 def _rewritten(skill: Skill, drift: Drift) -> Skill:

@@ -9,7 +9,7 @@ from reelier_tui.base.values import dump_json
 from reelier_tui.drift.changes import changes
 from reelier_tui.drift.shape import from_lines, result_shape, to_lines, updated
 from reelier_tui.skill.result import Result
-from reelier_tui.workspace import baseline_edits, comparing
+from reelier_tui.workspace import baseline_edits, comparing, repairs
 from reelier_tui.workspace.library import open_skill
 from reelier_tui.workspace.project import Project
 from tests.support.web import Reply
@@ -62,6 +62,19 @@ def test_undo_restores_the_bytes_after_later_runs_and_a_stale_proposal_is_refuse
     assert path.read_bytes() == before and verdicts(file) == ["drifted"]
     edit.redo()
     assert verdicts(file) == ["same"]
+
+
+def test_a_check_is_not_rewritten_for_one_item_against_the_others(world, web):
+    listing = step("http.get", {"url": web.url + "/"}, "bind: ids = json")
+    path = world.skill(
+        listing, step("http.get", {"url": web.url + "/{{id}}"}, "each: id in ids", "assert: json.name is string")
+    )
+    for key in ("name", "label"):
+        web.answers |= {"/": [1, 2], "/1": {"name": "a"}, "/2": {key: "b"}}
+        world.run()
+    report = comparing.diff(open_skill(Project(world.project), path))
+    with pytest.raises(ReelierError, match="label is string would fail in item 1"):
+        repairs.repairing(report, report.entries[1])
 
 
 def test_an_accepted_result_never_drifts_from_the_updated_shape():

@@ -36,6 +36,9 @@ class DiffActions(ResultActions[DiffView]):
         else:
             await super().do_back()
 
+    def can_filter(self) -> bool:
+        return self.view.report is not None
+
     def can_unified(self) -> bool:
         return bool(self.view.sides.items)
 

@@ -41,7 +41,7 @@ class CallResult:
         def show(result: Result) -> None:
             request = opened.redactor.call_arguments(call)
             empty = [[("The transcript does not hold its result.", "dim")]]
-            self._viewer.show_result(result, request=request, empty=empty)
+            self._viewer.show_result(result, request=request, tool=call.tool, empty=empty)
 
         async def show_later() -> None:
             show(await in_thread(lambda: opened.redactor.result(call.result)))
