@@ -1,6 +1,5 @@
 """A skill built in the workbench from nothing, against the demo's real MCP server."""
 
-import asyncio
 import json
 import re
 import sys
@@ -60,14 +59,17 @@ async def test_a_list_is_called_paged_looped_over_given_columns_and_replayed(wor
         await ui.sees("each ticket in tickets", "ticket_id: {{ticket.id}}")
 
         await ui.press("o")
+        await ui.sees("a row for each ticket")
+        await ui.press("enter")
         await ui.sees("Columns of ticket_details")
         await ui.press("space down space enter")
         await ui.sees("is an output")
         await ui.press("r")
-        await ui.sees("PASSED")
+        await ui.sees("PASSED", "ticket_details", "title")
+        shown = ui.text
     calls = [(call["tool"], call["args"]) for call in tracker.calls()[2:]]
     pages = [args["page"] for tool, args in calls if tool == "list_tickets"]
     read = [args["ticket_id"] for tool, args in calls if tool == "get_ticket"]
     assert pages[:2] == [1, 2] and len(set(read)) == len(read) > 6
-    rows = json.loads((await asyncio.to_thread(world.cli, "run", "job", "--output", "json")).out)["ticket_details"]
-    assert [row["id"] for row in rows] == read and set(rows[0]) == {"id", "title"}
+    assert f"{len(read)} rows" in shown and read[1] in shown
+    assert "- ticket_details: id, title\n" in next(world.project.glob("**/job.skill.md")).read_text()

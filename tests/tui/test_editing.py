@@ -125,9 +125,9 @@ async def test_a_loop_and_its_condition_are_suggested_previewed_and_removed(worl
         await ui.press("escape home g")
         await ui.sees("trial result")
         await ui.press("end E")
-        await ui.sees("issue in issues, max 20", "3 calls: [411", "+ bind: issues")
+        await ui.sees("issue in issues, max 20", "3 calls", "issue.id = 411", "+ bind: issues")
         await ui.press("enter enter W")
-        await ui.sees('issue.state == "open"', "of 3 items 2 calls")
+        await ui.sees('issue.state == "open"', "2 calls of 3")
         await ui.press("enter")
         await ui.sees('when issue.state == "open"')
         assert arguments(world, 2) == {"issue_id": "{{issue.id|json}}"}

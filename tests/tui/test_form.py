@@ -43,7 +43,9 @@ async def test_keys_typed_far_ahead_land_in_their_fields(world):
         ahead(ui, *"q1 {{us", "tab", "tab", "right", "backspace", "5", "tab", *"in r", "tab", "a", "tab")
         ui.app.post_message(events.Paste("b c\n"))
         ahead(ui, "tab", "tab", "ctrl+n", "ctrl+n", "enter")
-    assert answers == [{"query": "q1 {{user}}", "limit": 15, "state": "in review", "labels": ["a", "b c"], "owner": None}]
+    assert answers == [
+        {"query": "q1 {{user}}", "limit": 15, "state": "in review", "labels": ["a", "b c"], "owner": None}
+    ]
 
 
 async def test_a_refusal_takes_the_cursor_to_the_field_and_json_edits_come_back(world):

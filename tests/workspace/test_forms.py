@@ -127,7 +127,10 @@ def test_nested_fields_come_from_references_and_a_missing_one_gets_the_cursor():
 
 
 def test_a_schema_of_several_shapes_is_json_and_is_judged_by_the_nearest():
-    shapes = [{"properties": {"kind": {"const": kind}, "n": of}, "required": ["kind"]} for kind, of in (("a", TEXT), ("b", INTEGER))]
+    shapes = [
+        {"properties": {"kind": {"const": kind}, "n": of}, "required": ["kind"]}
+        for kind, of in (("a", TEXT), ("b", INTEGER))
+    ]
     draft = Draft({"oneOf": shapes}, {"kind": "b", "n": "x"})
     assert draft.is_json and list(draft.problems.values()) == ["n must be a whole number"]
 
@@ -155,7 +158,14 @@ def test_a_begun_hole_is_completed_and_shows_what_it_gives():
 def test_secrets_are_masked_in_fields_in_json_and_in_what_a_hole_gives(monkeypatch):
     monkeypatch.setenv("SOME", "plain-words")
     inner = {"properties": {"code": {"type": "string", "format": "password"}}}
-    fields = {"password": TEXT, "pin": INTEGER | {"writeOnly": True}, "more": inner, "a": TEXT, "b": TEXT, "token": TEXT}
+    fields = {
+        "password": TEXT,
+        "pin": INTEGER | {"writeOnly": True},
+        "more": inner,
+        "a": TEXT,
+        "b": TEXT,
+        "token": TEXT,
+    }
     secrets = ("hunter", "4711", 'x"yzzy')
     draft = typed(Draft({"properties": fields}, holes=HOLES), *secrets, "{{env.SOME}}", "{{api_token}}", "{{word}}")
     shown = screen(draft)
@@ -195,7 +205,22 @@ def test_a_named_list_is_removed_from_its_name():
 
 
 NAMES = ["a", "b", "c", "", "password", "[/x]\x1b"]
-SCALARS = ['""', '"a"', '"1"', '"true"', '" 日本\\n\\t"', '"{{n}}"', '"{{n|json}}"', '"[1"', "1", "0", "1.10", "-1e3", "true", "null"]
+SCALARS = [
+    '""',
+    '"a"',
+    '"1"',
+    '"true"',
+    '" 日本\\n\\t"',
+    '"{{n}}"',
+    '"{{n|json}}"',
+    '"[1"',
+    "1",
+    "0",
+    "1.10",
+    "-1e3",
+    "true",
+    "null",
+]
 
 
 def any_value(rng, depth=2):
@@ -210,13 +235,19 @@ def any_schema(rng, depth=3, sloppy=False):
         return any_schema(rng, depth - 1, sloppy)
 
     makers = [
-        lambda: {"type": rng.choice(["string", "integer", "number", "boolean", ["string", "null"], ["number", "string"]])},
+        lambda: {
+            "type": rng.choice(["string", "integer", "number", "boolean", ["string", "null"], ["number", "string"]])
+        },
         lambda: {"enum": [any_value(rng, 1) for _ in range(rng.randint(1, 3))]},
         lambda: rng.choice([{}, {"minimum": 1}, {"maxLength": 1}, {"pattern": "^a"}, {"const": 1}, {"minItems": 1}]),
         lambda: {"type": "array", "items": inner()},
         lambda: {rng.choice(["anyOf", "oneOf", "allOf"]): [inner(), inner()]},
         lambda: {"type": "object", "additionalProperties": rng.choice([False, inner()])},
-        lambda: {"type": "object", "properties": {name: inner() for name in rng.sample(NAMES, 3)}, "required": rng.sample(NAMES, rng.randrange(2))},
+        lambda: {
+            "type": "object",
+            "properties": {name: inner() for name in rng.sample(NAMES, 3)},
+            "required": rng.sample(NAMES, rng.randrange(2)),
+        },
     ]
     schema = makers[-1]() if depth == 3 else rng.choice(makers if depth else makers[:3])()
     keywords = """type enum const default required properties items prefixItems anyOf oneOf allOf not if then $ref pattern
@@ -245,7 +276,9 @@ def test_any_value_comes_back_from_any_form_and_is_judged_as_the_library_judges_
 def test_no_schema_and_no_keys_crash_a_form_or_draw_outside_it(seed):
     rng = random.Random(seed)
     actions = [
-        lambda draft: editing.insert(draft, rng.choice(["a", "1", "{", "{{n}}", "[", "\x1b[2J", "日本語" * 9, "\ud800"])),
+        lambda draft: editing.insert(
+            draft, rng.choice(["a", "1", "{", "{{n}}", "[", "\x1b[2J", "日本語" * 9, "\ud800"])
+        ),
         lambda draft: editing.move(draft, rng.choice([1, 1, -1]), to_type=rng.random() < 0.5),
         lambda draft: editing.delete(draft, lambda text: text.caret - rng.choice([1, 99])),
         lambda draft: draft.cursor.kind is Kind.CHOICE and editing.cycle_choice(draft, -1),

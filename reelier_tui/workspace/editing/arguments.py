@@ -11,6 +11,7 @@ from reelier_tui.base.values import MISSING, Json, Location, as_text, dump_json,
 from reelier_tui.safety.secrets import MASK, Redactor, find_secrets, secret_numbers
 from reelier_tui.skill.edit import Draft
 from reelier_tui.skill.holes import holes_in, replace_holes, sole_hole, with_filter
+from reelier_tui.skill.language.evaluate import with_article
 from reelier_tui.skill.model import Skill, Step
 from reelier_tui.skill.paths import argument_path
 from reelier_tui.workspace.editing.at_hand import AtHand
@@ -119,6 +120,9 @@ class Argument:
             own = {name: names.get(name, MISSING) for name in edited.step(self.n).loop_names}
             if all(own.get(hole.name) is not MISSING for hole in holes):
                 found.insert(0, trial.attempt("now", holes, partial(filled, written, trial.before.with_values(own))))
+            now, kind = self._now(written), self.kind
+            if kind in (Kind.NUMBER, Kind.BOOLEAN) and now is not MISSING and type_name(now) != kind:
+                found.append(Consequence("", f"that is {with_article(now)}, and it was a {kind}", failed=True))
         return found
 
     def completions(self, typed: str) -> list[Completion]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json
-from reelier_tui.compiler.analysis.heuristics import nouns
+from reelier_tui.compiler.analysis.heuristics import key_words, nouns
 from reelier_tui.compiler.analysis.naming import Namer, plural_name, subject
 from reelier_tui.compiler.analysis.value_index import inner_view, views
 from reelier_tui.skill.checks import read_bind
@@ -23,6 +23,7 @@ from reelier_tui.skill.step_calls import Lists
 from reelier_tui.workspace.step_trial import StepTrial, step_trials
 
 _MOST_LISTS = 8
+_VAGUE = ("item", "result", "data", "list", "value", "content", "node", "edge", "entry")
 
 
 class KnownList(NamedTuple):
@@ -130,7 +131,7 @@ class AtHand:
             return
         for at, _ in islice(lists_in(view.value), _MOST_LISTS):
             expression = f"all {path_text(view.root, at)}[*]"
-            named = [word for word in nouns(str(at[-1]) if at else "") if word not in ("item", "result", "data")]
+            named = [word for word in key_words(str(at[-1]) if at else "") if word.isalpha() and word not in _VAGUE]
             with suppress(ReelierError):
                 bind, scope = read_bind(f"items = {expression}"), self.trial(step.n).before
                 items = [item for pages in self.results[step.n] for item in bind.value_of_pages(pages, scope)]

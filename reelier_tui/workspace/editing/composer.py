@@ -90,6 +90,19 @@ class Composer:
             if head and known.bind and known.name == head[0] and known.name not in draft.skill.names:
                 draft.add(known.step, "bind", known.bind)
 
+    def calls(self, edited: Skill, of: str = "") -> list[Consequence]:
+        """The calls of the step's loop, with a word if its list may be longer than the one at hand."""
+        step, trial = edited.step(self.n), self.hand.trial(self.n, edited)
+        assert step.each
+        holes = [step.each.source, *(hole for condition in step.conditions for hole in condition.holes)]
+        found = trial.attempt("", holes, trial.calls)
+        if count := re.match(r"[\d,]+ calls?", found.summary):
+            found = found._replace(summary=count[0] + of)
+        source = edited.sources[self.n].get(step.each.items)
+        if count and source and edited.step(source).pages and sum(map(len, self.hand.results.get(source, ()))) == 1:
+            found = found._replace(summary=f"{found.summary}, from the one page of step {source} that is at hand")
+        return [found]
+
     def _entry(self, skill: Skill) -> Element | None:
         own = (one for one in skill.step(self.n).section.bullets if (one.key, one.value) == (self.key, self.current))
         return next(own, None)

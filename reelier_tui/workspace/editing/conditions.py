@@ -16,7 +16,7 @@ from reelier_tui.skill.holes import holes_in
 from reelier_tui.skill.model import Skill
 from reelier_tui.skill.paging.lists import lists_in
 from reelier_tui.skill.paths import path_text, quoted
-from reelier_tui.workspace.editing.completion import glimpse
+from reelier_tui.workspace.editing.completion import glimpse, noted
 from reelier_tui.workspace.editing.composer import Composer, Offer
 from reelier_tui.workspace.step_trial import Consequence, truth
 
@@ -48,8 +48,7 @@ class WhenComposer(Composer):
         step, trial = edited.step(self.n), self.hand.trial(self.n, edited)
         own = next((one for one in step.conditions if one.text == text), step.conditions[-1])
         if step.each and any(hole.name == step.each.item for hole in own.holes):
-            of = f"of {plural(len(self.hand.items(self.n)), 'item')}"
-            return [trial.attempt(of, [step.each.source, *own.holes], trial.calls)]
+            return self.calls(edited, f" of {len(self.hand.items(self.n)):,}")
         return [trial.attempt("", own.holes, partial(truth, own, trial.before))]
 
     def _single_values(self) -> dict[str, Json]:
@@ -105,7 +104,7 @@ class AssertComposer(_OnResult):
             for key, value in fields:
                 is_stated = (isinstance(value, bool) or _is_state(key)) and _is_nameable(value)
                 test = f"== {_literal(value)}" if is_stated else f"is {type_name(value)}"
-                found.append(Offer(f"{path_text(view.root, (key,))} {test}", glimpse(value)))
+                found.append(Offer(f"{path_text(view.root, (key,))} {test}", noted(key, value)))
         return found
 
     def consequences(self, edited: Skill, text: str) -> list[Consequence]:

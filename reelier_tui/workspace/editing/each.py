@@ -76,9 +76,8 @@ class EachComposer(Composer):
                 draft.set_argument(self.n, location, renamed)
 
     def consequences(self, edited: Skill, text: str) -> list[Consequence]:
-        step, trial = edited.step(self.n), self.hand.trial(self.n, edited)
+        step, found = edited.step(self.n), self.calls(edited)
         assert step.each
-        found = [trial.attempt("", [step.each.source], trial.calls)]
         if all(hole.name != step.each.item for hole in holes_in(step.args)):
             found.append(Consequence("", f"no argument uses {step.each.item} yet, so all calls are alike", failed=True))
         if not self.step.each:

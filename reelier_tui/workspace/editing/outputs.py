@@ -28,6 +28,8 @@ class Showable(NamedTuple):
     rows: list[Json]
     bind: str = ""
     """The bullet that would give it its name. Empty if it has that name already."""
+    is_whole: bool = False
+    """Whether it is the result itself, and no list in it."""
 
     @property
     def columns(self) -> dict[str, Json]:
@@ -56,7 +58,7 @@ def showables(hand: AtHand, n: int) -> list[Showable]:
         root, noun = wholes[0].root, (nouns(subject(step)) or ["result"])[-1]
         bound = next((bind.name for bind in step.binds if bind.text.partition("=")[2].strip() == root), "")
         name = bound or Namer(hand.skill).claim([f"{noun}_details", f"{noun}_result"])
-        whole = Showable(n, name, [view.value for view in wholes], "" if bound else f"{name} = {root}")
+        whole = Showable(n, name, [view.value for view in wholes], "" if bound else f"{name} = {root}", True)
         found = [one for one in found if one.name != name]
         is_record = isinstance(value := wholes[0].value, dict) and not {"id", "key", "name", "title"}.isdisjoint(value)
         found.insert(0 if is_record else len(found), whole)

@@ -29,6 +29,8 @@ class Sent(NamedTuple):
     """It has a number only if it was stored, as that of a write is."""
     step: StepRecord
     bodies: StepBodies
+    checks: tuple[str, ...]
+    """The assertions and binds that it had."""
 
     @property
     def lists(self) -> Lists:
@@ -42,6 +44,10 @@ def call_of(step: Step) -> str:
     """All that decides which calls a step makes."""
     loops = [bullet.value for bullet in step.section.bullets if bullet.key in ("each", "pages", "when")]
     return dump_json([step.server, step.tool, step.args, *loops])
+
+
+def checks_of(step: Step) -> tuple[str, ...]:
+    return tuple(bullet.value for bullet in step.section.bullets if bullet.key in ("assert", "bind"))
 
 
 async def send(
@@ -62,7 +68,7 @@ async def send(
                 doing(event.text)
     assert isinstance(event, Finished)
     record = next(one for one in event.record.steps if one.n == n)
-    return Sent(call_of(step), event.record, record, event.bodies.steps.get(n, StepBodies()))
+    return Sent(call_of(step), event.record, record, event.bodies.steps.get(n, StepBodies()), checks_of(step))
 
 
 def _binds(hand: AtHand, step: Step) -> dict[str, Json]:

@@ -11,7 +11,7 @@ from reelier_tui.tui.formatting.holes import with_holes
 from reelier_tui.tui.views.skills.text_entry import TextEntry, consequence_lines
 from reelier_tui.tui.widgets.bar import Note
 from reelier_tui.tui.widgets.dialogs import Dialog
-from reelier_tui.tui.widgets.lines import Line, fit, spread
+from reelier_tui.tui.widgets.lines import Line, fit, plain, spread
 from reelier_tui.tui.widgets.rows import Rows
 from reelier_tui.workspace.editing.composer import Composer, Offer
 
@@ -73,8 +73,11 @@ class Compose(Dialog[str]):
         self._box.show([[(label, "key"), *first], *([" " * len(label), *line] for line in rest)])
         try:
             edited, found = composer.preview(entry.value)
-            lines = [*consequence_lines(found, 8 if size.height >= _TALL else 3), []] if found else []
-            lines += [fit(line, width) for line in edit_lines(composer.hand.skill, edited)]
+            lines = [*consequence_lines(found, 9 if size.height >= _TALL else 3), []] if found else []
+            # The bullet itself stands in the box.
+            evident = (f"+ {composer.key}: ", "+ format: ")
+            changed = edit_lines(composer.hand.skill, edited)
+            lines += [fit(line, width) for line in changed if not plain(line).startswith(evident)]
         except ReelierError as error:
             said = Redactor().text(f"{error.message}. {error.remedy}" if error.remedy else error.message)
             self._preview.show(entry.offers(width) or [[(said, refusing)]])

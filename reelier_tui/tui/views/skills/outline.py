@@ -113,6 +113,11 @@ class Outline(Rows[Place]):
     def hints(self) -> Sequence[tuple[str, str]]:
         return self.entry.hints() if self.entry else ()
 
+    def reveal(self, ahead: int = 0) -> None:
+        # A step's heading says little without its first rows.
+        is_heading = (place := self.current) is not None and place == Place(place.step)
+        super().reveal(max(ahead, 2 * is_heading))
+
     def select(self, index: int) -> None:
         if not self.entry:
             super().select(index)

@@ -7,15 +7,17 @@ from reelier_tui.base.text import duration, one_line, plural
 from reelier_tui.base.values import Json
 from reelier_tui.receipts.record import Outcome, SkipCause
 from reelier_tui.receipts.wording import step_remarks
+from reelier_tui.skill.model import Effect, Step
 from reelier_tui.skill.result import Result
 from reelier_tui.tui.viewer.viewer import ResultViewer
 from reelier_tui.tui.views.view import View
 from reelier_tui.tui.widgets.bar import Note
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.workspace.editing.editor import Editor
-from reelier_tui.workspace.editing.sending import Sent
+from reelier_tui.workspace.editing.sending import Sent, checks_of
 
 _SOURCES = ("sent", "latest", "recorded")
+_WORDS = {Outcome.PASSED: ("PASSED", "good"), Outcome.FAILED: ("FAILED", "bad"), Outcome.UNCHECKED: ("SENT", "info")}
 
 
 class _Call(NamedTuple):
@@ -58,8 +60,12 @@ class StepResults:
         elif not n:
             empty = [(editor.skill.description, "dim")]
         call = calls[self._index] if calls else None
-        self.viewer.show_result(call and call.result, step=n or None, request=call and call.args, empty=[empty])
-        self.say(self._verdict(sent) if sent and self._source == "sent" else [])
+        if sent and not call and sent.step.item_writes:
+            self.viewer.titled(f"Step {n} would make {plural(len(sent.step.item_writes), 'call')}")
+            self.viewer.show_value([write.args for write in sent.step.item_writes])
+        else:
+            self.viewer.show_result(call and call.result, step=n or None, request=call and call.args, empty=[empty])
+        self.say(self._verdict(sent, editor.skill.step(n)) if sent and self._source == "sent" else [])
 
     def clear(self) -> None:
         self._at, self.calls = None, 0
@@ -92,19 +98,19 @@ class StepResults:
         results = (result for pages in editor.stored(source).get(n, ()) for result in pages)
         return [_Call(result) for result in results if result.body is not None or result.structured is not None]
 
-    def _verdict(self, sent: Sent) -> list[Line]:
+    def _verdict(self, sent: Sent, now: Step) -> list[Line]:
         step = sent.step
         if step.outcome is Outcome.SKIPPED:
             why = one_line(step.reason if sent.run.reason in ("", "no step ran") else sent.run.reason, 300)
-            is_held = step.skip == SkipCause.GATE and not self._view.state.options.writes
+            is_held = step.skip == SkipCause.GATE and now.effect is Effect.WRITE and not self._view.state.options.writes
             advice = self._view.advice("  ", "writes", " allows writes") if is_held else []
             word = " CUT OFF " if step.write else " NOT SENT "
             return [[(word, "warn bold reverse"), f" {'it writes, and writes are off' if is_held else why}", *advice]]
-        word, role = {Outcome.PASSED: ("PASSED", "good"), Outcome.FAILED: ("FAILED", "bad")}.get(
-            step.outcome, ("SENT", "info")
-        )
+        is_outdated = checks_of(now) != sent.checks
+        word, role = _WORDS[Outcome.UNCHECKED if is_outdated and step.outcome is Outcome.PASSED else step.outcome]
         held, result = sum(check.ok for check in step.checks), sent.bodies.result
-        checks = f"{held} of {plural(len(step.checks), 'check')} hold" if step.checks else "it has no check"
+        checks = f"{held} of {plural(len(step.checks), 'check')} held" if step.checks else "it has no check"
+        checks = "its checks have changed since" if is_outdated else checks
         facts = [str(result.status) if result and result.status else "", duration(step.ms)]
         facts += [checks if result else "", *step_remarks(step)]
         facts += [f"receipt: run {sent.run.number}"] if sent.run.number else []

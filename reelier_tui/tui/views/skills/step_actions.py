@@ -9,6 +9,7 @@ from reelier_tui.base.text import plural
 from reelier_tui.base.values import Json, value_at
 from reelier_tui.skill.model import Effect, Output, Step
 from reelier_tui.skill.paths import argument_path
+from reelier_tui.tui.messages import OpenTools
 from reelier_tui.tui.views.skills.trial_actions import TrialActions
 from reelier_tui.tui.widgets.dialogs import Choose
 from reelier_tui.tui.widgets.lines import Line
@@ -67,6 +68,7 @@ class StepActions(TrialActions):
             ("bind", "Name a part of its result for later steps", "bind", partial(self._compose, "bind")),
             ("output", "Show its result when the skill has run", "output", self._add_output),
         ]
+        rows.append(("step", "Call a tool, and add the call to this skill", "show_tools", self._add_step))
         if isinstance(around, list):
             add = partial(self.type_argument, (*location[:-1], len(around)))
             rows.insert(0, ("item", f"One more in {argument_path(location[:-1])}", "", add))
@@ -131,6 +133,10 @@ class StepActions(TrialActions):
     def _in_result(self) -> bool:
         return self.view.pane is self.view.result
 
+    async def _add_step(self) -> None:
+        self.check_no_edit()
+        await self.view.send(OpenTools())
+
     def _add_argument(self, step: Step, inside: tuple[str | int, ...]) -> None:
         from reelier_tui.workspace.calling.offers import known_schema
 
@@ -186,7 +192,7 @@ class StepActions(TrialActions):
         if not (found := showables(self._hand, n)):
             raise ReelierError(f"no result of step {n} is at hand", remedy=f"{self.shell.keymap.key('send')} sends it.")
         options: list[Line] = [[(one.name, "bold"), (one.bind.removeprefix(one.name), "dim")] for one in found]
-        notes: list[Line] = [[(plural(len(one.rows), "row"), "dim")] for one in found]
+        notes: list[Line] = [[(_size(one, self.view.step), "dim")] for one in found]
         if chosen := [0] if len(found) == 1 else await self.shell.ask(Choose("Output what?", options, notes=notes)):
             shown = found[chosen[0]]
             declared = next((output.fields for output in skill.outputs if output.name == shown.name), ())
@@ -218,3 +224,9 @@ class StepActions(TrialActions):
             self._editor.make(Change(f"output {name}", 0, partial(shown.declared, fields=fields)))
             self.saved()
             self.shell.tell(f"{name} is an output. {self.shell.keymap.key('replay')} replays the skill and shows it.")
+
+
+def _size(shown: "Showable", step: Step) -> str:
+    if not step.each:
+        return plural(len(shown.rows), "row")
+    return f"a row for each {step.each.item}" if shown.is_whole else f"those of each {step.each.item}, in one table"

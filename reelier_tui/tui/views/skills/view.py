@@ -144,6 +144,7 @@ class SkillsView(View):
         self.set_class(not self.state.current, "-empty")
 
     def skills_changed(self, paths: set[Path]) -> None:
+        self.state.unkept -= {path for path in paths if path not in self.state.skills}
         if self.display:
             self.refill()
             if self.state.current in paths or self.state.current is None:
