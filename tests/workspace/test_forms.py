@@ -37,7 +37,7 @@ def typed(draft, *texts):
 
 
 def screen(draft, width=70):
-    lines = Layout(draft, Look(width, True, True, False, 0, "", lambda _: ()), airy=False).lines
+    lines = Layout(draft, Look(width, True, True, False, 0, "", lambda _: ()), 1).lines
     return "\n".join(plain(line).rstrip() for line in lines)
 
 
@@ -170,7 +170,7 @@ def test_secrets_are_masked_in_fields_in_json_and_in_what_a_hole_gives(monkeypat
     draft = typed(Draft({"properties": fields}, holes=HOLES), *secrets, "{{env.SOME}}", "{{api_token}}", "{{word}}")
     shown = screen(draft)
     draft.switch()
-    shown += screen(typed(draft, ', "api_key": "half typed'))
+    shown += screen(typed(draft, ', "more": {"code": "xyzzy2"}, "api_key": "half typed'))
     assert [text for text in ("hunter", "4711", "yzzy", "plain-words", "9f8e", "half", "a b&c") if text in shown] == []
     assert shown.count("{{word}}") == 2
 
@@ -250,9 +250,9 @@ def any_schema(rng, depth=3, sloppy=False):
         },
     ]
     schema = makers[-1]() if depth == 3 else rng.choice(makers if depth else makers[:3])()
-    keywords = """type enum const default required properties items prefixItems anyOf oneOf allOf not if then $ref pattern
-        format minimum multipleOf minLength maxItems patternProperties propertyNames dependencies contains nullable
-        description additionalProperties uniqueItems $schema $id"""
+    keywords = """type enum const default required properties items prefixItems anyOf oneOf allOf not if then $ref
+        pattern format minimum multipleOf minLength maxItems patternProperties propertyNames dependencies contains
+        nullable description additionalProperties uniqueItems $schema $id"""
     for keyword in rng.sample(keywords.split(), rng.randrange(3) if sloppy else 0):
         schema[keyword] = rng.choice([any_value(rng), "#", "#/properties/a", False, [{"$ref": "#"}] * 2, {"$ref": "#"}])
     return schema

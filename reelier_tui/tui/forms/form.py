@@ -13,7 +13,7 @@ from textual import events
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json
 from reelier_tui.tui.forms.keys import DELETIONS, MOVES, NEW_LINE
-from reelier_tui.tui.forms.layout import Layout, Look, Notes
+from reelier_tui.tui.forms.layout import Layout, Look, Notes, fitted
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.tui.widgets.rows import Rows
 from reelier_tui.workspace.forms import editing
@@ -153,11 +153,11 @@ class Form(Rows[Line]):
             focused = self.screen.focused is self
             grows = self.styles.height is None or self.styles.height.is_auto
             look = Look(self.room, focused, focused and self.typing, not grows, self._offer, self._notice, self.notes)
-            height = self.app.size.height * 7 // 10 if grows else self.size.height
-            if len(self.draft.stops) * 2 <= height:
-                self._page = Layout(self.draft, look, airy=True)
-            if not self._page or len(self._page.lines) > height:
-                self._page = Layout(self.draft, look, airy=False)
+            height, screen = self.size.height, self.app.size
+            if grows:
+                most = self.styles.max_height
+                height = int(most.resolve(screen, screen) if most else screen.height) - self.styles.gutter.height
+            self._page = fitted(self.draft, look, height)
         super().show(self._page.lines if self._page else (), empty=() if self.draft else self._empty)
         self.reveal()
 

@@ -18,6 +18,7 @@ NOTE_INDENT = 10
 """The width of the word that begins a note."""
 
 _SIDE_BY_SIDE = 44
+_NARROWEST_PROSE = 36
 _WIDEST = 110
 _KEY_WIDTH = 20
 _ROWS_AT_REST, _ROWS_IN_USE, _ROWS_OF_JSON = 3, 10, 300
@@ -51,10 +52,11 @@ class Place(NamedTuple):
 
 
 class Layout:
-    """`airy` puts a blank line between the fields, and shows more of their descriptions."""
+    """Each description gets `described` lines, and the cursor's `extra` more. With two, fields also stand apart."""
 
-    def __init__(self, draft: Draft, look: Look, *, airy: bool) -> None:
-        self._draft, self._look, self._airy = draft, look, airy
+    def __init__(self, draft: Draft, look: Look, described: int, extra: int = 0) -> None:
+        self._draft, self._look, self._described, self._extra = draft, look, described, extra
+        self._airy = described > 1
         self._width = min(look.width, _WIDEST)
         self._stacked = self._width < _SIDE_BY_SIDE
         self.lines: list[Line] = []
@@ -74,7 +76,7 @@ class Layout:
             self._add(root, [[(" It takes no arguments.", "dim")]])
             return
         for entry in entries:
-            if airy and entry.depth == 1 and (self.lines or look.padded):
+            if self._airy and entry.depth == 1 and (self.lines or look.padded):
                 self._add(entry, [[]])
             self._field(entry)
 
@@ -101,7 +103,8 @@ class Layout:
             rows = []
             self.caret_line -= entry is self._draft.cursor
         self._add(entry, [[*fit(label if index == 0 else [], left), *row] for index, row in enumerate(rows)])
-        self._add(entry, self._below(entry, indent + 2 if self._stacked else left + 1, here=here))
+        is_cramped = self._stacked or self._width - left < _NARROWEST_PROSE
+        self._add(entry, self._below(entry, indent + 2 if is_cramped else left + 1, here=here))
 
     def _label(self, entry: Entry, left: int, width: int, *, here: bool) -> Line:
         if entry.key:
@@ -172,9 +175,10 @@ class Layout:
         if preview := self._draft.preview(entry):
             lines += self._wrapped([[("→ ", "dim"), (preview, "accent")]], left, 2)
         repeats = entry.is_added and not here
-        if entry.field.description and not repeats:
+        most = self._described + self._extra * here
+        if entry.field.description and most and not repeats:
             text = one_line(entry.field.description, 1000)
-            lines += self._wrapped([[(text, "dim")]], left, 20 if here else 2 if self._airy else 1)
+            lines += self._wrapped([[(text, "dim")]], left, most)
         for note in self._look.notes(entry):
             lines += self._wrapped(
                 [note], left, 4 if here else 2 if self._airy else 1, hanging=2 if self._stacked else NOTE_INDENT
@@ -225,3 +229,12 @@ class Layout:
         if entry.parent and entry.parent.kind is Kind.LIST:
             return "+" if entry.is_spare else str(entry.parent.children.index(entry) + 1)
         return entry.name
+
+
+def fitted(draft: Draft, look: Look, height: int) -> Layout:
+    """The roomiest layout that shows every field. The description under the cursor gets the lines that are left."""
+    spare = 0
+    for described in (2, 1, 0) if len(draft.stops) < height and not draft.is_json else ():
+        if (spare := height - len(Layout(draft, look, described).lines)) >= 2 - described:
+            return Layout(draft, look, described, spare)
+    return Layout(draft, look, 0, max(spare, 2, height // 4))

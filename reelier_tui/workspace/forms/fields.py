@@ -10,6 +10,7 @@ PROSE = "prose"
 """The format of a text that gets a box of several lines."""
 
 _MOST_REFERENCES = 50
+_SECRET_DEPTH, _MOST_SEARCHED = 5, 500
 
 
 class Kind(Enum):
@@ -64,6 +65,16 @@ class Field:
     @property
     def is_secret(self) -> bool:
         return self.node.get("format") == "password" or "writeOnly" in self.node
+
+    @cached_property
+    def secret_names(self) -> set[str]:
+        """The names that the schema marks as secrets, in this field and a few levels down."""
+        names, level = set(), [self]
+        for _ in range(_SECRET_DEPTH):
+            named = [pair for field in level for pair in field.properties.items()][:_MOST_SEARCHED]
+            names |= {name for name, inner in named if inner.is_secret}
+            level = [*(inner for _, inner in named), *(field.item(0) for field in level if "items" in field.node)]
+        return names
 
     @property
     def required(self) -> list[str]:

@@ -59,7 +59,7 @@ def _in_json(text: str, field: Field, known: Iterable[str]) -> Iterator[tuple[in
     values = {*known}
     if value is not MISSING and len(text) < 100_000:
         values |= {value_at(value, one.location)[one.start : one.end] for one in find_secrets(value)}
-    names = {name for name, inner in field.properties.items() if inner.is_secret}
+    names = field.secret_names
     outer, secret = [False], False
     for token in _JSON_TOKEN.finditer(text):
         if token[2]:
