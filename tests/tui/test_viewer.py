@@ -1,10 +1,15 @@
 """The result viewer under Pilot, on what real servers answered."""
 
 import asyncio
+import base64
+import io
 import json
 
 import pytest
+from PIL import Image
 
+from reelier_tui.replay.options import Options
+from tests.support.web import Reply
 from tests.support.world import step
 from tests.tui.driving import workbench
 
@@ -138,3 +143,39 @@ async def test_all_folds_and_opens_and_a_long_value_is_read_whole(world):
         await ui.move_to("note")
         await ui.press("enter")
         await ui.sees("the end")
+
+
+@pytest.mark.parametrize("over", ["mcp", "http"])
+async def test_an_image_is_previewed_and_saved(world, web, over):
+    Image.new("RGB", (30, 20), "red").save(file := io.BytesIO(), "PNG")
+    png, text = file.getvalue(), base64.b64encode(file.getvalue()).decode()
+    web.answers["/logo"] = Reply(png, {"content-type": "image/png"})
+    blocks = [{"type": "image", "data": data, "mimeType": "image/png"} for data in (text, "AAAA")]
+    raw = step("get_raw", {"result": {"content": blocks}})
+    world.tools(get_raw={"annotations": {"readOnlyHint": True}})
+    path = world.skill(raw if over == "mcp" else step("http.get", {"url": f"{web.url}/logo"}))
+    (world.project / "image.png").write_text("mine")
+    async with workbench(world.project, skill=path, size=(160, 30)) as ui:
+        await ui.sees("sends it")
+        await ui.press("g")
+        await ui.sees(f"image/png  {len(png)} B  30 × 20", "▀" * 30)
+        await ui.press("t ctrl+s")
+        await ui.sees("image-2.png")
+        await ui.press("enter")
+        await ui.sees("Saved")
+        if over == "mcp":
+            await ui.press("down")
+            await ui.sees("no preview")
+    assert (world.project / "image-2.png").read_bytes() == png
+
+
+async def test_a_request_is_copied_as_curl_without_its_secret(world, web, monkeypatch):
+    monkeypatch.setenv("SHOP_TOKEN", "s3cret-0123456789-abcdef")
+    args = {"url": f"{web.url}/orders", "headers": {"Authorization": "Bearer {{env.SHOP_TOKEN}}"}}
+    async with workbench(world.project, skill=world.skill(step("http.get", args)), options=Options(trust=True)) as ui:
+        await ui.sees("sends it")
+        await ui.press("g")
+        await ui.sees('path: "/orders"')
+        await ui.press("t C")
+        await ui.sees("Set SHOP_TOKEN")
+        assert ui.app.clipboard == f"""curl -L {web.url}/orders \\\n  -H 'Authorization: Bearer '"${{SHOP_TOKEN}}\""""

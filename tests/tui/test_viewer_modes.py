@@ -7,7 +7,8 @@ from itertools import pairwise
 
 import pytest
 
-from reelier_tui.skill.result import Result
+from reelier_tui.safety.secrets import Redactor
+from reelier_tui.skill.result import Media, Result
 from reelier_tui.tui.viewer.borders import sparkline
 from reelier_tui.tui.viewer.document import Document
 from reelier_tui.tui.viewer.parts import roots_of
@@ -165,3 +166,9 @@ def test_wrapping_loses_no_character_and_overruns_no_row(count):
 def test_a_course_has_a_bar_a_run_and_its_range():
     assert sparkline([5, 90, None, 115, 140], 4) == "▁·▅█ 90…140"
     assert (sparkline([3, 3], 9), sparkline([None, 3], 9)) == ("▄▄ always 3", "")
+
+
+def test_a_file_that_holds_a_secret_is_left_out_and_none_is_stored():
+    clean, telling = Media("image/png", b"\x89PNG"), Media("image/svg+xml", b"<text>s3cret-0123456789</text>")
+    shown = document(Redactor(["s3cret-0123456789"]).result(Result(200, "", media=(telling, clean))))
+    assert (shown.pictures.media, shown.result.to_json()) == ((clean,), {"status": 200, "body": ""})

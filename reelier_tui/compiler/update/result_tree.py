@@ -108,7 +108,9 @@ def naming_field(item: Node, below: Node) -> str | None:
     ranked = [
         (_NAMING.index(words[-1]), key) for key in item.value if (words := key_words(key)) and words[-1] in _NAMING
     ]
-    for _, key in sorted(ranked, key=lambda pair: (_NAMING[pair[0]] == "url", (pair[1],) == picked, pair[1] not in _NAMING, pair[0])):
+    for _, key in sorted(
+        ranked, key=lambda pair: (_NAMING[pair[0]] == "url", (pair[1],) == picked, pair[1] not in _NAMING, pair[0])
+    ):
         own = item.value[key]
         fits = type(own) is int or (isinstance(own, str) and 0 < len(own) <= 80 and MASK not in own)
         if fits and [row.get(key) for row in item.parent.value if isinstance(row, dict)].count(own) == 1:

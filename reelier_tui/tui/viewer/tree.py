@@ -99,8 +99,9 @@ class Tree(Mode):
         if branch.is_open:
             return [*lead, (f"  text, {size(len(value))}", "dim")]
         at = self._match[1] if self.sought and self._match and self._match[0] is branch else None
-        if node.line:
-            return [*lead, "  ", window(value, room, self.sought, at)]
+        if node.line and node.parent:
+            pad = len(f"line {node.parent.line_numbers[-1]}") - len(node.label)
+            return [*lead, " " * (pad + 2), window(value, room - pad, self.sought, at)]
         if not isinstance(value, str):
             return [*lead, (": ", "dim"), (scalar_text(value)[:width], role_of(value))]
         at = at and max(0, at - len(_label(node)) - 3)

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import as_text
+from reelier_tui.base.values import Json, as_text
 from reelier_tui.skill.model import Skill
 from reelier_tui.skill.urls import HTTP_TOOLS
 from reelier_tui.tui.tasks import in_thread
@@ -94,19 +94,15 @@ class ResultActions(Actions[V_co]):
         self.copy(self._focused_viewer.document.as_json(), "it as JSON")
 
     def can_copy_curl(self) -> bool:
-        viewer = self._focused_viewer
-        is_known = viewer.tool in HTTP_TOOLS if viewer.tool else viewer.step_number is not None
-        return is_known and "url" in (viewer.request or ())
+        return "url" in (self._focused_viewer.request or ()) and bool(self._http_call()[0])
 
     def do_copy_curl(self) -> None:
         from reelier_tui.workspace.curl import as_curl
 
-        viewer = self._focused_viewer
-        step = self._review.skill.step(viewer.step_number) if viewer.step_number else None
-        tool = viewer.tool or (step.tool if step and step.is_http else "")
-        if not (viewer.request and self.can_copy_curl() and tool):
+        if not self.can_copy_curl():
             raise ReelierError("no HTTP request is at hand for this result")
-        command, variables = as_curl(tool, viewer.request, step.args if step else {})
+        tool, written = self._http_call()
+        command, variables = as_curl(tool, self._focused_viewer.request or {}, written)
         self.copy(command, "it as curl" + (f". Set {', '.join(variables)} in your shell first" if variables else ""))
 
     def can_save_image(self) -> bool:
@@ -144,6 +140,14 @@ class ResultActions(Actions[V_co]):
         picking, node = self._picked()
         table = self._focused_viewer.document.table
         self._picking_did(await picking.output(table.records if table else node))
+
+    def _http_call(self) -> tuple[str, dict[str, Json]]:
+        """The result's tool if it is one of HTTP's, and the arguments as its step has them."""
+        viewer, known = self._focused_viewer, self.state.skills.get(self.state.current) if self.state.current else None
+        steps = known.file.skill.steps if known and not known.file.error else ()
+        if step := next((step for step in steps if step.n == viewer.step_number), None):
+            return (viewer.tool or step.tool) if step.is_http else "", step.args
+        return viewer.tool if viewer.tool in HTTP_TOOLS else "", {}
 
     def _shows(self, mode: str) -> bool:
         return bool((document := self._focused_viewer.glanced) and document.mode.name == mode)
