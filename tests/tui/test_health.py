@@ -50,16 +50,18 @@ async def test_among_thirty_skills_run_all_find_the_drift_repair_it_and_see_it_g
         await bench.press("enter")
         await bench.until(lambda: bench.app.stage.current == "diff")
         await bench.sees("was number, now string", '"7"')
-        await bench.press("f")
-        await bench.until(lambda: bench.app.is_covered)
-        await bench.press("y 2")
+        await bench.press("X")
+        await bench.sees("Accept the new shape")
+        await bench.press("enter")
+        await bench.sees("SAME")
+        await bench.press("escape")
         await shows(bench, "triage", "✓ PASSED")
         await run_all(bench, "Ran 1 skill: 1 passed.")
         await shows(bench, "triage", "✓ SAME", "✓✓✓")
     assert len(world.pids) == 1
 
 
-async def test_a_failed_check_is_repaired_and_the_skill_is_green_only_after_a_run(world):
+async def test_a_failed_check_is_repaired_from_the_table(world):
     world.skill(step("get_data", {}, 'assert: json.state == "open"'))
     world.answers(get_data={"state": "opened"})
     async with workbench(world.project) as bench:
@@ -72,10 +74,8 @@ async def test_a_failed_check_is_repaired_and_the_skill_is_green_only_after_a_ru
         await bench.press("X")
         await bench.until(lambda: bench.app.is_covered)
         await bench.press("y")
-        await bench.until(lambda: "opened" in (world.project / "job.skill.md").read_text())
+        await bench.until(lambda: len(world.records()) == 2)
         await bench.press("2")
-        await shows(bench, "job", "~ changed", "which failed")
-        await run_all(bench, "1 passed")
         await shows(bench, "job", "✓ PASSED", "✗✓")
 
 
