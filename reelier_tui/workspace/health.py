@@ -192,7 +192,7 @@ def _of_run(run: RunRecord, verdict: RunVerdict) -> Health:
         return Health(Condition.ABORTED, run.reason, run)
     if not run.passed:
         failed = {step.n: "; ".join(step.failures) for step in run.steps if step.outcome is Outcome.FAILED}
-        return Health(Condition.FAILED, _first_of(failed), run)
+        return Health(Condition.FAILED, _first_of(failed).replace("the tool answered with an error", "error", 1), run)
     if verdict.drifted:
         return Health(Condition.DRIFTED, verdict.why, run)
     if run.partial:

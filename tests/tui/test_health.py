@@ -55,7 +55,7 @@ async def test_among_thirty_skills_run_all_find_the_drift_repair_it_and_see_it_g
         await bench.press("enter")
         await bench.sees("SAME")
         await bench.press("escape")
-        await shows(bench, "triage", "✓ PASSED")
+        await shows(bench, "triage", "✓ SAME", "✓✓ ")
         await run_all(bench, "Ran 1 skill: 1 passed.")
         await shows(bench, "triage", "✓ SAME", "✓✓✓")
     assert len(world.pids) == 1
@@ -194,7 +194,7 @@ async def test_sorting_puts_the_worst_first_and_long_names_stay_apart(world):
     world.spawn("run", "zed").communicate()
     async with workbench(world.project, size=(80, 24)) as bench:
         await skills(bench)
-        await bench.sees("open", "done")
+        await bench.sees("-ope", "-don")
         await bench.press("s")
         await bench.sees("by state")
         assert listed(bench)[0] == "zed"

@@ -43,7 +43,6 @@ async def run_all(shell: Shell, table: SkillTable, batch: Batch, files: Sequence
             work.total = len(files)
             for path in (file.path for file in files):
                 table.queued.discard(path)
-                table.retitle()
                 if path.exists() and not shell.activity.of(path):
                     await _run(shell, table, batch, shell.state.open(path))
                     ran.append(path)

@@ -43,6 +43,7 @@ class SkillTable(Rows[SkillStatus]):
         self.only_unhealthy = False
         self.sort = SORTS[0]
         self._view = view
+        self._title = ""
         self._blocked: dict[Path, tuple[object, str]] = {}
         self._staying: set[Path] = set()
         """Skills that were listed as unhealthy. They stay, so that one sees them go green."""
@@ -88,12 +89,25 @@ class SkillTable(Rows[SkillStatus]):
         states = Counter(self.health(found).condition for found in every)
         worst = [f"{states[one]:,} {one.label.lower()}" for one in Condition if states[one] and not one.is_healthy]
         said = [f"{len(marks):,} marked"] if (marks := self.listed_marks) else []
-        said += [f"{len(self.queued):,} to go"] if self.queued else []
-        said += [count, *worst[:4]] if self.room >= _NARROW else [count]
-        self.titled(", ".join(["Skills", *modes]), " · ".join(said) if every else "")
+        said = [count, *said, *worst] if every else []
+        title = ", ".join(["Skills", *modes])
+        while said and len(title) + len(" · ".join(said)) + 4 > self.room:
+            said.pop()
+        self._title = " · ".join([title, *said])
+        self._show_reason()
+
+    def place(self, index: int, *, ahead: int = 0) -> None:
+        super().place(index, ahead=ahead)
+        self._show_reason()
 
     def on_resize(self) -> None:
         self.retitle()
+
+    def _show_reason(self) -> None:
+        """Put the reason of the skill under the cursor on the border, if its row has no room for all of it."""
+        health = self.health(self.current) if self.current and self.room >= _NARROW else None
+        is_cut = health and self.current and cells(plain(self._row(self.current, self.room)[0])) > self.room
+        self.titled(self._title, health.why if health and is_cut and not health.condition.is_healthy else "")
 
     def _sort_key(self) -> Callable[[SkillStatus], float]:
         keys: dict[str, Callable[[SkillStatus], float]] = {
@@ -139,7 +153,7 @@ class SkillTable(Rows[SkillStatus]):
             else:
                 state, runs, questions = _STATE, RECENT_RUNS if width > 90 else 5, max(1, len(str(most)))
                 left = width - state - _LAST - runs - questions - 7 - 2 * bool(self.marked)
-                name = max(5, min(longest, max(left // 3, left - 48)))
+                name = max(5, min(longest, max(left * 2 // 5, left - 44)))
             cut = dict(zip(names, distinct(list(names.values()), name), strict=True))
             self._columns[width] = _Columns(name, state, runs, questions, cut)
         return self._columns[width]
