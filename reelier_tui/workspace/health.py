@@ -201,8 +201,9 @@ def _of_run(run: RunRecord, verdict: RunVerdict) -> Health:
     if reasons := {step.n: f"skipped: {step.reason}" for step in skipped}:
         return Health(Condition.READS_ONLY, _first_of(reasons), run)
     if verdict.compared:
-        return Health(Condition.SAME, f"{verdict.compared} of {plural(len(run.steps), 'step')} compared", run)
-    return Health(Condition.PASSED, "nothing to compare it with yet", run)
+        some = f"{verdict.compared} of {plural(len(run.steps), 'step')} compared"
+        return Health(Condition.SAME, some if verdict.compared < len(run.steps) else "", run)
+    return Health(Condition.PASSED, "nothing compared yet", run)
 
 
 def _of_steps(run: RunRecord, verdict: RunVerdict) -> dict[int, Condition]:
@@ -262,8 +263,9 @@ class _Cache:
         failed = {step.n for step in run.steps if step.outcome is Outcome.FAILED}
         drifted = {then.get(entry.n or 0): _ROOT_OF_PATH.sub(r"\1", entry.explanation) for entry in report.drifted}
         verdict = RunVerdict({n: _shown(why) for n, why in drifted.items() if n and n not in failed}, report.compared)
-        # The baseline may have been replaced in the meantime.
-        if report.baseline and self._mark_of(report.baseline) == self._mark:
+        # The baseline may have been replaced in the meantime, and the results may be on their way to a new name.
+        has_results = any(entry.after for entry in report.entries)
+        if has_results and report.baseline and self._mark_of(report.baseline) == self._mark:
             self._known[key] = [[list(step) for step in verdict.steps.items()], verdict.compared]
             self._has_grown = True
         return verdict

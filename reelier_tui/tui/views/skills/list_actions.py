@@ -152,7 +152,7 @@ class ListActions(ResultActions[SkillsView]):
         what = files[0].name if len(files) == 1 else plural(len(files), "skill")
         trash = project.shown(project.state.folder / TRASH)
         lines: list[Line] = [[(project.shown(file.path), "bold")] for file in files]
-        lines += [[], [f"With baseline and runs, to {trash}/. {self._to_undo}"]]
+        lines += [[], [f"Files, baselines and runs move to {trash}/. {self._to_undo}"]]
         self._check_idle(files)
         if await self.shell.ask(Confirm(f"Delete {what}?", lines, "delete", danger=True)):
             self._check_idle(files)

@@ -21,7 +21,7 @@ SORTS = ("name", "state", "last run", "questions")
 
 _NARROW = 56
 """Under this width, a row is a name and a badge."""
-_STATE, _LAST = 12, 4
+_STATE, _LAST = 13, 4
 
 
 class _Columns(NamedTuple):
@@ -44,6 +44,7 @@ class SkillTable(Rows[SkillStatus]):
         self.sort = SORTS[0]
         self._view = view
         self._title = ""
+        self._minute = 0
         self._blocked: dict[Path, tuple[object, str]] = {}
         self._staying: set[Path] = set()
         """Skills that were listed as unhealthy. They stay, so that one sees them go green."""
@@ -98,6 +99,10 @@ class SkillTable(Rows[SkillStatus]):
 
     def place(self, index: int, *, ahead: int = 0) -> None:
         super().place(index, ahead=ahead)
+        # No timer runs while idle, so the ages catch up with the next move.
+        if (minute := int(time.time() // 60)) != self._minute:
+            self._minute = minute
+            self.redraw()
         self._show_reason()
 
     def on_resize(self) -> None:
@@ -153,7 +158,7 @@ class SkillTable(Rows[SkillStatus]):
             else:
                 state, runs, questions = _STATE, RECENT_RUNS if width > 90 else 5, max(1, len(str(most)))
                 left = width - state - _LAST - runs - questions - 7 - 2 * bool(self.marked)
-                name = max(5, min(longest, max(left * 2 // 5, left - 44)))
+                name = max(5, min(longest, max(left * 2 // 5 - 1, left - 44)))
             cut = dict(zip(names, distinct(list(names.values()), name), strict=True))
             self._columns[width] = _Columns(name, state, runs, questions, cut)
         return self._columns[width]
@@ -176,7 +181,7 @@ class SkillTable(Rows[SkillStatus]):
         if work := activity.of(path):
             state, last, why = [(f"{activity.spinner}{'' if is_narrow else ' '}{work.count}", "info bold")], "now", []
         elif path in self.queued:
-            state = [("…" if is_narrow else "… queued", "dim")]
+            state, why = [("…" if is_narrow else "… queued", "dim")], []
         elif is_narrow:
             state = [glyph(health.condition), *([(" ?", "warn bold"), *asked] if asked else [])]
         mark = "●" if path in self.marked else " "
