@@ -3,17 +3,19 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from reelier_tui.base.text import age, one_line, plural
+from reelier_tui.base.text import age, plural
 from reelier_tui.skill.model import SUFFIX
 from reelier_tui.tui.formatting.health import badge, glyph
 from reelier_tui.tui.views.view import View
-from reelier_tui.tui.widgets.lines import Line, Span, cells, distinct, fit, plain
+from reelier_tui.tui.widgets.lines import Line, Span, cells, distinct, plain
 from reelier_tui.tui.widgets.rows import Rows
 from reelier_tui.workspace.health import RECENT_RUNS, Condition, Health
+from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.project import with_tilde
 from reelier_tui.workspace.summaries import SkillStatus
 
@@ -149,8 +151,8 @@ class SkillTable(Rows[SkillStatus]):
 
     def _fitted(self, width: int) -> _Columns:
         if width not in self._columns:
-            names = _names(self._view.state.skills)
-            longest = max((cells(names.get(found.file.path, "")) for found in self.items), default=0)
+            names = _names([found.file for found in self.items])
+            longest = max(map(cells, names), default=0)
             most = max((found.questions for found in self.items), default=0)
             if width < _NARROW:
                 state, runs, questions = 5, 0, 0
@@ -159,7 +161,7 @@ class SkillTable(Rows[SkillStatus]):
                 state, runs, questions = _STATE, RECENT_RUNS if width > 90 else 5, max(1, len(str(most)))
                 left = width - state - _LAST - runs - questions - 7 - 2 * bool(self.marked)
                 name = max(5, min(longest, max(left * 2 // 5 - 1, left - 44)))
-            cut = dict(zip(names, distinct(list(names.values()), name), strict=True))
+            cut = dict(zip((found.file.path for found in self.items), _cut(names, name), strict=True))
             self._columns[width] = _Columns(name, state, runs, questions, cut)
         return self._columns[width]
 
@@ -192,21 +194,25 @@ class SkillTable(Rows[SkillStatus]):
     def _cells(self, width: int, mark: str, name: Line, state: Line, *rest: Line) -> list[str | Span]:
         columns = self._fitted(width)
         line: list[str | Span] = [(f"{mark} ", "accent")] if self.marked else []
-        line += [*fit(name, columns.name), " "]
+        line += [*name, " " * (columns.name - cells(plain(name)) + (1 if width < _NARROW else 2))]
         if width < _NARROW:
             return [*line, *state]
         last, runs, asked, why = rest
-        line += [" ", *fit(state, columns.state), " ", *fit(last, _LAST), " ", *fit(runs, columns.runs), " "]
+        for cell, room in ((state, columns.state), (last, _LAST), (runs, columns.runs)):
+            line += [*cell, " " * (room + 1 - len(plain(cell)))]
         return [*line, " " * (columns.questions - len(plain(asked))), *asked, "  ", *why]
 
 
-def _names(skills: dict[Path, SkillStatus]) -> dict[Path, str]:
+def _names(files: Sequence[SkillFile]) -> tuple[str, ...]:
     """Each skill's name. Those that share one are told apart by their files."""
-    shared = Counter(found.file.name for found in skills.values())
-    return {
-        path: one_line(file.name if shared[file.name] == 1 else file.place.path.removesuffix(SUFFIX), 1000)
-        for path, (file, _, _) in skills.items()
-    }
+    shared = Counter(names := [file.name for file in files])
+    pairs = zip(names, files, strict=True)
+    return tuple(name if shared[name] == 1 else file.place.path.removesuffix(SUFFIX) for name, file in pairs)
+
+
+@lru_cache(maxsize=4)
+def _cut(names: tuple[str, ...], width: int) -> list[str]:
+    return distinct(names, width)
 
 
 def _version(found: SkillStatus) -> object:
@@ -214,5 +220,6 @@ def _version(found: SkillStatus) -> object:
     return found.file.error or found.file.skill.sha256, latest and latest.started
 
 
+@lru_cache(maxsize=4096)
 def _order(path: Path) -> list[str]:
     return str(path).lower().removesuffix(SUFFIX).rsplit(os.sep, 1)
