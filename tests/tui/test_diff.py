@@ -176,6 +176,21 @@ async def test_it_opens_on_the_drifts_and_repair_accepts_the_new_shape(world, fe
     assert (await asyncio.to_thread(world.cli, "diff", "job", "--run", "--strict")).code == 0
 
 
+async def test_a_merge_is_shown_first_and_ignoring_is_undone(world, fetched):
+    path = await fetched({"a": 1, "b": 1}, {"a": 1})
+    async with workbench(world.project, skill=path) as ui:
+        await ui.press("4 i")
+        await ui.sees("SAME", "gone (ignored)")
+        await ui.press("u")
+        await ui.sees("DRIFTED")
+        await ui.press("m")
+        await ui.sees("Merge run 2 into the baseline?", "step 1: json.b is gone")
+        await ui.press("y")
+        await ui.sees("SAME")
+    text = (world.project / "job.baseline.json").read_text()
+    assert '"json.b": "number, optional"' in text and "ignored" not in text
+
+
 async def test_a_check_on_a_renamed_field_follows_it(world, fetched):
     path = await fetched({"total": 3}, {"count": 3}, bullets=["bind: total = json.total"])
     async with workbench(world.project, skill=path) as ui:
@@ -208,6 +223,8 @@ async def test_the_sides_are_searched_inside_folds_and_the_result_opens_in_place
         assert ui.app.clipboard == '"k17": 17'
         await ui.press("escape t")
         await ui.until(lambda: ui.app.view.pane is ui.app.view.viewer)
+        await ui.press("C")
+        await ui.until(lambda: ui.app.clipboard.startswith("curl"))
         await ui.move_to("owner")
         await ui.press("a")
         await ui.sees("The skill has changed since this run", "1 drift")

@@ -58,6 +58,8 @@ class DriftTable(Rows[Item]):
             titles = list({entry_of(item).title: 0 for item in self.items})
             paths, old = list({drift.path: 0 for drift in drifts}), [drift.was for drift in drifts]
             wanted = [max(map(cells, [*texts, "STEP"])) for texts in (titles, paths, old, [d.now for d in drifts])]
+            # A step without a drift tells its verdict in the room of the other columns.
+            wanted[0] = min(wanted[0], width * 2 // 5)
             widths = _shared(wanted if drifts else [wanted[0], 60], width - _NUMBER - 3 * _GAP)
             hidden = [Redactor().text(one_line(title)) for title in titles]
             names = {f"step {one}": cut for one, cut in zip(titles, distinct(hidden, widths[0]), strict=True)}
@@ -94,6 +96,8 @@ def _state(entry: StepDiff) -> str:
         return f"same: {entry.why}" if entry.why else "same"
     if "the baseline" in entry.why or "no baseline" in entry.why:
         return "no baseline yet: its first passing run or a freeze gives it one"
+    if entry.why.startswith("skipped"):
+        return entry.why
     return "this run is its baseline now" if entry.why == OWN_BASELINE else f"not compared: {entry.why}"
 
 

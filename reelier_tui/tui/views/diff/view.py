@@ -236,10 +236,12 @@ class DiffView(View):
         self.shell.update_chrome()
 
     async def _show_result(self, report: Report, entry: StepDiff) -> None:
-        request = await in_thread(lambda: report.request(entry))
+        step = report.file.skill.step(entry.n) if report.run and entry.n else None
+        request = await in_thread(lambda: report.request(entry)) if step and step.is_http else None
         result = entry.after[entry.shown] if entry.after else None
         empty = [[("This step has no result in this run.", "dim")]]
-        self.viewer.show_result(result, step=entry.n if report.run else None, request=request, empty=empty)
+        n, tool = (step.n, step.tool) if step else (None, "")
+        self.viewer.show_result(result, step=n, request=request, tool=tool, empty=empty)
         which = f", {entry.labels[entry.shown]}" if len(entry.after) > 1 else ""
         self.viewer.titled(f"Result{f' of step {entry.n}' if entry.n else ''}{which}")
 
