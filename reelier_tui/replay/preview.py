@@ -14,7 +14,8 @@ def planned_write(step: Step, scope: Scope, redactor: Redactor) -> dict[str, Jso
     """The redacted arguments of a step's one call. Raises ReelierError if a hole has no value."""
     args = fill_arguments(step.tool, step.args, for_one_call(scope))
     redactor.learn_from(args)
-    return redactor.arguments(args, weak_secrets(step, scope))
+    shown: dict[str, Json] = redactor.arguments(args, weak_secrets(step, scope))
+    return shown
 
 
 def planned_writes(step: Step, scope: Scope, redactor: Redactor) -> tuple[ItemWrite, ...]:

@@ -1,5 +1,10 @@
 import asyncio
+import threading
 
+from textual.color import Color
+
+from reelier_tui.tui.messages import ShowRun
+from reelier_tui.tui.views.replay import view
 from tests.support.world import step, write
 from tests.tui.driving import workbench
 
@@ -13,9 +18,9 @@ async def test_a_run_ends_in_its_receipt_and_servers_stay_warm(world):
         await ui.press("r")
         await ui.sees("PASSED", "1 passed, 0 failed, 1 unchecked, 1 skipped", "0 tokens")
         await ui.press("home")
-        for shown in ("✓ status == 200", '"name": "MOOD"', '"value": "calm"', "using calm"):
-            await ui.sees(shown)
-            await ui.press("]")
+        await ui.sees("✓ status == 200", '"name": "MOOD"', '"calm"', "Request: get_env", "Response: 200")
+        await ui.press("]")
+        await ui.sees("using calm")
         await ui.press("r")
         await ui.sees("job, run 2")
     assert len(world.pids) == 1 and world.called == ["get_env", "get_data"] * 2
@@ -36,7 +41,7 @@ async def test_it_asks_for_inputs_and_grants_and_no_means_nothing_runs(world):
         await ui.sees("This needs your grant")
         await ui.press("y")
         await ui.sees("PASSED")
-        await ui.press("v ctrl+u B o enter r")
+        await ui.press("I ctrl+u B o enter r")
         await ui.sees("job, run 2")
     assert world.calls == [("get_echo", {"who": "Ana"}), ("get_echo", {"who": "Bo"})]
 
@@ -69,9 +74,9 @@ async def test_a_cancelled_write_holds_the_next_until_it_is_acknowledged(world):
     async with workbench(world.project, skill=world.skill(write("add_hang"))) as ui:
         await ui.press("w space enter r")
         await ui.until(lambda: world.called)
-        await ui.press("c")
+        await ui.press("escape")
         await ui.sees("ABORTED", "Writes are held")
-        await ui.press("! y")
+        await ui.press("ctrl+a y")
         await ui.loses("Writes are held")
 
 
@@ -79,7 +84,7 @@ async def test_quitting_in_a_run_leaves_its_receipt(world):
     async with workbench(world.project, skill=world.skill(step("get_data", {}, OK), step("get_hang"))) as ui:
         await ui.press("r")
         await ui.until(lambda: len(world.called) == 2)
-        await ui.press("q")
+        await ui.press("q y")
     (record,) = world.records()
     assert not record["passed"] and record["steps"][0]["outcome"] == "passed"
 
@@ -87,13 +92,13 @@ async def test_quitting_in_a_run_leaves_its_receipt(world):
 async def test_stepping_pausing_progress_and_running_up_to_a_step(world):
     path = world.skill(step("get_data", {}, OK), step("get_slowly", {"ticks": 8}, OK), step("get_echo", {}, OK))
     async with workbench(world.project, skill=path) as ui:
-        await ui.press("3 n")
+        await ui.press("3 >")
         await ui.sees("PAUSED", "step 2 of 3")
         assert world.called == ["get_data"]
         await ui.press("space")
         await ui.sees("busy")
         await ui.sees("3 passed")
-        await ui.press("home R")
+        await ui.press("home }")
         await ui.sees("job, run 2", "1 passed", "PASSED (PARTIAL RUN)", " partial")
     assert world.called == ["get_data", "get_slowly", "get_echo", "get_data"]
 
@@ -101,7 +106,7 @@ async def test_stepping_pausing_progress_and_running_up_to_a_step(world):
 async def test_each_save_replays_the_reads_only(world):
     path = world.skill(step("get_data", {}, OK), write("add_note"))
     async with workbench(world.project, skill=path) as ui:
-        await ui.press("3 w space enter a")
+        await ui.press("3 w space enter ctrl+w")
         await ui.sees("on each save", "WRITES")
         world.skill(step("get_echo", {}, OK), write("add_note"))
         await ui.sees("job, run 1")
@@ -120,7 +125,7 @@ async def test_a_run_from_another_terminal_shows_and_old_receipts_reopen(world):
         await asyncio.to_thread(world.spawn("run", "job").communicate)
         await ui.sees("job, run 2", "FAILED", "got 2", "job.skill.md:11")
         await ui.press("left down")
-        await ui.sees("job, run 1", "PASSED", '"n": 1')
+        await ui.sees("job, run 1", "PASSED", "✓ json.n == 1")
 
 
 async def test_items_and_outputs_show_and_are_copied_and_saved(world):
@@ -129,19 +134,17 @@ async def test_items_and_outputs_show_and_are_copied_and_saved(world):
     each = step("get_echo", {"id": "{{id}}"}, "each: id in ids", OK)
     async with workbench(world.project, skill=world.skill(first, each, after="\n## Output\n\n- rows\n")) as ui:
         await ui.press("r")
-        await ui.sees("rows  2 rows", "a1  =1+1", "×2")
+        await ui.sees("rows: 2 rows", "=1+1", "×2")
         await ui.press("y")
         assert "| a1 | =1+1 |" in ui.app.clipboard
-        await ui.press("s enter")
+        await ui.press("ctrl+s enter")
         await ui.sees("Saved job-1.csv")
-        await ui.press("]")
-        await ui.sees('✓ id = "b2"')
     assert (world.project / "job-1.csv").read_text() == "id,sum\na1,'=1+1\nb2,3\n"
 
 
 async def test_keep_going_runs_the_steps_after_a_failure(world):
     async with workbench(world.project, skill=world.skill(step("get_fail"), step("get_data", {}, OK))) as ui:
-        await ui.press("3 g r")
+        await ui.press("3 ctrl+g r")
         await ui.sees("1 passed, 1 failed")
 
 
@@ -166,5 +169,88 @@ async def test_a_backfill_is_listed_by_its_day_in_the_skills_zone(world):
         await ui.sees("History", "  as of 09 Mar")
         await ui.press("4")
         await ui.sees("run 1, as of 09 Mar")
-        await ui.press("c")
+        await ui.press("D")
         await ui.sees("Which run", "  as of 09 Mar")
+
+
+def green(ui):
+    """The texts under the header that are green."""
+    good = Color.parse(ui.app.theme_variables["text-success"]).rich_color
+    strips = ui.app.screen._compositor.render_strips()[1:]
+    return [part.text for strip in strips for part in strip if part.style and part.style.color == good]
+
+
+async def test_a_run_that_passed_and_drifted_is_never_green(world, monkeypatch):
+    path = world.skill(step("get_data", {}, OK))
+    world.answers(get_data={"total": 1})
+    await asyncio.to_thread(world.spawn("run", "job").communicate)
+    world.answers(get_data={"total": [1]})
+    judging, verdict = threading.Event(), view.run_verdict
+    async with workbench(world.project, skill=path) as ui:
+        await ui.press("3")
+        await ui.sees("PASSED")
+        monkeypatch.setattr(view, "run_verdict", lambda *run: judging.wait(30) and verdict(*run))
+        await ui.press("r")
+        await ui.sees("job, run 2", "COMPARING")
+        assert green(ui) == ["✓"] and "PASSED" not in ui.text, "only run 1 in the history is green"
+        judging.set()
+        await ui.sees("≠ DRIFTED", "≠  1 get_data", "≠  2 ", "Step 1: total was number", "d shows the drift")
+        assert green(ui) == ["✓"] and "PASSED" not in ui.text
+        await ui.press("% y")
+        await ui.sees("Copied the receipt", "≠ Its results drifted")
+        assert "drifted from the baseline" in ui.app.clipboard
+
+
+async def test_a_run_shows_from_another_view_and_its_step_moves(world):
+    async with workbench(world.project, skill=world.skill(step("get_data"), step("get_hang")), size=(80, 24)) as ui:
+        await ui.press("r")
+        await ui.sees("step 2 of 2")
+        seen = set()
+        await ui.until(
+            lambda: seen.update(line.count("━") for line in ui.lines if "get_hang  " in line) or len(seen) > 2
+        )
+        await ui.press("1")
+        await ui.until(lambda: "1/2" in ui.lines[0] and "Sessions" in ui.lines[1])
+
+
+async def test_a_response_is_asserted_on_in_place_also_after_its_step_has_moved(world):
+    world.answers(get_data={"total": 7})
+    path = world.skill(step("get_data", {}, OK))
+    async with workbench(world.project, skill=path, size=(80, 24)) as ui:
+        await ui.press("r")
+        await ui.sees("PASSED")
+        world.skill(step("get_echo", {}, OK), step("get_data", {}, OK))
+        await ui.press("2 3 t /")
+        await ui.type("total")
+        await ui.press("enter a")
+        await ui.sees("Asserts json.total", "job, run 1")
+    assert "assert: json.total" in path.read_text().partition("### Step 2")[2]
+
+
+async def test_a_skipped_write_shows_its_filled_call_with_no_secret(world, monkeypatch):
+    monkeypatch.setenv("NOTES_TOKEN", "hunter2-hunter2-hunter2")
+    world.answers(get_data={"id": "n-17"})
+    args = {"id": "{{id}}", "note": "{{env.NOTES_TOKEN}}"}
+    path = world.skill(
+        step("get_data", {}, "bind: id = json.id"), write("add_note", args), write("add_note", {"to": "{{who}}"})
+    )
+    async with workbench(world.project, skill=path, size=(80, 24)) as ui:
+        await ui.press("r")
+        await ui.sees("It would make 1 call to add_note on test", 'id "n-17"', "2 writes not sent. w allows writes")
+        assert "hunter2" not in ui.text
+        await ui.press("down")
+        await ui.sees('to "{{who}}"')
+        await ui.press("w space enter ~")
+        await ui.sees("job, run 2", "Writes are on now")
+    assert world.called == ["get_data"] * 2
+    assert not any("hunter2" in one.read_text() for one in (world.project / ".reelier").rglob("*.json*"))
+
+
+async def test_show_run_opens_on_the_call_that_failed(world):
+    loop = step("get_echo", {"id": "{{id}}"}, "each: id in ids", 'assert: json.id != "b"')
+    path = world.skill(loop, step("get_data"), before='## Inputs\n\n- ids = ["a", "b", "c"]\n\n')
+    await asyncio.to_thread(world.spawn("run", "job").communicate)
+    async with workbench(world.project, skill=path) as ui:
+        await ui.app.view.send(ShowRun())
+        await ui.sees("FAILED", '✗ failed  id = "b"', '"id": "b"')
+        assert any("▸" in line and 'id "b"' in line for line in ui.lines)

@@ -1,9 +1,15 @@
 """Pages, looped writes and conditions in the Replay view."""
 
+import random
+import threading
+
 from reelier_tui.receipts.bodies import Exchange
-from reelier_tui.skill.result import Result
-from reelier_tui.tui.views.replay import calls
+from reelier_tui.receipts.record import Outcome, StepRecord
+from reelier_tui.replay.events import Answered, ItemFinished, ItemsChosen, Sending
+from reelier_tui.tui.views.replay.calls import WAITING, Calls
+from reelier_tui.tui.views.replay.live import LiveStep
 from reelier_tui.tui.widgets.lines import plain
+from tests.support.web import Web
 from tests.support.world import step, write
 from tests.tui.driving import workbench
 
@@ -18,9 +24,11 @@ async def test_each_call_is_labelled_by_its_item_and_page(world):
     )
     async with workbench(world.project, skill=path) as ui:
         await ui.press("r")
-        await ui.sees("PASSED", "×3, 3 pages", '✓ row.id = "c3", page 1')
-        await ui.press("]")
-        await ui.sees('get_echo  row.id = "b2", page 1')
+        await ui.sees("PASSED", "×3, 3 pages")
+        await ui.press("enter down down")
+        await ui.sees('page 1  200  id "c3"', 'row.id = "b2", page 1', '"id": "b2"')
+        await ui.press("-")
+        await ui.loses('id "c3"')
 
 
 async def test_a_looped_write_lists_what_it_would_send_and_then_what_it_did(world):
@@ -28,12 +36,11 @@ async def test_a_looped_write_lists_what_it_would_send_and_then_what_it_did(worl
     async with workbench(world.project, skill=world.skill(step("get_data"), loop, before=ROWS)) as ui:
         await ui.press("r")
         await ui.sees("PASSED")
-        await ui.press("end")
-        await ui.sees("It would make 3 calls", '○ not sent  row.id = "c3"', '{"id": "c3"}')
+        await ui.sees("It would make 3 calls to add_note", '○ id "c3"')
         await ui.press("w space enter r")
-        await ui.sees('→ sent  row.id = "a1"', '✗ sent, and failed  row.id = "b2"', '○ not sent  row.id = "c3"')
-        await ui.press("]")
-        await ui.sees('add_note  row.id = "c3"  not sent')
+        await ui.sees('→ 1  sent  id "a1"', '✗ 2  sent, and failed  id "b2"', '○ 3  not sent  id "c3"', '"id": "b2"')
+        await ui.press("down")
+        await ui.sees('"id": "c3"')
     assert world.called.count("add_note") == 2
 
 
@@ -41,10 +48,10 @@ async def test_the_item_under_way_shows_and_a_cancel_leaves_it_in_doubt(world):
     path = world.skill(write("add_hang", {"id": "{{row.id}}"}, EACH), before=ROWS)
     async with workbench(world.project, skill=path) as ui:
         await ui.press("w space enter r")
-        await ui.sees("RUNNING", '→ row.id = "a1"')
+        await ui.sees("RUNNING", "0/3", 'waiting  row.id = "a1"')
         await ui.until(lambda: world.called)
-        await ui.press("c")
-        await ui.sees('! may have happened  row.id = "a1"', '○ not sent  row.id = "b2"', "Writes are held")
+        await ui.press("escape")
+        await ui.sees('! may have happened  row.id = "a1"', 'not sent  id "b2"', "Writes are held")
 
 
 async def test_a_false_condition_is_no_failure(world):
@@ -66,9 +73,43 @@ async def test_an_undecided_write_is_refused_by_name(world):
     assert world.calls == []
 
 
-def test_thousands_of_calls_are_cut_with_a_count_but_never_the_failed_one():
-    exchanges = [Exchange({}, Result(200, '{"a": 1}'), f"n = {n}", ok=n != 4000) for n in range(1, 5001)]
-    lines = [plain(line) for line in calls.in_full(exchanges, calls.response)]
-    shown = [int(line.rpartition(" ")[2]) for line in lines if line.startswith("Status")]
-    counted = [int(line.split()[1].replace(",", "")) for line in lines if line.startswith("…")]
-    assert shown[-2:] == [4000, 5000] and len(shown) + sum(counted) == 5000 and len(lines) < 10_100
+async def test_pages_are_counted_while_they_come(world):
+    last = threading.Event()
+
+    def listing(query):
+        page = int(query["page"])
+        return {"items": [page] if page < 3 or not last.wait(30) else []}
+
+    with Web() as web:
+        web.answers["/list"] = listing
+        paged = step(
+            "http.get", {"url": web.url + "/list?page={{page}}"}, "pages: page from 1", "bind: got = all json.items[*]"
+        )
+        async with workbench(world.project, skill=world.skill(paged), size=(80, 24)) as ui:
+            await ui.press("r")
+            await ui.sees("RUNNING", "2 pages", "waiting  page 3")
+            last.set()
+            await ui.sees("PASSED")
+            await ui.press("enter")
+            await ui.sees("page 2  200  url …?page=2")
+
+
+def test_items_are_counted_in_whatever_order_they_finish():
+    for seed in range(20):
+        step, order = LiveStep(1), random.Random(seed).sample(range(9), 9)
+        step.take(ItemsChosen(1, 9))
+        for item in range(9):
+            step.take(Sending(1, Exchange({"id": item}, None, f"id = {item}"), item))
+        for count, item in enumerate(order, 1):
+            step.take(Answered(1, Exchange({"id": item}, None, f"id = {item}"), item))
+            step.take(ItemFinished(1, item))
+            assert step.fraction(0) == count / 9
+            assert {call.exchange.args["id"] for call in Calls.of_live(step) if call.state is WAITING} == {
+                *order[count:]
+            }
+
+
+def test_a_row_has_only_the_arguments_that_differ_however_long_the_loop():
+    exchanges = [Exchange({"repo": "web", "at": {"id": n}, "full": n == 2500}, None, "x") for n in range(5000)]
+    calls = Calls.of_ended(StepRecord(1, "", Outcome.PASSED), exchanges)
+    assert [plain(calls.difference(n)).split() for n in (7, 2500)] == [["id", "7"], ["id", "2500", "full", "true"]]

@@ -6,7 +6,7 @@ from reelier_tui.base.values import MISSING, Json, dump_json, parse_json
 from reelier_tui.receipts.record import RunRecord
 from reelier_tui.receipts.wording import GLYPHS
 from reelier_tui.skill.result import Result
-from reelier_tui.tui.widgets.lines import Line
+from reelier_tui.tui.widgets.lines import Line, Span
 from reelier_tui.tui.widgets.rows import code
 
 _MOST_INDENTED = 400_000
@@ -14,8 +14,8 @@ _MOST_INDENTED = 400_000
 
 ROLES = {
     **dict.fromkeys(("passed", "same"), "good"),
-    **dict.fromkeys(("failed", "drifted", "destructive"), "bad"),
-    **dict.fromkeys(("aborted", "write"), "warn"),
+    **dict.fromkeys(("failed", "destructive"), "bad"),
+    **dict.fromkeys(("aborted", "drifted", "write"), "warn"),
     **dict.fromkeys(("skipped", "not compared", "read"), "dim"),
     "unchecked": "info",
 }
@@ -29,10 +29,12 @@ def field(name: str, text: str) -> Line:
     return [(f"{name}: ", "key"), text]
 
 
-def run_line(record: RunRecord, zone: tzinfo, width: int = 80) -> Line:
+def run_line(record: RunRecord, zone: tzinfo, width: int = 80, mark: Span | None = None) -> Line:
+    """`mark` stands in place of the symbol of the run's status, which knows nothing of drift."""
     when = f"{record.started.astimezone():{'%a %d %b %H:%M' if width > 30 else '%d %b %H:%M'}}"
     as_of = f"  as of {record.as_of.astimezone(zone):%d %b}" if record.as_of and width > 42 else ""
-    return [(GLYPHS[record.status], ROLES[record.status]), (f" {record.number:>2} ", "dim"), when, (as_of, "dim")]
+    mark = mark or (GLYPHS[record.status], ROLES[record.status])
+    return [mark, (f" {record.number:>2} ", "dim"), when, (as_of, "dim")]
 
 
 def value_lines(value: Json) -> list[Line]:

@@ -6,22 +6,68 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import file_name
 from reelier_tui.base.text import one_line
 from reelier_tui.tui.editor import open_in_editor
-from reelier_tui.tui.messages import BrowseResult, CompareRun
-from reelier_tui.tui.views.replay.run import TABS, Run
-from reelier_tui.tui.views.replay.view import ReplayView
-from reelier_tui.tui.views.result_actions import ResultActions
+from reelier_tui.tui.messages import CompareRun
+from reelier_tui.tui.views.replay.detail import Tab, chosen_call
+from reelier_tui.tui.views.replay.sharing import SharingActions
 from reelier_tui.tui.widgets.dialogs import Ask, Choose, Confirm
 from reelier_tui.tui.widgets.lines import Line
+from reelier_tui.tui.widgets.rows import Pager
 from reelier_tui.workspace.output_files import output_path, save_outputs
+from reelier_tui.workspace.outputs import formatted
 from reelier_tui.workspace.running import acknowledge, doubt
 
 
-class ReplayActions(ResultActions[ReplayView]):
-    @property
-    def _run(self) -> Run:
-        if self.view.run is None or self.view.run.record is None:
-            raise ReelierError("there is no finished run here", remedy=f"{self.shell.keymap.key('replay')} replays.")
-        return self.view.run
+class ReplayActions(SharingActions):
+    def can_replay(self) -> bool:
+        return super().can_replay() and not self.view.replay
+
+    def can_preview(self) -> bool:
+        return self.can_replay() and bool(self.state.options.writes)
+
+    def do_preview(self) -> None:
+        self.view.begin(self.state.file(), writes=False)
+
+    async def do_writes(self) -> None:
+        await super().do_writes()
+        self.view.refill()
+
+    def can_choose(self) -> bool:
+        return self.view.pane is self.view.steps and self.view.steps.can_open(self.view.n)
+
+    async def do_choose(self) -> None:
+        if self.can_choose() and (row := self.view.steps.current) and row.call is None:
+            self.do_fold()
+        elif self.view.pane is self.view.steps and self.can_result():
+            self.do_result()
+        elif self.view.pane is self.view.history:
+            self.view.focus_pane(self.view.steps)
+        else:
+            await super().do_choose()
+
+    def do_fold(self) -> None:
+        steps, n = self.view.steps, self.view.n
+        if steps.can_open(n):
+            steps.set_open(n, not steps.is_open(n))
+            self.view.refill()
+
+    async def do_back(self) -> None:
+        if self.view.pane is self.view.steps or self.view.pane.sought or self.view.is_zoomed:
+            await super().do_back()
+        else:
+            self.view.focus_pane(self.view.steps)
+
+    def do_copy(self) -> None:
+        view, run = self.view, self.view.run
+        if view.detail.tab is Tab.RECEIPT:
+            self.shell.attempt(self.copy_receipt)
+        elif run and view.detail.tab is Tab.OUTPUT and view.pane is not view.detail.output:
+            form = "md" if run.file.skill.outputs else "json"
+            self.copy(formatted(run.outputs, run.file.skill, form) if run.outputs else "", "the output")
+        elif view.pane is view.steps or isinstance(view.pane, Pager):
+            pane = view.pane if view.pane is not view.steps else next(iter(view.detail.shown), view.steps)
+            self.copy(pane.text if isinstance(pane, Pager) else pane.copied())
+        else:
+            super().do_copy()
 
     def do_cancel(self) -> None:
         if self.view.replay:
@@ -31,6 +77,9 @@ class ReplayActions(ResultActions[ReplayView]):
         if self.view.replay:
             self.view.replay.advance(None if self.view.replay.paused else 0)
 
+    def can_one_step(self) -> bool:
+        return bool(self.view.replay) or self.can_replay()
+
     def do_one_step(self) -> None:
         if self.view.replay:
             self.view.replay.advance(1)
@@ -38,16 +87,22 @@ class ReplayActions(ResultActions[ReplayView]):
             self.view.begin(self.state.file(), stepping=True)
 
     async def do_replay_up_to(self) -> None:
-        await self.do_replay(self.view.n or None)
+        if not (n := self.view.run and self.view.run.step_now(self.view.n)):
+            raise ReelierError("the skill no longer has this step")
+        await self.do_replay(n)
 
     def do_next_tab(self, by: int = 1) -> None:
-        self.view.tab = TABS[(TABS.index(self.view.tab) + by) % len(TABS)]
+        tabs = self.view.detail.tabs
+        self.view.show_tab(tabs[(tabs.index(self.view.detail.tab) + by) % len(tabs)])
 
     def do_previous_tab(self) -> None:
         self.do_next_tab(-1)
 
+    def can_show_output(self) -> bool:
+        return self.finished.bodies is not None and self.view.detail.tab is not Tab.OUTPUT
+
     def do_show_output(self) -> None:
-        self.view.tab = "Output"
+        self.view.show_tab(Tab.OUTPUT)
 
     def do_keep_going(self) -> None:
         self.state.options = replace(self.state.options, keep_going=not self.state.options.keep_going)
@@ -58,13 +113,25 @@ class ReplayActions(ResultActions[ReplayView]):
         self.shell.tell("Each save replays its reads." if self.view.save_replays.path else "Saving replays nothing.")
         self.view.refill()
 
+    def can_diff(self) -> bool:
+        return bool(self.finished)
+
     async def do_diff(self) -> None:
-        record = self._run.record
+        record = self.finished.record
         assert record
         await self.view.send(CompareRun(record))
 
-    async def do_result(self) -> None:
-        await self.view.send(BrowseResult(self.view.n))
+    def can_result(self) -> bool:
+        run, row = self.view.run, self.view.steps.current
+        return bool(run and row and (call := chosen_call(run, row)) and call.exchange.result)
+
+    def do_result(self) -> None:
+        detail = self.view.detail
+        if not self.can_result():
+            raise ReelierError("this step has no result here")
+        if detail.response not in detail.shown:
+            self.view.show_tab(Tab.RESPONSE)
+        self.view.focus_pane(detail.response)
 
     def do_edit(self) -> None:
         file, run = self.state.file(), self.view.run
@@ -72,8 +139,11 @@ class ReplayActions(ResultActions[ReplayView]):
         line = next((check.line for check in step.checks if not check.ok), None) if step else None
         if run and not line:
             line = next((bullet.line for bullet in run.undecided(self.view.n)), None)
-        steps = () if file.error else file.skill.steps
-        open_in_editor(self.shell, file.path, line or next((one.line for one in steps if one.n == self.view.n), None))
+        steps, now = () if file.error else file.skill.steps, run and run.step_now(self.view.n)
+        open_in_editor(self.shell, file.path, line or next((one.line for one in steps if one.n == now), None))
+
+    def can_inputs(self) -> bool:
+        return bool(self.view.run and self.view.run.file.skill.inputs)
 
     async def do_inputs(self) -> None:
         file = self.state.file()
@@ -90,7 +160,7 @@ class ReplayActions(ResultActions[ReplayView]):
                 self.state.inputs.set(file, name, text)
 
     async def do_save_output(self) -> None:
-        run, project = self._run, self.state.project
+        run, project = self.finished, self.state.project
         if not run.outputs:
             raise ReelierError("this run has no output")
 

@@ -1,67 +1,109 @@
-"""A step's calls as lines of the detail pane: listed by item and page, or each in full."""
+"""A step's calls, each with its state and the arguments that tell it from the others."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import takewhile
+from typing import NamedTuple
 
-from reelier_tui.base.text import plural, size
-from reelier_tui.base.values import dump_json
+from reelier_tui.base.values import MISSING, Json, brief, leaves
 from reelier_tui.receipts.bodies import Exchange
-from reelier_tui.receipts.record import ItemWrite, Write
+from reelier_tui.receipts.record import ItemWrite, Outcome, StepRecord, Write
 from reelier_tui.receipts.wording import WRITE_GLYPHS
-from reelier_tui.tui.formatting.results import heading, result_lines, value_lines
+from reelier_tui.tui.views.replay.live import LiveStep
 from reelier_tui.tui.widgets.lines import Line
 
-_MOST_LINES = 10_000
-"""Past this many lines, a tab shows only failed calls and the last. More would stall the screen at each visit."""
-_LONGEST_ARGUMENTS = 200
-_STATE_ROLES: dict[Write | None, str] = {Write.SENT: "good", Write.MAY_HAVE_HAPPENED: "bad bold", None: "dim"}
+_SAMPLE = 30
+"""How many calls from each end are compared, so that a row costs the same in a loop of any length."""
+_LONG_PREFIX = 12
 
 
-def label(exchange: Exchange) -> str:
-    return ", ".join(filter(None, (exchange.item, f"page {exchange.page:,}" if exchange.page else "")))
+class CallState(NamedTuple):
+    glyph: str
+    text: str
+    role: str
 
 
-def listed(exchanges: Sequence[Exchange]) -> list[Line]:
-    """A line for each call of a loop."""
-    return [[("✓ ", "good") if e.ok else ("✗ ", "bad"), label(e)] for e in exchanges if e.item or e.page]
+WAITING = CallState("…", "waiting", "info")
+NOT_SENT = CallState("○", "not sent", "dim")
+_ANSWERED = CallState("✓", "answered", "")
+_FAILED = CallState("✗", "failed", "bad")
+_SENT_AND_FAILED = CallState("✗", "sent, and failed", "bad")
+_WRITE_ROLES: dict[Write | None, str] = {Write.SENT: "warn", Write.MAY_HAVE_HAPPENED: "bad bold", None: "dim"}
 
 
-def listed_writes(writes: Sequence[ItemWrite], exchanges: Sequence[Exchange]) -> list[Line]:
-    """A line for each item of a looped write, with its state. One that was not sent has its arguments."""
-    failed = {index for index, exchange in enumerate(exchanges) if not exchange.ok}
-    lines: list[Line] = []
-    for index, write in enumerate(writes):
-        state = (f"{WRITE_GLYPHS[write.state]} {write.state}  ", _STATE_ROLES[write.write])
-        if write.write is Write.SENT and index in failed:
-            state = ("✗ sent, and failed  ", "bad")
-        lines.append([state, write.item])
-        if write.write is not Write.SENT:
-            text = dump_json(write.args, spaced=True)
-            lines.append([(f"  {text[:_LONGEST_ARGUMENTS]}{'…' * (len(text) > _LONGEST_ARGUMENTS)}", "dim")])
-    return lines
+class Call(NamedTuple):
+    exchange: Exchange
+    state: CallState
+
+    @property
+    def label(self) -> str:
+        item, page = self.exchange.item, self.exchange.page
+        return ", ".join(filter(None, (item, f"page {page:,}" if page else "")))
+
+    @property
+    def failed(self) -> bool:
+        return self.state.role.startswith("bad")
 
 
-def request(tool: str, exchange: Exchange) -> list[Line]:
-    return [heading(tool, label(exchange)), *value_lines(exchange.args)]
+class Calls(list[Call]):
+    @classmethod
+    def of_live(cls, step: LiveStep) -> "Calls":
+        return cls(Call(call, WAITING if at in step.waiting else _state(call)) for at, call in step.calls.items())
+
+    @classmethod
+    def of_ended(cls, step: StepRecord, exchanges: Sequence[Exchange]) -> "Calls":
+        """A looped write has all its items, also those that were not sent."""
+        if not step.item_writes and step.outcome is Outcome.SKIPPED:
+            return cls(Call(one, _state(one) if one.result else NOT_SENT) for one in exchanges)
+        if not step.item_writes:
+            return cls(Call(exchange, _state(exchange)) for exchange in exchanges)
+        made = dict(enumerate(exchanges))
+        return cls(_written(write, made.get(index)) for index, write in enumerate(step.item_writes))
+
+    @property
+    def are_repeated(self) -> bool:
+        return bool(self and self[0].label)
+
+    @property
+    def telling(self) -> int:
+        """The index of the call that stands for the step: the first that failed, or else the last with a result."""
+        failed = next((index for index, call in enumerate(self) if call.failed), None)
+        answered = (index for index in reversed(range(len(self))) if self[index].exchange.result)
+        return next(answered, 0) if failed is None else failed
+
+    def difference(self, index: int) -> Line:
+        """The arguments in which a call differs from the others. Where none does, its item."""
+        line: list[tuple[str, str]] = []
+        for at, value in leaves(self[index].exchange.args):
+            others = [other.get(at, MISSING) for other in self._sample]
+            if any(other != value for other in others):
+                name = next((part for part in reversed(at) if isinstance(part, str)), "")
+                line += [(f"{name} ", "key"), (f"{_own_part(value, others)}  ", "")]
+        return line or [self[index].exchange.item]
+
+    @cached_property
+    def _sample(self) -> list[dict[object, Json]]:
+        return [dict(leaves(call.exchange.args)) for call in (*self[:_SAMPLE], *self[_SAMPLE:][-_SAMPLE:])]
 
 
-def response(exchange: Exchange) -> list[Line]:
-    if (result := exchange.result) is None:
-        return [[(f"No answer.  {label(exchange)}", "dim")]]
-    note = f"{size(len(result.body or ''))}  {label(exchange)}"
-    return [heading(f"Status {result.status}", note), *result_lines(result)]
+def _state(exchange: Exchange) -> CallState:
+    return _ANSWERED if exchange.ok else _FAILED
 
 
-def in_full(exchanges: Sequence[Exchange], draw: Callable[[Exchange], list[Line]]) -> list[Line]:
-    """Each call as `draw` gives it. Where they are too many, a line says how many are left out."""
-    lines: list[Line] = []
-    left_out = 0
-    for number, exchange in enumerate(exchanges, 1):
-        failed = not exchange.ok and exchange.result is not None
-        if len(lines) >= _MOST_LINES and number < len(exchanges) and not failed:
-            left_out += 1
-            continue
-        if left_out:
-            lines += [[], [(f"… {plural(left_out, 'more call')}, which the Checks tab lists", "dim")]]
-        lines += [*([[]] if lines else []), *draw(exchange)]
-        left_out = 0
-    return lines
+def _written(write: ItemWrite, exchange: Exchange | None) -> Call:
+    state = CallState(WRITE_GLYPHS[write.state], write.state, _WRITE_ROLES[write.write])
+    if exchange and not exchange.ok and write.write is Write.SENT:
+        state = _SENT_AND_FAILED
+    return Call(exchange or Exchange(write.args, None, write.item), state)
+
+
+def _own_part(value: Json, others: Sequence[Json]) -> str:
+    """A value without the long start that it shares with the others, as URLs do."""
+    if not isinstance(value, str):
+        return brief(value, 80)
+    texts = {value, *(other for other in others if isinstance(other, str))}
+    alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+    shared = value[: len(list(alike))] if len(texts) > 1 else ""
+    start = max((found.start() for found in re.finditer(r"[/?& ]", shared)), default=0)
+    return f"…{value[start : start + 80]}" if start > _LONG_PREFIX else brief(value, 80)

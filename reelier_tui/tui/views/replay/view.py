@@ -1,144 +1,131 @@
-"""Replay: a run as it happens, and any past receipt."""
+"""Replay: a run as it happens, and any past one."""
 
 import asyncio
 from collections.abc import Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import replace
-from datetime import UTC, tzinfo
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
-from textual.reactive import var
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.text import duration
 from reelier_tui.receipts.bodies import load_bodies
-from reelier_tui.receipts.record import Outcome, RunRecord
+from reelier_tui.receipts.record import RunRecord
 from reelier_tui.replay.events import Warned
+from reelier_tui.replay.options import Writes
 from reelier_tui.replay.replay import Replay
-from reelier_tui.tui.formatting.results import run_line
-from reelier_tui.tui.messages import StartReplay
+from reelier_tui.tui.messages import ShowRun, StartReplay
 from reelier_tui.tui.shell import Shell
 from reelier_tui.tui.tasks import in_thread
-from reelier_tui.tui.views.replay.run import TABS, Run
-from reelier_tui.tui.views.view import View
-from reelier_tui.tui.widgets.bar import Bar, Chip, Note
-from reelier_tui.tui.widgets.lines import Line, spread
+from reelier_tui.tui.views.replay import status
+from reelier_tui.tui.views.replay.detail import Detail, Tab, chosen_call
+from reelier_tui.tui.views.replay.history import HistoryList
+from reelier_tui.tui.views.replay.landing import landing
+from reelier_tui.tui.views.replay.receipt import sign
+from reelier_tui.tui.views.replay.run import Run
+from reelier_tui.tui.views.replay.steps import Row, StepList
+from reelier_tui.tui.views.view import SETTLE, View
+from reelier_tui.tui.widgets.bar import Note
+from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.tui.widgets.pane import Pane
-from reelier_tui.tui.widgets.rows import Pager, Rows
-from reelier_tui.workspace.comparing import diff
+from reelier_tui.workspace.health import run_verdict
 from reelier_tui.workspace.library import SkillFile
-from reelier_tui.workspace.outputs import formatted
 from reelier_tui.workspace.repeats import ReplayOnSave
 from reelier_tui.workspace.running import doubt
 
-_PAINT_EVERY = 0.06
-_RUNS_AT_A_TIME = 40
+_LARGE = 100_000
+"""The length from which a response is opened only once the cursor rests on it."""
+_FRAME = 3
+"""The lines of a list's border and header."""
 
 
 class ReplayView(View):
-    tab = var(TABS[0], init=False, always_update=True)
-    """The tab that the detail pane shows."""
-
     def __init__(self, shell: Shell, name: str) -> None:
         super().__init__(shell, name)
-        self.steps = Rows[tuple[int, str, str]](
-            "steps", lambda name, width: self.run.row(name, width) if self.run else []
-        )
-        self.history = Rows[RunRecord]("history", self._past)
-        self.tabs, self.detail, self.receipt = Bar("tabs"), Pager("detail"), Note("receipt")
+        self.steps, self.history, self._status = StepList(shell.activity), HistoryList(), Note("status")
+        self.detail = Detail(self.advice, shell.keymap.key, self.show_tab)
+        self._lists = Horizontal(self.steps, self.history, id="lists")
         self.steps.moved, self.history.moved = self._follow_steps, self._follow_history
         self.run: Run | None = None
         self.replay: Replay | None = None
         """The run that is under way, if any."""
-        self._zone: tzinfo = UTC
-        self._following = False
         self.save_replays = ReplayOnSave()
-        self._doubt = ""
-        self._paint: asyncio.TimerHandle | None = None
+        self.doubt = ""
+        self._following = False
+        """Whether the cursor and the tab go where the run leads. They stop when the user moves either."""
+        self._delayed: asyncio.TimerHandle | None = None
 
     def compose(self) -> ComposeResult:
-        left, right = Vertical(self.steps, self.history, id="left"), Vertical(self.tabs, self.detail, id="right")
-        yield Vertical(Horizontal(left, right, id="panes"), self.receipt)
+        yield Vertical(self._lists, self.detail, self._status)
 
     def panes(self) -> Sequence[Pane]:
-        return self.steps, self.detail, self.history
+        return self.steps, *self.detail.shown, self.history
 
     def contexts(self) -> list[str]:
-        return ["replay.running", "replay"] if self.replay else ["replay"]
+        # Escape cancels only where it has nothing else to leave.
+        running = self.replay and self.pane is self.steps and not (self.filter or self.is_zoomed)
+        own = ["replay.running"] * bool(running) + ["replay.receipt"] * (self.detail.tab is Tab.RECEIPT)
+        return [*own, *super().contexts()]
 
     @property
     def n(self) -> int:
-        return self.steps.current[0] if self.steps.current else 0
+        return self.steps.current.n if self.steps.current else 0
 
     def entered(self) -> None:
         self.catch_up()
         super().entered()
 
     def on_resize(self) -> None:
-        self.call_after_refresh(self._show_detail)
+        self.call_after_refresh(self.refill)
 
-    def begin(self, file: SkillFile, *, up_to: int | None = None, stepping: bool = False) -> None:
-        """Start a run. With `stepping`, it pauses after one step."""
+    def tick(self) -> None:
+        if self.replay:
+            self.refill()
+
+    def settle(self) -> None:
+        if self._delayed:
+            self._show_detail()
+
+    def begin(self, file: SkillFile, *, up_to: int | None = None, stepping: bool = False, writes: bool = True) -> None:
+        """Start a run. With `stepping`, it pauses after one step. Without `writes`, it sends none."""
         if self.replay:
             raise ReelierError("a run is under way", remedy=f"{self.shell.keymap.key('cancel')} cancels it.")
+        if self.shell.activity.of(file.path):
+            raise ReelierError(f"{file.name} is running already", remedy="Wait for it to end.")
         self.save_replays.note_replay(file)
-        replay = self.shell.runner.replay(file, replace(self.state.options_for(file), up_to=up_to))
-        self._drive(file, replay, stepping=stepping)
-        if self.tab == "Output":
-            self.set_reactive(ReplayView.tab, TABS[0])
+        options = replace(self.state.options_for(file), up_to=up_to)
+        self._drive(file, self.shell.runner.replay(file, options if writes else replace(options, writes=Writes())))
+        if self.replay and stepping:
+            self.replay.advance(1)
+        if self.detail.tab in (Tab.OUTPUT, Tab.RECEIPT):
+            self.detail.tab = Tab.CHECKS
+        self.focus_pane(self.steps)
+        self.refill()
 
-    @on(StartReplay)
-    def _start(self, message: StartReplay) -> None:
-        with self.shell.reporting():
-            self.begin(message.file, up_to=message.up_to)
-
-    def _drive(self, file: SkillFile, replay: Replay, *, stepping: bool = False) -> None:
-        """Make a new replay the one that the view drives and draws."""
-        self.replay = replay
-        replay.advance(1 if stepping else None)
-        self.run, self._following = Run(file), True
-        self.shell.tasks.start(partial(self._watch_run, replay, self.run))
-        self._repaint_soon()
+    def show_tab(self, tab: Tab) -> None:
+        self.detail.tab, self._following = tab, self._following and self.replay is not None
+        self._show_detail()
+        self.shell.update_chrome()
 
     def refill(self) -> None:
+        if self.shell.is_leaving:
+            return
         run = self.run
-        names = [name for name in run.names if not self.filter or self.matches(" ".join(name[1:]))] if run else []
-        empty = self.advice("There is no skill to replay. Compile one: press ", "show_sessions", ".")
-        self.steps.show(
-            names,
-            empty=[
-                self.advice("The skill's file has an error. ", "show_skills", " shows it.")
-                if self.state.current
-                else empty
-            ],
-        )
+        self.steps.show_run(run, self.matches, [self._nothing_here()])
         if run and self._following and run.at:
-            self._go_to(max(run.steps) if run.paused and run.steps else run.at)
+            self.steps.go_to(Row(max(run.steps) if run.paused_before and run.steps else run.at))
         number = f"run {run.record.number}" if run and run.record else "running" if self.replay else "not run yet"
-        modes = ["on each save"] * bool(run and self.save_replays.path == run.file.path) + [
-            "keep going"
-        ] * self.state.options.keep_going
+        on_save = run and self.save_replays.path == run.file.path
+        modes = ["on each save"] * bool(on_save) + ["keep going"] * self.state.options.keep_going
         self.steps.titled(f"{run.file.name}, {number}" if run else "Replay", ", ".join(modes))
-        lines = run.receipt() if run else []
-        if run and self.replay:
-            state = (" PAUSED ", "warn bold reverse") if run.paused else (" RUNNING ", "info bold reverse")
-            lines = [[state, f" {run.doing or (f'step {run.at} of {len(run.names)}' if run.at else '')}"], []]
-        elif run and not lines:
-            lines = [self.advice("", "replay", " replays it. Nothing is called before that.")]
-        elif run and run.refused_at:
-            lines.append(
-                [*self.advice("", "edit", " opens its line. "), *self.advice("", "writes", " turns writes off.")]
-            )
-        if self._doubt and not self.replay:
-            lines.append(
-                [(f"Writes are held: {self._doubt}. ", "bad"), *self.advice("Look, then press ", "acknowledge", ".")]
-            )
-        self.receipt.show(lines)
+        self._status.show(self._status_lines(run) if run else [])
+        height = self.size.height or self.app.size.height
+        rows = max(len(self.steps.items), min(len(self.history.items), height // 6), 2)
+        self._lists.styles.height = min(rows + _FRAME, max(height * 9 // 20, 2 + _FRAME)) if run else "1fr"
+        self.detail.display = self.history.display = run is not None
         self._show_detail()
 
     def skills_changed(self, paths: set[Path]) -> None:
@@ -148,142 +135,162 @@ class ReplayView(View):
                 self._drive(file, replay)
         if self.display and self.state.current in (*paths, None):
             self.catch_up()
+        elif self.run and self.run.file.path in paths:
+            # Its baseline may have changed. It is judged again when the view is shown.
+            self.run.verdict = None
+            self.history.forget_verdicts()
 
-    def catch_up(self) -> None:
-        """Show the current skill's newest run, unless the user is reading an older one."""
+    def catch_up(self, *, afresh: bool = False) -> None:
+        """Show the current skill's latest run. One that the user is reading stays, unless it is to be `afresh`."""
         if self.replay:
+            self.refill()
             return
-        file, run = self.state.file() if self.state.current else None, self.run
+        file, run = self.state.file() if self.state.current else None, None if afresh else self.run
         if file is None or file.error:
-            self.run, self._doubt = None, ""
+            self.run, self.doubt = None, ""
             self.history.show([])
         else:
-            self._doubt, newest = doubt(file), self.history.items[:1]
+            self.doubt, newest = doubt(file), self.history.items[:1]
             same_skill = run is not None and run.file.path == file.path
             reading_older = same_skill and self.history.index > 0 and self.pane is self.history
-            self._list_runs(file, reading_older)
-            if (
-                run
-                and same_skill
-                and (reading_older or newest == self.history.items[:1])
-                and (run.record or run.problem)
-            ):
+            unchanged = same_skill and file.history.latest() == next(iter(newest), None)
+            self.history.read(file, keep_place=reading_older or unchanged)
+            if run and (reading_older or unchanged) and (run.record or (run.problem and run.file is file)):
                 run.file = file
+                self._study(run)
             else:
                 self._reopen(file, self.history.current)
         self.refill()
 
-    def watch_tab(self) -> None:
-        self._show_detail()
+    @on(StartReplay)
+    def _start(self, message: StartReplay) -> None:
+        with self.shell.reporting():
+            self.begin(message.file, up_to=message.up_to)
 
-    def copied(self) -> str:
-        if self.run and self.tab == "Output":
-            return formatted(self.run.outputs, self.run.file.skill, "md" if self.run.file.skill.outputs else "json")
-        return self.detail.text
+    @on(ShowRun)
+    def _show_run(self) -> None:
+        with self.shell.reporting():
+            self.filter = ""
+            self.focus_pane(self.steps)
+            self.catch_up(afresh=True)
+
+    def _drive(self, file: SkillFile, replay: Replay) -> None:
+        """Make a new replay the one that the view drives and draws."""
+        self.run = Run(file, before=self.history.latest if self.run and self.run.file.path == file.path else None)
+        self.replay, self._following = replay, True
+        self.shell.tasks.start(partial(self._watch_run, replay, self.run))
 
     async def _watch_run(self, replay: Replay, run: Run) -> None:
+        """Events are only noted here, and `tick` draws them: painting each would take longer than a quick step."""
         try:
-            async with aclosing(replay.events()) as stream:
-                async for event in stream:
-                    run.take(event)
-                    if isinstance(event, Warned):
-                        self.shell.tell(f"warning: {event.text}")
-                    self._repaint_soon()
+            with self.shell.activity.track(run.file.name, run.file.path) as work:
+                work.total = len(run.names)
+                async with aclosing(replay.events()) as stream:
+                    async for event in stream:
+                        run.take(event)
+                        work.done = len(run.steps)
+                        if isinstance(event, Warned):
+                            self.shell.tell(f"warning: {event.text}")
         except ReelierError as error:
             run.problem = error
         finally:
             self.replay = None
-        self._doubt = doubt(run.file)
-        self._list_runs(run.file, keep_place=False)
-        self._repaint()
-        if self._following:
+        self.doubt = doubt(run.file)
+        self.history.read(run.file, keep_place=False)
+        self._point_out(run)
+        self._study(run)
+
+    def _reopen(self, file: SkillFile, record: RunRecord | None, delay: float = 0) -> None:
+        self.run, self._following = Run.reopened(file, record) if record else Run(file), True
+        self._point_out(self.run)
+        self._study(self.run, delay)
+
+    def _study(self, run: Run, delay: float = 0) -> None:
+        self.shell.tasks.start(partial(self._read_and_judge, run, delay), group="replay.study")
+
+    async def _read_and_judge(self, run: Run, delay: float) -> None:
+        file, record = run.file, run.record
+        await asyncio.sleep(delay)
+        if record and run.loading:
+            run.take_bodies(await in_thread(lambda: load_bodies(file.project.state, file.id, record)))
             self._point_out(run)
-        self.shell.update_chrome()
-        self.call_after_refresh(self._judge, run)
-
-    def _judge(self, run: Run) -> None:
-        self.shell.tasks.start(partial(self._find_verdict, run))
-
-    async def _find_verdict(self, run: Run) -> None:
-        try:
-            report = await in_thread(lambda: diff(run.file, run=run.record)) if run.record else None
-        except ReelierError:
-            return
-        if report and report.compared:
-            run.verdict = [("≠ DRIFTED", "bad bold") if report.drifted else ("= SAME", "good bold")]
+        if record:
+            try:
+                run.verdict, run.uncompared = await in_thread(lambda: run_verdict(file, record)), ""
+                self.history.note_verdict(record, run.verdict)
+            except ReelierError as error:
+                run.verdict, run.uncompared = None, str(error)
+            if run.drifts:
+                self._point_out(run)
             self.refill()
+            self.shell.update_chrome()
+        with suppress(ReelierError):
+            await self.history.judge(file)
 
     def _point_out(self, run: Run) -> None:
-        """Go to the first failed or refused step and its checks, or else to the last step that ran and the outputs."""
-        if n := next((step.n for step in run.steps.values() if step.outcome is Outcome.FAILED), run.refused_at):
-            self._go_to(n)
-            self.tab = "Checks"
-        else:
-            self._go_to(max((n for n, step in run.steps.items() if step.outcome is not Outcome.SKIPPED), default=0))
-            self.tab = "Output" if run.bodies and run.bodies.outputs else self.tab
-
-    def _go_to(self, n: int) -> None:
-        self.steps.place(next((index for index, name in enumerate(self.steps.items) if name[0] == n), self.steps.index))
-
-    def _repaint_soon(self) -> None:
-        """Schedule one repaint for a burst of events. Painting each would take longer than a quick step."""
-        self._paint = self._paint or asyncio.get_running_loop().call_later(_PAINT_EVERY, self._repaint)
-
-    def _repaint(self) -> None:
-        if self._paint:
-            self._paint.cancel()
-        self._paint = None
-        if not self.shell.is_leaving:
-            self.refill()
-
-    def _list_runs(self, file: SkillFile, keep_place: bool) -> None:
-        self._zone = file.skill.zone
-        current = self.history.current if keep_place else None
-        wanted, known = (self.history.index if keep_place else 0) + _RUNS_AT_A_TIME, list(self.history.items)
-        records: list[RunRecord] = []
-        for record in islice(file.history.newest_first(), wanted):
-            # Records are only ever added, so those after the newest known one need not be read again.
-            if known and record == known[0] and (len(known) < _RUNS_AT_A_TIME or not keep_place):
-                records += known[: wanted - len(records)]
-                break
-            records.append(record)
-        index = records.index(current) if current in records else 0
-        self.history.show(records, None if keep_place and index == self.history.index else index)
-        times = [record.ms for record in records[:20] if record.ms][::-1]
-        spark = "".join("▁▂▃▄▅▆▇█"[round(ms / max(times) * 7)] for ms in times)
-        self.history.titled("History", spark if len(times) > 1 else "")
-
-    def _reopen(self, file: SkillFile, record: RunRecord | None) -> None:
-        self.run = Run.reopened(file, record, load_bodies(file.project.state, file.id, record)) if record else Run(file)
+        """Draw a run, and go to what matters most in it unless the user has gone elsewhere."""
+        if run is self.run and self._following:
+            row, tab = landing(run)
+            if row.call is not None:
+                self.steps.set_open(row.n, True)
+            self.steps.show_run(run, self.matches, [])
+            self.steps.go_to(row)
+            stays = self.pane is self.history and self.detail.tab is Tab.RECEIPT
+            self.detail.tab = tab if tab and not stays else self.detail.tab
         self.refill()
-        self._point_out(self.run)
-        self._judge(self.run)
+        self.shell.update_chrome()
 
     def _follow_steps(self) -> None:
         self._following = False
-        self.tab = TABS[0] if self.tab == "Output" else self.tab
+        if self.detail.tab in (Tab.OUTPUT, Tab.RECEIPT):
+            self.detail.tab = Tab.CHECKS
+        call = chosen_call(self.run, self.steps.current) if self.run and self.steps.current else None
+        if call and call.exchange.result and len(call.exchange.result.body or "") > _LARGE:
+            self._cancel_delay()
+            self._delayed = asyncio.get_running_loop().call_later(SETTLE, self.shell.attempt, self._show_detail)
+        else:
+            self._show_detail()
 
     def _follow_history(self) -> None:
         if self.run and not self.replay:
             if self.history.index == len(self.history.items) - 1:
-                self._list_runs(self.run.file, keep_place=True)
-            self.shell.attempt(partial(self._reopen, self.run.file, self.history.current))
+                self.history.read(self.run.file, keep_place=True)
+            self.shell.attempt(partial(self._reopen, self.run.file, self.history.current, SETTLE))
+
+    def _cancel_delay(self) -> None:
+        if self._delayed:
+            self._delayed.cancel()
+        self._delayed = None
 
     def _show_detail(self) -> None:
-        chips = [
-            Chip([(f" {t} ", "cursor bold" if t == self.tab else "dim")], partial(setattr, self, "tab", t))
-            for t in TABS
-        ]
-        self.tabs.show(chips)
-        lines = self.run.tab(self.tab, self.n, self.detail.room) if self.run and self.n else []
-        if lines != self.detail.items:
-            self.detail.show(lines, 0)
+        self._cancel_delay()
+        if self.shell.is_leaving:
+            return
+        run, focused = self.run, self.pane
+        self.detail.show(run, self.steps.current)
+        if focused not in self.panes():
+            self.focus_pane(self.detail.shown[0] if self.detail.shown else self.steps)
+        if self.detail.tab is Tab.RECEIPT and run and run.record and not (run.receipt or run.shared):
+            self.shell.tasks.start(partial(self._sign, run), group="replay.sign")
 
-    def _past(self, record: RunRecord, width: int) -> list[Line]:
-        return [
-            spread(
-                run_line(record, self._zone, width),
-                [("partial" if record.partial else duration(record.ms), "dim")],
-                width,
-            )
-        ]
+    async def _sign(self, run: Run) -> None:
+        try:
+            await sign(run)
+        except ReelierError as error:
+            run.shared.insert(0, [(f"✗ {error}", "bad")])
+        self._show_detail()
+
+    def _status_lines(self, run: Run) -> list[Line]:
+        if self.replay:
+            return status.live_lines(run)
+        lines = status.ended_lines(run, self.state.options.writes, self.advice, self.app.size.width - 2)
+        held = [(f"Writes are held: {self.doubt}. ", "bad"), *self.advice("Look, then press ", "acknowledge", ".")]
+        return [*lines, held] if self.doubt else lines
+
+    def _nothing_here(self) -> Line:
+        if self.run:
+            return self.advice("No step has those words. ", "back", " clears the filter.")
+        if self.state.current:
+            return self.advice("The skill's file has an error. ", "show_skills", " shows it.")
+        place = self.state.project.root.name
+        return self.advice(f"There is no skill in {place}. ", "show_sessions", " compiles one from an agent's session.")

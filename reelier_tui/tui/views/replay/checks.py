@@ -1,0 +1,104 @@
+"""What the Checks pane says of a step: its checks, its drift, its calls, or why it was not sent."""
+
+from collections.abc import Callable
+
+from reelier_tui.base.text import plural
+from reelier_tui.base.values import brief
+from reelier_tui.receipts.record import Outcome, SkipCause, StepRecord
+from reelier_tui.receipts.wording import step_remarks
+from reelier_tui.safety.secrets import Redactor
+from reelier_tui.skill.model import Effect
+from reelier_tui.tui.views.replay.calls import Call, Calls
+from reelier_tui.tui.views.replay.run import Run
+from reelier_tui.tui.views.replay.steps import Row
+from reelier_tui.tui.widgets.lines import Line, Span
+
+Advice = Callable[..., Line]
+"""`View.advice`: a sentence with the keys of commands in it."""
+
+_MOST_CALLS = 200
+"""How many calls are listed. The step's own rows have them all."""
+_MOST_RECENT = 30
+_LONGEST_VALUE = 300
+
+
+def check_lines(run: Run, row: Row, advice: Advice) -> list[Line]:
+    calls, step = run.calls(row.n), run.steps.get(row.n)
+    if row.call is not None and row.call < len(calls):
+        call = calls[row.call]
+        if step and step in run.withheld:
+            return [_listed(call), [(f"Skipped: {step.reason}.", "dim")]]
+        return [_listed(call), *(_checks(run, step) if step and call.failed else ())]
+    if step is None:
+        if run.live and run.live.n == row.n:
+            recent = [_listed(call) for call in reversed(calls[-_MOST_RECENT:]) if call.label]
+            return recent or [[(run.live.doing or "It is running.", "dim")]]
+        return _undecided(run, row.n, advice) or [[("It has not run yet.", "dim")]]
+    if step in run.withheld:
+        return _withheld(run, step, advice)
+    if step.outcome is Outcome.SKIPPED:
+        calm: list[Line] = [[("  That is no failure, and no drift.", "dim")]] if step.skip == SkipCause.WHEN else []
+        return [[("○ ", "dim"), f"Skipped: {step.reason}."], *calm]
+    lines: list[Line] = []
+    if why := run.drifts.get(row.n):
+        lines.append([("≠ ", "warn bold"), (f"{why}  ", "warn"), *advice("", "diff", " shows the drift")])
+    lines += _checks(run, step)
+    if remarks := step_remarks(step):
+        opens = advice("  ", "choose", " opens its calls") if calls.are_repeated else []
+        lines.append([(", ".join(remarks).capitalize(), "bold"), *opens])
+    return lines + (_some(calls, _listed, advice) if step.item_writes else [])
+
+
+def _checks(run: Run, step: StepRecord) -> list[Line]:
+    quoted = [f"{check.text}, got {check.saw}" for check in step.checks if not check.ok]
+    lines: list[Line] = [[("✗ " + text, "bad")] for text in step.failures if text not in quoted]
+    place, held = run.file.project.shown(run.file.path), "good" if run.verdict and step.n not in run.drifts else "dim"
+    for check in step.checks:
+        glyph = ("✓ ", held) if check.ok else ("✗ ", "bad bold")
+        saw = f"  {check.saw}" if check.ok and " == " not in check.text else ""
+        lines.append([glyph, (check.text, "" if check.ok else "bad"), (saw, "dim")])
+        lines += [] if check.ok else [[f"  got {check.saw}", (f"  {place}:{check.line}", "dim")]]
+    if step.outcome is Outcome.UNCHECKED:
+        lines.append([("• It has no assertion, so it is unchecked.", "info")])
+    return lines
+
+
+def _withheld(run: Run, step: StepRecord, advice: Advice) -> list[Line]:
+    calls = run.calls(step.n)
+    lines: list[Line] = [[("Not sent: ", "warn bold"), f"{step.reason}."], *_undecided(run, step.n, advice)]
+    target = f" to {step.tool}" + (f" on {step.server}" if step.server else "")
+    if step.items == 0:
+        return [*lines, [("It would make no call, since its list has no items.", "bold")]]
+    if not calls:
+        now = None if run.loading or step.items is not None else run.step_now(step.n)
+        if now is None:
+            return lines
+        written = _arguments(Redactor().value(run.file.skill.step(now).args))
+        return [*lines, [(f"It would make this call{target}, with its holes filled:", "bold")], ["○ ", *written]]
+    heading = f"It would make {plural(len(calls), 'call')}{target}:"
+    if step.effect == Effect.DESTRUCTIVE:
+        lines.append([("With writes allowed, it still asks you first.", "dim")])
+    return [*lines, [(heading, "bold")], *_some(calls, lambda call: ["○ ", *_arguments(call.exchange.args)], advice)]
+
+
+def _undecided(run: Run, n: int, advice: Advice) -> list[Line]:
+    hide = Redactor().text
+    lines: list[Line] = [
+        [("open ", "warn bold"), hide(bullet.value), (f"  line {bullet.line}", "dim")] for bullet in run.undecided(n)
+    ]
+    said = advice("While that is undecided, no run that would send it starts. ", "show_skills", " shows the question.")
+    return [*lines, said] if lines else []
+
+
+def _some(calls: Calls, draw: Callable[[Call], Line], advice: Advice) -> list[Line]:
+    more = advice(f"… and {len(calls) - _MOST_CALLS:,} more: ", "choose", " on the step lists them all.")
+    return [*map(draw, calls[:_MOST_CALLS]), *([more] if len(calls) > _MOST_CALLS else [])]
+
+
+def _listed(call: Call) -> Line:
+    return [(f"{call.state.glyph} {call.state.text}  ", call.state.role or "dim"), call.label]
+
+
+def _arguments(args: dict[str, object]) -> list[Span]:
+    pairs = ([(f"{name} ", "key"), (f"{brief(value, _LONGEST_VALUE)}  ", "")] for name, value in args.items())
+    return [span for pair in pairs for span in pair] or [("with no arguments", "dim")]

@@ -1,0 +1,73 @@
+"""The lines under a run: its badge, and what to do next."""
+
+from reelier_tui.base.text import one_line, plural
+from reelier_tui.receipts.record import RunRecord, Write
+from reelier_tui.receipts.wording import counts, remarks, status_text
+from reelier_tui.replay.options import Writes
+from reelier_tui.tui.formatting.results import ROLES
+from reelier_tui.tui.views.replay.checks import Advice
+from reelier_tui.tui.views.replay.run import Run
+from reelier_tui.tui.widgets.lines import Line, Span, cells, plain
+
+
+def badge(run: Run, record: RunRecord) -> Span:
+    """The worst that is known of a run. One that passed is not called so before it has been compared."""
+    text, role = status_text(record).upper(), ROLES[record.status]
+    if record.passed and run.drifts:
+        text, role = text.replace("PASSED", "≠ DRIFTED"), ROLES["drifted"]
+    elif record.passed and run.verdict is None:
+        text, role = (f"{text}, NOT COMPARED", "warn") if run.uncompared else ("COMPARING", "info")
+    return f" {text} ", f"{role} bold reverse"
+
+
+def live_lines(run: Run) -> list[Line]:
+    state = (" PAUSED ", "warn bold reverse") if run.paused_before else (" RUNNING ", "info bold reverse")
+    place = f"step {run.at} of {len(run.names)}" if run.at else f"starting {run.starting}" if run.starting else ""
+    return [[state, f" {place}  ", (one_line(run.live.doing, 50) if run.live else "", "dim")]]
+
+
+def ended_lines(run: Run, writes: Writes, advice: Advice, width: int) -> list[Line]:
+    if run.problem:
+        # That refusal's remedy names a command and flags, and the view gives its keys instead.
+        said = run.problem.message if run.refused_at else str(run.problem)
+        keys = advice("", "show_skills", " shows the question. ", "writes", " turns writes off.")
+        return [[(" NOT RUN ", "warn bold reverse"), f" {one_line(said, 300)}"], *([keys] if run.refused_at else [])]
+    if (record := run.record) is None:
+        mode = "and sends the writes that you allowed" if writes else "and shows its writes without sending them"
+        return [advice("", "replay", f" replays it, {mode}. Nothing is called before that.")]
+    same = record.passed and run.verdict and run.verdict.compared and not run.drifts
+    first: Line = [badge(run, record), f" {counts(record)}  ", ("= SAME  " if same else "", "good bold")]
+    fits = cells(plain(first) + record.cost) <= width
+    lines: list[Line] = [[*first, (record.cost, "dim")]] if fits else [first, [(record.cost, "dim")]]
+    if run.verdict and run.drifts:
+        lines.append(
+            [(f"Step {one_line(run.verdict.why, width - 30)}  ", "warn"), *advice("", "diff", " shows the drift")]
+        )
+    lines += [[(one_line(text, 600), "warn")] for text in (record.reason, run.uncompared) if text]
+    lines += [[(" ".join(remarks(record)), "dim")]] if remarks(record) else []
+    lines += _sent(record, advice)
+    return lines + (_unsent(run, writes, advice) if record.passed or record.reason == "no step ran" else [])
+
+
+def _sent(record: RunRecord, advice: Advice) -> list[Line]:
+    states = [write for step in record.steps for write in [item.write for item in step.item_writes] or [step.write]]
+    if not (count := states.count(Write.SENT)):
+        return []
+    keys = advice("", "show_receipt", " shows the receipt, and there ", "copy", " copies it.")
+    return [[(f"{plural(count, 'write')} sent. ", "bold"), *keys]]
+
+
+def _unsent(run: Run, writes: Writes, advice: Advice) -> list[Line]:
+    if not (steps := [step for step in run.withheld if step.items != 0]):
+        return []
+    count = sum(step.items or 1 for step in steps)
+    said = (f"{plural(count, 'write')} not sent. ", "warn bold")
+    them = "it" if count == 1 else "them"
+    if any(run.undecided(step.n) for step in steps):
+        return [[said, *advice("A question is open: ", "show_skills", " shows it.")]]
+    # An HTTP step's record does not name its host.
+    if writes and all(step.server is None or writes.cover(step.server, step.tool) for step in steps):
+        return [[said, *advice("Writes are on now: ", "replay", f" replays, and sends {them}.")]]
+    if writes:
+        return [[said, *advice("", "writes", " twice chooses again which writes are allowed.")]]
+    return [[said, *advice("", "writes", " allows writes, and then ", "replay", f" sends {them}.")]]
