@@ -136,9 +136,9 @@ class Shell(App[None], inherit_bindings=False):
             text = f"Reelier itself went wrong: {error!r}"
         self._show_message([("✗ ", "bad bold"), (one_line(Redactor().text(text), 1000), "bad")])
 
-    def tell(self, text: str) -> None:
+    def tell(self, text: str, role: str = "info") -> None:
         """Show a notice for a few seconds, redacted."""
-        self._show_message([("• ", "good bold"), one_line(Redactor().text(text), 500)])
+        self._show_message([("• ", f"{role} bold"), one_line(Redactor().text(text), 500)])
         self._fading = self.set_timer(_MESSAGE_SECONDS, partial(self._show_message, []))
 
     async def ask(self, dialog: Dialog[T]) -> T | None:

@@ -62,6 +62,13 @@ class State:
             review.on_edit = lambda label: self.undo.push(label, review.undo, review.redo, file.path)
         return self._reviews[file.path]
 
+    def swap_review(self, path: Path, review: "Review | None") -> "Review | None":
+        """Replace the review that is kept for a path, as when another skill comes to lie there. Returns the old one."""
+        old = self._reviews.pop(path, None)
+        if review:
+            self._reviews[path] = review
+        return old
+
     def options_for(self, file: SkillFile) -> Options:
         """The options for a replay of this skill, with the inputs that were kept for it."""
         return self.inputs.applied(file, self.options)
