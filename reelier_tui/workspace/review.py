@@ -12,10 +12,8 @@ from reelier_tui.compiler.questions.answers import accept_all, apply_answer, set
 from reelier_tui.compiler.questions.collect import about_argument, open_questions
 from reelier_tui.compiler.questions.model import Answer, Question
 from reelier_tui.compiler.questions.typed_answer import completions, typed_answer
-from reelier_tui.compiler.update.checks import repair_check
-from reelier_tui.compiler.update.result_tree import Node, assert_node, bind_node, bound_as, output_node, suggested_name
+from reelier_tui.compiler.update.result_tree import Node, bind_node, bound_as, output_node, suggested_name
 from reelier_tui.safety.secrets import Redactor
-from reelier_tui.skill.checks import Checked
 from reelier_tui.skill.clock import read_time
 from reelier_tui.skill.edit import Draft, check_name
 from reelier_tui.skill.identity import step_keys
@@ -23,7 +21,6 @@ from reelier_tui.skill.model import Effect, Skill, Step
 from reelier_tui.skill.parse import MAX_BYTES
 from reelier_tui.skill.reorder import moved
 from reelier_tui.skill.result import Result
-from reelier_tui.workspace.comparing import latest_results
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.previews import Previews
 from reelier_tui.workspace.settings import load_settings
@@ -67,10 +64,6 @@ class Review:
     def recorded_results(self) -> dict[int, Result]:
         calls = self.evidence.calls_for(self.skill) if self.evidence else {}
         return {n: call.result for n, call in calls.items()}
-
-    def latest_results(self) -> dict[int, Result]:
-        # The last page is often empty.
-        return {n: lists[0 if self.skill.step(n).pages else -1][0] for n, lists in latest_results(self.file).items()}
 
     def previews(self, as_of: str | None) -> Previews:
         """What answers would do, on the recording and on the latest run, now or at the time `as_of`."""
@@ -159,23 +152,11 @@ class Review:
         """The skill with a node of step `n`'s result as an output that shows these fields."""
         return output_node(self.skill, n, node, name, fields)
 
-    def with_default_assertion(self, n: int, node: Node) -> Skill:
-        """The skill with an assertion of the node's value or type. It is unchanged if it has that one already."""
-        return assert_node(self.skill, n, node)
-
     def with_assertion(self, n: int, check: str) -> Skill:
         """The skill with a typed assertion added to step `n`."""
         draft = Draft(self.skill)
         draft.add(n, "assert", check.strip())
         return draft.done()
-
-    def with_repairs(self, n: int, failed: Iterable[Checked], result: Result) -> Skill:
-        """The skill with step `n`'s failed checks rewritten to fit a new result."""
-        edited = self.skill
-        # From the bottom up, so that a repair does not move the lines of those still to come.
-        for check in sorted(failed, key=lambda check: -check.line):
-            edited = repair_check(edited, n, check.line, result)
-        return edited
 
     def check_unchanged(self, seen: Skill, outcome: str = "nothing was saved") -> None:
         """Raise ReelierError if the skill is no longer the one that an edit was prepared for."""

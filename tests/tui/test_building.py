@@ -40,7 +40,7 @@ async def test_a_list_is_called_paged_looped_over_given_columns_and_replayed(wor
         await ui.press("+")
         await ui.type("job")
         await ui.press("enter")
-        await ui.sees("P pages")
+        await ui.sees("1 List tickets")
 
         await ui.press("P")
         await ui.sees("page from 1", "the first page has 6 items", "page = 1, 2, 3")
@@ -50,7 +50,7 @@ async def test_a_list_is_called_paged_looped_over_given_columns_and_replayed(wor
         await ui.press("5 escape")
         await call(ui, "get_ticket", ticket)
         await ui.press("+ enter")
-        await ui.sees("E each")
+        await ui.sees("2 Get ticket")
         await ui.press("E")
         await ui.sees("ticket in tickets", "6 calls")
         await ui.press("enter")

@@ -132,7 +132,7 @@ def test_edits_from_a_result_are_previewed_without_saving(world):
     (node,) = result_tree(Result(body='{"count": 2}'))[0].children()
     assert review.name_for(1, node) == "count"
     assert "- bind: n = json.count" in review.with_bind(1, node, "n").text
-    assert "- assert: json.count is number" in review.with_default_assertion(1, node).text
+    assert "- assert: json.count is number" in review.with_assertion(1, "json.count is number").text
     assert len(review.with_output(1, node, "n").outputs) == 1
     assert (review.readers_of(["id"]), review.readers_of(["n"])) == ([2], [])
     assert path.read_bytes() == before
@@ -148,13 +148,3 @@ def test_any_argument_takes_a_typed_answer_and_a_name_is_not_used_twice(world):
     review.check_rename("person", "person")
     with pytest.raises(ReelierError):
         review.check_rename("person", "team")
-
-
-def test_all_failed_checks_of_a_step_are_repaired_together(world):
-    world.skill(step("get_data", {}, "assert: json.a is number", "assert: json.b is number"))
-    world.answers(get_data={"a": "1", "b": "2"})
-    world.run()
-    review = Review(file := opened(world))
-    failed = file.history.latest().steps[0].checks
-    review.save(review.with_repairs(1, failed, review.latest_results()[1]), "repair")
-    assert (len(review.skill.step(1).checks), world.run().code) == (2, 0)

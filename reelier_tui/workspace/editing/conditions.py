@@ -38,7 +38,9 @@ class WhenComposer(Composer):
             note = f"{plural(len(known.items), 'item')} from {known.origin}"
             found += [Offer(f"{known.path} length > 0", note), Offer(f"{known.path} length == 0", note)]
         for name, value in Redactor().value(self._single_values()).items():
-            found += [Offer(f"{name} {test}", f"it is {glimpse(value)}") for test in self._tests(value)]
+            # An id is another on another day.
+            tests = ["is set"] if is_id_key(name) else self._tests(value)
+            found += [Offer(f"{name} {test}", f"it is {glimpse(value)}") for test in tests]
         return found
 
     def support(self, draft: Draft, text: str) -> None:

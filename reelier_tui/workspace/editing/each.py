@@ -38,7 +38,10 @@ class EachComposer(Composer):
             limit = f", max {max(_USUAL_MAX, len(known.items))}" * (self.step.effect is not Effect.READ)
             note = f"{plural(len(known.items), 'item')} from {known.origin}"
             note += f", with {likely[0].argument}" if likely else ""
-            ranked.append(((not likely, not known.items), Offer(f"{item} in {known.path}{limit}", note)))
+            is_plain = not any(isinstance(one, dict) for one in known.items[:1])
+            ranked.append(
+                ((not likely, not known.items, is_plain, known.nested), Offer(f"{item} in {known.path}{limit}", note))
+            )
         return [offer for _, offer in sorted(ranked, key=lambda pair: pair[0])]
 
     def swaps(self, text: str) -> list[Swap]:

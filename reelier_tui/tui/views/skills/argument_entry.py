@@ -5,7 +5,7 @@ from functools import partial
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json
-from reelier_tui.tui.views.skills.text_entry import TextEntry, consequence_lines
+from reelier_tui.tui.views.skills.text_entry import TextEntry, consequence_lines, refusal
 from reelier_tui.tui.widgets.lines import Line, cells, middle, wrap
 from reelier_tui.workspace.editing.arguments import Argument, Kind, new_location, spelt
 from reelier_tui.workspace.editing.completion import Completion
@@ -63,7 +63,7 @@ class ArgumentEntry:
                 self._standin = ""
                 self._check()
         except ReelierError as error:
-            self._said = [_refusal(error, "bad")]
+            self._said = [refusal(error, "bad")]
         return True
 
     def paste(self, text: str) -> None:
@@ -116,7 +116,7 @@ class ArgumentEntry:
             value = self._value()
             self._said = consequence_lines(self.argument.preview(value), 0)
         except ReelierError as error:
-            self._said = [_refusal(error, "warn")]
+            self._said = [refusal(error, "warn")]
             return
         if value == "":
             self._said = [[("an empty text", "dim")]]
@@ -137,10 +137,6 @@ class ArgumentEntry:
         argument, value = self.argument, self._value()
         verb = "remove" if value is MISSING else "add" if argument.value is MISSING else "change"
         self._done(Change(f"{verb} {argument.name}", argument.n, partial(argument.edited, value=value)))
-
-
-def _refusal(error: ReelierError, role: str) -> Line:
-    return [(f"{error.message}. {error.remedy}" if error.remedy else error.message, role)]
 
 
 def _type_of(field: Json) -> str:

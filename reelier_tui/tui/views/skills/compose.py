@@ -1,6 +1,7 @@
 """The dialog in which a loop, a condition or a check is written: suggestions, a text, and what it comes to."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from textual.widget import Widget
 
@@ -8,7 +9,8 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.tui.formatting.edits import edit_lines
 from reelier_tui.tui.formatting.holes import with_holes
-from reelier_tui.tui.views.skills.text_entry import TextEntry, consequence_lines
+from reelier_tui.tui.tasks import Tasks, in_thread
+from reelier_tui.tui.views.skills.text_entry import TextEntry, consequence_lines, refusal
 from reelier_tui.tui.widgets.bar import Note
 from reelier_tui.tui.widgets.dialogs import Dialog
 from reelier_tui.tui.widgets.lines import Line, fit, plain, spread
@@ -22,9 +24,12 @@ _TALL = 34
 class Compose(Dialog[str]):
     """Returns the bullet's value, or an empty text to take the bullet out."""
 
-    def __init__(self, composer: Composer) -> None:
+    def __init__(self, composer: Composer, tasks: Tasks) -> None:
         super().__init__(f"Step {composer.n}: {composer.purpose[0].lower()}{composer.purpose[1:]}")
-        self._composer = composer
+        self._composer, self._tasks = composer, tasks
+        self._found: tuple[str | None, list[Line]] = None, []
+        """The text that was previewed last, and its preview."""
+        self._is_working = False
         offers = [Offer(Redactor().text(composer.current), "as it is")] if composer.current else []
         offers += composer.offers()
         offers += [Offer("", "")] if composer.current else []
@@ -47,8 +52,8 @@ class Compose(Dialog[str]):
         self._draw()
 
     def press(self, key: str) -> bool:
-        if key == "enter" and self._draw(refusing="bad"):
-            self.dismiss(self._entry.value.strip())
+        if key == "enter":
+            self._finish()
         elif self._entry.take_key(key):
             self._draw()
         else:
@@ -64,26 +69,46 @@ class Compose(Dialog[str]):
             self._entry.text.set(offer.text, selected=True)
             self._draw()
 
-    def _draw(self, refusing: str = "warn") -> bool:
-        """Show the text and its preview, and return whether it is valid."""
-        composer, entry, size = self._composer, self._entry, self.app.size
-        label = f"{composer.key}: "
-        width = min(100, size.width * 94 // 100) - 6
-        first, *rest = entry.box(width - len(label), 3)
-        self._box.show([[(label, "key"), *first], *([" " * len(label), *line] for line in rest)])
+    def _finish(self) -> None:
         try:
-            edited, found = composer.preview(entry.value)
-            lines = [*consequence_lines(found, 9 if size.height >= _TALL else 3), []] if found else []
-            # The bullet itself stands in the box.
-            evident = (f"+ {composer.key}: ", "+ format: ")
-            changed = edit_lines(composer.hand.skill, edited)
-            lines += [fit(line, width) for line in changed if not plain(line).startswith(evident)]
+            self._composer.edited(self._composer.hand.skill, self._entry.value)
         except ReelierError as error:
-            said = Redactor().text(f"{error.message}. {error.remedy}" if error.remedy else error.message)
-            self._preview.show(entry.offers(width) or [[(said, refusing)]])
-            return False
-        self._preview.show(entry.offers(width) or lines)
-        return True
+            self._preview.show([refusal(error, "bad")])
+        else:
+            self.dismiss(self._entry.value.strip())
+
+    @property
+    def _width(self) -> int:
+        return min(100, self.app.size.width * 94 // 100) - 6
+
+    def _draw(self) -> None:
+        label = f"{self._composer.key}: "
+        first, *rest = self._entry.box(self._width - len(label), 3)
+        more: list[Line] = [[" " * len(label), *line] for line in rest]
+        self._box.show([[(label, "key"), *first], *more])
+        self._preview.show(self._entry.offers(self._width) or self._found[1])
+        if not self._is_working and self._found[0] != self._entry.value:
+            self._is_working = True
+            self._tasks.start(self._work_out)
+
+    async def _work_out(self) -> None:
+        """Bring the preview up to date. A long list takes longer than a key may."""
+        text, most = self._entry.value, 9 if self.app.size.height >= _TALL else 3
+        self._found = text, await in_thread(partial(self._previewed, text, self._width, most))
+        self._is_working = False
+        if self.is_attached:
+            self._draw()
+
+    def _previewed(self, text: str, width: int, most: int) -> list[Line]:
+        composer = self._composer
+        try:
+            edited, found = composer.preview(text)
+        except ReelierError as error:
+            return [refusal(error, "warn")]
+        # The bullet itself stands in the box.
+        evident = (f"+ {composer.key}: ", "+ format: ")
+        changed = (line for line in edit_lines(composer.hand.skill, edited) if not plain(line).startswith(evident))
+        return [*consequence_lines(found, most), *([[]] if found else []), *(fit(line, width) for line in changed)]
 
     def _offer(self, offer: Offer, width: int) -> list[Line]:
         text: Line = with_holes(offer.text) if offer.text else [(f"Remove this {self._composer.key}", "bad")]

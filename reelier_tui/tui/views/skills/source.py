@@ -33,7 +33,10 @@ class Source(Rows[int]):
             self._front_lines = max(entry.line for entry in skill.front.values()) + 1
             self.show(range(1, len(self._lines) + 1))
         if line:
-            self.place(line - 1, ahead=6)
+            self.place(line - 1)
+
+    def reveal(self, ahead: int = 0) -> None:
+        super().reveal(max(ahead, self.size.height // 3))
 
     def copied(self) -> str:
         return "\n".join(self._lines) + "\n"

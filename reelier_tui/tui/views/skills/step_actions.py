@@ -157,7 +157,7 @@ class StepActions(TrialActions):
 
         skill, n = self._editor.review.skill, self.view.step.n
         composer = COMPOSERS[key](self._hand, n, current)
-        if (text := await self.shell.ask(Compose(composer))) is None:
+        if (text := await self.shell.ask(Compose(composer, self.shell.tasks))) is None:
             return
         if isinstance(composer, EachComposer) and not await self._choose_swaps(composer, text):
             return

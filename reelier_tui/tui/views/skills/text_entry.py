@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from reelier_tui.base.errors import ReelierError
+from reelier_tui.safety.secrets import Redactor
 from reelier_tui.tui.formatting.holes import with_holes
 from reelier_tui.tui.forms.box import Box, boxed
 from reelier_tui.tui.forms.keys import DELETIONS, MOVES, NEW_LINE
@@ -113,3 +115,8 @@ def consequence_lines(found: Sequence[Consequence], most: int = 8) -> list[Line]
         shown = details if len(details) <= most else [*details[: most - 1], "…"] if most else []
         lines += [[(f"  {line}", "dim")] for line in shown]
     return lines
+
+
+def refusal(error: ReelierError, role: str) -> Line:
+    """Why a text is not taken, without the file's line, which is not where it is being typed."""
+    return [(Redactor().text(f"{error.message}. {error.remedy}" if error.remedy else error.message), role)]

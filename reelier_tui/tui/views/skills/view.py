@@ -115,6 +115,7 @@ class SkillsView(View):
         self.results.say([])
         if self._editor and self.display:
             self.steps.redraw()
+            self.steps.reveal(ahead=4)
             self._look_for_blank_columns()
             if self._beside is self.result:
                 self._show_result()
@@ -223,6 +224,7 @@ class SkillsView(View):
     def _put_beside(self, pane: Pane) -> None:
         self._beside = pane
         self.set_class(pane is self.asking, "-asking")
+        self.set_class(pane is self.source, "-source")
         for other in (self.asking, self.result, self.source):
             other.display = other is pane
         if pane is not self.result:
@@ -268,6 +270,7 @@ class SkillsView(View):
     def _follow_steps(self) -> None:
         place, editor = self.steps.current, self.editor
         if self._beside is self.source:
+            self.source.titled(self.state.project.shown(self.review.file.path), "with the edit" * self.has_edit)
             self.source.fill(editor.skill, place.line if place else None)
             return
         n, location = (place.step.n, place.location) if place and place.step else (0, None)
