@@ -187,6 +187,28 @@ async def test_rename_duplicate_and_delete_are_undone_and_redone(world):
         assert on_disk() == listed(bench) == ["other", "other2", "other2-copy"]
 
 
+async def test_a_skill_that_takes_a_deleted_ones_name_gets_none_of_its_edits_or_inputs(world):
+    path = world.skill(step("get_echo", {"who": "{{who}}"}))
+    world.skill(step("get_data", {"who": "{{who}}"}), name="other")
+    texts = {path: path.read_text() for path in world.project.glob("*.skill.md")}
+    async with workbench(world.project) as bench:
+        await skills(bench)
+        state = bench.app.state
+        state.inputs.choose(state.open(path), {"who": "Ana"})
+        await bench.press("tab T")
+        await bench.type("Retitled")
+        await bench.press("enter escape x y T")
+        await bench.type("job")
+        await bench.press("enter")
+        await run_all(bench, "1 blocked")
+        await bench.press("u")
+        await bench.sees("Undid: rename other to job")
+        await bench.press("u u")
+        await bench.sees("Undid: retitle step 1")
+        await run_all(bench, "1 blocked, 1 passed")
+    assert {path: path.read_text() for path in texts} == texts and world.calls == [("get_echo", {"who": "Ana"})]
+
+
 async def test_sorting_puts_the_worst_first_and_long_names_stay_apart(world):
     for kind in ("open", "done"):
         world.skill(step("get_echo"), name=LONG.format(kind))

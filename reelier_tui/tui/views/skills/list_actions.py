@@ -21,13 +21,17 @@ from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.summaries import SkillStatus
 
 if TYPE_CHECKING:
-    from reelier_tui.workspace.filing import Filed
+    from reelier_tui.workspace.filing import Filed, Move
+    from reelier_tui.workspace.review import Review
 
 _SHOWN_IN_REPLAY = (Condition.IN_DOUBT, Condition.FAILED, Condition.ABORTED)
 
 
 class ListActions(ResultActions[SkillsView]):
-    _running_all: Worker[None] | None = None
+    def __init__(self, view: SkillsView) -> None:
+        super().__init__(view)
+        self._running_all: Worker[None] | None = None
+        self._left_reviews: dict[Move, Review | None] = {}
 
     async def choose_skill(self) -> None:
         """What the choose command does while the table has the focus."""
@@ -195,6 +199,8 @@ class ListActions(ResultActions[SkillsView]):
 
     def _check_idle(self, files: Sequence[SkillFile]) -> None:
         for file in files:
+            if file.path == self.state.current and self.view.has_edit:
+                raise ReelierError(f"{file.name} has an edit that is not kept", remedy="Keep it or discard it first.")
             if self.shell.activity.of(file.path) or file.path in self.view.list.queued:
                 raise ReelierError(f"{file.name} is running", remedy="Wait for it, or cancel the run.")
 
@@ -207,9 +213,22 @@ class ListActions(ResultActions[SkillsView]):
         filed.carry_out()
         self._follow(filed)
 
+    def _carry_memory(self, move: "Move") -> None:
+        """Take a skill's kept inputs along, and leave nothing of it for the next skill in its place."""
+        state = self.state
+        old, new = state.open(move.source), state.open(move.target)
+        kept = state.inputs.of(old)
+        state.inputs.choose(old, {})
+        state.inputs.choose(new, kept)
+        # Its earlier edits can be undone again once this move has been.
+        self._left_reviews[move] = state.swap_review(move.source, None)
+        state.swap_review(move.target, self._left_reviews.pop(move.back, None))
+
     def _follow(self, filed: "Filed") -> None:
         """Show the skills in their new places. The cursor goes to one that came, or beside one that went."""
         state, table = self.state, self.view.list
+        for move in filed.moves:
+            self._carry_memory(move)
         paths = {path for move in filed.moves for path in move[:2] if state.project.state.folder not in path.parents}
         came = [move.target for move in filed.moves if move.target in paths]
         table.marked |= {move.target for move in filed.moves if move.source in table.marked}
