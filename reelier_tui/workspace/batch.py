@@ -42,7 +42,7 @@ class Batch:
             with suppress(ReelierError):
                 if (options := self._options_for(file)).writes:
                     plan = self._runner.plan(file, options)
-                    steps = [step for step in plan.running if plan.verdicts[step.n].effect is not Effect.READ]
+                    steps = [step for step in plan.running if plan.verdicts[step.n].effect is Effect.WRITE]
                     found += [Writer(file, steps)] if steps else []
         return found
 
@@ -90,7 +90,7 @@ class Batch:
         if not plan.running and not plan.refusals():
             return "each step needs a write that is not allowed"
         if wanted := [one.name for one in plan.missing_inputs()]:
-            return f"needs the input {_listed(wanted)}"
+            return f"needs a value for {_listed(wanted)}"
         if unset := inputs.missing_env(plan.running, plan.scope):
             return f"needs {_listed(unset)} in the environment"
         if grants := self._lacking(plan):

@@ -133,15 +133,11 @@ def health_of(file: SkillFile) -> Health:
 
 def sources_of(file: SkillFile) -> list[Path]:
     """The files, beside the skill's own, whose change can change its health."""
+    from reelier_tui.workspace.baselines import private_path
     from reelier_tui.workspace.sidecars import baseline_path
 
-    kept, key = file.project.state.folder, file.id.key
-    return [
-        file.history.file,
-        baseline_path(file),
-        kept / "baselines" / f"{key}.json",
-        kept / "writes" / f"{key}.doubt",
-    ]
+    doubt = file.project.state.folder / "writes" / f"{file.id.key}.doubt"
+    return [file.history.file, baseline_path(file), private_path(file), doubt]
 
 
 def _health(file: SkillFile) -> Health:

@@ -115,7 +115,7 @@ async def test_run_all_asks_once_for_grants_and_says_why_a_skill_could_not_run(w
         await bench.sees("This needs your grant")
         await bench.press("y")
         await bench.sees("1 broken, 1 blocked, 2 passed")
-        await shows(bench, "asking", "! BLOCKED", "needs the input who")
+        await shows(bench, "asking", "! BLOCKED", "needs a value for who")
         await shows(bench, "bad", "✗ BROKEN")
 
 
