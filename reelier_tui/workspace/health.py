@@ -108,15 +108,16 @@ def run_verdict(file: SkillFile, run: RunRecord) -> RunVerdict:
 def run_verdicts(file: SkillFile, runs: Sequence[RunRecord]) -> list[RunVerdict]:
     """A verdict for each run. Raises ReelierError if the skill or its baseline cannot be read.
 
-    A run from before the baseline is not held against it, unless no whole run has followed. Otherwise a freeze
-    would turn every earlier run into a drifted one.
+    A run from before the baseline's newest shape is not held against it, unless no whole run has followed.
+    Otherwise a freeze would turn every earlier run into a drifted one.
     """
     from reelier_tui.workspace.sidecars import load_baseline
 
     if not runs or (baseline := load_baseline(file)) is None:
         return [RunVerdict()] * len(runs)
     whole = next(filter(_is_whole, islice(file.history.newest_first(), _SEARCHED_RUNS)), None)
-    since = min(baseline.at, whole.started) if baseline.at and whole else None
+    changed = max(filter(None, (baseline.at, *(step.at for step in baseline.steps))), default=None)
+    since = min(changed, whole.started) if changed and whole else None
     cache = _Cache(file, baseline)
     verdicts = [RunVerdict() if since and (since - run.started).total_seconds() > 0.001 else cache[run] for run in runs]
     cache.save()

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from reelier_tui.workspace import comparing
+from reelier_tui.workspace import baseline_edits, comparing
 from reelier_tui.workspace.health import Condition, health_of, run_verdict
 from reelier_tui.workspace.library import find_skill
 from reelier_tui.workspace.project import Project
@@ -38,12 +38,21 @@ def test_the_cache_spares_the_comparison_and_follows_an_ignore_and_a_freeze(drif
     with monkeypatch.context() as patch:
         patch.setattr(comparing, "diff", None)
         assert state(drifted) == (Condition.DRIFTED, "✓≠")
-    comparing.ignore(job(drifted), 2, "json.total")
+    baseline_edits.ignoring(job(drifted), 2, "json.total").save()
     assert state(drifted) == (Condition.SAME, "✓✓")
-    comparing.ignore(job(drifted), 2, "json.total", on=False)
+    baseline_edits.ignoring(job(drifted), 2, "json.total", on=False).save()
     assert state(drifted) == (Condition.DRIFTED, "✓≠")
-    comparing.freeze(job(drifted))
+    drifted.cli("freeze", "job")
     assert state(drifted) == (Condition.PASSED, "✓✓")
+
+
+def test_accepting_one_steps_shape_does_not_turn_earlier_runs_into_drifted_ones(drifted):
+    for total in (1, "1"):
+        drifted.answers(get_data={"total": total})
+        drifted.run()
+    assert state(drifted) == (Condition.DRIFTED, "✓≠✓≠")
+    baseline_edits.accepting(file := job(drifted), file.history.latest(), 2).save()
+    assert state(drifted) == (Condition.SAME, "✓✓✓✓")
 
 
 @pytest.mark.parametrize("damage", ["", "[]", '{"a": 1}', None])

@@ -81,7 +81,7 @@ def _sum_up(shell: Shell, table: SkillTable, ran: Sequence[Path], *, lead: bool)
     bad = [f"{counts[one]:,} {one.label.lower()}" for one in Condition if counts[one] and not one.is_healthy]
     reads = counts[Condition.READS_ONLY]
     good = f"{sum(one.is_healthy for one in states.values()):,} passed" + f" ({reads:,} without writes)" * bool(reads)
-    shell.tell(f"Ran {plural(len(states), 'skill')}: {', '.join([*bad, good])}.")
+    shell.tell(f"Ran {plural(len(states), 'skill')}: {', '.join([*bad, good])}.", "warn" if bad else "good")
     table.refill()
     listed = [(states[path].rank, at) for at, found in enumerate(table.items) if (path := found.file.path) in states]
     if lead and bad and listed:
