@@ -10,7 +10,7 @@ PYTHON_IS_NEW_ENOUGH = $(shell $(PYTHON) -c 'import sys; sys.exit(sys.version_in
 PYTHON_VERSION = $(or $(shell $(PYTHON) -c 'import sys; print(sys.version.split()[0])' 2>/dev/null || true),missing)
 TOO_OLD = Reelier needs Python 3.11 or later, and $(PYTHON) is $(PYTHON_VERSION). Name one with PYTHON=python3.11
 
-.PHONY: demo test lint mutants bench chores browser conformance gh pictures examples
+.PHONY: demo test lint mutants bench chores browser conformance gh pictures examples keys
 
 demo: $(VENV)/installed
 	$(BIN)/reelier demo
@@ -49,6 +49,9 @@ gh: $(VENV)/installed-dev $(VENV)/gh/bin/gh
 
 pictures: $(VENV)/installed-dev
 	$(BIN)/python docs/make_pictures.py
+
+keys: $(VENV)/installed
+	$(BIN)/python docs/make_keys.py
 
 examples: $(VENV)/installed
 	$(BIN)/python docs/make_examples.py

@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -12,7 +13,6 @@ import pytest
 from reelier_tui.cli.main import main
 from reelier_tui.demo.finish import JOBS, compile_job, finish
 from reelier_tui.demo.project import scratch_project
-from reelier_tui.tui.views.table import CONTEXTS
 from tests.support.world import REELIER
 
 ROOT = Path(__file__).parents[1]
@@ -58,7 +58,5 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
 
 
-def test_the_workbench_page_has_every_key():
-    rows = re.findall(r"(?m)^\| (`.*`) \| .* \| `(\w+)` \|$", PAGES["workbench.md"].read_text())
-    commands = (command for context in CONTEXTS.values() for command in context)
-    assert set(rows) == {(" ".join(f"`{key}`" for key in command.keys), command.name) for command in commands}
+def test_the_page_of_keys_is_up_to_date():
+    assert PAGES["keys.md"].read_text() == runpy.run_path(str(ROOT / "docs/make_keys.py"))["page"](), "run make keys"

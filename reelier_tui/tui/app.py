@@ -42,7 +42,7 @@ class Workbench(Shell):
     ) -> None:
         """`extras` are more commands for the palette, each returning a sentence about what it did.
 
-        `guide` has a line of advice for each view, in the form that `View.advice` takes.
+        `guide` has a line of advice for each command context, in the form that `View.advice` takes.
         """
         state = State(project, options or Options(), skill, transcript)
         super().__init__(state, Keymap(CONTEXTS, load_settings().keys), sorted(_STYLES.glob("*.tcss")))
@@ -106,5 +106,5 @@ class Workbench(Shell):
             return
         self.header.show(*chrome.header(self.stage))
         self.footer.show(*chrome.footer(self.stage))
-        if advice := self._guide.get(self.stage.current):
+        if advice := next(filter(None, map(self._guide.get, self.view.contexts())), None):
             self.guide.show([Chip([(" DEMO ", "info bold reverse"), " ", *self.view.advice(*advice)])])

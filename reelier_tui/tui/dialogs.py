@@ -1,4 +1,4 @@
-"""The dialogs that belong to no one view: writes, the clock, the servers and the keys."""
+"""The dialogs that belong to no one view: writes, the clock, opening a file, and the servers."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -12,21 +12,12 @@ from reelier_tui.skill.clock import read_time
 from reelier_tui.tui.messages import ReviewSkill, ShowTranscript, ViewRequest
 from reelier_tui.tui.shell import Shell
 from reelier_tui.tui.tasks import in_thread
-from reelier_tui.tui.widgets.dialogs import Ask, Choose, Confirm, Dialog
-from reelier_tui.tui.widgets.lines import Line, fit, spread, wrap
+from reelier_tui.tui.widgets.dialogs import Ask, Choose, Dialog
+from reelier_tui.tui.widgets.lines import Line, spread, wrap
 from reelier_tui.tui.widgets.rows import Rows
 from reelier_tui.workspace.running import write_targets
 from reelier_tui.workspace.servers import Listed, list_servers
 from reelier_tui.workspace.typed_paths import file_named, is_skill, paths_from
-
-_HEADINGS = {
-    "app": "Everywhere",
-    "moving": "Moving about",
-    "running": "While it runs",
-    "list": "In the list",
-    "viewer": "In a result",
-    "searching": "After a search",
-}
 
 
 async def choose_writes(app: Shell) -> None:
@@ -76,18 +67,6 @@ async def choose_file(app: Shell) -> ViewRequest | None:
     app.state.current = path
     app.skill_watcher.put(app.state.file())
     return ReviewSkill()
-
-
-async def show_keys(app: Shell, view: str) -> None:
-    lines: list[Line] = []
-    own = sorted((context for context in app.keymap.contexts if context.partition(".")[0] == view), key=view.__ne__)
-    for context in (*own, "viewer", "searching", "app", "moving"):
-        pane = context.rpartition(".")[2]
-        lines += [[], [(_HEADINGS.get(pane, pane.capitalize() if pane == view else f"In the {pane}"), "bold")]]
-        for command in app.keymap.commands([context]):
-            keys = fit([(" " + " ".join(command.keys).replace("escape", "esc"), "accent")], 17)
-            lines.append([*keys, command.help])
-    await app.ask(Confirm("Keys", lines[1:]))
 
 
 async def show_servers(app: Shell) -> None:

@@ -23,6 +23,24 @@ REPLAY = "replay | r | replay | Replay the skill"
 FILTER = "filter | / | filter | Narrow the list, or search the pane"
 EDIT = "edit | e | edit | Open the skill in $EDITOR, at this line"
 
+_HEADINGS = {
+    "app": "Everywhere",
+    "moving": "Moving about",
+    "searching": "After a search",
+    "viewer": "In a result",
+    "replay.running": "While it runs",
+    "skills.edit": "While an edit is not kept",
+    "skills.question": "In a question",
+    "skills.result": "In a step's result",
+    "skills.step": "Beside a step",
+}
+
+
+def heading(context: str) -> str:
+    """Where a context's commands work, in words."""
+    view, _, pane = context.partition(".")
+    return _HEADINGS.get(context, f"In the {pane}" if pane else view.capitalize())
+
 
 def commands(table: str) -> tuple[Command, ...]:
     """Parse rows of `name | keys | footer label | help`."""

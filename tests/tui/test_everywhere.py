@@ -15,7 +15,10 @@ from tests.tui.driving import workbench
 
 HOSTILE = "[/etc/x] [bold]b[/] \x1b]0;title\x07\x1b[2J \x9b31m \u202e 漢字👩‍💻 \ud800"
 SECRET = "ghp_" + "aB3dE6gH9j" * 4
-TOUR = "1 enter down down right 2 right down down t down enter y 3 ] ] ] ] ] down 4 down right n u ? escape S escape"
+TOUR = """
+    1 enter down down tab y 2 tab down down t down enter y t y t y # y # 3 ] ] ] ] y ] y ] down t y 4 ! down tab n t y
+    5 enter down ? escape S escape ctrl+p escape
+"""
 
 
 def settings(text):
@@ -136,7 +139,7 @@ async def test_the_mouse_switches_views_and_moves_the_cursor(world):
     async with workbench(world.project) as ui:
         await ui.pilot.click(offset=(ui.lines[0].index("Skills"), 0))
         await ui.sees("get_data", "second")
-        await ui.pilot.click(offset=(5, 3))
+        await ui.pilot.click(offset=(5, 4))
         await ui.sees("get_items")
 
 
@@ -144,9 +147,9 @@ async def test_a_double_click_chooses_a_row_in_a_view_and_only_in_the_dialog_abo
     async with workbench(world.project, skill=world.skill(step("get_data"))) as ui:
         await ui.sees("get_data", "Skills")
         await ui.until(lambda: ui.app.view.list.items)
-        await ui.pilot.double_click(offset=(5, 2))
+        await ui.pilot.double_click(offset=(5, 3))
         await ui.until(lambda: ui.app.view.pane is ui.app.view.steps)
-        await ui.press("f")
+        await ui.press("F")
         await ui.sees("Its effect")
         y = next(y for y, line in enumerate(ui.lines) if "only when you confirm" in line)
         await ui.pilot.double_click(offset=(80, y))

@@ -182,6 +182,7 @@ class Actions(Generic[V_co]):
         await show_servers(self.shell)
 
     async def do_help(self) -> None:
-        from reelier_tui.tui.dialogs import show_keys
+        from reelier_tui.tui.help import Keys
 
-        await show_keys(self.shell, str(self.view.id))
+        view = self.view
+        await self.shell.ask(Keys(self.shell.keymap, str(view.id), [*view.pane.contexts(), *view.contexts()]))
