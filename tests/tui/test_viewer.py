@@ -179,3 +179,22 @@ async def test_a_request_is_copied_as_curl_without_its_secret(world, web, monkey
         await ui.press("t C")
         await ui.sees("Set SHOP_TOKEN")
         assert ui.app.clipboard == f"""curl -L {web.url}/orders \\\n  -H 'Authorization: Bearer '"${{SHOP_TOKEN}}\""""
+
+
+@pytest.mark.parametrize(("view", "keys", "sign"), [("replay", "r", "PASSED"), ("diff", "4", "get_data")])
+async def test_a_value_is_bound_without_leaving_the_view(world, view, keys, sign):
+    world.answers(get_data={"total": 4})
+    path = world.skill(step("get_data", {}, "assert: status == 200"))
+    await replay(world)
+    async with workbench(world.project, skill=path, size=(80, 24)) as ui:
+        await ui.sees("get_data")
+        await ui.press(keys)
+        await ui.sees(sign)
+        await ui.press("t")
+        await ui.sees("total: 4")
+        await ui.press("down b enter")
+        await ui.sees("Step 1 binds total")
+        await ui.press("a")
+        await ui.sees("Asserts json.total is number")
+        assert ui.app.stage.current == view
+    assert "bind: total = json.total" in path.read_text()
