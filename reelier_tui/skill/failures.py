@@ -20,6 +20,7 @@ _NO_ERROR = ("", "none", "null", "ok", "success", "no error", "false", "0")
 _LOOKED_AT = 2000
 _MESSAGE_LINES, _MESSAGE_CHARACTERS = 4, 600
 
+# The long patterns are compiled when first used, since that would slow every start.
 _STATUS = r"(?:\b(?:http|status|code|error|returned|responded with)\W{0,4}|^\W*)"
 _LOGIN = (
     r"unauthori[sz]ed|unauthenticated|forbidden|access denied|bad credentials|not.authed|invalid.(?:auth|grant)"
@@ -41,15 +42,15 @@ _UNAVAILABLE = (
     r"|bad gateway|gateway time-?out|(?:down for|under|undergoing) (?:scheduled )?maintenance"
     r"|(?:request|connection|operation) (?:timed out|timeout)|connection (?:refused|reset)|(?:please )?try again later"
 )
-_SAYS_LOGIN = re.compile(rf"(?i)\b(?:{_LOGIN})|{_STATUS}40[137]\b")
-_SAYS_UNAVAILABLE = re.compile(
+_SAYS_LOGIN = rf"(?i)\b(?:{_LOGIN})|{_STATUS}40[137]\b"
+_SAYS_UNAVAILABLE = (
     rf"(?i)\b(?:{_UNAVAILABLE}|rate.?limit|timed out|deadline.exceeded|econnre(?:fused|set)|etimedout"
     rf"|(?:could not|cannot|unable to|failed to) connect)|{_STATUS}(?:429|50[234])\b"
 )
 # Marks before the first word, unless they make it an item of a list.
 _OPENING = r"(?![-*+•>] |[#!]\d|[|\[] *[{'(\d])\W{0,8}"
 # What follows a phrase tells a message ("Forbidden.") from a title that starts alike ("Forbidden Planet").
-_REFUSAL = re.compile(
+_REFUSAL = (
     rf"(?i){_OPENING}(?:sorry\W+)?(?:(?:http\S* )?[45]\d\d\W{{1,3}})?"
     r"(?:(?:your?|you['’](?:ve|re)|the|this|api|is|are|have|being) ){0,3}"
     rf"(?:{_LOGIN}|{_UNAVAILABLE}|internal server error|bad request|not found|permission denied|something went wrong)"
@@ -58,12 +59,12 @@ _REFUSAL = re.compile(
 )
 _PLAIN_ERROR = re.compile(r"\s*(?:Error: |Error (?:executing|calling) |MCP error )")
 _SOURCE = r"(?:(?:\w+ )?api|sql|database|query|syntax|tool|server|internal|http|network|connection|unexpected|fatal) "
-_ERROR = re.compile(
+_ERROR = (
     rf"{_OPENING}(?:(?i:(?:{_SOURCE})?error|fatal|exception|failed|failure)(?: ?[(\[]?-?\w{{0,20}}\d[)\]]?)?"
     r"(?:\**:(?! *(?:none|\d+)\b(?! [A-Z]))|\]|!|\.? *(?:\n|$))|Traceback \(most"
     r"|Error (?!handling|reporting|logging|tracking|monitoring)(?:[a-z]+ing|while|occurred|response)\b)"
 )
-_COULD_NOT = re.compile(
+_COULD_NOT = (
     rf"(?i){_OPENING}(?:sorry\W+)?(?:(?:i|we) (?:was |were )?)?"
     r"(?:(?:could ?n[o'’]t|cannot|can['’]t|unable to|failed to) \w|an? (?:\w+ )?error (?:has )?occurred"
     r"|[\w.]+(?:error|exception):|error (?:in|from|at|on) "
@@ -143,14 +144,14 @@ class NoError(NamedTuple):
     def _in_text(self, text: str) -> Failure | None:
         if is_sign_in_page(text):
             return Failure("a sign-in page", cause=Cause.LOGIN)
-        if title := next(filter(_REFUSAL.match, page_titles(text)[:1]), None):
+        if title := next((one for one in page_titles(text)[:1] if re.match(_REFUSAL, one)), None):
             return Failure("an error page", title, cause_in(title))
         start = text[:_LOOKED_AT].strip()
         is_message = len(start) <= _MESSAGE_CHARACTERS and start.count("\n") < _MESSAGE_LINES
         is_error = (
             _PLAIN_ERROR.match(start)
-            or (not self.is_content and _ERROR.match(start))
-            or (is_message and (_REFUSAL.match(start) or _COULD_NOT.match(start)))
+            or (not self.is_content and re.match(_ERROR, start))
+            or (is_message and (re.match(_REFUSAL, start) or re.match(_COULD_NOT, start)))
         )
         return Failure("an error message", text, cause_in(start)) if is_error else None
 
@@ -173,7 +174,7 @@ def cause_of(result: Result, *, is_http: bool) -> Cause | None:
 def cause_in(message: str) -> Cause | None:
     """The cause that an error message names."""
     start = message[:_LOOKED_AT]
-    login, unavailable = _SAYS_LOGIN.search(start), _SAYS_UNAVAILABLE.search(start)
+    login, unavailable = re.search(_SAYS_LOGIN, start), re.search(_SAYS_UNAVAILABLE, start)
     # Some servers word a rate limit as "403 Forbidden".
     if unavailable and not (login and "limit" not in unavailable[0].lower()):
         return Cause.UNAVAILABLE

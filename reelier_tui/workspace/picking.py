@@ -4,12 +4,12 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.compiler.generate.recording_redactor import RecordingRedactor
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.sessions import read_session, redactor_for
 
 if TYPE_CHECKING:
+    from reelier_tui.compiler.generate.recording_redactor import RecordingRedactor
     from reelier_tui.compiler.generate.select_calls import Triage
     from reelier_tui.transcripts.recording import Call, Recording
 
@@ -33,7 +33,7 @@ class OpenTranscript(NamedTuple):
     """A transcript that was read in full: each prompt, followed by its calls."""
 
     recording: "Recording"
-    redactor: RecordingRedactor
+    redactor: "RecordingRedactor"
     rows: list[TaskRow | CallRow]
 
 
