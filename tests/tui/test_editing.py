@@ -153,3 +153,24 @@ async def test_a_step_moves_and_a_blank_column_is_warned_of(world):
         await ui.press("down space down space enter")
         await ui.loses("titel")
     assert path.read_text().endswith("- issues: id, state\n") and "Step 1 — get_echo" in path.read_text()
+
+
+async def test_an_edit_outlives_other_changes_but_never_lands_on_another_call(world):
+    path = world.skill(step("get_echo", {"tags": ["a"]}))
+    async with workbench(world.project, skill=path, size=(120, 30)) as ui:
+        await ui.sees("tags.0: a")
+        await ui.press("down + enter b enter q")
+        await ui.sees("Quit?")
+        await ui.press("n")
+        world.skill(step("get_echo", {"tags": ["a"]}, title="Theirs"))
+        await ui.sees("Theirs", "tags.1: b")
+        await ui.press("K")
+        assert arguments(world) == {"tags": ["a", "b"]} and "Theirs" in path.read_text()
+        await ui.press("= c")
+        theirs = world.skill(step("get_data", {"tags": ["x", "y"]})).read_text()
+        await ui.until(lambda: ui.app.view.review.skill.text == theirs)
+        await ui.press("enter")
+        await ui.sees("the step changed meanwhile")
+        await ui.press("escape K")
+        await ui.sees("tags.1: y")
+    assert path.read_text() == theirs

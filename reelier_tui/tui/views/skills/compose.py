@@ -111,5 +111,5 @@ class Compose(Dialog[str]):
         return [*consequence_lines(found, most), *([[]] if found else []), *(fit(line, width) for line in changed)]
 
     def _offer(self, offer: Offer, width: int) -> list[Line]:
-        text: Line = with_holes(offer.text) if offer.text else [(f"Remove this {self._composer.key}", "bad")]
+        text: Line = with_holes(offer.text) if offer.text else [("Remove it", "bad")]
         return [spread(text, [(offer.note, "dim")], width)]

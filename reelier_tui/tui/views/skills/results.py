@@ -102,10 +102,11 @@ class StepResults:
         step = sent.step
         if step.outcome is Outcome.SKIPPED:
             why = one_line(step.reason if sent.run.reason in ("", "no step ran") else sent.run.reason, 300)
-            is_held = step.skip == SkipCause.GATE and now.effect is Effect.WRITE and not self._view.state.options.writes
-            advice = self._view.advice("  ", "writes", " allows writes") if is_held else []
-            word = " CUT OFF " if step.write else " NOT SENT "
-            return [[(word, "warn bold reverse"), f" {'it writes, and writes are off' if is_held else why}", *advice]]
+            badge = (" CUT OFF " if step.write else " NOT SENT ", "warn bold reverse")
+            if step.skip != SkipCause.GATE or now.effect is Effect.READ or self._view.state.options.writes.everywhere:
+                return [[badge, f" {why}"]]
+            does = "writes" if now.effect is Effect.WRITE else "is destructive"
+            return [[badge, f" it {does}, and writes are off for it", *self._view.advice("  ", "writes", " sets that")]]
         is_outdated = checks_of(now) != sent.checks
         word, role = _WORDS[Outcome.UNCHECKED if is_outdated and step.outcome is Outcome.PASSED else step.outcome]
         held, result = sum(check.ok for check in step.checks), sent.bodies.result

@@ -115,13 +115,16 @@ class TrialActions(ListActions):
             self.keep_edit()
         await super().do_replay(up_to)
 
+    async def do_rename_skill(self) -> None:
+        self.check_no_edit()
+        await super().do_rename_skill()
+
     def check_no_edit(self) -> None:
         """Refuse what would pull the ground from under a pending edit."""
         if self.view.has_edit:
             key = self.shell.keymap.key
-            raise ReelierError(
-                "an edit is not kept yet", remedy=f"{key('keep')} keeps it, and {key('undo')} undoes it."
-            )
+            remedy = f"In its steps, {key('keep')} keeps it and {key('discard')} drops it."
+            raise ReelierError("an edit is not kept yet", remedy=remedy)
 
     def _take_back(self, *, everything: bool) -> None:
         label = self._editor.take_back(everything=everything)

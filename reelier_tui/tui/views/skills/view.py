@@ -17,7 +17,7 @@ from reelier_tui.compiler.questions.model import Question
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.model import Caution, Step
 from reelier_tui.tui.activity import Work
-from reelier_tui.tui.messages import BrowseResult, ReviewSkill
+from reelier_tui.tui.messages import ReviewSkill
 from reelier_tui.tui.shell import Shell
 from reelier_tui.tui.tasks import in_thread
 from reelier_tui.tui.views.skills.outline import Outline
@@ -132,13 +132,6 @@ class SkillsView(View):
             if message and message.step:
                 self.go_to_step(message.step)
             self.focus_pane(self.asking if self.asking.display and not (message and message.step) else self.steps)
-
-    @on(BrowseResult)
-    def _browse(self, message: BrowseResult) -> None:
-        with self.shell.reporting():
-            self.results.prefer("latest")
-            self.steps.go_to(message.step)
-            self.focus_result()
 
     def refill(self) -> None:
         self.list.refill()
