@@ -25,7 +25,7 @@ def closing(number):
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)])
 async def test_a_recording_that_closes_stale_issues_is_compiled_previewed_sent_and_its_receipt_copied(world, size):
     world.tools(
-        list_issues={"annotations": {"readOnlyHint": True}}, update_issue={"annotations": {"readOnlyHint": False}}
+        list_issues={"annotations": {"readOnlyHint": True}}, update_issue={"annotations": {"destructiveHint": True}}
     )
     then = issues(n4101="stale", n4102="bug", n4107="stale", n4110="bug", n4113="stale")
     closed = [(*closing(number), closing(number)[1]) for number in (4101, 4107, 4113)]
@@ -51,6 +51,9 @@ async def test_a_recording_that_closes_stale_issues_is_compiled_previewed_sent_a
         await ui.sees("Writes are on now: r replays, and sends them.")
         assert world.called == ["list_issues"]
         await ui.press("r")
+        await ui.sees("This needs your grant", "update_issue")
+        assert world.called == ["list_issues"]
+        await ui.press("y")
         await ui.sees("PASSED", "4 writes sent. % shows the receipt")
         await ui.press("%")
         await ui.sees("y copy as Markdown", "4 writes, 4 sent")
@@ -69,7 +72,7 @@ async def test_the_run_that_is_shown_is_saved_and_a_changed_file_does_not_verify
     async with workbench(world.project, skill=path, size=(80, 24)) as ui:
         await ui.press("3 % V enter")
         await ui.sees(" VERIFIED ", "as it would be saved", "which is yours")
-        await ui.press("escape shift+tab down")
+        await ui.press("escape tab down")
         await ui.sees("job, run 1: passed")
         await ui.press("ctrl+s enter")
         await ui.sees("Saved receipts/receipt-")

@@ -5,6 +5,7 @@ from textual.color import Color
 
 from reelier_tui.tui.messages import ShowRun
 from reelier_tui.tui.views.replay import view
+from tests.support.web import Web
 from tests.support.world import step, write
 from tests.tui.driving import workbench
 
@@ -31,7 +32,7 @@ async def test_it_asks_for_inputs_and_grants_and_no_means_nothing_runs(world):
     path = world.skill(step("get_echo", {"who": "{{who}}"}, OK))
     async with workbench(world.project, skill=path) as ui:
         await ui.press("r")
-        await ui.sees("Input who")
+        await ui.sees("Inputs of")
         await ui.press("A n a enter")
         await ui.sees("This needs your grant")
         await ui.press("n")
@@ -61,7 +62,7 @@ async def test_writes_are_allowed_narrowly_and_a_destructive_step_needs_its_name
         await ui.press("w down down down down space enter r")
         await ui.sees("Confirm this one call", '"id": 7')
         await ui.press("y enter")
-        await ui.sees("esc skips the step")
+        await ui.sees("not yet its name")
         assert "delete_note" not in world.called
         await ui.press("ctrl+u")
         await ui.type("delete_note")
@@ -155,7 +156,7 @@ async def test_nothing_ticked_allows_nothing_and_a_write_is_asked_for_its_words_
         await ui.press("w space enter")
         for number, word in enumerate("ab", 1):
             await ui.press("r")
-            await ui.sees("Input words")
+            await ui.sees("Inputs of")
             await ui.press(f"{word} enter")
             await ui.sees(f"job, run {number}")
     assert world.calls == [("add_note", {"text": "a"}), ("add_note", {"text": "b"})]
@@ -254,3 +255,36 @@ async def test_show_run_opens_on_the_call_that_failed(world):
         await ui.app.view.send(ShowRun())
         await ui.sees("FAILED", '✗ failed  id = "b"', '"id": "b"')
         assert any("▸" in line and 'id "b"' in line for line in ui.lines)
+
+
+async def test_while_a_skill_runs_no_other_is_edited_from_its_results(world):
+    world.answers(get_data={"total": 7})
+    other = world.skill(step("get_data"), name="other")
+    path = world.skill(step("get_data", {}, OK), step("get_hang"))
+    before = other.read_text()
+    async with workbench(world.project, skill=path) as ui:
+        await ui.press("r")
+        await ui.sees("step 2 of 2")
+        await ui.press("2")
+        ui.app.state.current = other
+        await ui.press("3 up t /")
+        await ui.type("total")
+        await ui.press("enter a")
+        await ui.sees("Asserts json.total")
+        await ui.press("escape escape")
+        await ui.sees("RUNNING", "esc cancel")
+    assert other.read_text() == before and "assert: json.total" in path.read_text()
+
+
+async def test_an_http_response_is_copied_as_curl_and_a_huge_one_is_searched(world):
+    with Web() as web:
+        web.answers["/big"] = {"rows": [{"id": n, "text": "x" * 90} for n in range(50_000)] + [{"id": "needle"}]}
+        path = world.skill(step("http.get", {"url": f"{web.url}/big"}, OK))
+        async with workbench(world.project, skill=path, size=(80, 24)) as ui:
+            await ui.press("r")
+            await ui.sees("PASSED", "5.8 MB")
+            await ui.press("t C")
+            assert ui.app.clipboard.startswith("curl") and f"{web.url}/big" in ui.app.clipboard
+            await ui.press("/")
+            await ui.type("needle")
+            await ui.sees("rows.50000.id")

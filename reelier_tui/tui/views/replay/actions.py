@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import file_name
-from reelier_tui.base.text import one_line
 from reelier_tui.tui.editor import open_in_editor
 from reelier_tui.tui.messages import CompareRun
+from reelier_tui.tui.prompts import Prompts
 from reelier_tui.tui.views.replay.detail import Tab, chosen_call
 from reelier_tui.tui.views.replay.sharing import SharingActions
-from reelier_tui.tui.widgets.dialogs import Ask, Choose, Confirm
+from reelier_tui.tui.widgets.dialogs import Ask, Confirm
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.tui.widgets.rows import Pager
 from reelier_tui.workspace.output_files import output_path, save_outputs
@@ -18,6 +18,10 @@ from reelier_tui.workspace.running import acknowledge, doubt
 
 
 class ReplayActions(SharingActions):
+    @property
+    def _is_on_a_step(self) -> bool:
+        return self.view.pane is self.view.steps
+
     def can_replay(self) -> bool:
         return super().can_replay() and not self.view.replay
 
@@ -32,12 +36,12 @@ class ReplayActions(SharingActions):
         self.view.refill()
 
     def can_choose(self) -> bool:
-        return self.view.pane is self.view.steps and self.view.steps.can_open(self.view.n)
+        return self._is_on_a_step and self.view.steps.can_open(self.view.n)
 
     async def do_choose(self) -> None:
         if self.can_choose() and (row := self.view.steps.current) and row.call is None:
             self.do_fold()
-        elif self.view.pane is self.view.steps and self.can_result():
+        elif self._is_on_a_step and self.view.detail.tab is Tab.CHECKS and self.can_result():
             self.do_result()
         elif self.view.pane is self.view.history:
             self.view.focus_pane(self.view.steps)
@@ -146,18 +150,7 @@ class ReplayActions(SharingActions):
         return bool(self.view.run and self.view.run.file.skill.inputs)
 
     async def do_inputs(self) -> None:
-        file = self.state.file()
-        if not (inputs := self.state.inputs.listed(file, self.state.options)):
-            raise ReelierError("this skill has no inputs")
-        options: list[Line] = [
-            [(f"{one.name}  ", "accent"), "(asked at the next run)" if one.shown is None else one_line(one.shown)]
-            for one in inputs
-        ]
-        if chosen := [0] if len(inputs) == 1 else await self.shell.ask(Choose("Set which input?", options)):
-            name, value, _, secret = inputs[chosen[0]]
-            lines = [["It holds until you quit. Leave it empty for the default."]]
-            if (text := await self.shell.ask(Ask(f"Input {name}", lines, value=value, secret=secret))) is not None:
-                self.state.inputs.set(file, name, text)
+        await Prompts(self.state, self.shell.ask).edit_inputs(self.state.file())
 
     async def do_save_output(self) -> None:
         run, project = self.finished, self.state.project

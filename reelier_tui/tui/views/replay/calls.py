@@ -67,9 +67,13 @@ class Calls(list[Call]):
 
     @property
     def telling(self) -> int:
-        """The index of the call that stands for the step: the first that failed, or else the last with a result."""
+        """The index of the call that stands for the step: the first that failed, or else the last answered.
+
+        Of pages it is the first, since the last is often empty.
+        """
         failed = next((index for index, call in enumerate(self) if call.failed), None)
-        answered = (index for index in reversed(range(len(self))) if self[index].exchange.result)
+        exchanges = ((index, self[index].exchange) for index in reversed(range(len(self))))
+        answered = (index for index, exchange in exchanges if exchange.result and exchange.page <= 1)
         return next(answered, 0) if failed is None else failed
 
     def difference(self, index: int) -> Line:

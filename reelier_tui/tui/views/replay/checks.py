@@ -50,7 +50,7 @@ def check_lines(run: Run, row: Row, advice: Advice) -> list[Line]:
 
 
 def _checks(run: Run, step: StepRecord) -> list[Line]:
-    quoted = [f"{check.text}, got {check.saw}" for check in step.checks if not check.ok]
+    quoted = [check.failure for check in step.checks if not check.ok]
     lines: list[Line] = [[("✗ " + text, "bad")] for text in step.failures if text not in quoted]
     place, held = run.file.project.shown(run.file.path), "good" if run.verdict and step.n not in run.drifts else "dim"
     for check in step.checks:

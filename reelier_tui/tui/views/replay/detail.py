@@ -60,6 +60,9 @@ class Detail(Vertical):
         yield self._bar
         yield Horizontal(self._asked, self.response, self.log_lines, self.names, self.output, self.receipt, id="tab")
 
+    def on_resize(self) -> None:
+        self._arrange()
+
     @property
     def is_wide(self) -> bool:
         return self.app.size.width >= _SIDE_BY_SIDE
@@ -120,7 +123,7 @@ class Detail(Vertical):
         if self.response in panes and self._is_new(self.response, result, now, state, run, run.loading):
             said = "Waiting…" if state == WAITING else "No answer." if state not in (None, NOT_SENT) else ""
             empty = _absent(run, said or "Nothing was sent.")
-            self.response.show_result(result, step=now, request=args, empty=empty)
+            self.response.show_result(result, step=now, request=args, tool=tool, empty=empty)
             about = f"{result.status}, {size(len(result.body or ''))}" if result else ""
             self.response.titled(f"Response: {about}" if about else "Response", label)
         return panes
@@ -136,23 +139,26 @@ class Detail(Vertical):
             self.output.show_result(None, empty=_absent(run, said))
             self.output.titled("Output")
         elif run.file.skill.outputs:
-            self.output.show_value(value)
+            self._show_table(value)
             self.output.titled(f"{name}: {plural(len(value), 'row')}" if isinstance(value, list) else name)
         else:
             n = max(n for n, kept in run.kept.items() if kept.result)
             if (calls := run.calls(n)).are_repeated:
-                self.output.show_value(value)
+                self._show_table(value)
             else:
                 args, result = calls[-1].exchange.args, calls[-1].exchange.result
-                self.output.show_result(result, step=run.step_now(n), request=args)
+                self.output.show_result(result, step=run.step_now(n), request=args, tool=run.names[n].tool)
             self.output.titled("The last result", "the skill declares no output")
 
+    def _show_table(self, value: Json) -> None:
+        """A list of records opens as a table."""
+        self.output.show_value(value)
+        self.output.switch("Table" if isinstance(value, list) and "Table" in self.output.document.names else "Tree")
+
     def _is_new(self, pane: Pane, *source: object) -> bool:
-        """Whether a pane is to show something else. Things are compared by identity, since they may be huge."""
+        """Whether a pane is to show something else."""
         before, self._sources[pane] = self._sources.get(pane), source
-        return before is None or any(
-            a is not b and not (isinstance(a, int | Row) and a == b) for a, b in zip(source, before, strict=True)
-        )
+        return before is None or not all(map(_is_same, source, before))
 
     def _arrange(self) -> None:
         """Give the checks the lines that they need, up to half, and the rest to what stands under them."""
@@ -197,6 +203,11 @@ def _output_row(output: tuple[str, Json], width: int) -> list[Line]:
 def _absent(run: Run, otherwise: str) -> list[Line]:
     pruned = "Only the receipt of this run is kept. Its requests and results were pruned."
     return [[("Reading…" if run.loading else pruned if run.record and not run.bodies else otherwise, "dim")]]
+
+
+def _is_same(one: object, other: object) -> bool:
+    """Results and logs may be huge, so only what is small is compared by value."""
+    return one is other or (isinstance(one, int | Row) and one == other)
 
 
 def _put(pager: Pager, lines: list[Line]) -> None:

@@ -46,7 +46,7 @@ class HistoryList(Rows[RunRecord]):
         self.show(records, None if keep_place and index == self.index else index, empty=[[("No runs", "dim")]])
         times = [record.ms for record in records[:10] if record.ms][::-1]
         spark = "".join("▁▂▃▄▅▆▇█"[round(ms / max(times) * 7)] for ms in times)
-        self.titled("History", spark if len(times) > 1 else "")
+        self.titled("History", spark if len(times) > 4 else "")
 
     def forget_verdicts(self) -> None:
         self._verdicts.clear()

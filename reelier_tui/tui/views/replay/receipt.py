@@ -31,7 +31,7 @@ def receipt_lines(run: Run, advice: Advice) -> list[Line]:
     lines.append([(f"{record.skill}, run {record.number}: ", "bold"), (status_text(record), f"{role} bold")])
     lines[-1] = [*lines[-1], (f"  {iso(record.started)}", "dim")]
     if run.drifts:
-        lines.append([("≠ Its results drifted from the baseline. The signed record does not cover that.", "warn")])
+        lines.append([("≠ Its results drifted from the baseline, which the signed record omits.", "warn")])
     lines += [_step(run, step) for step in record.steps]
     lines += [[], *([(remark, "warn")] for remark in remarks(record))]
     facts = {

@@ -55,6 +55,7 @@ class Run:
     def __post_init__(self) -> None:
         steps, hide = self.record.steps if self.record else self.file.skill.steps, Redactor().text
         self.names = {step.n: StepName(hide(one_line(step.title)), one_line(step.tool)) for step in steps}
+        self._began_as = None if self.record else self.file.skill
         self._calls: dict[int, Calls] = {}
         self._outputs: tuple[str, dict[str, Json]] | None = None
 
@@ -124,11 +125,11 @@ class Run:
 
     def step_now(self, n: int) -> int | None:
         """The number that a step of this run has in the skill as it is now. None if it is gone, or cannot be told."""
-        skill = self.file.skill
-        if self.record is None or self.record.sha256 == skill.sha256:
+        skill, ran = self.file.skill, self._began_as or self.record
+        if ran and ran.sha256 == skill.sha256:
             return n if 0 < n <= len(skill.steps) else None
-        matched = match_keys(self.bodies.keys, step_keys(skill)) if self.bodies else {}
-        return next((now + 1 for now, then in matched.items() if then + 1 == n), None)
+        keys = step_keys(self._began_as) if self._began_as else self.bodies.keys if self.bodies else ()
+        return next((now + 1 for now, then in match_keys(keys, step_keys(skill)).items() if then + 1 == n), None)
 
     def calls(self, n: int) -> Calls:
         if n not in self._calls:

@@ -38,6 +38,7 @@ class SharingActions(ResultActions[ReplayView]):
 
     def do_show_receipt(self) -> None:
         self.view.show_tab(Tab.RECEIPT)
+        self.view.focus_pane(self.view.detail.receipt)
 
     async def copy_receipt(self) -> None:
         run = self.finished

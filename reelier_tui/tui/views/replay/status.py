@@ -1,5 +1,7 @@
 """The lines under a run: its badge, and what to do next."""
 
+import re
+
 from reelier_tui.base.text import one_line, plural
 from reelier_tui.receipts.record import RunRecord, Write
 from reelier_tui.receipts.wording import counts, remarks, status_text
@@ -23,7 +25,9 @@ def badge(run: Run, record: RunRecord) -> Span:
 def live_lines(run: Run) -> list[Line]:
     state = (" PAUSED ", "warn bold reverse") if run.paused_before else (" RUNNING ", "info bold reverse")
     place = f"step {run.at} of {len(run.names)}" if run.at else f"starting {run.starting}" if run.starting else ""
-    return [[state, f" {place}  ", (one_line(run.live.doing, 50) if run.live else "", "dim")]]
+    # A loop reports the item that it has begun, and its row counts those that have finished.
+    doing = re.sub(rf"^\d+/{run.live.total} ", "", run.live.doing) if run.live else ""
+    return [[state, f" {place}  ", (one_line(doing, 50), "dim")]]
 
 
 def ended_lines(run: Run, writes: Writes, advice: Advice, width: int) -> list[Line]:
@@ -37,8 +41,7 @@ def ended_lines(run: Run, writes: Writes, advice: Advice, width: int) -> list[Li
         return [advice("", "replay", f" replays it, {mode}. Nothing is called before that.")]
     same = record.passed and run.verdict and run.verdict.compared and not run.drifts
     first: Line = [badge(run, record), f" {counts(record)}  ", ("= SAME  " if same else "", "good bold")]
-    fits = cells(plain(first) + record.cost) <= width
-    lines: list[Line] = [[*first, (record.cost, "dim")]] if fits else [first, [(record.cost, "dim")]]
+    lines: list[Line] = []
     if run.verdict and run.drifts:
         lines.append(
             [(f"Step {one_line(run.verdict.why, width - 30)}  ", "warn"), *advice("", "diff", " shows the drift")]
@@ -46,7 +49,11 @@ def ended_lines(run: Run, writes: Writes, advice: Advice, width: int) -> list[Li
     lines += [[(one_line(text, 600), "warn")] for text in (record.reason, run.uncompared) if text]
     lines += [[(" ".join(remarks(record)), "dim")]] if remarks(record) else []
     lines += _sent(record, advice)
-    return lines + (_unsent(run, writes, advice) if record.passed or record.reason == "no step ran" else [])
+    lines += _unsent(run, writes, advice) if record.passed or record.reason == "no step ran" else []
+    if cells(plain(first) + record.cost) <= width:
+        return [[*first, (record.cost, "dim")], *lines]
+    # On a small screen the cost gives way to what needs attention. The receipt has it too.
+    return [first, *([[(record.cost, "dim")]] if len(lines) < 2 else []), *lines]
 
 
 def _sent(record: RunRecord, advice: Advice) -> list[Line]:

@@ -144,7 +144,8 @@ def _timing(run: Run, n: int, bar: int) -> Line:
         if step.skip == SkipCause.WHEN:
             return [(" condition not met" if bar > 9 else " not due", "dim")]
         return [(f" skipped: {step.reason}" if bar > 30 else " skipped", "dim")]
-    whole = run.record.ms if run.record else max(one.offset_ms + one.ms for one in run.steps.values())
+    so_far = max(one.offset_ms + one.ms for one in run.steps.values()) + (run.live.ms if run.live else 0)
+    whole = run.record.ms if run.record else so_far
     start = min(bar - 1, int(step.offset_ms / (whole or 1) * bar))
     length = min(bar - start, max(1, round(step.ms / (whole or 1) * bar)))
     return [(_time(step.ms), "dim"), " " * (start + 1), ("━" * length, _role(run, step))]

@@ -107,7 +107,7 @@ class ReplayView(View):
 
     def show_tab(self, tab: Tab) -> None:
         self.detail.tab, self._following = tab, self._following and self.replay is not None
-        self._show_detail()
+        self.refill()
         self.shell.update_chrome()
 
     def refill(self) -> None:
@@ -124,7 +124,8 @@ class ReplayView(View):
         self._status.show(self._status_lines(run) if run else [])
         height = self.size.height or self.app.size.height
         rows = max(len(self.steps.items), min(len(self.history.items), height // 6), 2)
-        self._lists.styles.height = min(rows + _FRAME, max(height * 9 // 20, 2 + _FRAME)) if run else "1fr"
+        most = height // 3 if self.detail.tab in (Tab.OUTPUT, Tab.RECEIPT) else height * 9 // 20
+        self._lists.styles.height = min(rows + _FRAME, max(most, min(len(run.names), 6) + _FRAME)) if run else "1fr"
         self.detail.display = self.history.display = run is not None
         self._show_detail()
 
@@ -142,7 +143,11 @@ class ReplayView(View):
 
     def catch_up(self, *, afresh: bool = False) -> None:
         """Show the current skill's latest run. One that the user is reading stays, unless it is to be `afresh`."""
-        if self.replay:
+        if self.replay and self.run:
+            # Bind, assert and output edit the current skill, so that must be the one that is shown.
+            self.state.current = self.run.file.path
+            with suppress(ReelierError):
+                self.run.file = self.run.file if (now := self.state.file()).error else now
             self.refill()
             return
         file, run = self.state.file() if self.state.current else None, None if afresh else self.run
@@ -155,7 +160,11 @@ class ReplayView(View):
             reading_older = same_skill and self.history.index > 0 and self.pane is self.history
             unchanged = same_skill and file.history.latest() == next(iter(newest), None)
             self.history.read(file, keep_place=reading_older or unchanged)
-            if run and (reading_older or unchanged) and (run.record or (run.problem and run.file is file)):
+            if (
+                run
+                and (reading_older or unchanged)
+                and (run.record or (run.problem and run.file.skill.text == file.skill.text))
+            ):
                 run.file = file
                 self._study(run)
             else:
@@ -243,7 +252,7 @@ class ReplayView(View):
     def _follow_steps(self) -> None:
         self._following = False
         if self.detail.tab in (Tab.OUTPUT, Tab.RECEIPT):
-            self.detail.tab = Tab.CHECKS
+            self.show_tab(Tab.CHECKS)
         call = chosen_call(self.run, self.steps.current) if self.run and self.steps.current else None
         if call and call.exchange.result and len(call.exchange.result.body or "") > _LARGE:
             self._cancel_delay()
