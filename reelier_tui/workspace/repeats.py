@@ -3,28 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from reelier_tui.base.values import as_text
 from reelier_tui.receipts.state import SkillId
 from reelier_tui.replay.options import Options, Writes
-from reelier_tui.safety.secrets import MASK, Redactor
 from reelier_tui.skill.model import Effect, Skill
 from reelier_tui.workspace.library import SkillFile
 
 if TYPE_CHECKING:
     from reelier_tui.replay.replay import Replay
     from reelier_tui.workspace.running import Runner
-
-
-class InputValue(NamedTuple):
-    """One of a skill's inputs, as the next replay would fill it."""
-
-    name: str
-    value: str
-    shown: str | None
-    """The value with secrets masked, or None if the next replay will ask for it."""
-    secret: bool
 
 
 class KeptInputs:
@@ -50,29 +38,6 @@ class KeptInputs:
     def applied(self, file: SkillFile, options: Options) -> Options:
         """The options with the skill's kept values laid over their variables."""
         return replace(options, variables={**options.variables, **self.of(file)})
-
-    def set(self, file: SkillFile, name: str, value: str) -> None:
-        """Keep a value that the person chose for later runs. An empty one restores the default."""
-        values = self._values.setdefault(file.place.path, {})
-        if value:
-            values[name] = value
-        else:
-            values.pop(name, None)
-
-    def listed(self, file: SkillFile, options: Options) -> list[InputValue]:
-        """Each input of the skill, with the value that a replay under these options would use."""
-        from reelier_tui.replay.inputs import secret_variables
-
-        secrets = secret_variables(file.skill)
-        values = {name: as_text(default) for name, default in file.skill.defaults.items()}
-        values |= self.applied(file, options).variables
-        shown = {name: MASK if name in secrets else text for name, text in Redactor().value(values).items()}
-        return [
-            InputValue(
-                name, values.get(name, ""), shown.get(name), name in secrets or shown.get(name) != values.get(name)
-            )
-            for name in (one.name for one in file.skill.inputs.values())
-        ]
 
 
 class ReplayOnSave:
