@@ -288,3 +288,14 @@ async def test_an_http_response_is_copied_as_curl_and_a_huge_one_is_searched(wor
             await ui.press("/")
             await ui.type("needle")
             await ui.sees("rows.50000.id")
+
+
+async def test_writes_are_said_to_be_on_only_where_they_cover_the_unsent_ones(world):
+    with Web() as web:
+        post = write("http.post", {"url": f"{web.url}/notes", "body": "hello"})
+        async with workbench(world.project, skill=world.skill(write("add_note"), post)) as ui:
+            await ui.press("w space enter r")
+            await ui.sees("1 write not sent. r sends those that are allowed", "It would make 1 call to http.post")
+            await ui.press("w w down space enter")
+            await ui.sees("Writes are on now")
+        assert web.seen == []

@@ -24,10 +24,6 @@ def heading(text: str, note: str = "") -> Line:
     return [(text, "bold"), (f"  {note}", "dim")]
 
 
-def field(name: str, text: str) -> Line:
-    return [(f"{name}: ", "key"), text]
-
-
 def run_line(record: RunRecord, zone: tzinfo, width: int = 80, mark: Span | None = None) -> Line:
     """`mark` is the run's symbol. Without it a pass is not green, since a record does not say whether it drifted."""
     when = f"{record.started.astimezone():{'%a %d %b %H:%M' if width > 30 else '%d %b %H:%M'}}"

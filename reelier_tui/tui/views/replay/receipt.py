@@ -38,7 +38,7 @@ def receipt_lines(run: Run, advice: Advice) -> list[Line]:
         "Steps": counts(record),
         "Cost": record.cost,
         "Signed by": f"your key {run.receipt.key_id} (Ed25519)",
-        "Skill": f"sha256:{record.sha256}" if record.sha256 else "unknown",
+        "Skill hash": record.sha256 or "unknown",
         "Name": run.receipt.address,
     }
     lines += [[(f"{name:<11}", "dim"), text] for name, text in facts.items()]

@@ -3,9 +3,11 @@
 import re
 
 from reelier_tui.base.text import one_line, plural
-from reelier_tui.receipts.record import RunRecord, Write
+from reelier_tui.receipts.record import RunRecord, StepRecord, Write
 from reelier_tui.receipts.wording import counts, remarks, status_text
 from reelier_tui.replay.options import Writes
+from reelier_tui.replay.required_grants import foreseen_origin
+from reelier_tui.skill.urls import HTTP_TOOLS
 from reelier_tui.tui.formatting.results import ROLES
 from reelier_tui.tui.views.replay.checks import Advice
 from reelier_tui.tui.views.replay.run import Run
@@ -72,9 +74,15 @@ def _unsent(run: Run, writes: Writes, advice: Advice) -> list[Line]:
     them = "it" if count == 1 else "them"
     if any(run.undecided(step.n) for step in steps):
         return [[said, *advice("A question is open: ", "show_skills", " shows it.")]]
-    # An HTTP step's record does not name its host.
-    if writes and all(step.server is None or writes.cover(step.server, step.tool) for step in steps):
+    if all(writes.cover(_target(run, step), step.tool) for step in steps):
         return [[said, *advice("Writes are on now: ", "replay", f" replays, and sends {them}.")]]
     if writes:
-        return [[said, *advice("", "writes", " twice chooses again which writes are allowed.")]]
+        return [[said, *advice("", "replay", " sends those that are allowed. ", "writes", " twice chooses again.")]]
     return [[said, *advice("", "writes", " allows writes, and then ", "replay", f" sends {them}.")]]
+
+
+def _target(run: Run, step: StepRecord) -> str:
+    """The server or the host by which a write is allowed. Empty if the run does not show it."""
+    if step.tool in HTTP_TOOLS and (calls := run.calls(step.n)):
+        return (foreseen_origin(calls[0].exchange.args) or "").partition("://")[2]
+    return step.server or ""
