@@ -6,6 +6,7 @@ from reelier_tui.compiler.questions.collect import about_argument
 from reelier_tui.compiler.questions.typed_answer import typed_answer
 from reelier_tui.compiler.update import result_tree
 from reelier_tui.demo.project import Demo
+from reelier_tui.skill.edit import Draft
 from reelier_tui.workspace.compiling import compile_session
 from reelier_tui.workspace.review import Review
 from reelier_tui.workspace.sessions import read_session
@@ -37,7 +38,11 @@ def _weekly_numbers(review: Review) -> None:
 
 
 def _post_deploy_check(review: Review) -> None:
-    """The compiler leaves nothing to do."""
+    """Shorten the wait for the deploy, which never ends while the API is broken."""
+    (waiting,) = (step for step in review.skill.steps if step.bullet("until"))
+    draft = Draft(review.skill)
+    draft.set(waiting.n, "until", "6s every 1s")
+    review.save(draft.done(), "wait less")
 
 
 JOBS: dict[str, Callable[[Review], None]] = {

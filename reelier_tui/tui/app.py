@@ -19,9 +19,6 @@ from reelier_tui.tui.widgets.bar import Bar, Chip
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.settings import load_settings, remembered_theme
 
-# A wheel carries the sheets inside the package; a checkout keeps them beside it.
-_STYLES = next(folder / "styles" for folder in Path(__file__).parents[1:3] if (folder / "styles/app.tcss").exists())
-
 
 class Workbench(Shell):
     TITLE = "Reelier"
@@ -45,8 +42,9 @@ class Workbench(Shell):
         `guide` has a line of advice for each command context, in the form that `View.advice` takes.
         """
         state = State(project, options or Options(), skill, transcript)
-        super().__init__(state, Keymap(CONTEXTS, load_settings().keys), sorted(_STYLES.glob("*.tcss")))
-        self.stage = Stage(self, "skills" if skill else "sessions")
+        first = "skills" if skill else "sessions"
+        super().__init__(state, Keymap(CONTEXTS, load_settings().keys), first)
+        self.stage = Stage(self, first)
         self.header, self.guide = Bar("header"), Bar("guide")
         self._extras = extras
         self._guide = guide

@@ -6,7 +6,7 @@ from reelier_tui.base.text import one_line
 from reelier_tui.tui.stage import Stage
 from reelier_tui.tui.views.table import VIEWS
 from reelier_tui.tui.widgets.bar import Chip, hint
-from reelier_tui.tui.widgets.lines import middle, plain
+from reelier_tui.tui.widgets.lines import cells, middle, plain
 from reelier_tui.workspace.project import with_tilde
 
 _ROOMY = 120
@@ -16,35 +16,43 @@ Sides = tuple[list[Chip], list[Chip]]
 
 
 def header(stage: Stage) -> Sides:
-    """The tabs on the left, and the project, the clock and the write mode on the right."""
+    """The tabs on the left. On the right, the work under way or the project, the clock and the write mode."""
+    app, width = stage.shell, stage.shell.size.width
+    project, options = app.state.project, app.state.options
+    mode = (" READ-ONLY ", "good bold")
+    if options.writes:
+        where = "everywhere" if options.writes.everywhere else ", ".join(options.writes.on)
+        mode = (f" WRITES: {middle(where, max(18, width - 100))} ", "bad bold reverse")
+    right = [Chip([mode], partial(stage.perform, "writes"))]
+    if as_of := options.as_of or project.clock():
+        text = f" as of {one_line(as_of if options.as_of else as_of[:10], 20)} "
+        right.insert(0, Chip([(text, "warn")], partial(stage.perform, "clock")))
+    if works := app.activity.works:
+        name = middle(works[0].name, max(10, min(30, width - 70 - _width(right))))
+        text = " ".join(filter(None, (app.activity.spinner, name, works[0].count)))
+        right.insert(0, Chip([(f"{text} ", "info bold")]))
+    tabs = _tabs(stage, named=True)
+    if (room := width - _width(tabs) - _width(right) - 2) < 0:
+        return _tabs(stage, named=False), right
+    places = () if works else (with_tilde(project.root), project.root.name)
+    place = next((f"{text} " for text in places if len(text) < min(room, 30)), "")
+    return tabs, [Chip([(place, "dim")]), *right]
+
+
+def _tabs(stage: Stage, *, named: bool) -> list[Chip]:
+    """A tab for each view. Unless they are `named`, only the current one has more than its key."""
     app = stage.shell
     tabs = [Chip([(" reelier  ", "info bold")])] if app.size.width >= _ROOMY else []
     for row in VIEWS:
         role = "cursor bold" if row.name == stage.current else "dim"
-        line = [(f" {app.keymap.key(row.command.name)} ", f"{role} accent"), (f"{row.name.capitalize()} ", role)]
+        name = f"{row.name.capitalize()} " if named or row.name == stage.current else ""
+        line = [(f" {app.keymap.key(row.command.name)} ", f"{role} accent"), (name, role)]
         tabs.append(Chip(line, partial(app.attempt, partial(stage.switch, row.name))))
-    project, options = app.state.project, app.state.options
-    mode = (" READ-ONLY ", "good bold")
-    if options.writes:
-        where = (
-            "everywhere"
-            if options.writes.everywhere
-            else middle(", ".join(options.writes.on), max(18, app.size.width - 100))
-        )
-        mode = (f" WRITES: {where} ", "bad bold reverse")
-    right = [Chip([mode], partial(stage.perform, "writes"))]
-    room = app.size.width - sum(len(plain(tab.line)) for tab in tabs) - len(mode[0]) - 2
-    if as_of := options.as_of or project.clock():
-        text = f" as of {one_line(as_of if options.as_of else as_of[:10], 20)} "
-        right.insert(0, Chip([(text, "warn")], partial(stage.perform, "clock")))
-        room -= len(text)
-    if works := app.activity.works:
-        work = works[0]
-        name = middle(work.name, min(30, room - len(work.count) - 6))
-        text = " ".join(filter(None, (app.activity.spinner, name, work.count)))
-        return tabs, [Chip([(f"{text} ", "info bold")]), *right]
-    place = next((text for text in (with_tilde(project.root), project.root.name) if len(text) < min(room, 30)), "")
-    return tabs, [Chip([(f"{place} ", "dim")]), *right]
+    return tabs
+
+
+def _width(chips: list[Chip]) -> int:
+    return sum(cells(plain(chip.line)) for chip in chips)
 
 
 def footer(stage: Stage) -> Sides:

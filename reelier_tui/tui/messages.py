@@ -30,14 +30,6 @@ class ReviewSkill(ViewRequest):
 
 
 @dataclass
-class BrowseResult(ViewRequest):
-    """Open the latest result of a step of the current skill as a tree."""
-
-    view = "skills"
-    step: int
-
-
-@dataclass
 class StartReplay(ViewRequest):
     """Replay a skill, or its steps up to one."""
 

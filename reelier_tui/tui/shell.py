@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -32,13 +32,15 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _MESSAGE_SECONDS = 6
+# A wheel carries the sheets inside the package; a checkout keeps them beside it.
+_STYLES = next(folder / "styles" for folder in Path(__file__).parents[1:3] if (folder / "styles/app.tcss").exists())
 
 
 class Shell(App[None], inherit_bindings=False):
     """The base of the app. It knows no view, so views can import it."""
 
-    def __init__(self, state: State, keymap: Keymap, sheets: Sequence[Path]) -> None:
-        super().__init__(css_path=[*sheets])
+    def __init__(self, state: State, keymap: Keymap, first_view: str) -> None:
+        super().__init__(css_path=[_sheet("app"), _sheet(first_view)])
         self.state = state
         self.keymap = keymap
         self.tasks = Tasks(self, self.report)
@@ -89,6 +91,12 @@ class Shell(App[None], inherit_bindings=False):
     def update_chrome(self) -> None:
         """Draw the header and the footer again."""
         raise NotImplementedError
+
+    def load_sheets(self, *names: str) -> None:
+        """Add style sheets before their widgets are mounted. Reading all of them at the start slows the first paint."""
+        if new := [path for path in map(_sheet, names) if not self.stylesheet.has_source(str(path), "")]:
+            self.stylesheet.read_all([*new])
+            self.stylesheet.parse()
 
     async def close(self) -> None:
         """Stop all background work and all servers. It is safe to call more than once."""
@@ -144,6 +152,7 @@ class Shell(App[None], inherit_bindings=False):
     async def ask(self, dialog: Dialog[T]) -> T | None:
         """Open a dialog and wait for its answer. None means that it was dismissed."""
         answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
+        self.load_sheets("dialogs", "form")
         self.push_screen(dialog, lambda result: None if answer.done() else answer.set_result(result))
         try:
             return await answer
@@ -178,3 +187,7 @@ class Shell(App[None], inherit_bindings=False):
         await dialog.ready.wait()
         self._typeahead.renew()
         return dialog
+
+
+def _sheet(name: str) -> Path:
+    return _STYLES / f"{name}.tcss"

@@ -95,6 +95,7 @@ class Stage(Container):
 
     async def _show(self, name: str, *, back: bool = False) -> None:
         if name not in self._loaded:
+            self.shell.load_sheets("form", name)
             actions = _ROWS[name].load(self.shell)
             actions.view.display = False
             await self.mount(actions.view)
