@@ -15,13 +15,13 @@ _MOST_TEXT = 20_000_000
 
 
 def kept_calls(file: SkillFile, n: int, runs: int = KEPT_RUNS) -> list[Sequence[Exchange]]:
-    """The calls of step `n` in each of the newest runs that made any, oldest first."""
+    """The calls of step `n` in each of the newest runs that made any, oldest first. Trials of an edit are none."""
     found: list[Sequence[Exchange]] = []
     keys, size = step_keys(file.skill), 0
     for record in islice(file.history.newest_first(), KEPT_RUNS):
         if len(found) >= runs or size > _MOST_TEXT:
             break
-        if bodies := load_bodies(file.project.state, file.id, record):
+        if not record.trial and (bodies := load_bodies(file.project.state, file.id, record)):
             then = match_keys(bodies.keys, keys).get(n - 1)
             if then is not None and (step := bodies.steps.get(then + 1)) and step.result:
                 found.append(step.exchanges)

@@ -172,6 +172,7 @@ def viewer(stage):
                 shown, moved = cpu_a_key(screen, [key], 0), cpu_a_key(screen, "j" * 100, 0.05)
                 ready = cpu_a_key(screen, "/", 0)
                 typed = [cpu_a_key(screen, key, 0) for key in "row-199"]
+                screen.sees("1 of 1", 10)
                 screen.type("\r")
                 stepped = cpu_a_key(screen, "nN" * 5, 0.1)
                 cpu_a_key(screen, ["\x1b", "\x1b[H"], 0.3)
