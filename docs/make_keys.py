@@ -11,7 +11,7 @@ INTRODUCTION = """# Keys
 
 A letter means one thing in all views. `?` lists the keys of the view that you are in, and `ctrl+p` finds a command by
 its words, also one that has no key. On screen, `^p` stands for `ctrl+p`. The names are for
-[`[keys]` in the settings](workbench.md#settings). The keys for typing are under [Forms](workbench.md#forms).
+[`[keys]` in the settings](workbench.md#settings). The keys for typing are under [Forms](editing.md#forms).
 """
 
 
