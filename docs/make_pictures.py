@@ -1,7 +1,9 @@
 """Draws docs/pictures/ from the real workbench, driven through the demo."""
 
 import asyncio
+import json
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -38,11 +40,13 @@ async def draw(demo: Demo) -> None:
         await after("2 R", "2 failed, 1 drifted")
         await after("end d", "orders", "diff")
         demo.toggle_break()
-        await after("2 home space down space R", "Ran 2 skills")
-        await after("end", "DRIFTED", "health")
+        await after("2 home space space R", "Ran 2 skills")
+        await after("asterisk asterisk end", "DRIFTED", "health")
         await after("5 enter", "list_tickets")
-        await after("/ l i s t _ t i c enter end enter enter", "Table")
-        await after("t t", "priority", "tools")
+        while "list_tickets&#160;·" not in app.export_screenshot():
+            await after("down", "")
+        await after("enter enter", "Table")
+        await after("tab t", "priority", "tools")
 
 
 PICTURES.mkdir(exist_ok=True)
@@ -50,6 +54,9 @@ with tempfile.TemporaryDirectory() as home:
     os.environ["HOME"] = home
     os.environ.pop("NO_COLOR", None)
     with scratch_project() as made:
+        # Tools shows the server's command, which would be this machine's path to Python.
+        os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+        made.mcp_config.write_text(made.mcp_config.read_text().replace(json.dumps(sys.executable), '"python"'))
         for name in JOBS:
             finish(compile_job(made, name))
         asyncio.run(draw(made))
