@@ -1,6 +1,6 @@
 """The list of keys."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from textual.widget import Widget
 
@@ -14,17 +14,18 @@ _KEYS_WIDTH = 14
 
 
 class Keys(Dialog[None]):
-    """The keys of a view, those of the contexts that apply now first."""
+    """The keys of a view, each once. Those that are `offered` now lead their groups."""
 
     hints = (("↑↓", "scroll"), ("esc", "close"))
 
-    def __init__(self, keymap: Keymap, view: str, now: Sequence[str]) -> None:
+    def __init__(self, keymap: Keymap, view: str, now: Sequence[str], offered: Collection[str]) -> None:
         super().__init__("Keys")
         own = [context for context in keymap.contexts if context.partition(".")[0] == view]
         rows: list[Command | str] = []
         for context in dict.fromkeys((*now, view, "app", *own, "viewer", "searching", "moving")):
-            if listed := keymap.commands([context]):
-                rows += ["", heading(context), *listed]
+            told = {(row.keys, row.help) for row in rows if isinstance(row, Command)}
+            if listed := [one for one in keymap.commands([context]) if (one.keys, one.help) not in told]:
+                rows += ["", heading(context), *sorted(listed, key=lambda command: command.name not in offered)]
         self.scrolled = self._list = Rows[Command | str]("options", _row, tall=True)
         self._list.has_cursor = False
         self._list.show(rows[1:])

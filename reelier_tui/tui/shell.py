@@ -161,11 +161,11 @@ class Shell(App[None], inherit_bindings=False):
                 dialog.dismiss(None)
 
     def _show_message(self, line: Line) -> None:
-        """Show a message in place of the footer, until the next key. An empty line brings the footer back."""
+        """Show a message above the footer, until the next key. An empty line takes it away."""
         if self._fading:
             self._fading.stop()
         self.message.show([line] if line else [])
-        self.message.display, self.footer.display = bool(line), not line
+        self.message.display = bool(line)
 
     async def _finish(self, command: Callable[[], Awaitable[object]]) -> None:
         with self.reporting():

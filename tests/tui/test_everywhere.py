@@ -1,3 +1,4 @@
+import asyncio
 import random
 import re
 
@@ -10,6 +11,7 @@ from reelier_tui.base.files import config_dir
 from reelier_tui.tui.viewer import commands as viewer
 from reelier_tui.tui.views.commands import COMMANDS
 from reelier_tui.tui.views.table import CONTEXTS, VIEWS
+from reelier_tui.tui.widgets.dialogs import Choose
 from tests.support.world import step
 from tests.tui.driving import workbench
 
@@ -194,3 +196,13 @@ async def test_a_file_is_opened_by_its_path(world, tmp_path):
         await ui.sees("Opens the skill")
         await ui.press("enter")
         await ui.sees("From afar")
+
+
+async def test_ticks_outlast_the_narrowing_of_a_long_list(world):
+    async with workbench(world.project, size=(80, 24)) as ui:
+        answer = asyncio.ensure_future(ui.app.ask(Choose("Columns", [[f"field{n}"] for n in range(55)], ticked=[0])))
+        await ui.sees("1 ticked")
+        await ui.press("5 4 space ctrl+u d 5 asterisk asterisk backspace 2 1 space")
+        await ui.sees("2 ticked")
+        await ui.press("enter")
+        assert await answer == [0, 21]

@@ -30,3 +30,8 @@ def test_names_that_differ_still_differ_when_they_are_cut():
         names = ["".join([*stem[:at], own, *stem[at:]]) for own in ("1", "2", "31")]
         shown = distinct(names, width)
         assert len(set(shown)) == 3 and max(map(cells, shown)) <= width, (names, width)
+
+
+def test_cut_names_keep_the_whole_word_that_tells_them_apart():
+    names = [f"nightly-warehouse-inventory-{city}-reconciliation-report-check" for city in ("fukuoka", "florence")]
+    assert distinct(names, 18) == ["nigh…fukuoka-reco…", "nigh…florence-rec…"]

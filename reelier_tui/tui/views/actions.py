@@ -185,4 +185,5 @@ class Actions(Generic[V_co]):
         from reelier_tui.tui.help import Keys
 
         view = self.view
-        await self.shell.ask(Keys(self.shell.keymap, str(view.id), [*view.pane.contexts(), *view.contexts()]))
+        offered = {command.name for command in view.commands() if self.can(command.name)}
+        await self.shell.ask(Keys(self.shell.keymap, str(view.id), [*view.pane.contexts(), *view.contexts()], offered))

@@ -16,13 +16,14 @@ from textual.widgets.input import Selection
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
 from reelier_tui.tui.widgets.bar import Bar, Note, hint
-from reelier_tui.tui.widgets.lines import Line, clean, plain, spread
+from reelier_tui.tui.widgets.lines import Line, cells, clean, fit, plain, spread
 from reelier_tui.tui.widgets.pane import FAR, Pane
 from reelier_tui.tui.widgets.rows import Pager, Rows
 
 T = TypeVar("T")
 
 _SHORT_LIST = 12
+_SHORT_NOTE = 12
 _ARROWS: dict[str, Callable[[Pane], None]] = {
     "up": lambda rows: rows.step(-1),
     "down": lambda rows: rows.step(1),
@@ -225,7 +226,7 @@ class Choose(Dialog[list[int]]):
         self._ticked = None if ticked is None else dict.fromkeys(ticked)
         self._typed = ""
         self._prompt = Note("typed")
-        self._prompt.display = (searchable or len(options) > _SHORT_LIST) and ticked is None
+        self._prompt.display = searchable or len(options) > _SHORT_LIST
         self.set_class(self._prompt.display, "-searchable")
         self.scrolled = self._list = Rows[int]("options", self._option)
         self._list.moved = lambda: self._list.items and preview(self._list.items[self._list.index])
@@ -243,13 +244,17 @@ class Choose(Dialog[list[int]]):
 
     def press(self, key: str) -> bool:
         current, ticked = self._list.current, self._ticked
-        if key == "enter" and current is not None:
-            self.dismiss([current] if ticked is None else sorted(ticked))
+        if key == "enter" and ticked is not None:
+            self.dismiss(sorted(ticked))
+        elif key == "enter" and current is not None:
+            self.dismiss([current])
         elif key in ("space", "*") and ticked is not None and current is not None:
-            every = set() if len(ticked) == len(self._options) else set(self._list.items)
+            listed = set(self._list.items)
+            every = ticked.keys() - listed if listed <= ticked.keys() else ticked.keys() | listed
             self._ticked = dict.fromkeys(every if key == "*" else ticked.keys() ^ {current})
             self._list.redraw()
-        elif self._prompt.display and (len(key) == 1 or key == "space"):
+            self._show_prompt()
+        elif self._prompt.display and (len(key) == 1 or (key == "space" and ticked is None)):
             self._narrow(self._typed + key.replace("space", " "))
         elif key in ("backspace", "ctrl+u") and self._typed:
             self._narrow(self._typed[:-1] if key == "backspace" else "")
@@ -263,11 +268,20 @@ class Choose(Dialog[list[int]]):
         fits = [index for index, text in enumerate(texts) if all(word in text for word in words)]
         fits.sort(key=lambda index: not texts[index].startswith(typed.lower()))
         self._list.show(fits, 0, empty=[[("Nothing matches.", "dim")]])
-        self._prompt.show([[("› ", "accent bold"), typed, ("▏", "accent"), ("" if typed else "type to narrow", "dim")]])
+        self._show_prompt()
         if typed:
             self._list.moved()
+
+    def _show_prompt(self) -> None:
+        notes = [] if self._typed else ["type to narrow"]
+        notes += [f"{len(self._ticked)} ticked"] if self._ticked else []
+        self._prompt.show([[("› ", "accent bold"), self._typed, ("▏", "accent"), (" · ".join(notes), "dim")]])
 
     def _option(self, index: int, width: int) -> list[Line]:
         box: Line = [] if self._ticked is None else [("[x] ", "good") if index in self._ticked else ("[ ] ", "dim")]
         line = [*box, *self._options[index]]
-        return [spread(line, self._notes[index], width) if self._notes else line]
+        if not self._notes:
+            return [line]
+        # The note gives way first, unless it is as short as a key.
+        room = max(min(cells(note := plain(self._notes[index])), _SHORT_NOTE), width - cells(plain(line)) - 2)
+        return [spread(line, fit(self._notes[index], min(room, cells(note))), width)]

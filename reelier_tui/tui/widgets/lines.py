@@ -64,7 +64,7 @@ def middle(text: str, width: int) -> str:
 
 
 def distinct(names: Sequence[str], width: int) -> list[str]:
-    """Cut names to fit a width. Those that would then look alike keep the place where they differ."""
+    """Cut names to fit a width. Those that would then look alike keep the word in which they differ."""
     shown = [middle(name, width) for name in names]
     alike: dict[str, list[int]] = {}
     for index, text in enumerate(shown):
@@ -72,9 +72,12 @@ def distinct(names: Sequence[str], width: int) -> list[str]:
     for group in alike.values():
         if len(own := {clean(names[index]) for index in group}) > 1 and width > 5:
             shared = next(at for at, letters in enumerate(zip_longest(*own)) if len(set(letters)) > 1)
-            start, kept = max(1, shared - width // 6), width // 4
-            rests = distinct([clean(names[index])[start:] for index in group], width - kept - 1)
-            for index, rest in zip(group, rests, strict=True):
+            earliest, kept = max(1, shared - width // 4), width // 4
+            start = max(earliest, *(min(own).rfind(gap, earliest, shared) + 1 for gap in "-_ ./"))
+            rests, room = [clean(names[index])[start:] for index in group], width - kept - 1
+            if len(set(cut := [plain(fit([rest], room)).rstrip() for rest in rests])) < len(own):
+                cut = distinct(rests, room)
+            for index, rest in zip(group, cut, strict=True):
                 shown[index] = set_cell_size(clean(names[index]), kept) + "…" + rest
     return shown
 
