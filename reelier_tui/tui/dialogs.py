@@ -1,6 +1,6 @@
 """The dialogs that belong to no one view: writes, the clock, opening a file, and the servers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -29,16 +29,34 @@ async def choose_writes(app: Shell) -> None:
         return
     file = state.file() if state.current else None
     targets = write_targets(file.skill) if file and not file.error else []
-    targets = list(dict.fromkeys([*state.write_targets, *targets]))
-    options: list[Line] = [["Only on ", (target, "bold")] for target in targets]
-    options.append([("Everywhere", "warn")])
-    lines = [["Replays will send the writes that you tick, until you turn them off or quit."]]
-    lines += [["A destructive step still asks you each time."]]
-    if (ticked := await app.ask(Choose("Allow writes", options, lines, ticked=()))) == []:
-        app.tell("Nothing was ticked, so writes stay off. Space ticks.")
-    elif ticked:
-        writes = Writes(len(targets) in ticked, tuple(targets[index] for index in ticked if index < len(targets)))
-        state.options = replace(state.options, writes=writes)
+    tools = [target for target in targets if not any(other.startswith(f"{target}:") for other in targets)]
+    choices: list[tuple[Line, list[str]]] = [
+        (["Only on ", (target, "bold")], [target]) for target in dict.fromkeys([*state.write_targets, *targets])
+    ]
+    if len(tools) > 1:
+        # It comes before the single tools, one of which alone would leave the job half done.
+        together: Line = ["The ", (f"{len(tools)} tools", "bold"), " that this skill writes with"]
+        choices.insert(len(state.write_targets), (together, tools))
+    options = [*(line for line, _ in choices), [("Everywhere", "warn")]]
+    if ticked := await app.ask(_WritesDialog(options)):
+        on = dict.fromkeys(target for index in ticked if index < len(choices) for target in choices[index][1])
+        state.options = replace(state.options, writes=Writes(len(choices) in ticked, tuple(on)))
+
+
+class _WritesDialog(Choose):
+    """With nothing ticked, Enter takes the option under the cursor. The last, everywhere, it only ticks."""
+
+    def __init__(self, options: Sequence[Line]) -> None:
+        lines = [["Replays will send these writes until you turn them off or quit."]]
+        super().__init__("Allow writes", options, [*lines, ["A destructive step still asks you each time."]], ticked=())
+        self.hints = [("enter", "allow"), ("space", "tick several"), ("esc", "cancel")]
+
+    def press(self, key: str) -> bool:
+        if key == "enter" and not self._ticked:
+            super().press("space")
+            if self._list.current == len(self._options) - 1:
+                return True
+        return super().press(key)
 
 
 async def set_clock(app: Shell) -> None:

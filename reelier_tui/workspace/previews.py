@@ -30,19 +30,25 @@ class Previews:
     def _latest(self) -> dict[int, Lists]:
         return latest_results(self._file)
 
+    @property
+    def _recorded_at(self) -> datetime:
+        recorded = self._evidence.recorded if self._evidence else ()
+        return next((one.call.at for one in recorded if one.call.at), self._now)
+
     def summary(self, question: Question, answer: Answer) -> str:
         """In one line, what the answer gives now, from the newest results at hand. Empty if it gives nothing."""
         if not (answer.fills or answer.bullets or answer.arguments or answer.outputs or answer.rewrites):
             return ""
         edit = _Edit(self._file, question, answer)
-        return edit.summary(edit.recorded(self._evidence) | edit.folded(self._latest), self._now)
+        # Today's date against the recording's items would choose items that no run ever would.
+        at = self._recorded_at if edit.is_in_a_loop and not self._latest else self._now
+        return edit.summary(edit.recorded(self._evidence) | edit.folded(self._latest), at)
 
     def consequences(self, question: Question, answer: Answer, *, everywhere: bool) -> dict[str, list[Consequence]]:
         """What the answer comes to on the recording, at its time, and now on the latest run, under those headings."""
         edit, found = _Edit(self._file, question, answer, everywhere=everywhere), {}
         if self._evidence:
-            at = next((one.call.at for one in self._evidence.recorded if one.call.at), self._now)
-            found["On the recording"] = edit.consequences(edit.recorded(self._evidence), at)
+            found["On the recording"] = edit.consequences(edit.recorded(self._evidence), self._recorded_at)
         if self._latest or not self._evidence:
             heading = "Now, on the latest run" if self._latest else "Now"
             found[heading] = edit.consequences(edit.folded(self._latest), self._now)
@@ -58,6 +64,10 @@ class _Edit:
         self._after = bare_edit(skill, question, answer, everywhere=everywhere)
         kept = [step for step in skill.steps if step.n not in answer.drops]
         self._pairs = list(zip(kept, self._after.steps, strict=False))
+
+    @property
+    def is_in_a_loop(self) -> bool:
+        return any(step.each for was, step in self._pairs if was.n == self._question.step)
 
     def recorded(self, evidence: Evidence | None) -> dict[int, Lists]:
         """The recorded results, by the edited skill's steps."""

@@ -43,7 +43,9 @@ async def test_a_recording_that_closes_stale_issues_is_compiled_previewed_sent_a
         await ui.press("enter")
         await ui.sees("no open questions")
         await ui.press("r")
-        await ui.sees("It would make 4 calls to update_issue", *(f'number {n}  state "closed"' for n in due))
+        await ui.sees(
+            "It would make 4 calls to update_issue", 'each with state "closed"', *(f"○ number {n}" for n in due)
+        )
         await ui.sees("4 writes not sent. w allows writes")
         await ui.press("w")
         await ui.sees("test:update_issue")

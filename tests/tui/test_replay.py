@@ -1,4 +1,5 @@
 import asyncio
+import re
 import threading
 
 from textual.color import Color
@@ -52,14 +53,14 @@ async def test_writes_are_allowed_narrowly_and_a_destructive_step_needs_its_name
         write("add_note", {}, OK), write("get_and_bump", {}, OK), step("delete_note", {"id": 7}, effect="destructive")
     )
     async with workbench(world.project, skill=path) as ui:
-        await ui.press("w space enter")
+        await ui.press("w down enter")
         await ui.sees("WRITES: test:add_note")
         await ui.press("r")
         await ui.sees("job, run 1")
         assert world.called == ["add_note"]
         await ui.press("w")
         await ui.sees("READ-ONLY")
-        await ui.press("w down down down down space enter r")
+        await ui.press("w end enter enter r")
         await ui.sees("Confirm this one call", '"id": 7')
         await ui.press("y enter")
         await ui.sees("not yet its name")
@@ -294,8 +295,32 @@ async def test_writes_are_said_to_be_on_only_where_they_cover_the_unsent_ones(wo
     with Web() as web:
         post = write("http.post", {"url": f"{web.url}/notes", "body": "hello"})
         async with workbench(world.project, skill=world.skill(write("add_note"), post)) as ui:
-            await ui.press("w space enter r")
+            await ui.press("w down enter r")
             await ui.sees("1 write not sent. r sends those that are allowed", "It would make 1 call to http.post")
-            await ui.press("w w down space enter")
+            await ui.press("w w down down space enter")
             await ui.sees("Writes are on now")
         assert web.seen == []
+
+
+async def test_on_a_small_screen_the_failed_checks_lead_and_titles_keep_their_start(world):
+    world.answers(get_data={"a": 1, "b": 2})
+    path = world.skill(
+        step("get_data", {}, OK, "assert: json.a == 1", "assert: json.a == 8", "assert: json.b == 9"),
+        *(step("get_echo") for _ in range(5)),
+    )
+    titles = iter(
+        ["Find the open issues of the platform team that nobody has touched", *(f"{'Echo ' * 12}{n}" for n in "ABCDE")]
+    )
+    path.write_text(re.sub(r"(### Step \d+ . ).*", lambda found: found[1] + next(titles), path.read_text()))
+    async with workbench(world.project, skill=path, size=(80, 24)) as ui:
+        await ui.press("r")
+        await ui.sees("FAILED", "✗ json.a == 8", "got 1", "✗ json.b == 9", "got 2")
+        await ui.sees("✗  1 Find the open issues of the", "Echo A", "Echo E")
+
+
+async def test_a_run_that_could_not_reach_its_server_opens_on_that_and_not_on_its_writes(world):
+    world.configure(command=str(world.project / "absent"))
+    path = world.skill(step("get_data", {}, OK), write("add_note"))
+    async with workbench(world.project, skill=path, size=(80, 24)) as ui:
+        await ui.press("r")
+        await ui.sees("ABORTED", "▸ ○  1")

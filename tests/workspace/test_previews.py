@@ -94,3 +94,12 @@ def test_pages_are_counted_over_the_steps_that_they_fold(world):
     answer = Answer("a", "pages", bullets=bullets, arguments=paged, drops=(2,))
     previews = Review(find_skill(Project(world.project), "job")).previews(None)
     assert previews.summary(Question("q", 1, "pages", "?"), answer) == "2 pages, 3 items"
+
+
+def test_the_items_of_a_recording_are_chosen_by_the_date_of_the_recording(world):
+    rows = {"rows": [{"id": 1, "seen": "2026-01-05"}, {"id": 2, "seen": "2026-03-09"}]}
+    world.cli("from-session", world.transcript(("get_data", {}, rows), ("get_echo", {"id": 1}, {})), "--name", "job")
+    each = Bullet(2, "each", "row in rows[?@.seen < {{today-30d}}]")
+    answer = Answer("a", "each", bullets=(BIND, each), arguments=(Argument(2, ("id",), "{{row.id|json}}"),))
+    previews = Review(find_skill(Project(world.project), "job")).previews("2026-05-20")
+    assert previews.summary(Question("q", 2, "each", "?"), answer).startswith("1 call")

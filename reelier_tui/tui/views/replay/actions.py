@@ -55,7 +55,9 @@ class ReplayActions(SharingActions):
             self.view.refill()
 
     async def do_back(self) -> None:
-        if self.view.pane is self.view.steps or self.view.pane.sought or self.view.is_zoomed:
+        if self._is_on_a_step and self.view.steps.is_open(self.view.n) and self.can_choose():
+            self.do_fold()
+        elif self.view.pane is self.view.steps or self.view.pane.sought or self.view.is_zoomed:
             await super().do_back()
         else:
             self.view.focus_pane(self.view.steps)

@@ -76,6 +76,15 @@ class Calls(list[Call]):
         answered = (index for index, exchange in exchanges if exchange.result and exchange.page <= 1)
         return next(answered, 0) if failed is None else failed
 
+    @cached_property
+    def shared_arguments(self) -> dict[str, Json]:
+        """The arguments that all the calls have alike. Empty where a call would be left with none of its own."""
+        every = [call.exchange.args for call in self]
+        first = every[0] if every else {}
+        # Compared as text, since 1, 1.0 and true are equal in Python.
+        shared = {k: v for k, v in first.items() if all(repr(args.get(k, MISSING)) == repr(v) for args in every)}
+        return shared if all(len(args) > len(shared) for args in every) else {}
+
     def difference(self, index: int) -> Line:
         """The arguments in which a call differs from the others. Where none does, its item."""
         line: list[tuple[str, str]] = []

@@ -1,9 +1,10 @@
 """What the Checks pane says of a step: its checks, its drift, its calls, or why it was not sent."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 from reelier_tui.base.text import plural
-from reelier_tui.base.values import brief
+from reelier_tui.base.values import Json, brief
 from reelier_tui.receipts.record import Outcome, SkipCause, StepRecord
 from reelier_tui.receipts.wording import step_remarks
 from reelier_tui.safety.secrets import Redactor
@@ -11,7 +12,7 @@ from reelier_tui.skill.model import Effect
 from reelier_tui.tui.views.replay.calls import Call, Calls
 from reelier_tui.tui.views.replay.run import Run
 from reelier_tui.tui.views.replay.steps import Row
-from reelier_tui.tui.widgets.lines import Line, Span
+from reelier_tui.tui.widgets.lines import Line, Span, plain
 
 Advice = Callable[..., Line]
 """`View.advice`: a sentence with the keys of commands in it."""
@@ -28,7 +29,7 @@ def check_lines(run: Run, row: Row, advice: Advice) -> list[Line]:
         call = calls[row.call]
         if step and step in run.withheld:
             return [_listed(call), [(f"Skipped: {step.reason}.", "dim")]]
-        return [_listed(call), *(_checks(run, step) if step and call.failed else ())]
+        return [_listed(call), *(_failures(run, step) + _passes(run, step) if step and call.failed else ())]
     if step is None:
         if run.live and run.live.n == row.n:
             recent = [_listed(call) for call in reversed(calls[-_MOST_RECENT:]) if call.label]
@@ -39,25 +40,38 @@ def check_lines(run: Run, row: Row, advice: Advice) -> list[Line]:
     if step.outcome is Outcome.SKIPPED:
         calm: list[Line] = [[("  That is no failure, and no drift.", "dim")]] if step.skip == SkipCause.WHEN else []
         return [[("○ ", "dim"), f"Skipped: {step.reason}."], *calm]
-    lines: list[Line] = []
+    drift: list[Line] = []
     if why := run.drifts.get(row.n):
-        lines.append([("≠ ", "warn bold"), (f"{why}  ", "warn"), *advice("", "diff", " shows the drift")])
-    lines += _checks(run, step)
+        drift.append([("≠ ", "warn bold"), (f"{why}  ", "warn"), *advice("", "diff", " shows the drift")])
+    lines = [*_failures(run, step), *drift, *_passes(run, step)]
     if remarks := step_remarks(step):
         opens = advice("  ", "choose", " opens its calls") if calls.are_repeated else []
         lines.append([(", ".join(remarks).capitalize(), "bold"), *opens])
     return lines + (_some(calls, _listed, advice) if step.item_writes else [])
 
 
-def _checks(run: Run, step: StepRecord) -> list[Line]:
-    quoted = [check.failure for check in step.checks if not check.ok]
+def leading_failures(lines: Sequence[Line]) -> int:
+    """How many of the first of those lines say what failed."""
+    return len(list(takewhile(lambda line: plain(line).startswith(("✗ ", "  got ")), lines)))
+
+
+def _failures(run: Run, step: StepRecord) -> list[Line]:
+    failed = [check for check in step.checks if not check.ok]
+    quoted, place = [check.failure for check in failed], run.file.project.shown(run.file.path)
     lines: list[Line] = [[("✗ " + text, "bad")] for text in step.failures if text not in quoted]
-    place, held = run.file.project.shown(run.file.path), "good" if run.verdict and step.n not in run.drifts else "dim"
-    for check in step.checks:
-        glyph = ("✓ ", held) if check.ok else ("✗ ", "bad bold")
-        saw = f"  {check.saw}" if check.ok and " == " not in check.text else ""
-        lines.append([glyph, (check.text, "" if check.ok else "bad"), (saw, "dim")])
-        lines += [] if check.ok else [[f"  got {check.saw}", (f"  {place}:{check.line}", "dim")]]
+    for check in failed:
+        lines.append([("✗ ", "bad bold"), (check.text, "bad")])
+        lines.append([f"  got {check.saw}", (f"  {place}:{check.line}", "dim")])
+    return lines
+
+
+def _passes(run: Run, step: StepRecord) -> list[Line]:
+    held = "good" if run.verdict and step.n not in run.drifts else "dim"
+    lines: list[Line] = [
+        [("✓ ", held), check.text, ("" if " == " in check.text else f"  {check.saw}", "dim")]
+        for check in step.checks
+        if check.ok
+    ]
     if step.outcome is Outcome.UNCHECKED:
         lines.append([("• It has no assertion, so it is unchecked.", "info")])
     return lines
@@ -74,11 +88,20 @@ def _withheld(run: Run, step: StepRecord, advice: Advice) -> list[Line]:
         if now is None:
             return lines
         written = _arguments(Redactor().value(run.file.skill.step(now).args))
-        return [*lines, [(f"It would make this call{target}, with its holes filled:", "bold")], ["○ ", *written]]
+        heading = f"It would make this call{target}, with its holes filled:"
+        if each := run.unlisted_loop(step):
+            heading = f"It would make a call{target} for each {each.item} in {each.items}, which is not known yet:"
+        return [*lines, [(heading, "bold")], ["○ ", *written]]
     heading = f"It would make {plural(len(calls), 'call')}{target}:"
     if step.effect == Effect.DESTRUCTIVE:
         lines.append([("With writes allowed, it still asks you first.", "dim")])
-    return [*lines, [(heading, "bold")], *_some(calls, lambda call: ["○ ", *_arguments(call.exchange.args)], advice)]
+    shared = calls.shared_arguments
+
+    def own(call: Call) -> Line:
+        return ["○ ", *_arguments({name: value for name, value in call.exchange.args.items() if name not in shared})]
+
+    common: list[Line] = [[("  each with ", "dim"), *_arguments(shared)]] if shared else []
+    return [*lines, [(heading, "bold")], *common, *_some(calls, own, advice)]
 
 
 def _undecided(run: Run, n: int, advice: Advice) -> list[Line]:
@@ -99,6 +122,6 @@ def _listed(call: Call) -> Line:
     return [(f"{call.state.glyph} {call.state.text}  ", call.state.role or "dim"), call.label]
 
 
-def _arguments(args: dict[str, object]) -> list[Span]:
-    pairs = ([(f"{name} ", "key"), (f"{brief(value, _LONGEST_VALUE)}  ", "")] for name, value in args.items())
-    return [span for pair in pairs for span in pair] or [("with no arguments", "dim")]
+def _arguments(args: dict[str, Json]) -> list[Span]:
+    pairs = ([(f"{name} ", "key"), (brief(value, _LONGEST_VALUE), "")] for name, value in args.items())
+    return [span for pair in pairs for span in (("  ", ""), *pair)][1:] or [("with no arguments", "dim")]

@@ -13,7 +13,7 @@ from reelier_tui.receipts.bodies import StepBodies
 from reelier_tui.tui.formatting.results import value_lines
 from reelier_tui.tui.viewer.viewer import ResultViewer
 from reelier_tui.tui.views.replay.calls import NOT_SENT, WAITING, Call
-from reelier_tui.tui.views.replay.checks import Advice, check_lines
+from reelier_tui.tui.views.replay.checks import Advice, check_lines, leading_failures
 from reelier_tui.tui.views.replay.receipt import receipt_lines
 from reelier_tui.tui.views.replay.run import Run
 from reelier_tui.tui.views.replay.steps import Row
@@ -26,6 +26,8 @@ from reelier_tui.workspace.outputs import LAST_RESULT
 _SIDE_BY_SIDE = 100
 """The width from which a request and its response stand side by side."""
 _BORDER = 2
+_LEAST_UNDER = 2 * _BORDER + 2
+"""The lines that the tabs, the borders and one line of the pane under the checks take."""
 
 
 class Tab(StrEnum):
@@ -86,7 +88,8 @@ class Detail(Vertical):
             self.log_lines.titled(f"Server log of step {row.n}")
             self.shown = [self.log_lines]
         elif self.tab is Tab.OUTPUT:
-            self.names.show(_outputs(run))
+            outputs, is_new = _outputs(run), self._is_new(self.names, run, run.bodies)
+            self.names.show(outputs, _telling_output(run, outputs) if is_new else None)
             self.names.titled("Outputs")
             self._show_output()
             self.shown = [self.names, self.output] if len(self.names.items) > 1 else [self.output]
@@ -161,7 +164,10 @@ class Detail(Vertical):
         return before is None or not all(map(_is_same, source, before))
 
     def _arrange(self) -> None:
-        """Give the checks the lines that they need, up to half, and the rest to what stands under them."""
+        """Give the checks the lines that they need, up to half, and the rest to what stands under them.
+
+        Failures get all the lines that they need.
+        """
         for pane in (self.checks, self.request, self.response, self.log_lines, self.names, self.output, self.receipt):
             pane.display = pane in self.shown
         self._asked.display = self.checks.display or self.request.display
@@ -172,8 +178,9 @@ class Detail(Vertical):
         self.set_class(self.is_wide and self.response.display, "-answered")
         if self.checks.display and len(self.shown) > 1 and not beside:
             width = self.app.size.width * (2 if self.is_wide else 5) // 5 - _BORDER - 2
-            lines = sum(self.checks.height(line, width) for line in self.checks.items[: self.size.height])
-            self.checks.styles.height = max(1, min(lines, self.size.height // 2 - _BORDER)) + _BORDER
+            heights = [self.checks.height(line, width) for line in self.checks.items[: self.size.height]]
+            failures = min(sum(heights[: leading_failures(self.checks.items)]), self.size.height - _LEAST_UNDER)
+            self.checks.styles.height = max(1, failures, min(sum(heights), self.size.height // 2 - _BORDER)) + _BORDER
         else:
             self.checks.styles.height = "1fr"
 
@@ -193,6 +200,17 @@ def _outputs(run: Run) -> list[tuple[str, Json]]:
     single = {name: value for name, value in outputs.items() if not isinstance(value, list | dict)}
     whole = [(name, value) for name, value in outputs.items() if name not in single]
     return [*whole, *([(", ".join(single), single)] if single else [])]
+
+
+def _telling_output(run: Run, outputs: Sequence[tuple[str, Json]]) -> int:
+    """The index of the output of the last write that was sent, since what was read before it is out of date."""
+    names, skill = [name for name, _ in outputs], run.file.skill
+    for now in filter(None, map(run.step_now, reversed(run.writes_sent))):
+        bound = {bind.name for bind in skill.step(now).binds}
+        for output in skill.outputs:
+            if output.source.name in bound and output.name in names:
+                return names.index(output.name)
+    return 0
 
 
 def _output_row(output: tuple[str, Json], width: int) -> list[Line]:

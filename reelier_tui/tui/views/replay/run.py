@@ -7,9 +7,10 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
 from reelier_tui.base.values import Json
 from reelier_tui.receipts.bodies import Bodies, Exchange, StepBodies
-from reelier_tui.receipts.record import Outcome, RunRecord, SkipCause, StepRecord
+from reelier_tui.receipts.record import Outcome, RunRecord, SkipCause, StepRecord, Write
 from reelier_tui.replay import events
 from reelier_tui.safety.secrets import Redactor
+from reelier_tui.skill.bullets.each import Each
 from reelier_tui.skill.identity import match_keys, step_keys
 from reelier_tui.skill.model import Effect, Element
 from reelier_tui.tui.views.replay.calls import NOT_SENT, Call, Calls
@@ -106,6 +107,17 @@ class Run:
         """The writes that the run was not allowed to send."""
         skipped = (step for step in self.steps.values() if step.skip == SkipCause.GATE)
         return [step for step in skipped if step.effect != Effect.READ]
+
+    @property
+    def writes_sent(self) -> dict[int, int]:
+        """How many writes each step sent, for those that sent any."""
+        states = {n: [item.write for item in step.item_writes] or [step.write] for n, step in self.steps.items()}
+        return {n: own.count(Write.SENT) for n, own in states.items() if Write.SENT in own}
+
+    def unlisted_loop(self, step: StepRecord) -> Each | None:
+        """The loop of a skipped step whose list the run did not have, as when an unsent write would give it."""
+        now = self.step_now(step.n) if step.items is None else None
+        return self.file.skill.step(now).each if now else None
 
     @property
     def failed_at(self) -> int:

@@ -3,7 +3,7 @@
 import re
 
 from reelier_tui.base.text import one_line, plural
-from reelier_tui.receipts.record import RunRecord, StepRecord, Write
+from reelier_tui.receipts.record import RunRecord, StepRecord
 from reelier_tui.receipts.wording import counts, remarks, status_text
 from reelier_tui.replay.options import Writes
 from reelier_tui.replay.required_grants import foreseen_origin
@@ -21,6 +21,8 @@ def badge(run: Run, record: RunRecord) -> Span:
         text, role = text.replace("PASSED", "≠ DRIFTED"), ROLES["drifted"]
     elif record.passed and run.verdict is None:
         text, role = (f"{text}, NOT COMPARED", "warn") if run.uncompared else ("COMPARING", "info")
+    elif record.passed and any(step.items != 0 for step in run.withheld):
+        text, role = text.replace("PASSED", "PASSED IN PART"), "warn"
     return f" {text} ", f"{role} bold reverse"
 
 
@@ -50,17 +52,16 @@ def ended_lines(run: Run, writes: Writes, advice: Advice, width: int) -> list[Li
         )
     lines += [[(one_line(text, 600), "warn")] for text in (record.reason, run.uncompared) if text]
     lines += [[(" ".join(remarks(record)), "dim")]] if remarks(record) else []
-    lines += _sent(record, advice)
+    lines += _sent(run, advice)
     lines += _unsent(run, writes, advice) if record.passed or record.reason == "no step ran" else []
     if cells(plain(first) + record.cost) <= width:
         return [[*first, (record.cost, "dim")], *lines]
     # On a small screen the cost gives way to what needs attention. The receipt has it too.
-    return [first, *([[(record.cost, "dim")]] if len(lines) < 2 else []), *lines]
+    return [first, *(lines or [[(record.cost, "dim")]])]
 
 
-def _sent(record: RunRecord, advice: Advice) -> list[Line]:
-    states = [write for step in record.steps for write in [item.write for item in step.item_writes] or [step.write]]
-    if not (count := states.count(Write.SENT)):
+def _sent(run: Run, advice: Advice) -> list[Line]:
+    if not (count := sum(run.writes_sent.values())):
         return []
     keys = advice("", "show_receipt", " shows the receipt, and there ", "copy", " copies it.")
     return [[(f"{plural(count, 'write')} sent. ", "bold"), *keys]]
@@ -69,9 +70,13 @@ def _sent(record: RunRecord, advice: Advice) -> list[Line]:
 def _unsent(run: Run, writes: Writes, advice: Advice) -> list[Line]:
     if not (steps := [step for step in run.withheld if step.items != 0]):
         return []
-    count = sum(step.items or 1 for step in steps)
-    said = (f"{plural(count, 'write')} not sent. ", "warn bold")
-    them = "it" if count == 1 else "them"
+    uncounted = [step.n for step in steps if run.unlisted_loop(step)]
+    count = sum(step.items or 1 for step in steps if step.n not in uncounted)
+    unsent = [plural(count, "write")] if count else []
+    if uncounted:
+        unsent.append(f"step {uncounted[0]}" if len(uncounted) == 1 else plural(len(uncounted), "loop"))
+    said = (f"{' and '.join(unsent).capitalize()} not sent. ", "warn bold")
+    them = "it" if count + len(uncounted) == 1 else "them"
     if any(run.undecided(step.n) for step in steps):
         return [[said, *advice("A question is open: ", "show_skills", " shows it.")]]
     if all(writes.cover(_target(run, step), step.tool) for step in steps):

@@ -1,5 +1,6 @@
 """The table of a run's steps, in which a looped or paged step opens into its calls."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -11,13 +12,13 @@ from reelier_tui.tui.formatting.results import ROLES
 from reelier_tui.tui.views.replay.calls import WAITING
 from reelier_tui.tui.views.replay.live import LiveStep
 from reelier_tui.tui.views.replay.run import Run
-from reelier_tui.tui.widgets.lines import Line, Span, cells, distinct, fit
+from reelier_tui.tui.widgets.lines import Line, Span, cells, distinct, fit, plain
 from reelier_tui.tui.widgets.rows import Rows
 
 _LEAD = 5
 """The width of a row's symbol and number."""
 _TIME = 7
-_LEAST_BAR = 6
+_LEAST_BAR = 3
 
 
 class Row(NamedTuple):
@@ -113,14 +114,23 @@ class StepList(Rows[Row]):
             titles, tools = [name.title for name in run.names.values()], [name.tool for name in run.names.values()]
             counts = max((sum(len(text) for text, _ in self._repeats(run, n)) for n in run.names), default=0)
             calls = max(counts, len("CALLS")) + 1 if counts else 0
-            room = max(12, width - _LEAD - calls - _TIME - 1 - max(_LEAST_BAR, width // 8))
+            room = max(12, width - _LEAD - calls - _TIME - 1 - _LEAST_BAR)
             title, tool = (max(map(cells, ["STEP", *texts])) + 2 for texts in (titles, tools))
-            tool = min(tool, max(room // 2, room - title))
+            tool = min(tool, max(room // 3, room - title))
             title = min(title, room - tool)
-            cut = [dict(zip(run.names, distinct(t, w - 2), strict=True)) for t, w in ((titles, title), (tools, tool))]
+            shown = _cut_titles(titles, title - 2), distinct(tools, tool - 2)
+            cut = [dict(zip(run.names, texts, strict=True)) for texts in shown]
             bar = max(0, width - _LEAD - title - tool - calls - _TIME - 1)
             self._columns[width] = _Columns(title, tool, calls, bar, *cut)
         return self._columns[width]
+
+
+def _cut_titles(titles: Sequence[str], width: int) -> list[str]:
+    """Prose is cut at its end. Titles that would then look alike keep what tells them apart."""
+    cut = {title: plain(fit([title], width)).rstrip() for title in titles}
+    alike = Counter(cut.values())
+    apart = distinct(titles, width)
+    return [cut[title] if alike[cut[title]] == 1 else other for title, other in zip(titles, apart, strict=True)]
 
 
 def _role(run: Run, step: StepRecord) -> str:
