@@ -150,11 +150,11 @@ async def test_keep_going_runs_the_steps_after_a_failure(world):
         await ui.sees("1 passed, 1 failed")
 
 
-async def test_nothing_ticked_allows_nothing_and_a_write_is_asked_for_its_words_each_time(world):
+async def test_enter_alone_never_allows_writes_everywhere_and_a_write_is_asked_for_its_words_each_time(world):
     async with workbench(world.project, skill=world.skill(write("add_note", {"text": "{{words}}"}))) as ui:
-        await ui.press("w enter")
-        await ui.sees("writes stay off", "READ-ONLY")
-        await ui.press("w space enter")
+        await ui.press("w end enter")
+        await ui.sees("[x] Everywhere", "READ-ONLY")
+        await ui.press("escape w enter")
         for number, word in enumerate("ab", 1):
             await ui.press("r")
             await ui.sees("Inputs of")
@@ -319,7 +319,7 @@ async def test_on_a_small_screen_the_failed_checks_lead_and_titles_keep_their_st
 
 
 async def test_a_run_that_could_not_reach_its_server_opens_on_that_and_not_on_its_writes(world):
-    world.configure(command=str(world.project / "absent"))
+    world.configure(test={"command": str(world.project / "absent")})
     path = world.skill(step("get_data", {}, OK), write("add_note"))
     async with workbench(world.project, skill=path, size=(80, 24)) as ui:
         await ui.press("r")

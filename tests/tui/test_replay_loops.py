@@ -117,20 +117,20 @@ def test_a_row_has_only_the_arguments_that_differ_however_long_the_loop():
 
 
 async def test_a_loop_over_what_an_unsent_write_gives_is_not_counted_as_one_call(world):
-    world.answers(add_note={"id": "n1"}, add_tag={"tagged": True})
+    world.answers(add_note={"id": "n1"}, get_and_bump={"tagged": True})
     path = world.skill(
         step("get_data", {}, OK, "bind: before = json"),
         write("add_note", {"id": "{{row.id}}"}, EACH, OK, "bind: notes = json"),
-        write("add_tag", {"id": "{{note.id}}"}, "each: note in notes, max 20", OK, "bind: tags = json"),
+        write("get_and_bump", {"id": "{{note.id}}"}, "each: note in notes, max 20", OK, "bind: tags = json"),
         before=ROWS,
     )
     path.write_text(path.read_text() + "\n## Output\n\n- before\n- tags\n")
     async with workbench(world.project, skill=path, size=(80, 24)) as ui:
         await ui.press("r")
-        await ui.sees("PASSED IN PART", "3 writes and step 3 not sent")
+        await ui.sees("PASSED IN PART", "3 writes and step 3 not sent", "▸ ○  1 ")
         await ui.press("enter down escape down")
         await ui.sees("for each note in notes")
         await ui.press("w enter r")
         await ui.sees("6 writes sent", "tags: 3 rows")
         assert "IN PART" not in ui.text
-    assert world.called[2:] == ["add_note"] * 3 + ["add_tag"] * 3
+    assert world.called[2:] == ["add_note"] * 3 + ["get_and_bump"] * 3

@@ -1,5 +1,6 @@
 """A run as the Replay view knows it: live, or reopened from its record."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -20,6 +21,11 @@ from reelier_tui.workspace.health import RunVerdict
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.outputs import outputs_of
 from reelier_tui.workspace.sharing import Receipt
+
+
+def withheld(steps: Iterable[StepRecord]) -> list[StepRecord]:
+    """The writes that a run was not allowed to send."""
+    return [step for step in steps if step.skip == SkipCause.GATE and step.effect != Effect.READ]
 
 
 class StepName(NamedTuple):
@@ -104,9 +110,7 @@ class Run:
 
     @property
     def withheld(self) -> list[StepRecord]:
-        """The writes that the run was not allowed to send."""
-        skipped = (step for step in self.steps.values() if step.skip == SkipCause.GATE)
-        return [step for step in skipped if step.effect != Effect.READ]
+        return withheld(self.steps.values())
 
     @property
     def writes_sent(self) -> dict[int, int]:
