@@ -314,7 +314,7 @@ async def test_on_a_small_screen_the_failed_checks_lead_and_titles_keep_their_st
     path.write_text(re.sub(r"(### Step \d+ . ).*", lambda found: found[1] + next(titles), path.read_text()))
     async with workbench(world.project, skill=path, size=(80, 24)) as ui:
         await ui.press("r")
-        await ui.sees("FAILED", "✗ json.a == 8", "got 1", "✗ json.b == 9", "got 2")
+        await ui.sees("FAILED", "✗ json.a == 8", "got 1", "✗ json.b == 9", "got 2", "d shows what changed")
         await ui.sees("✗  1 Find the open issues of the", "Echo A", "Echo E")
 
 

@@ -43,6 +43,8 @@ def check_lines(run: Run, row: Row, advice: Advice) -> list[Line]:
     drift: list[Line] = []
     if why := run.drifts.get(row.n):
         drift.append([("≠ ", "warn bold"), (f"{why}  ", "warn"), *advice("", "diff", " shows the drift")])
+    if not all(check.ok for check in step.checks):
+        drift.append(advice("", "diff", " shows what changed, and any repair. ", "edit", " edits the check."))
     lines = [*_failures(run, step), *drift, *_passes(run, step)]
     if remarks := step_remarks(step):
         opens = advice("  ", "choose", " opens its calls") if calls.are_repeated else []
@@ -51,13 +53,14 @@ def check_lines(run: Run, row: Row, advice: Advice) -> list[Line]:
 
 
 def leading_failures(lines: Sequence[Line]) -> int:
-    """How many of the first of those lines say what failed."""
-    return len(list(takewhile(lambda line: plain(line).startswith(("✗ ", "  got ")), lines)))
+    """How many of the first of those lines say what failed, with the next, which says what to do about it."""
+    count = len(list(takewhile(lambda line: plain(line).startswith(("✗ ", "  got ")), lines)))
+    return count + 1 if count else 0
 
 
 def _failures(run: Run, step: StepRecord) -> list[Line]:
     failed = [check for check in step.checks if not check.ok]
-    quoted, place = [check.failure for check in failed], run.file.project.shown(run.file.path)
+    quoted, place = [check.failure for check in failed], run.file.path.name
     lines: list[Line] = [[("✗ " + text, "bad")] for text in step.failures if text not in quoted]
     for check in failed:
         lines.append([("✗ ", "bad bold"), (check.text, "bad")])
