@@ -16,7 +16,7 @@ demo: $(VENV)/installed
 	$(BIN)/reelier demo
 
 test: $(VENV)/installed-dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

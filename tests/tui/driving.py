@@ -4,6 +4,8 @@ import asyncio
 import time
 from contextlib import asynccontextmanager
 
+from textual import events
+
 from reelier_tui.tui.app import Workbench
 from reelier_tui.workspace.project import Project
 
@@ -24,7 +26,10 @@ class Driver:
         await self.pilot.press(*keys.split())
 
     async def type(self, text):
-        await self.pilot.press(*text)
+        """Type at full speed, as a terminal delivers it. Pilot would sleep 40 ms or more after each key."""
+        for letter in text[:-1]:
+            self.app.post_message(events.Key("space" if letter == " " else letter, letter))
+        await self.pilot.press(*text[-1:])
 
     async def until(self, condition, what="the condition"):
         deadline = time.monotonic() + 30

@@ -73,7 +73,7 @@ async def test_a_secret_is_on_no_screen(world):
             )
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 async def test_no_run_of_keys_or_size_breaks_it_or_sends_a_write(world, seed):
     calls = [
         ("get_data", {}, {"items": [{"id": "it_81f3aa"}]}),

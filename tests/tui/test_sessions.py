@@ -16,7 +16,7 @@ async def test_an_empty_machine_says_what_to_do_in_every_view(world):
     async with workbench(world.project, size=(80, 24)) as ui:
         await ui.sees("No transcripts yet.", "Looked in ~/.claude/projects", "ctrl+t  Try the demo", "READ-ONLY")
         assert "compile" not in ui.lines[-1] and "filter" not in ui.lines[-1]
-        for key, advice in [("2", "No skills yet."), ("3", "There is no skill to replay."), ("4", "Compile a skill")]:
+        for key, advice in [("2", "No skills yet."), ("3", "There is no skill in project."), ("4", "Compile a skill")]:
             await ui.press(key)
             await ui.sees(advice)
         await ui.press("r")

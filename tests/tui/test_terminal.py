@@ -71,7 +71,7 @@ def test_a_wheel_paints_a_styled_workbench_away_from_the_checkout(home, tmp_path
     subprocess.run(build, cwd=checkout, check=True, capture_output=True)
     shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "site", "zip")
     env = {"PYTHONPATH": str(tmp_path / "site")}
-    where = [sys.executable, "-c", "from reelier_tui.tui import app; print(app._STYLES)"]
+    where = [sys.executable, "-c", "from reelier_tui.tui import shell; print(shell._STYLES)"]
     assert subprocess.check_output(where, env=os.environ | env, text=True).startswith(str(tmp_path))
     with terminal("demo", **env) as screen:
         screen.sees("Morning triage")
