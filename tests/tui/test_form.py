@@ -37,6 +37,14 @@ async def filling(world, schema=SCHEMA):
         await asking.wait()
 
 
+async def test_a_description_stands_under_its_box_and_the_caret_moves_no_text(world):
+    async with filling(world) as (ui, _):
+        await ui.sees("What [/to] look for")
+        texts = ("required", "What [/to]", "left out, so 10")
+        assert len({next(line.index(text) for line in ui.lines if text in line) for text in texts}) == 1
+        await ui.press("x enter")
+
+
 async def test_keys_typed_far_ahead_land_in_their_fields(world):
     async with filling(world) as (ui, answers):
         await ui.sees("What [/to] look for", "left out, so 10")

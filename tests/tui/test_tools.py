@@ -9,6 +9,7 @@ import httpx
 import pytest
 
 from reelier_tui.replay.options import Options, Writes
+from reelier_tui.tui.views.tools.drawing import paragraphs
 from reelier_tui.workspace.library import find_skill
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.running import Runner, finish
@@ -82,7 +83,7 @@ async def test_a_call_starts_a_skill_that_replays(world, size):
         await ui.sees("Name the skill")
         await ui.type("job")
         await ui.press("enter")
-        await ui.sees("It is step 1 of job")
+        await ui.sees("1 Get echo", "+ add  E each")
         assert ui.app.stage.current == "skills"
     assert await replays(world)
     assert world.calls == [("get_echo", {"text": "hi {{x}}"})] * 2
@@ -230,7 +231,7 @@ async def test_no_secret_reaches_the_screen_or_a_file(world, monkeypatch):
         await ui.press("+")
         await ui.sees("Name the skill")
         await ui.press("enter")
-        await ui.sees("Its secret is not in the file: set GITHUB_TOKEN")
+        await ui.sees("The secret of step 1 is not in the file: set GITHUB_TOKEN")
         screens += ui.text
         text = ui.app.state.file().skill.text
     assert world.calls[-1] == ("get_echo", {"text": f"{word} {SECRET}"})
@@ -253,11 +254,18 @@ async def test_a_hole_is_filled_from_the_skill_and_undo_takes_the_step_back(worl
         await ui.press("+")
         await ui.sees("Add get_data to", "as step 2")
         await ui.press("enter")
-        await ui.sees("It is step 2 of job")
+        await ui.sees("2 Get data")
         assert path.read_text().startswith(before) and json.dumps({"id": "{{sprint_id}}"}) in path.read_text()
         await ui.press("u")
         await ui.sees("Undid: add step 2")
         assert path.read_text() == before
+
+
+def test_a_description_is_joined_only_where_it_was_wrapped():
+    long = "The returned object is the standard payload, with an additional"
+    assert paragraphs(f"{long}\n    ``notes`` field.\n\nMore.") == [f"{long} ``notes`` field.", "More."]
+    for own in ("- an item", "1. a step", "owner: its name", "limit (int): how many", "| a | b |"):
+        assert paragraphs(f"{long}\n  {own}") == [long, own]
 
 
 async def test_undo_takes_a_new_skill_back(world):
@@ -266,7 +274,7 @@ async def test_undo_takes_a_new_skill_back(world):
         await call(ui, "get_echo", "hi")
         await ui.sees("✓ ok")
         await ui.press("+ enter")
-        await ui.sees("It is step 1")
+        await ui.sees("1 Get echo")
         path = ui.app.state.current
         await ui.press("u")
         await ui.sees("Undid: start the skill")

@@ -19,6 +19,7 @@ NOTE_INDENT = 10
 
 _SIDE_BY_SIDE = 44
 _NARROWEST_PROSE = 36
+_NARROWEST_UNDER_BOX = 24
 _WIDEST = 110
 _KEY_WIDTH = 20
 _ROWS_AT_REST, _ROWS_IN_USE, _ROWS_OF_JSON = 3, 10, 300
@@ -104,7 +105,12 @@ class Layout:
             self.caret_line -= entry is self._draft.cursor
         self._add(entry, [[*fit(label if index == 0 else [], left), *row] for index, row in enumerate(rows)])
         is_cramped = self._stacked or self._width - left < _NARROWEST_PROSE
-        self._add(entry, self._below(entry, indent + 2 if is_cramped else left + 1, here=here))
+        # Flush with the labels, a description would read like one more field.
+        under = left + 1 if self._stacked or self._width - left >= _NARROWEST_UNDER_BOX else indent + 4
+        self._add(entry, self._below(entry, under, here=here))
+        for note in self._look.notes(entry):
+            most, hanging = 4 if here else 2 if self._airy else 1, 2 if self._stacked else NOTE_INDENT
+            self._add(entry, self._wrapped([note], indent + 2 if is_cramped else left + 1, most, hanging=hanging))
 
     def _label(self, entry: Entry, left: int, width: int, *, here: bool) -> Line:
         if entry.key:
@@ -132,7 +138,8 @@ class Layout:
         self.places[entry] = Place(len(self.lines), left, box, first)
         if entry is self._draft.cursor:
             self.caret_line = len(self.lines) + caret_row - first
-        rows: list[Line] = [self._placeholder(entry, in_use=in_use)]
+        (words, role), *rest = self._placeholder(entry)
+        rows: list[Line] = [[(words[0], "reverse" if in_use and not entry.is_open else role), (words[1:], role), *rest]]
         if text:
             caret, selected = entry.text.caret if in_use else None, in_use and entry.text.selected
             rows = [box.line(row, caret, selected=selected) for row in range(first, len(box.rows))[:most]]
@@ -147,17 +154,16 @@ class Layout:
                 rows.append([(f"… {plural(hidden, 'more line')}", "dim")])
         return [boxed(row, width, ground, remark) for row, remark in zip(rows, remarks, strict=False)]
 
-    def _placeholder(self, entry: Entry, *, in_use: bool) -> Line:
+    def _placeholder(self, entry: Entry) -> list[Span]:
         """What stands in a box with no text, where left out, null and empty must each look different."""
-        caret: Line = [(" ", "reverse")] if in_use and not entry.is_open else []
         if entry.presence is Presence.NULL:
-            return [*caret, ("null", "number italic")]
+            return [("null", "number italic")]
         if entry.is_open:
             count = self._count(entry)
             noun, empty = ("item", "[]") if entry.kind is Kind.LIST else ("field", "{}")
             return [(plural(count, noun), "dim")] if count else [(empty, "string"), (" empty", "dim italic")]
         if entry.presence is Presence.GIVEN:
-            return [*caret, ('""', "string"), (" empty", "dim italic")]
+            return [('""', "string"), (" empty", "dim italic")]
         words = "required" if entry.required else "left out"
         if entry.is_key:
             words = "add a name"
@@ -165,7 +171,7 @@ class Layout:
             words = "value" if entry.key else f"add to {one_line(entry.parent.name) or 'the list'}"
         elif entry.field.default not in (MISSING, None) and not entry.required and not is_secret(entry):
             words += f", so {one_line(Redactor().text(as_text(entry.field.default)), 60) or 'empty'}"
-        return [*caret, (words, "dim italic")]
+        return [(words, "dim italic")]
 
     def _below(self, entry: Entry, left: int, *, here: bool) -> list[Line]:
         offers = self._offers(entry) if here and self._look.typing else []
@@ -179,10 +185,6 @@ class Layout:
         if entry.field.description and most and not repeats:
             text = one_line(entry.field.description, 1000)
             lines += self._wrapped([[(text, "dim")]], left, most)
-        for note in self._look.notes(entry):
-            lines += self._wrapped(
-                [note], left, 4 if here else 2 if self._airy else 1, hanging=2 if self._stacked else NOTE_INDENT
-            )
         return lines
 
     def _problem(self, entry: Entry) -> list[Line]:

@@ -44,8 +44,6 @@ class Joined(NamedTuple):
 
     skill: Skill
     evidence: Evidence
-    questions: int
-    """How many are open about the new step."""
     variables: tuple[str, ...]
     """The environment variables that took the place of secrets that were typed."""
 
@@ -151,8 +149,7 @@ def _settled(skill: Skill, before: Evidence, written: Written, spelling: Spellin
     draft = Draft(skill)
     for subject in sorted({one.subject for question in questions for one in question.blocks if one.step == n}):
         draft.add(n, "open", subject)
-    own = sum(n in (one.step, *one.other_steps, *(use.step for use in one.uses)) for one in questions)
-    return Joined(draft.done(), evidence, own, written.variables)
+    return Joined(draft.done(), evidence, written.variables)
 
 
 def _is_certain_of(question: Question, n: int) -> bool:

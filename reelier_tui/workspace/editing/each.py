@@ -9,10 +9,13 @@ from reelier_tui.base.text import plural
 from reelier_tui.base.values import leaves
 from reelier_tui.compiler.analysis.heuristics import singular
 from reelier_tui.compiler.analysis.naming import Namer
+from reelier_tui.compiler.questions.paging.parameters import page_size
 from reelier_tui.skill.edit import Draft
 from reelier_tui.skill.holes import holes_in, rename_in_holes
 from reelier_tui.skill.language.plain_holes import NAME
-from reelier_tui.skill.model import Effect, Skill
+from reelier_tui.skill.model import Effect, Skill, Step
+from reelier_tui.skill.paging.own_list import own_list
+from reelier_tui.skill.paging.signs import more_follow, signs_of
 from reelier_tui.workspace.editing.at_hand import KnownList
 from reelier_tui.workspace.editing.composer import Composer, Offer
 from reelier_tui.workspace.editing.item_fields import Swap, swaps
@@ -83,10 +86,23 @@ class EachComposer(Composer):
         assert step.each
         if all(hole.name != step.each.item for hole in holes_in(step.args)):
             found.append(Consequence("", f"no argument uses {step.each.item} yet, so all calls are alike", failed=True))
+        if (source := edited.sources[self.n].get(step.each.items)) and (why := self._goes_on(edited.step(source))):
+            found.append(Consequence("", f"step {source} reads one page, and {why}: give it pages", failed=True))
         if not self.step.each:
             uses = ((n, name) for n, own in edited.sources.items() for name, at in own.items() if at == self.n)
             found += [Consequence("", f"step {n} uses {name}, which becomes a list", failed=True) for n, name in uses]
         return found
+
+    def _goes_on(self, source: Step) -> str:
+        """What shows that a step without `pages` gets only the start of its list, or "" if nothing does."""
+        if source.pages or not (first := self.hand.first_result(source.n)):
+            return ""
+        read = own_list(source.binds, first, self.hand.trial(source.n).before)
+        if not (items := read(first) if read else None):
+            return ""
+        signs = signs_of(first, items)
+        is_full = len(items) == page_size(source.args, "") and not (signs.says_last or signs.total)
+        return more_follow(signs, len(items)) or ("that page is full" if is_full else "")
 
     def _swaps(self, looped: Skill) -> list[Swap]:
         step, scope = looped.step(self.n), self.hand.trial(self.n, looped).before

@@ -84,7 +84,7 @@ def _shown_by(
         in_address = part.location == ("url",) and names_it
         likely = varies and (is_distinctive(text) or _agree(part.key, at, name) or in_address or not at)
         if likely or part.span is None:
-            found.append(_swap(part, name, at, likely, "one item has this value"))
+            found.append(_swap(part, name, at, likely, "in one item" if varies else "same in all"))
     return found
 
 

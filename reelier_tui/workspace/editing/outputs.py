@@ -33,14 +33,15 @@ class Showable(NamedTuple):
 
     @property
     def columns(self) -> dict[str, Json]:
-        """The fields of its rows, and those of the records in them, each with a value that it has."""
+        """The fields of its rows, then those of the records in them, each with a value that it has."""
         found: dict[str, Json] = {}
+        nested: dict[str, Json] = {}
         for key in columns(self.rows):
             values = [row[key] for row in self.rows[:_SAMPLE] if isinstance(row, dict) and row.get(key) is not None]
             found[key] = first = values[0] if values else None
             inner = islice(leaves(first), _SAMPLE) if isinstance(first, dict) else ()
-            found |= {f"{key}.{at[0]}": leaf for at, leaf in inner if len(at) == 1 and str(at[0]).isidentifier()}
-        return found
+            nested |= {f"{key}.{at[0]}": leaf for at, leaf in inner if len(at) == 1 and str(at[0]).isidentifier()}
+        return found | nested
 
     def declared(self, skill: Skill, fields: Sequence[str]) -> Skill:
         draft = Draft(skill)

@@ -1,7 +1,7 @@
 """Writes a step's `pages`: the ways that its arguments and its result suggest, and the hole that each needs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
 
 from reelier_tui.base.text import plural
@@ -32,16 +32,17 @@ from reelier_tui.workspace.editing.composer import Composer, Offer
 from reelier_tui.workspace.step_trial import Consequence
 
 _NAMED = re.compile(rf"({NAME})\s*(from\b|=)")
-_GUESS = "if the server takes {}"
 
 
 class PagesComposer(Composer):
     key = "pages"
     purpose = "Read every page of its list"
     form = "page from 1, offset from 0 by 50, cursor = json.next_cursor, url = json.next, or link"
+    takes: Mapping[str, Json] = {}
+    """The schema of each argument that the tool lists. Empty if that is not known."""
 
     def suggested(self) -> list[Offer]:
-        return [*self._shown(), *self._guessed()]
+        return [*self._shown(), *self._listed(), *self._guessed()]
 
     def completions(self, typed: str) -> list[Completion]:
         return of_path(typed, {"json": self._first.json}) if self._first and "=" in typed else []
@@ -107,14 +108,32 @@ class PagesComposer(Composer):
             # `nextPageToken` is sent back as `pageToken`, and `next_cursor` as `cursor`.
             key = re.sub(r"(?i)^(?:x-)?(?:next|end)[_-]?(.?)", lambda m: m[1].lower(), cursor.path.rpartition(".")[2])
             name = key if re.fullmatch(NAME, key) else "cursor"
-            yield Offer(f"{name} = {cursor.path}", _GUESS.format(name))
+            yield Offer(f"{name} = {cursor.path}", self._likelihood(name))
+
+    def _listed(self) -> Iterator[Offer]:
+        """The ways that the tool's schema shows, with an argument that the call leaves out."""
+        for name, schema in self.takes.items():
+            if name in self.step.args or not re.fullmatch(NAME, name) or not isinstance(schema, dict):
+                continue
+            role, lowest = role_of(name), schema.get("default", schema.get("minimum"))
+            if role in (Role.PAGE, Role.OFFSET) and _is_numeric(schema):
+                first = int(lowest) if lowest in (0, 1) else int(role is Role.PAGE)
+                by = f" by {self._size}" if role is Role.OFFSET else ""
+                yield Offer(f"{name} from {first}{by}", self._likelihood(name))
+
+    def _likelihood(self, name: str) -> str:
+        if not self.takes:
+            return f"if the server takes {name}"
+        return f"the tool takes {name}" if name in self.takes else f"the tool lists no {name}"
 
     def _guessed(self) -> Iterator[Offer]:
         ways = {"page": "page from 1", "offset": f"offset from 0 by {self._size}"}
         said = self._first.json if self._first and isinstance(self._first.json, dict) else {}
         is_sql = any(one.form is Form.CLAUSE for one in parameters(self.step.args))
         for name in sorted(ways, key=lambda name: not (name in said or (is_sql and name == "offset"))):
-            yield Offer(ways[name], f"the result has {name}" if name in said else _GUESS.format(name))
+            is_shown = name in said or (is_sql and name == "offset")
+            note = f"the result has {name}" if name in said else f"if the server takes {name}"
+            yield Offer(ways[name], note if is_shown else self._likelihood(name))
 
     @property
     def _size(self) -> int:
@@ -167,6 +186,10 @@ class PagesComposer(Composer):
             where = pages.path.text if pages.path else "a Link header"
             return Consequence("", f"one page only: nothing is in {where}", failed=not self._signs.says_last)
         return Consequence("", f"the first page, then {pages.name or 'url'} = {brief(Redactor().value(value))}")
+
+
+def _is_numeric(schema: Json) -> bool:
+    return bool(re.search(r"\b(integer|number)\b", str([schema.get("type"), schema.get("anyOf")])))
 
 
 def _name_for(parameter: Parameter) -> str:

@@ -44,6 +44,23 @@ def test_the_first_way_to_page_fits_the_call_and_can_be_taken_out(tool, args, ar
     assert not COMPOSERS["pages"](again, 1, bullet).edited(edited, "").step(1).holes
 
 
+@pytest.mark.parametrize(
+    ("takes", "bullet", "note"),
+    [
+        ({"page": {"type": "integer", "default": 0}}, "page from 0", "the tool takes page"),
+        ({"pageNumber": {"type": ["integer", "null"]}}, "pageNumber from 1", "the tool takes pageNumber"),
+        ({"startAt": {"type": "number"}}, "startAt from 0 by 2", "the tool takes startAt"),
+        ({"from": {"type": "string"}}, "page from 1", "the tool lists no page"),
+        ({}, "page from 1", "if the server takes page"),
+    ],
+)
+def test_the_tools_schema_says_how_to_page_a_call_that_left_it_out(takes, bullet, note):
+    composer = COMPOSERS["pages"](hand(step("list_rows"), result={"rows": ROWS}), 1)
+    composer.takes = takes
+    assert composer.offers()[0][:2] == (bullet, note)
+    assert list(composer.preview(bullet)[0].step(1).args) == [bullet.split()[0]]
+
+
 def test_a_cursor_that_the_result_lacks_is_warned_of():
     _, found = COMPOSERS["pages"](hand(step("list_rows"), result={"rows": ROWS}), 1).preview("cursor = json.nxt")
     assert found[-1].failed and "json.nxt" in found[-1].summary
@@ -65,6 +82,22 @@ def test_a_loop_takes_the_fields_that_the_data_shows_and_no_coincidence(tool, ar
     edited = composer.edited(known.skill, composer.offers()[0].text)
     assert edited.step(2).args == looped
     assert ("first" in edited.names) == ("{{first}}" not in args.values())
+
+
+@pytest.mark.parametrize(
+    ("args", "around", "why"),
+    [
+        ({"limit": 2}, {}, "that page is full"),
+        ({}, {"total": 9}, "json.total is 9"),
+        ({"limit": 2}, {"total": 2}, ""),
+        ({"limit": 5}, {}, ""),
+    ],
+)
+def test_a_loop_over_the_start_of_a_list_is_warned_of(args, around, why):
+    known = hand(step("list_rows", args), step("get_row", {"row_id": 411}), result={"rows": ROWS, **around})
+    composer = COMPOSERS["each"](known, 2)
+    warned = [one.summary for one in composer.preview(composer.offers()[0].text)[1] if one.failed]
+    assert warned == ([f"step 1 reads one page, and {why}: give it pages"] if why else [])
 
 
 def test_renaming_the_item_renames_its_uses_and_removing_the_loop_makes_it_an_input():

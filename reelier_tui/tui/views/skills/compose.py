@@ -40,7 +40,8 @@ class Compose(Dialog[str]):
         self._list.display = bool(offers)
         self._list.moved = self._take_offer
         self._list.show(offers)
-        self.hints = [("enter", "ok"), ("down", "next suggestion"), ("tab", "complete"), ("esc", "cancel")]
+        others = [("down", "next suggestion")] if offers[1:] else []
+        self.hints = [("enter", "ok"), *others, ("tab", "complete"), ("esc", "cancel")]
 
     def body(self) -> Iterable[Widget]:
         return self._box, self._list, self._preview

@@ -1,5 +1,6 @@
 """A skill's steps with their arguments and checks, the literal that a question is about, and what is being edited."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -78,6 +79,12 @@ class Outline(Rows[Place]):
             at = [i for i, place in own.items() if location and (place.location or ())[: len(location)] == location]
             at += [index for index, place in reversed(own.items()) if label and place.label == label]
             self.place(at[0] if at else min(own))
+
+    def reveal_output(self, name: str) -> None:
+        """Scroll towards an output's row, as far as keeps the cursor in view."""
+        for index, place in enumerate(self.items):
+            if place.label == "output" and place.entry and re.match(rf"{re.escape(name)}\b", place.entry.value):
+                self.reveal(ahead=max(0, index - self.index))
 
     def type_in(self, entry: "ArgumentEntry | None", *, is_new: bool = False) -> None:
         """Start or end the typing. A new argument, and all of them at once, get a row of their own."""

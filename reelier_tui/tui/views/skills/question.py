@@ -1,11 +1,13 @@
 """One open question: its ranked answers, the edit that each makes, what that comes to, and the value's origins."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line, plural
-from reelier_tui.compiler.questions.model import Answer, AnswerKind, Question
+from reelier_tui.compiler.questions.model import Answer, AnswerKind, Question, QuestionKind
+from reelier_tui.skill.model import Effect
 from reelier_tui.skill.paths import argument_path
 from reelier_tui.tui.formatting.edits import edit_lines
 from reelier_tui.tui.formatting.holes import with_holes
@@ -16,16 +18,17 @@ from reelier_tui.workspace.previews import Previews
 from reelier_tui.workspace.review import Review
 
 _MOST_USES = 30
+_IN_LIST = re.compile(r"\.\d+(?:\.|$)|\[")
 
 
 class QuestionPane(Rows[Answer | Line]):
-    def __init__(self, as_of: Callable[[], str | None]) -> None:
+    def __init__(self, as_of: Callable[[], str | None], advice: Callable[..., Line]) -> None:
         super().__init__("question", self._row, tall=True)
         self.selectable = lambda item: isinstance(item, Answer)
         self.moved = self.refill
         self.question: Question | None = None
         self.everywhere = True
-        self._as_of = as_of
+        self._as_of, self._advice = as_of, advice
         self._review: Review | None = None
         self._previews: Previews | None = None
         self._gives: dict[int, str] = {}
@@ -60,7 +63,7 @@ class QuestionPane(Rows[Answer | Line]):
     def refill(self, index: int | None = None) -> None:
         if not (question := self.question):
             return
-        items: list[Answer | Line] = [[(question.text, "bold")], [], *question.answers, []]
+        items: list[Answer | Line] = [[(question.text, "bold")], self._loop_advice(question), *question.answers, []]
         answer = items[self.index if index is None else index]
         try:
             edit = [*self._consequences(answer), *self.preview(answer)] if isinstance(answer, Answer) else []
@@ -76,6 +79,18 @@ class QuestionPane(Rows[Answer | Line]):
             items.append(heading(f"{plural(len(others), 'other use').capitalize()}", scope))
             items += [[(f"  step {use.step}  ", "dim"), argument_path(use.location)] for use in others[:_MOST_USES]]
         self.show(items, index)
+
+    def _loop_advice(self, question: Question) -> Line:
+        """Every answer about an item of a list keeps to one item, so say how to take them all."""
+        assert self._review
+        if question.kind is not QuestionKind.ORIGIN or not any(
+            _IN_LIST.search(one.path) for one in question.origins[:1]
+        ):
+            return []
+        step = self._review.skill.step(question.step)
+        if step.each or step.effect is Effect.DESTRUCTIVE:
+            return []
+        return self._advice("These answers take one item. ", "each", f" calls step {step.n} for each item.")
 
     def _consequences(self, answer: Answer) -> Iterator[Line]:
         assert self._previews and self.question

@@ -138,12 +138,16 @@ class StepActions(TrialActions):
         await self.view.send(OpenTools())
 
     def _add_argument(self, step: Step, inside: tuple[str | int, ...]) -> None:
+        fields = {name: one for name, one in self._parameters(step).items() if name not in step.args}
+        self.type_argument(inside, fields=fields)
+
+    def _parameters(self, step: Step) -> dict[str, Json]:
+        """The schema of each argument of the step's tool, if its server was ever started by hand."""
         from reelier_tui.workspace.calling.offers import known_schema
 
-        schema: Json = known_schema(self.state.project, step.server, step.tool) if step.server else None
+        schema = known_schema(self.state.project, step.server, step.tool) if step.server else None
         known = schema.get("properties") if schema else None
-        fields = {name: one for name, one in known.items() if name not in step.args} if isinstance(known, dict) else {}
-        self.type_argument(inside, fields=fields)
+        return known if isinstance(known, dict) else {}
 
     async def _compose_only(self, key: str) -> None:
         """Write a bullet that a step has at most once."""
@@ -154,9 +158,12 @@ class StepActions(TrialActions):
         from reelier_tui.tui.views.skills.compose import Compose
         from reelier_tui.workspace.editing.composers import COMPOSERS
         from reelier_tui.workspace.editing.each import EachComposer
+        from reelier_tui.workspace.editing.pages import PagesComposer
 
         skill, n = self._editor.review.skill, self.view.step.n
         composer = COMPOSERS[key](self._hand, n, current)
+        if isinstance(composer, PagesComposer):
+            composer.takes = self._parameters(self.view.step)
         if (text := await self.shell.ask(Compose(composer, self.shell.tasks))) is None:
             return
         if isinstance(composer, EachComposer) and not await self._choose_swaps(composer, text):
@@ -168,7 +175,12 @@ class StepActions(TrialActions):
         self.view.go_to_step(n, key)
         if key in ("each", "pages") and text:
             key_of = self.shell.keymap.key
-            self.shell.tell(f"{key_of('send')} sends step {n} now, and {key_of('output')} makes its result an output.")
+            more = (
+                f"{key_of('show_tools')} adds a step for its items" if key == "pages" else f"{key_of('replay')} replays"
+            )
+            self.shell.tell(
+                f"{key_of('send')} sends step {n}, {key_of('output')} makes its result an output, and {more}."
+            )
 
     async def _choose_swaps(self, composer: "EachComposer", text: str) -> bool:
         """Ask which arguments become the item's fields. False if the question is dismissed."""
@@ -223,10 +235,11 @@ class StepActions(TrialActions):
             fields = [columns[index] for index in ticked]
             self._editor.make(Change(f"output {name}", 0, partial(shown.declared, fields=fields)))
             self.saved()
+            self.view.steps.reveal_output(name)
             self.shell.tell(f"{name} is an output. {self.shell.keymap.key('replay')} replays the skill and shows it.")
 
 
 def _size(shown: "Showable", step: Step) -> str:
     if not step.each:
         return plural(len(shown.rows), "row")
-    return f"a row for each {step.each.item}" if shown.is_whole else f"those of each {step.each.item}, in one table"
+    return f"a row for each {step.each.item}" if shown.is_whole else f"those of every {step.each.item}"

@@ -37,7 +37,7 @@ class SkillsView(View):
         super().__init__(shell, name)
         self.list = SkillTable(self)
         self.steps = Outline()
-        self.asking = QuestionPane(lambda: self.state.options.as_of)
+        self.asking = QuestionPane(lambda: self.state.options.as_of, self.advice)
         self.results, self.source = StepResults(self), Source()
         self.result = self.results.viewer
         self.source.display = False

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.text import plural
 from reelier_tui.tui.messages import ReviewSkill
 from reelier_tui.tui.tasks import in_thread
 from reelier_tui.tui.views.view import View
@@ -32,10 +31,9 @@ async def add_step(view: View, called: Called) -> None:
     state.current = file.path
     view.shell.skill_watcher.put(file)
     await view.send(ReviewSkill(step=joined.n))
-    questions = f", with {plural(joined.questions, 'question')}" if joined.questions else ""
-    secrets = f" Its secret is not in the file: set {', '.join(joined.variables)}." if joined.variables else ""
-    back = view.shell.keymap.key("show_tools")
-    view.shell.tell(f"It is step {joined.n} of {file.name}{questions}.{secrets} {back} returns to Tools.")
+    # A notice covers the footer, which says what to do with the new step.
+    if joined.variables:
+        view.shell.tell(f"The secret of step {joined.n} is not in the file: set {', '.join(joined.variables)}.")
 
 
 def _option(file: SkillFile | None) -> Line:

@@ -1,5 +1,6 @@
 """The lines of the Tools view: its rows, and what it says about a server, a tool and a call."""
 
+import re
 import time
 from collections.abc import Sequence
 
@@ -15,6 +16,8 @@ _EFFECTS = {Effect.READ: ("read", "dim"), Effect.WRITE: ("write", "warn"), Effec
 _ROOMY = 40
 """A list that is wider than this says more about each row."""
 _NAMES = 20
+_HARD_WRAP = re.compile(r"(?<=[^\n]{50})(?<![.:!?|])\n[ \t]*(?=[^\W\d]|[`'\"(])(?!\w+(?: \(.*\))?:\s|```)")
+"""A line's end in the middle of a sentence, as a docstring has. Items of lists, tables and parameters keep theirs."""
 
 
 def effect_word(judgement: Judgement) -> Span:
@@ -93,10 +96,15 @@ def about_tool(desk: Desk) -> list[Line]:
     if desk.tool is None:
         return [["Any HTTP request. GET and HEAD read, DELETE destroys, and the rest write."]]
     judgement = desk.judgement
-    lines: list[Line] = [[line.strip()] for line in desk.tool.description[:20_000].split("\n") if line.strip()]
+    lines: list[Line] = [[line] for line in paragraphs(desk.tool.description[:20_000])]
     if not desk.tool.is_on:
         lines.insert(0, [("Its agent's settings switch it off, so it cannot be called.", "warn")])
     return [*lines, [effect_word(judgement), (f": {judgement.why}", "dim")]]
+
+
+def paragraphs(description: str) -> list[str]:
+    """A description's lines, joined where its author only wrapped them, so that the pane can wrap them anew."""
+    return [line.strip() for line in _HARD_WRAP.sub(" ", description).split("\n") if line.strip()]
 
 
 def result_title(called: Called) -> str:

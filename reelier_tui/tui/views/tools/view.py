@@ -189,7 +189,7 @@ class ToolsView(View):
         if desk.busy:
             empty = [drawing.working(desk.busy, self.shell.activity.spinner), self.advice("", "back", " cancels.")]
         else:
-            empty = notes or [self.advice("Nothing is sent until you press enter in the form, or ", "send", ".")]
+            empty = notes or self._before_a_call()
         result = called.result if called else None
         is_http = called is not None and called.asked.server is None
         request, tool = (called.sent, called.asked.tool) if called and is_http else (None, "")
@@ -202,10 +202,18 @@ class ToolsView(View):
         self.log_pane.set_class(bool(problem), "-failed")
         self.log_pane.show(below)
 
+    def _before_a_call(self) -> list[Line]:
+        lines = [self.advice("Nothing is sent until you press enter in the form, or ", "send", ".")]
+        if self.known.file:
+            lines += [
+                self.advice("For a loop, send it for one item. Then ", "add_step", " adds it, and ", "each", " loops.")
+            ]
+        return lines
+
     def _title_form(self, desk: Desk) -> None:
         word = "read, on your word" if desk.as_read else drawing.effect_word(desk.judgement)[0]
         file = self.known.file
-        self.form.titled(f"{desk.name} · {word}", f"holes from {file.name}" if file and file.skill.names else "")
+        self.form.titled(f"{desk.name} · {word}", f"{{{{ for names in {file.name}" if file and file.skill.names else "")
 
     def _unread_lines(self) -> list[Line]:
         return [[(f"Not read: {problem}", "warn")] for problem in self._unread]
