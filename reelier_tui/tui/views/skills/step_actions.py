@@ -235,8 +235,9 @@ class StepActions(TrialActions):
             fields = [columns[index] for index in ticked]
             self._editor.make(Change(f"output {name}", 0, partial(shown.declared, fields=fields)))
             self.saved()
-            self.view.steps.reveal_output(name)
             self.shell.tell(f"{name} is an output. {self.shell.keymap.key('replay')} replays the skill and shows it.")
+            # The notice takes a line from the panes.
+            self.view.call_after_refresh(self.view.steps.reveal_output, name)
 
 
 def _size(shown: "Showable", step: Step) -> str:
