@@ -22,7 +22,9 @@ def header(stage: Stage) -> Sides:
     mode = (" READ-ONLY ", "good bold")
     if options.writes:
         where = "everywhere" if options.writes.everywhere else ", ".join(options.writes.on)
-        mode = (f" WRITES: {middle(where, max(18, width - 100))} ", "bad bold reverse")
+        if cells(where) > (room := max(18, width - 100)) and len(on := options.writes.on) > 1:
+            where = f"{len(on)} on {', '.join(dict.fromkeys(target.rpartition(':')[0] or target for target in on))}"
+        mode = (f" WRITES: {middle(where, room)} ", "bad bold reverse")
     right = [Chip([mode], partial(stage.perform, "writes"))]
     if as_of := options.as_of or project.clock():
         text = f" as of {one_line(as_of if options.as_of else as_of[:10], 20)} "

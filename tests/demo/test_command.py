@@ -40,9 +40,9 @@ async def test_a_newcomer_sees_the_table_then_same_then_drifted():
             await ui.sees("ticket_details: 4 rows", "= SAME")
             await ui.palette("Break the API")
             await ui.press("r")
-            await ui.sees("≠ DRIFTED")
+            await ui.sees("FAILED", 'got "4" (string)')
             await ui.press("d")
-            await ui.sees('step 3: json.total is number, got "4"')
+            await ui.sees("DRIFTED", "step 3: json.total was number, now string")
 
 
 async def test_the_tutorial_as_it_is_written():
@@ -58,8 +58,8 @@ async def test_the_tutorial_as_it_is_written():
             demo.advance_day()
             demo.toggle_break()
             await ui.press("r")
-            await ui.sees("ticket_details: 4 rows", "≠ DRIFTED")
+            await ui.sees("Step 3: total was number, now string", "≠ DRIFTED")
             await ui.press("d")
             await ui.sees("step 3: json.total was number, now string")
             await ui.press("i")
-            await ui.sees("DRIFTED", "step 5: json.status is gone (result is new)")
+            await ui.sees("DRIFTED", "json.status", "renamed to result")
