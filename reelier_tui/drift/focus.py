@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from reelier_tui.base.text import plural
 from reelier_tui.drift.kinds import RowKind
@@ -10,6 +10,7 @@ from reelier_tui.drift.layout import Row
 
 _CONTEXT = 1
 _SHORTEST_FOLD = 3
+_MOST_NEW = 8
 
 
 def only_drift(rows: Sequence[Row], paths: Collection[str] = ()) -> list[Row]:
@@ -25,6 +26,10 @@ def only_drift(rows: Sequence[Row], paths: Collection[str] = ()) -> list[Row]:
             openers.pop()
         if row.kind in (RowKind.DRIFT, RowKind.IGNORED) or (row.kind is RowKind.DATA and row.path in paths):
             kept.update(range(index - _CONTEXT, index + _CONTEXT + 1), (at for _, at in openers))
+            if row.right is None:
+                # What is gone has often moved into the new field that follows it.
+                after = enumerate(rows[index + 1 : index + 1 + _MOST_NEW], index + 1)
+                kept.update(at for at, _ in takewhile(lambda pair: pair[1].left is None, after))
         openers.append((depth, index))
     if not kept:
         return list(rows)

@@ -1,7 +1,7 @@
 """Lists each drift of a report: its step, its path, what that was and is, and why in plain words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from enum import Enum, auto
 from typing import NamedTuple
@@ -59,6 +59,19 @@ def drifts_of(report: Report) -> list[Drift]:
     found = [drift for entry in worst_first for drift in _of(report, entry)]
     ignored = (_of_change(entry, change, DriftKind.IGNORED) for entry in report.entries for change in entry.ignored)
     return [*found, *ignored]
+
+
+def by_cause(drifts: Iterable[Drift]) -> list[Drift]:
+    """One drift for each change of shape, however many of its step's checks it fails."""
+    groups: dict[object, list[Drift]] = {}
+    for index, drift in enumerate(drifts):
+        groups.setdefault((id(drift.entry), drift.change) if drift.check and drift.change else index, []).append(drift)
+    return [
+        first._replace(why=f"{first.why}. It also fails {'; '.join(also)}")
+        if (also := [one.check.text for one in rest if one.check])
+        else first
+        for first, *rest in groups.values()
+    ]
 
 
 def change_in_words(change: Change) -> str:

@@ -245,3 +245,15 @@ async def test_a_step_with_no_baseline_says_so(world, web, fetched):
     async with workbench(world.project, skill=path) as ui:
         await ui.press("4")
         await ui.until(lambda: row_with(ui, "2 http.head", "no baseline yet"))
+
+
+async def test_a_field_that_moved_is_one_drift_and_shows_where_it_went(world):
+    name = "nightly-warehouse-inventory-fukuoka-reconciliation-report"
+    checks = "assert: json.total is number", "bind: total = json.total"
+    path = world.skill(step("get_data", {}, *checks), name=name)
+    for answer in ({"total": 42, "a": 1, "b": 2}, {"summary": {"total": 43}, "a": 1, "b": 2}):
+        world.answers(get_data=answer)
+        await asyncio.to_thread(world.spawn("run", name).communicate)
+    async with workbench(world.project, skill=path, size=(100, 24)) as ui:
+        await ui.press("4")
+        await ui.sees(name, "1 drift ", "It also fails total = json.total", '"total": 43')

@@ -9,7 +9,7 @@ from reelier_tui.safety.secrets import Redactor
 from reelier_tui.tui.widgets.lines import Line, Span, cells, distinct, fit
 from reelier_tui.tui.widgets.rows import Rows
 from reelier_tui.workspace.comparing import GLYPHS, Report, StepDiff
-from reelier_tui.workspace.drifts import Drift, DriftKind, drifts_of
+from reelier_tui.workspace.drifts import Drift, DriftKind, by_cause, drifts_of
 
 Item = Drift | StepDiff
 
@@ -28,7 +28,7 @@ def counts(item: Item | None) -> bool:
 
 
 def items_of(report: Report) -> list[Item]:
-    drifts = drifts_of(report)
+    drifts = by_cause(drifts_of(report))
     told = {id(drift.entry) for drift in drifts}
     return [*drifts, *(entry for entry in report.entries if id(entry) not in told)]
 

@@ -25,7 +25,7 @@ from reelier_tui.tui.views.diff.sides import Sides
 from reelier_tui.tui.views.diff.table import DriftTable, Item, counts, entry_of, items_of, sentence
 from reelier_tui.tui.views.view import View
 from reelier_tui.tui.widgets.bar import Note
-from reelier_tui.tui.widgets.lines import Line, middle
+from reelier_tui.tui.widgets.lines import Line, cells, distinct
 from reelier_tui.tui.widgets.pane import Pane
 from reelier_tui.workspace import comparing
 from reelier_tui.workspace.comparing import CannotTell, NoRunYet, Report, StepDiff
@@ -63,6 +63,7 @@ class DiffView(View):
 
     def on_resize(self) -> None:
         if self.report:
+            self._show_banner(self.report)
             self._follow_list()
 
     @property
@@ -201,8 +202,12 @@ class DiffView(View):
         if report.drifted:
             failed = any(entry.has_failed for entry in report.drifted)
             verdict = (" DRIFTED ", f"{'bad' if failed else 'warn'} bold reverse")
-        name = (f" {middle(report.file.name, 36)} ", "bold")
         compared = (f" {report.compared} of {plural(len(report.entries), 'step')} compared", "dim")
+        room = self.size.width - len(verdict[0]) - len(compared[0]) - 4
+        names = [report.file.name]
+        if cells(report.file.name) > room:
+            names += [found.file.name for found in self.state.skills.values()]
+        name = (f" {distinct(names, max(20, room))[0]} ", "bold")
         notes: list[Line] = [[("note: ", "warn"), one_line(Redactor().text(note), 400)] for note in report.notes]
         self.banner.show([[verdict, name, compared], *notes])
 
