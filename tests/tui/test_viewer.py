@@ -198,3 +198,27 @@ async def test_a_value_is_bound_without_leaving_the_view(world, view, keys, sign
         await ui.sees("Asserts json.total is number")
         assert ui.app.stage.current == view
     assert "bind: total = json.total" in path.read_text()
+
+
+async def test_a_check_that_is_cut_in_its_option_is_told_whole(world):
+    world.answers(get_data={"items": [{"name": f"Widget number {n}", "owner": {"city": f"City {n}"}} for n in (1, 2)]})
+    path = world.skill(step("get_data"))
+    await replay(world)
+    async with workbench(world.project, skill=path, size=(80, 24)) as ui:
+        await open_result(ui)
+        await ui.press("/ y space 2 enter a")
+        await ui.sees("its value", 'json.items[?@.name == "Widget number 2"].owner.city == "City 2"')
+
+
+async def test_a_table_is_not_carried_to_another_skill(world):
+    path = world.skill(step("get_data"))
+    world.skill(step("get_data"), name="other")
+    for name, total in (("job", 4), ("other", 9)):
+        world.answers(get_data={"total": total, "tickets": TICKETS})
+        await asyncio.to_thread(world.cli, "run", name)
+    async with workbench(world.project, skill=path, size=(200, 50)) as ui:
+        await open_result(ui, "total: 4")
+        await ui.press("t")
+        await ui.loses("total: 4")
+        ui.app.view.list.step(1)
+        await ui.sees("total: 9")

@@ -172,3 +172,19 @@ def test_a_file_that_holds_a_secret_is_left_out_and_none_is_stored():
     clean, telling = Media("image/png", b"\x89PNG"), Media("image/svg+xml", b"<text>s3cret-0123456789</text>")
     shown = document(Redactor(["s3cret-0123456789"]).result(Result(200, "", media=(telling, clean))))
     assert (shown.pictures.media, shown.result.to_json()) == ((clean,), {"status": 200, "body": ""})
+
+
+def test_a_column_of_objects_sorts_by_what_it_shows():
+    shown = document([{"who": {"name": name}} for name in ("zed", "Bo", "ana")])
+    shown.switch("Table")
+    shown.sort()
+    assert [row.split()[0] for row in rows(shown)] == ["2", "1", "0"]
+
+
+def test_a_wider_table_brings_back_its_first_columns():
+    shown = document([{key: key * 20 for key in "abcde"}])
+    shown.switch("Table")
+    while shown.sideways(1):
+        pass
+    assert "aaa" not in rows(shown, 60)[0]
+    assert "aaa" in rows(shown, 200)[0]

@@ -1,8 +1,9 @@
 """The dialogs that turn a value of a step's result into a bind, an assertion or an output."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
+from reelier_tui.base.text import one_line
 from reelier_tui.base.values import Json
 from reelier_tui.compiler.analysis.scopes import EMPTY_SCOPE
 from reelier_tui.compiler.update import result_tree
@@ -13,7 +14,7 @@ from reelier_tui.skill.result import Result
 from reelier_tui.tui.formatting.edits import edit_lines
 from reelier_tui.tui.tasks import in_thread
 from reelier_tui.tui.widgets.dialogs import Ask, Asker, Choose, Confirm
-from reelier_tui.tui.widgets.lines import Line, middle
+from reelier_tui.tui.widgets.lines import Line, cells, middle
 from reelier_tui.workspace.courses import kept_calls
 from reelier_tui.workspace.review import Review
 
@@ -90,9 +91,9 @@ class Picking:
         """The node by its item's name or by its place, since tomorrow's list may come in another order."""
         if self._step.each or (named := by_name(node)).path == node.path:
             return node
-        options = [self._option("this one", named.path), self._option("at this place", node.path)]
-        chosen = await self._ask(Choose("Which item?", options, [["Another day the list may be in another order."]]))
-        return (named, node)[chosen[0]] if chosen else None
+        options = [("this one", named.path), ("at this place", node.path)]
+        chosen = await self._choose("Which item?", options, [["Another day the list may be in another order."]])
+        return None if chosen is None else (named, node)[chosen]
 
     async def _check_in_list(self, node: Node) -> str | None:
         # Each page and each item's result is checked, and only one of them has this item.
@@ -103,10 +104,10 @@ class Picking:
         checks = [check for check in notes if check]
         if self._step.each or self._step.pages:
             checks.sort(key=lambda check: check != default_check(every))
-        options = [*(self._option(notes[check], check) for check in checks), self._option("your own", "type a check…")]
-        if not (chosen := await self._ask(Choose("Assert", options))):
+        options = [*((notes[check], check) for check in checks), ("your own", "type a check…")]
+        if (chosen := await self._choose("Assert", options)) is None:
             return None
-        return checks[chosen[0]] if chosen[0] < len(checks) else await self._own_check(named.path)
+        return checks[chosen] if chosen < len(checks) else await self._own_check(named.path)
 
     async def _own_check(self, path: str, why: str = "") -> str | None:
         def preview(text: str) -> list[Line]:
@@ -131,8 +132,13 @@ class Picking:
         dialog = Ask(heading, value=suggested, check=lambda name: edit_lines(self._skill, edit(name.strip())))
         return (await self._ask(dialog) or "").strip()
 
-    def _option(self, note: str, text: str) -> Line:
-        return [(note.ljust(_NOTE), "bold"), middle(text, max(20, self._room))]
+    async def _choose(self, heading: str, options: Sequence[tuple[str, str]], lines: Sequence[Line] = ()) -> int | None:
+        """Ask for one of some paths or checks, each with its note. The first that has to be cut is told whole above."""
+        room = max(20, self._room)
+        cut: list[Line] = [[(one_line(text, 300), "dim")] for _, text in options if cells(text) > room]
+        rows: list[Line] = [[(note.ljust(_NOTE), "bold"), middle(text, room)] for note, text in options]
+        chosen = await self._ask(Choose(heading, rows, [*lines, *cut[:1]]))
+        return chosen[0] if chosen else None
 
     def _has(self, check: str) -> bool:
         return self._review.with_assertion(self._n, check).text == self._skill.text

@@ -163,8 +163,11 @@ class Table(Mode):
             return self._layout[1]
         room = width - self._digits - len(_GAP)
         self._first = max(min(self._first, self.column), self.column - room // 3)
-        while self.column not in (widths := self._fitting(room)):
+        while self.column not in (widths := self._fitting(room, self._first)):
             self._first += 1
+        # More room brings back the columns that were scrolled out to the left.
+        while self._first and len(self.columns) - 1 in (wider := self._fitting(room, self._first - 1)):
+            self._first, widths = self._first - 1, wider
         spare = room - sum(widths.values()) - len(_GAP) * len(widths)
         cut = sorted((index for index in widths if widths[index] < self._need(index)), key=self._need)
         for done, index in enumerate(cut):
@@ -173,9 +176,9 @@ class Table(Mode):
         self._layout = (width, self.column), list(widths.items())
         return self._layout[1]
 
-    def _fitting(self, room: int) -> dict[int, int]:
+    def _fitting(self, room: int, first: int) -> dict[int, int]:
         widths: dict[int, int] = {}
-        for index in range(self._first, len(self.columns)):
+        for index in range(first, len(self.columns)):
             width = min(self._need(index), _NARROWEST)
             if widths and width + len(_GAP) > room:
                 break
@@ -228,4 +231,6 @@ def _whole(value: Json) -> str:
 
 def _sort_key(value: Json) -> tuple[int, Json]:
     rank = _RANKS.index(type_name(value))
-    return rank, folded(value) if isinstance(value, str) else len(value) if isinstance(value, dict | list) else value
+    if isinstance(value, dict | list):
+        return rank, (len(value), folded(_short(value, _WIDEST)))
+    return rank, folded(value) if isinstance(value, str) else value

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, cast
 
 from rich.segment import Segment
@@ -34,6 +35,9 @@ _REST = 0.15
 
 
 class _Skills(Protocol):
+    @property
+    def current(self) -> Path | None: ...
+
     def file(self) -> SkillFile: ...
 
 
@@ -57,6 +61,8 @@ class ResultViewer(Rows[int]):
         self._value: Json = MISSING
         self._chosen_mode = ""
         """The mode that was last chosen, in which the next result opens."""
+        self._chosen_for: Path | None = None
+        """The skill that was current then."""
         self._titles = ("", "")
         self._borders: dict[str, Styled] = {}
         self._course: tuple[str, list[float | None]] = ("", [])
@@ -129,7 +135,7 @@ class ResultViewer(Rows[int]):
 
     def switch(self, name: str) -> None:
         self.document.switch(name)
-        self._chosen_mode = name
+        self._chosen_mode, self._chosen_for = name, self._host.state.current
         self._scroll(0)
         self.update()
 
@@ -209,6 +215,9 @@ class ResultViewer(Rows[int]):
     def _open(self, roots: Sequence["Node"], result: Result | None) -> None:
         from reelier_tui.tui.viewer.document import Document
 
+        # A table hides all that is outside its list, which in another skill may be what matters.
+        if self._chosen_mode == "Table" and self._chosen_for != self._host.state.current:
+            self._chosen_mode = ""
         document = self._document = Document(roots, result, self._room_for_rows, self._chosen_mode)
         self._value, self.sought = MISSING, ""
         self.show(range(document.mode.count), 0)
