@@ -43,7 +43,7 @@ async def test_among_thirty_skills_run_all_find_the_drift_repair_it_and_see_it_g
         await skills(bench)
         await run_all(bench, "Ran 30 skills: 30 passed.")
         world.answers(get_data={"total": "7"})
-        await run_all(bench, "Ran 30 skills: 1 drifted, 29 passed.")
+        await run_all(bench, "Ran 30 skills: 1 drifted, 29 passed. d shows why.")
         await shows(bench, "triage", "▸", "≠ DRIFTED", "✓≠", "3: total was number, now string")
         await bench.press("!")
         assert listed(bench) == ["triage"]
@@ -223,3 +223,22 @@ async def test_sorting_puts_the_worst_first_and_long_names_stay_apart(world):
         await bench.press("enter")
         await bench.until(lambda: bench.app.stage.current == "replay")
         await bench.sees("it broke")
+
+
+async def test_long_names_take_the_room_that_no_reason_needs(world):
+    world.skill(step("get_echo"), name="inventory-of-fukuoka-port")
+    async with workbench(world.project, size=(80, 24)) as bench:
+        await skills(bench)
+        await shows(bench, "inventory-of-fukuoka-port", "not run")
+
+
+async def test_a_long_name_keeps_what_tells_it_apart_when_it_stands_alone(world):
+    for kind in ("open", "done"):
+        world.skill(step("get_echo"), name=LONG.format(kind))
+    async with workbench(world.project, size=(80, 24)) as bench:
+        await skills(bench)
+        await run_all(bench, "2 passed")
+        await bench.press("/ d o n e enter")
+        await bench.sees("1 of 2", "-don")
+        await bench.press("4")
+        await bench.sees("1 step compared", "-don")

@@ -2,6 +2,7 @@
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
+from reelier_tui.skill.model import SUFFIX
 from reelier_tui.tui.formatting.edits import edit_lines
 from reelier_tui.tui.messages import ReviewSkill, ShowReport
 from reelier_tui.tui.shell import Shell
@@ -28,7 +29,7 @@ async def compile_picked(view: View, selection: Selection) -> None:
         return [[(f"Saves {path}", "dim")]]
 
     suggested = compiling.free_name(project, compiling.default_name(project, recording, selection.only_task))
-    lines = [[f"{plural(len(ids), 'call')} will become its steps."]]
+    lines = [[f"It is compiled from {plural(len(ids), 'call')}."]]
     if not (name := await app.ask(Ask("Name the skill", lines, value=suggested, check=check))):
         return
     file, compiled = await in_thread(lambda: compiling.compile_session(project, recording, name=name, picked=ids))
@@ -66,7 +67,11 @@ async def compare_with_skill(view: View, selection: Selection) -> None:
 async def _choose_skill(app: Shell, question: str, selection: Selection) -> SkillFile | None:
     if not (files := selection.closest_skills(found.file for found in app.state.skills.values())):
         raise ReelierError("this project has no skill yet")
-    chosen = await app.ask(Choose(question, [[file.name, (f"  {file.id.path}", "dim")] for file in files]))
+    # Of a file that is named as its skill, the folder says all.
+    places = [file.id.path.removesuffix(file.name + SUFFIX) for file in files]
+    options: list[Line] = [[file.name] for file in files]
+    notes: list[Line] = [[(place, "dim")] for place in places] if len(set(places)) > 1 else []
+    chosen = await app.ask(Choose(question, options, notes=notes))
     return app.state.open(files[chosen[0]].path) if chosen else None
 
 

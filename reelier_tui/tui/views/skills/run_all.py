@@ -81,8 +81,12 @@ def _sum_up(shell: Shell, table: SkillTable, ran: Sequence[Path], *, lead: bool)
     bad = [f"{counts[one]:,} {one.label.lower()}" for one in Condition if counts[one] and not one.is_healthy]
     reads = counts[Condition.READS_ONLY]
     good = f"{sum(one.is_healthy for one in states.values()):,} passed" + f" ({reads:,} without writes)" * bool(reads)
-    shell.tell(f"Ran {plural(len(states), 'skill')}: {', '.join([*bad, good])}.", "warn" if bad else "good")
+    said = f"Ran {plural(len(states), 'skill')}: {', '.join([*bad, good])}."
     table.refill()
     listed = [(states[path].rank, at) for at, found in enumerate(table.items) if (path := found.file.path) in states]
     if lead and bad and listed:
         table.select(min(listed)[1])
+        # This message stands in place of the footer, which would name the key.
+        if table.current and table.health(table.current).condition in (Condition.FAILED, Condition.DRIFTED):
+            said += f" {shell.keymap.key('diff')} shows why."
+    shell.tell(said, "warn" if bad else "good")

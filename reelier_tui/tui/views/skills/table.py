@@ -24,6 +24,8 @@ SORTS = ("name", "state", "last run", "questions")
 _NARROW = 56
 """Under this width, a row is a name and a badge."""
 _STATE, _LAST = 13, 4
+_REASON, _REMARK = 44, 20
+"""The room that long names leave for the last column: while a skill needs attention, and else."""
 
 
 class _Columns(NamedTuple):
@@ -151,17 +153,21 @@ class SkillTable(Rows[SkillStatus]):
 
     def _fitted(self, width: int) -> _Columns:
         if width not in self._columns:
-            names = _names([found.file for found in self.items])
-            longest = max(map(cells, names), default=0)
+            # Those that are not listed count too, so that a name keeps what tells it from them.
+            files = [found.file for found in self._view.state.skills.values()]
+            names = dict(zip((file.path for file in files), _names(files), strict=True))
+            longest = max((cells(names.get(found.file.path, "")) for found in self.items), default=0)
             most = max((found.questions for found in self.items), default=0)
             if width < _NARROW:
                 state, runs, questions = 5, 0, 0
                 name = width - state - 1 - 2 * bool(self.marked)
             else:
-                state, runs, questions = _STATE, RECENT_RUNS if width > 90 else 5, max(1, len(str(most)))
+                state, runs, questions = _STATE, RECENT_RUNS if width > 90 else 5, len(str(most)) if most else 0
                 left = width - state - _LAST - runs - questions - 7 - 2 * bool(self.marked)
-                name = max(5, min(longest, max(left * 2 // 5 - 1, left - 44)))
-            cut = dict(zip((found.file.path for found in self.items), _cut(names, name), strict=True))
+                healths = (self.health(found) for found in self.items)
+                has_reason = any(health.why and not health.condition.is_healthy for health in healths)
+                name = max(5, min(longest, max(left * 2 // 5 - 1, left - (_REASON if has_reason else _REMARK))))
+            cut = dict(zip(names, _cut(tuple(names.values()), name), strict=True))
             self._columns[width] = _Columns(name, state, runs, questions, cut)
         return self._columns[width]
 
@@ -170,7 +176,8 @@ class SkillTable(Rows[SkillStatus]):
             return [(text, "bold" if sort == self.sort else "dim")]
 
         state = named("state", "STATE")
-        rest = named("last run", "LAST"), [("RUNS", "dim")], named("questions", "?"), [("WHY", "dim")]
+        asked = named("questions", "?") if self._fitted(width).questions else []
+        rest = named("last run", "LAST"), [("RUNS", "dim")], asked, [("WHY", "dim")]
         return self._cells(width, " ", named("name", "SKILL"), state, *rest)
 
     def _row(self, found: SkillStatus, width: int) -> list[Line]:
