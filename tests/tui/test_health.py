@@ -216,7 +216,7 @@ async def test_sorting_puts_the_worst_first_and_long_names_stay_apart(world):
     world.spawn("run", "zed").communicate()
     async with workbench(world.project, size=(80, 24)) as bench:
         await skills(bench)
-        await bench.sees("-ope", "-don")
+        await bench.sees("open-", "done-")
         await bench.press("s")
         await bench.sees("by state")
         assert listed(bench)[0] == "zed"
@@ -239,6 +239,6 @@ async def test_a_long_name_keeps_what_tells_it_apart_when_it_stands_alone(world)
         await skills(bench)
         await run_all(bench, "2 passed")
         await bench.press("/ d o n e enter")
-        await bench.sees("1 of 2", "-don")
+        await bench.sees("1 of 2", "done-")
         await bench.press("4")
-        await bench.sees("1 step compared", "-don")
+        await bench.sees("1 step compared", "done-")

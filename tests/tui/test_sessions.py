@@ -2,6 +2,7 @@ import json
 import re
 
 from reelier_tui.tui.messages import ShowTranscript
+from tests.support.world import step
 from tests.tui.driving import workbench
 
 TEAMS = {"teams": [{"id": "team_81f3aa", "name": "Mobile"}, {"id": "team_2d172c", "name": "Platform"}]}
@@ -149,3 +150,9 @@ def test_a_file_that_is_no_transcript_is_named_as_such(world):
     (world.project / "notes.tsv").write_text("a\tb\n")
     ran = world.cli("notes.tsv")
     assert ran.code == 2 and "not a transcript" in ran.err
+
+
+async def test_with_no_transcript_the_way_to_the_skills_leads(world):
+    world.skill(step("get_echo"))
+    async with workbench(world.project, size=(80, 24)) as ui:
+        await ui.sees("No transcripts yet.", "Show this project's 1 skill")

@@ -188,3 +188,10 @@ def test_a_wider_table_brings_back_its_first_columns():
         pass
     assert "aaa" not in rows(shown, 60)[0]
     assert "aaa" in rows(shown, 200)[0]
+
+
+def test_a_records_title_is_in_view_whether_it_is_open_or_folded():
+    user = {f"u{n}": n for n in range(23)}
+    issue = {"id": 25, "url": "http://" + "x" * 60, "user": user, "title": "Broken"} | dict.fromkeys("abcdef")
+    assert 'title: "Broken"' in rows(document(issue))[4]
+    assert any("▹ 1  title: Broken, id: 25" in row for row in rows(document([issue, issue])))

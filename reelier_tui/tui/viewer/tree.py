@@ -14,6 +14,8 @@ from reelier_tui.tui.widgets.lines import Line, cells
 _OPENED_AT_FIRST = 40
 """Branches are opened, the shallow ones first, until there are this many rows."""
 _DEEPEST = 250
+_LARGE = 8
+"""An object with more fields stays folded inside another such, whose own fields it would push out of view."""
 
 
 class Branch:
@@ -213,7 +215,8 @@ class Tree(Mode):
                     branch.open()
                     self._count()
                     shown = branch.node.count if isinstance(branch.node.value, dict) else 1
-                    below += map(branch.child, range(min(shown, _OPENED_AT_FIRST)))
+                    children = map(branch.child, range(min(shown, _OPENED_AT_FIRST)))
+                    below += (one for one in children if not (_is_large(branch.node) and _is_large(one.node)))
             level = below
 
     def _has_room_for(self, node: Node) -> bool:
@@ -225,6 +228,10 @@ class Tree(Mode):
 def _label(node: Node) -> str:
     """What a search reads before a node's value. The number of an item is left out."""
     return node.label if node.parent is None else node.keys[-1] if isinstance(node.parent.value, dict) else ""
+
+
+def _is_large(node: Node) -> bool:
+    return isinstance(node.value, dict) and len(node.value) > _LARGE
 
 
 def _heights_in(node: Node) -> list[int]:

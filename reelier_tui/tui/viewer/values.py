@@ -1,8 +1,12 @@
 """JSON values as short pieces of a line. The work is bounded by the room, whatever the value's size."""
 
+from collections.abc import Iterable
+from itertools import chain, islice
+
 from reelier_tui.base.values import Json, dump_json
 
 _WORDS = {True: "true", False: "false", None: "null"}
+_TITLES = ("title", "subject", "name")
 _LEAD = 12
 """How many characters are shown before a match in the middle of a text."""
 
@@ -22,7 +26,7 @@ def role_of(value: Json) -> str:
 def glimpse(value: Json, room: int) -> str:
     """The start of what a list or an object holds. Those inside it are only hinted at."""
     pieces: list[str] = []
-    for key in value:
+    for key in _title_first(value) if isinstance(value, dict) else value:
         if room <= 0:
             break
         item = value[key] if isinstance(value, dict) else key
@@ -33,6 +37,14 @@ def glimpse(value: Json, room: int) -> str:
         pieces.append(f"{key[:40]}: {text}" if isinstance(value, dict) else text)
         room -= len(pieces[-1]) + 2
     return ", ".join(pieces) + (", …" if len(pieces) < len(value) else "")
+
+
+def _title_first(record: dict[str, Json]) -> Iterable[str]:
+    """A record's keys. The one that people know it by leads, unless it is among the first two anyway."""
+    title = next((key for key in _TITLES if isinstance(record.get(key), str) and record[key]), None)
+    if title is None or title in islice(record, 2):
+        return record
+    return chain([title], (key for key in record if key != title))
 
 
 def folded(text: str) -> str:

@@ -17,6 +17,8 @@ def nothing_found(view: View, unfit: int, *, from_shell: bool) -> list[Line]:
             ("show_all", "List them anyway"),
             *[("from_shell", "Read curl and gh api commands")] * (not from_shell),
         ]
+    if skills := len(view.state.skills):
+        keys.insert(0, ("show_skills", f"Show this project's {plural(skills, 'skill')}"))
     named = [(view.shell.keymap.key(name), does) for name, does in keys]
     width = max(len(key) for key, _ in named)
     offers: list[Line] = [[(key.ljust(width + 2), "accent bold"), does] for key, does in named]

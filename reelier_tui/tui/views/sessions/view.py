@@ -123,6 +123,8 @@ class SessionsView(View):
     def skills_changed(self, paths: set[Path]) -> None:
         if self.state.loaded:
             self.shell.tasks.start(self._mark_covered)
+            if not self.list.items:
+                self.list.show([], empty=self._when_empty())
 
     def copied(self) -> str:
         if self.pane is self.list:
