@@ -1,6 +1,7 @@
 import asyncio
 import random
 import re
+from itertools import pairwise
 
 import pytest
 from rich.cells import cell_len
@@ -202,6 +203,7 @@ async def test_ticks_outlast_the_narrowing_of_a_long_list(world):
     async with workbench(world.project, size=(80, 24)) as ui:
         answer = asyncio.ensure_future(ui.app.ask(Choose("Columns", [[f"field{n}"] for n in range(55)], ticked=[0])))
         await ui.sees("1 ticked")
+        await ui.until(lambda: any("enter ok" in row and "╰─" in below for row, below in pairwise(ui.lines)))
         await ui.press("5 4 space ctrl+u d 5 asterisk asterisk backspace 2 1 space")
         await ui.sees("2 ticked")
         await ui.press("enter")

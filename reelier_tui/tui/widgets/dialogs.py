@@ -77,6 +77,12 @@ class Dialog(ModalScreen[T | None]):
         self.set_focus(next((widget for widget in self.query("*") if widget.can_focus), None))
         self.ready.set()
 
+    def on_resize(self) -> None:
+        # Textual sizes the box as if a limit in `vh` were not there, which leaves blank rows under a long list.
+        for pane in self.query(".pane"):
+            if (limit := pane.styles.base.max_height) and not limit.is_cells:
+                pane.styles.max_height = int(limit.value * self.app.size.height / 100)
+
     def on_rows_chosen(self, message: Rows.Chosen) -> None:
         message.stop()
         self.press(self.double_click)
