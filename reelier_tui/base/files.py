@@ -4,6 +4,8 @@ import hashlib
 import os
 import re
 import stat
+import time
+from contextlib import suppress
 from pathlib import Path
 
 from reelier_tui.base.errors import ReelierError, UnreadableFile
@@ -12,6 +14,7 @@ HOME_VARIABLE = "REELIER_HOME"
 """Names one folder to use in place of the user's config and cache folders."""
 
 _APP = "reelier"
+_ABANDONED_SECONDS = 3600
 
 
 def read_text(path: Path, *, limit: int) -> str:
@@ -50,6 +53,16 @@ def write_atomic(path: Path, content: str | bytes, *, private: bool = False, dur
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise ReelierError(f"cannot save the file: {error.strerror}", path=path) from None
+
+
+def remove_leftovers(folder: Path) -> None:
+    """Remove the temporary files of `write_atomic` that killed processes left. A recent one may still be in use."""
+    with suppress(OSError):
+        for name in os.listdir(folder):
+            if name.startswith(".reelier-") and name.endswith(".tmp"):
+                with suppress(OSError):
+                    if os.lstat(folder / name).st_mtime < time.time() - _ABANDONED_SECONDS:
+                        os.unlink(folder / name)
 
 
 def file_name(name: str) -> str:

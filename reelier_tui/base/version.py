@@ -1,3 +1,3 @@
 """The product's version, in the lowest package so that every other can import it."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

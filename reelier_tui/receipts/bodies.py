@@ -1,8 +1,6 @@
 """The redacted arguments and results of a run's calls, stored beside the records of the newest runs."""
 
-import os
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,14 +8,13 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import file_name
 from reelier_tui.base.values import Json
 from reelier_tui.receipts.record import RunRecord
+from reelier_tui.receipts.retention import prune_bodies
 from reelier_tui.receipts.state import SkillId, State
 from reelier_tui.skill.identity import StepKey
 from reelier_tui.skill.result import Result
 
 FORMAT = 1
 KEPT_RUNS = 50
-KEPT_BYTES = 100 << 20
-"""The most bytes kept for each skill. Its latest run is kept whatever its size."""
 
 
 class Exchange(NamedTuple):
@@ -79,14 +76,7 @@ def save_bodies(state: State, skill: SkillId, record: RunRecord, bodies: Bodies)
     data = {"format": FORMAT, "keys": keys, "steps": steps, "outputs": dict(bodies.outputs)}
     data |= {"withheld": dict(bodies.withheld)} if bodies.withheld else {}
     path = state.save(data, "bodies", skill.key, _name(record), durable=False)
-    size = 0
-    # Another run of the skill may be pruning at the same time.
-    with suppress(OSError):
-        names = sorted((name for name in os.listdir(path.parent) if name[0] != "."), reverse=True)
-        for count, name in enumerate(names):
-            size += os.stat(path.parent / name).st_size
-            if count and name != path.name and (count >= KEPT_RUNS or size > KEPT_BYTES):
-                os.unlink(path.parent / name)
+    prune_bodies(state, path, KEPT_RUNS)
 
 
 def load_bodies(state: State, skill: SkillId, record: RunRecord) -> Bodies | None:

@@ -12,7 +12,7 @@ from reelier_tui.base.files import file_name, write_atomic
 from reelier_tui.base.values import Json, dump_json, load_json, parse_json
 from reelier_tui.receipts.record import FORMAT, RunRecord
 from reelier_tui.receipts.register import Entry, Register
-from reelier_tui.receipts.state import SkillId, State, append_lines, saving
+from reelier_tui.receipts.state import BY_HAND, SkillId, State, append_lines, saving
 
 _BLOCK = 1 << 16
 _MOVED = "movedTo"
@@ -101,12 +101,14 @@ class History:
         return None
 
     def _entries(self) -> Iterator[tuple[dict[str, Json], RunRecord]]:
+        # A record of the npm package names no file. It is that of the skill with its name.
+        own = (self.skill.path,) if self.skill == BY_HAND else (self.skill.path, None)
         for line in _lines_backwards(self.file):
             try:
                 data = load_json(line)
             except (ValueError, RecursionError):
                 continue
-            if not isinstance(data, dict) or _path_in(data) not in (None, self.skill.path):
+            if not isinstance(data, dict) or _path_in(data) not in own:
                 continue
             data.pop(_MOVED, None)
             try:

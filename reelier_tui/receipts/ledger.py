@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.files import write_atomic
 from reelier_tui.base.values import Json, dump_json, parse_json
 from reelier_tui.receipts.ledger_client import Ledger, LedgerResponse
 from reelier_tui.receipts.share import shareable
@@ -16,7 +17,9 @@ from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.digest import digest
 from reelier_tui.skill.model import Skill
 
-FORMAT = 1
+FORMAT = 2
+"""The cursor's format. Only the line that stands for earlier runs needs it, and all others are written in format 1."""
+KEPT_MARKS = 500
 
 _REJECTED_FOR_GOOD = (400, 413)
 
@@ -62,20 +65,21 @@ def push(
     """
     ledger = Ledger.from_environment()
     if dry_run:
-        for request in _requests(skill, records, _settled(state, ledger.url), signer, ledger, share):
+        for request in _requests(skill, records, _settled(state, ledger.url, records), signer, ledger, share):
             url = ledger.endpoint(request.kind)
             yield Pushed(request.kind, url, request.body, "", f"would send {request.label}")
         return
     with ledger.connect() as post, _locked(state):
-        for request in _requests(skill, records, _settled(state, ledger.url), signer, ledger, share):
+        for request in _requests(skill, records, _settled(state, ledger.url, records), signer, ledger, share):
             url = ledger.endpoint(request.kind)
             try:
                 pushed = _outcome(request, url, post(url, request.body))
             except ReelierError as error:
                 remedy = f"{error.remedy} The next push resumes there.".lstrip()
                 raise ReelierError(f"stopped at {request.label}: {error.message}", remedy=remedy) from None
-            append_lines(state, [{"format": FORMAT, "ledger": ledger.url, "settled": request.mark}])
+            append_lines(state, [_line(ledger.url, request.mark)])
             yield pushed
+        _shorten(state, ledger.url, skill, records)
 
 
 def _requests(
@@ -117,17 +121,42 @@ def _outcome(request: _Request, url: str, answer: LedgerResponse) -> Pushed:
 # that a crash tore costs only that one request again.
 
 
-def _settled(state: Path, url: str) -> set[str]:
+def _line(url: str, mark: str) -> dict[str, Json]:
+    return {"format": 1, "ledger": url, "settled": mark}
+
+
+def _settled(state: Path, url: str, records: Sequence[Mapping[str, Json]]) -> set[str]:
+    lines = [line for line in _lines(state) if line.get("ledger") == url]
+    marks = {str(line.get("settled")) for line in lines}
+    if any(line.get("earlier") for line in lines):
+        digests = [digest(record) for record in records]
+        marks.update(digests[: next((index for index, mark in enumerate(digests) if mark in marks), 0)])
+    return marks
+
+
+def _shorten(state: Path, url: str, skill: Skill, records: Sequence[Mapping[str, Json]]) -> None:
+    """Once a ledger has every run, name only the newest, and let one line stand for all that came before those."""
+    lines = _lines(state)
+    own = [line for line in lines if line.get("ledger") == url]
+    if len(own) > 2 * KEPT_MARKS and records:
+        kept = [line for line in lines if line.get("ledger") != url]
+        kept += [{"format": FORMAT, "ledger": url, "earlier": True}]
+        kept += [line for line in own if line.get("settled") == skill.sha256]
+        kept += [_line(url, digest(record)) for record in records[-KEPT_MARKS:]]
+        write_atomic(state, "".join(f"{dump_json(line)}\n" for line in kept), private=True)
+
+
+def _lines(state: Path) -> list[dict[str, Json]]:
     try:
         lines = state.read_text(encoding="utf-8", errors="replace").split("\n")
     except FileNotFoundError:
-        return set()
+        return []
     except OSError as error:
         raise ReelierError(f"cannot read what was pushed: {error.strerror}", path=state) from None
     entries = [entry for entry in map(parse_json, lines) if isinstance(entry, dict)]
-    if any(entry.get("format") != FORMAT for entry in entries):
+    if any(entry.get("format") not in (1, FORMAT) for entry in entries):
         raise ReelierError("a newer Reelier wrote this record of pushes", path=state, remedy="Upgrade to go on.")
-    return {str(entry.get("settled")) for entry in entries if entry.get("ledger") == url}
+    return entries
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, parse_json
-from reelier_tui.receipts.state import SkillId, State, saving
+from reelier_tui.receipts.state import BY_HAND, SkillId, State, saving
 from reelier_tui.skill.identity import step_keys
 from reelier_tui.skill.model import Effect, Skill
 
@@ -49,7 +49,7 @@ class Register:
 
     def entries(self) -> tuple[Entry, ...]:
         """Where there is no register, or a damaged one, it is made from the run records."""
-        with suppress(OSError, ValueError, TypeError, KeyError):
+        with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
             return _read((self._state.folder / _FILE).read_text("utf-8"))
         if entries := tuple({entry.id.path: entry for entry in self._in_records()}.values()):
             with suppress(ReelierError):
@@ -77,7 +77,8 @@ class Register:
                     with suppress(TypeError, KeyError, AttributeError):
                         skill = SkillId(str(record["skill"]), str(record.get("movedTo") or record["skillPath"]))
                         tools = frozenset(step["tool"] for step in record["steps"])
-                        yield Entry(skill, record["skillContentSha256"], tools)
+                        if skill != BY_HAND:
+                            yield Entry(skill, record["skillContentSha256"], tools)
 
 
 @lru_cache(maxsize=2)

@@ -3,13 +3,14 @@
 import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.files import file_name, read_text, write_atomic
+from reelier_tui.base.errors import ReelierError, UnreadableFile
+from reelier_tui.base.files import file_name, read_text, remove_leftovers, write_atomic
 from reelier_tui.base.values import Json, dump_json, load_json
+from reelier_tui.base.version import VERSION
 
 FOLDER = ".reelier"
 
@@ -27,9 +28,14 @@ class SkillId(NamedTuple):
         return f"{stem}-{hashlib.sha256(os.fsencode(self.path)).hexdigest()[:10]}"
 
 
+BY_HAND = SkillId("calls-by-hand", f"{FOLDER}/calls-by-hand")
+"""What single calls from the workbench are kept under. No skill's file has this path."""
+
+
 class State:
     def __init__(self, root: Path) -> None:
         self.folder = root / FOLDER
+        self._swept: set[Path] = set()
 
     def writable(self, *parts: str) -> Path:
         """A path inside the state folder, with its parents created.
@@ -48,6 +54,9 @@ class State:
                     path /= part
             if not os.path.lexists(ignore := self.folder / ".gitignore"):
                 write_atomic(ignore, "*\n", durable=False)
+        if path.parent not in self._swept:
+            self._swept.add(path.parent)
+            remove_leftovers(path.parent)
         return path
 
     def save(self, value: Json, *parts: str, durable: bool = True) -> Path:
@@ -60,8 +69,28 @@ class State:
         path = self.folder.joinpath(*parts)
         try:
             return load_json(read_text(path, limit=4 << 30)) if path.exists() else None
-        except (ValueError, RecursionError):
+        except UnreadableFile:
+            raise
+        except (ReelierError, ValueError, RecursionError):
             return None
+
+    def save_cache(self, value: Json, mark: str, *parts: str) -> None:
+        """Keep what can be worked out again, if the folder allows. `mark` names all that the value follows from."""
+        text = dump_json(value)
+        with suppress(ReelierError):
+            write_atomic(self.writable(*parts), f"{_seal(mark, text)}\n{text}", private=True, durable=False)
+
+    def load_cache(self, mark: str, *parts: str) -> Json:
+        """Exactly what `save_cache` kept under this mark, or else None."""
+        try:
+            seal, _, text = read_text(self.folder.joinpath(*parts), limit=4 << 30).partition("\n")
+            return load_json(text) if seal == _seal(mark, text) else None
+        except (ReelierError, ValueError, RecursionError):
+            return None
+
+
+def _seal(mark: str, text: str) -> str:
+    return hashlib.sha256(f"{VERSION} {mark}\n{text}".encode(errors="surrogatepass")).hexdigest()
 
 
 def append_lines(path: Path, values: list[Json]) -> None:

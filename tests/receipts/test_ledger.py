@@ -45,6 +45,17 @@ def test_the_skill_goes_first_and_then_each_run_once(ledger, start):
     assert json.loads(ledger.seen[0][2]) == {"name": "triage", "skillMd": SKILL}
 
 
+def test_the_list_of_what_was_pushed_stays_short_and_no_run_goes_twice(ledger, start, home, monkeypatch):
+    monkeypatch.setattr(pushing, "KEPT_MARKS", 2)
+    assert len(messages(start(6))) == 7
+    for runs in range(7, 14):
+        assert messages(start(runs, dry_run=True)) == [f"would send run {runs}"]
+        assert messages(start(runs)) == [f"sent run {runs} as r{runs}"]
+        assert len((home / "pushes" / "triage").read_text().splitlines()) <= 4
+    monkeypatch.setenv("REELIER_CLOUD_URL", "http://127.0.0.1:9")
+    assert len(messages(start(13, dry_run=True))) == 14
+
+
 def test_what_the_ledger_gets_is_signed_and_holds_no_value(ledger, start, home):
     *_, last = start(1, share=True)
     body = ledger.seen[-1][2]
@@ -128,7 +139,7 @@ def test_a_torn_cursor_costs_one_run_and_a_newer_one_is_refused(start, home):
     state.write_bytes(state.read_bytes()[:-9])
     assert messages(start()) == ["sent run 3 as r3"]
     assert messages(start()) == []
-    state.write_text('{"format": 2}')
+    state.write_text('{"format": 3}')
     with pytest.raises(ReelierError, match="newer Reelier"):
         list(start())
 

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.receipts import bodies
+from reelier_tui.receipts import retention
 from reelier_tui.receipts.bodies import Bodies, Exchange, StepBodies, load_bodies, save_bodies
 from reelier_tui.receipts.history import History
 from reelier_tui.receipts.journal import Journal
@@ -174,5 +174,5 @@ def test_the_newest_fifty_runs_keep_their_bodies(history):
 
 @pytest.mark.parametrize(("sizes", "kept"), [([4000] * 4, [3, 4]), ([10, 10, 50_000], [3]), ([50_000, 10], [2])])
 def test_bodies_stay_under_the_cap_but_for_the_latest(history, monkeypatch, sizes, kept):
-    monkeypatch.setattr(bodies, "KEPT_BYTES", 10_000)
+    monkeypatch.setattr(retention, "KEPT_BYTES", 10_000)
     assert saved(history, sizes) == kept

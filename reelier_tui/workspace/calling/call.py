@@ -11,6 +11,7 @@ from reelier_tui.base.values import Json, as_text
 from reelier_tui.compiler.generate.select_calls import triage
 from reelier_tui.receipts.bodies import StepBodies
 from reelier_tui.receipts.record import Outcome, RunRecord, SkipCause, StepRecord, Write
+from reelier_tui.receipts.state import BY_HAND
 from reelier_tui.replay.required_grants import foreseen_origin
 from reelier_tui.safety.effects import Judgement, Overrule, effect_to_file, judge
 from reelier_tui.safety.secrets import Redactor
@@ -24,7 +25,6 @@ from reelier_tui.skill.urls import fill_arguments
 from reelier_tui.transcripts import recording
 from reelier_tui.workspace.calling.holes import Known, quoted, rewritten
 
-NAME = "calls-by-hand"
 _REFUSALS = (SkipCause.GATE, SkipCause.UNCONFIRMED)
 
 
@@ -81,7 +81,7 @@ class Asked:
         bullets += [("action", action_text(self.tool, rewritten(read, lambda hole: hole.text, quoted)))]
         bullets += [("server", self.server.name)] if self.server else []
         zone = self.known.file.skill.meta("timezone") if self.known.file else ""
-        front = f"name: {NAME}\ndescription: One call\nformat: 2\n" + (f"timezone: {zone}\n" if zone else "")
+        front = f"name: {BY_HAND.name}\ndescription: One call\nformat: 2\n" + (f"timezone: {zone}\n" if zone else "")
         # A default only tells the replay whether the value that it is given is text or JSON.
         defaults = {name: '""' if isinstance(value, str) else "0" for name, value in values.items()}
         inputs = "".join(f"- {name} = {default}\n" for name, default in defaults.items())

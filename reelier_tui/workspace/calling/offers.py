@@ -1,7 +1,6 @@
 """The servers that can be called by hand, and the tools that each offers."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
@@ -58,14 +57,13 @@ def tools_of(server: Server, listed: Mapping[str, Mapping[str, Json]], redactor:
 
 
 def keep_schemas(project: Project, server: Server, tools: list[Tool], redactor: Redactor) -> None:
-    with suppress(ReelierError):
-        schemas = {tool.name: tool.schema for tool in tools}
-        project.state.save(redactor.value(schemas), *_place(server.name), durable=False)
+    schemas = {tool.name: tool.schema for tool in tools}
+    project.state.save_cache(redactor.value(schemas), server.name, *_place(server.name))
 
 
 def known_schema(project: Project, server: str, tool: str) -> dict[str, Json] | None:
     """A tool's input schema as it was when its server was last started by hand."""
-    schemas = project.state.load(*_place(server))
+    schemas = project.state.load_cache(server, *_place(server))
     schema = schemas.get(tool) if isinstance(schemas, dict) else None
     return schema if isinstance(schema, dict) else None
 

@@ -10,7 +10,7 @@ from reelier_tui.receipts.bodies import StepBodies
 from reelier_tui.receipts.history import History
 from reelier_tui.receipts.journal import Journal
 from reelier_tui.receipts.record import Write
-from reelier_tui.receipts.state import SkillId
+from reelier_tui.receipts.state import BY_HAND
 from reelier_tui.replay import required_grants
 from reelier_tui.replay.context import RunContext
 from reelier_tui.replay.events import Event, Finished
@@ -26,7 +26,7 @@ from reelier_tui.servers.configs import Catalog
 from reelier_tui.servers.model import Server
 from reelier_tui.skill.model import Effect, Step
 from reelier_tui.skill.urls import host_holes
-from reelier_tui.workspace.calling.call import NAME, Asked, Called
+from reelier_tui.workspace.calling.call import Asked, Called
 from reelier_tui.workspace.calling.offers import Tool, keep_schemas, tools_of
 from reelier_tui.workspace.project import Project
 
@@ -46,7 +46,7 @@ class Toolbox:
         self._project = project
         self._person = person
         self._connections = Connections(project.root)
-        self._history = History(project.state, SkillId(NAME, f".reelier/{NAME}"))
+        self._history = History(project.state, BY_HAND)
 
     def is_running(self, server: Server) -> bool:
         connection = self._connections.latest(server)
