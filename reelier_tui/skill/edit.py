@@ -7,6 +7,7 @@ from itertools import pairwise
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
 from reelier_tui.base.values import MISSING, Json, Location, dump_json, leaves, read_json_at, value_at
+from reelier_tui.skill.bullets.each import one_at_a_time
 from reelier_tui.skill.bullets.table import BULLETS, KEYS
 from reelier_tui.skill.clock import BASES
 from reelier_tui.skill.holes import escape, rename_in_holes
@@ -214,6 +215,7 @@ class Draft:
             self.set_meta("format", str(FORMAT))
         if self.skill.format == 1:
             self._quote_lookalikes(self.skill.names, every=True)
+            self._keep_loops_in_turn()
         if any(step.lookalikes for step in self.skill.steps):
             self._quote_lookalikes(names_in(read_outline(self.text())) - self.skill.names)
         return self._with_lost_names(parse_skill(self.text()))
@@ -227,6 +229,13 @@ class Draft:
         for name in sorted(lost):
             draft.add_input(name)
         return draft.done()
+
+    def _keep_loops_in_turn(self) -> None:
+        """Say of each MCP read loop what format 1 takes for granted."""
+        for step in filter(self.skill.goes_one_at_a_time, self.skill.steps):
+            if bullet := step.bullet("each"):
+                start, end = span = bullet.value_start, bullet.value_end
+                self._spans[span] = one_at_a_time(self._spans.get(span, self.skill.text[start:end]))
 
     def _quote_lookalikes(self, names: Container[str], *, every: bool = False) -> None:
         """Keep as text what these names would turn into holes. With `every`, quote all such text in the actions."""

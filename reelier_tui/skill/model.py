@@ -283,6 +283,12 @@ class Skill:
         """The earlier steps that a step needs: those that it lists, and those whose binds it reads."""
         return {*step.needs, *self.sources[step.n].values()}
 
+    def goes_one_at_a_time(self, step: Step) -> bool:
+        """Whether a read's `each` must keep to one call at a time. Format 1 has no word for it, so all over MCP do."""
+        if step.each is None or step.effect is not Effect.READ:
+            return False
+        return step.each.one_at_a_time or (self.format == 1 and not step.is_http)
+
     def dependents(self, n: int) -> list[int]:
         """The steps that cannot run without step `n`, directly or through others."""
         lost = {n}

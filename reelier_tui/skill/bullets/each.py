@@ -1,4 +1,4 @@
-"""`each: item in items, max 20`: one call for each item of a list."""
+"""`each: item in items, max 20, one at a time`: one call for each item of a list."""
 
 import re
 from typing import NamedTuple
@@ -10,6 +10,10 @@ from reelier_tui.skill.holes import Hole, rename_in_holes
 from reelier_tui.skill.language.plain_holes import NAME
 
 MAX_READ_ITEMS = 5000
+ONE_AT_A_TIME = ", one at a time"
+
+_ONE_AT_A_TIME = re.compile(r",\s*one\s+at\s+a\s+time\s*\Z")
+_ENDINGS = "Only a limit from 1 up and the words one at a time may follow, in this order: , max 20, one at a time."
 
 
 class Each(NamedTuple):
@@ -17,6 +21,8 @@ class Each(NamedTuple):
     source: Hole
     max: int | None = None
     """As written. A write is looped only with one."""
+    one_at_a_time: bool = False
+    """As written. `Skill.goes_one_at_a_time` says which loops do."""
 
     @property
     def items(self) -> str:
@@ -34,7 +40,14 @@ def _read(written: Written) -> Each:
     if not head or (syntax.format == 1 and not re.fullmatch(NAME, text[head.end() :])):
         raise ReelierError(f"{text[:40]!r} is not a loop", remedy="Write each: item in items.")
     source = syntax.reference(text, head.end())
-    return Each(head[1], source, read_max(text, source.end))
+    ending = _ONE_AT_A_TIME.search(text, source.end)
+    limit = read_max(text[: ending.start()].rstrip() if ending else text, source.end, _ENDINGS)
+    return Each(head[1], source, limit, bool(ending))
+
+
+def one_at_a_time(value: str) -> str:
+    """The value of an `each`, made to end in `, one at a time`."""
+    return value if _ONE_AT_A_TIME.search(value) else value + ONE_AT_A_TIME
 
 
 def _rename(value: str, old: str, new: str) -> str:

@@ -10,6 +10,7 @@ from reelier_tui.base.values import leaves
 from reelier_tui.compiler.analysis.heuristics import singular
 from reelier_tui.compiler.analysis.naming import Namer
 from reelier_tui.compiler.questions.paging.parameters import page_size
+from reelier_tui.skill.bullets.each import ONE_AT_A_TIME
 from reelier_tui.skill.edit import Draft
 from reelier_tui.skill.holes import holes_in, rename_in_holes
 from reelier_tui.skill.language.plain_holes import NAME
@@ -28,17 +29,19 @@ _HEAD = re.compile(rf"({NAME})\s+in\s+(.*)")
 class EachComposer(Composer):
     key = "each"
     purpose = "Call it once for each item of a list"
-    form = "item in list, or item in list, max 20"
+    form = "item in list, then , max 20 or , one at a time"
 
     chosen: Sequence[Swap] | None = None
     """The swaps to make. With None, the likely ones."""
 
     def suggested(self) -> list[Offer]:
         scope, ranked = self.hand.trial(self.n).before, []
+        in_turn = self.hand.skill.goes_one_at_a_time(self.step)
         for known in self.hand.lists_before(self.n):
             item = self._item_name(known)
             likely = [swap for swap in swaps(self.step, item, known.items, scope) if swap.likely]
             limit = f", max {max(_USUAL_MAX, len(known.items))}" * (self.step.effect is not Effect.READ)
+            limit += ONE_AT_A_TIME * in_turn
             note = f"{plural(len(known.items), 'item')} from {known.origin}"
             note += f", with {likely[0].argument}" if likely else ""
             is_plain = not any(isinstance(one, dict) for one in known.items[:1])

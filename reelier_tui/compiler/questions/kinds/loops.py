@@ -9,6 +9,7 @@ from reelier_tui.compiler.analysis.heuristics import key_words, nouns, synonyms
 from reelier_tui.compiler.analysis.literals import Use, key_of
 from reelier_tui.compiler.analysis.naming import names_for, plural_name, snake, subject
 from reelier_tui.compiler.analysis.quoting import placed
+from reelier_tui.compiler.analysis.server_state import has_state
 from reelier_tui.compiler.extractors import jsonpath_choice
 from reelier_tui.compiler.extractors.hints import RANKED
 from reelier_tui.compiler.extractors.scoring import SHOWN, Reason
@@ -39,6 +40,7 @@ from reelier_tui.compiler.questions.model import (
 )
 from reelier_tui.compiler.questions.origins import origin_of
 from reelier_tui.compiler.questions.value_answers import step_list
+from reelier_tui.skill.bullets.each import ONE_AT_A_TIME
 from reelier_tui.skill.holes import holes_in
 from reelier_tui.skill.model import Effect, Step
 from reelier_tui.skill.paths import argument_path, path_text
@@ -240,7 +242,11 @@ class _Asking:
         self, label: str, kind: AnswerKind, each: str, path: Callable[[Location], str], bind: tuple[Bullet, ...]
     ) -> Answer:
         step, count = self._step, len(self._members)
-        each += f", max {max(_LEAST_MAX, -(-count // 2) * 10)}" if self._writes else ""
+        results = (page for one in self._members for pages in self._context.results[one.n] for page in pages)
+        if self._writes:
+            each += f", max {max(_LEAST_MAX, -(-count // 2) * 10)}"
+        elif has_state(self._context.skill, self._members, results):
+            each += ONE_AT_A_TIME
         arguments = self._arguments(path)
         return Answer(
             label,
