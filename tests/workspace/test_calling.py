@@ -13,6 +13,8 @@ from reelier_tui.workspace.calling.call import Asked
 from reelier_tui.workspace.calling.holes import known_in
 from reelier_tui.workspace.calling.offers import known_schema, servers_once
 from reelier_tui.workspace.calling.toolbox import WritesHeld, WritesOff
+from reelier_tui.workspace.editing.each import EachComposer
+from reelier_tui.workspace.editing.editor import Editor
 from reelier_tui.workspace.library import find_skill
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.review import Review
@@ -201,3 +203,18 @@ async def test_a_request_joins_with_its_secret_as_a_variable_unless_it_failed(wo
     assert review.skill.step(1).effect is Effect.WRITE
     assert review.skill.step(1).args["url"].endswith("day={{today}}&api_key={{env.API_KEY}}")
     assert not [path for path in world.project.rglob("*") if path.is_file() and "Zx9Qw7" in path.read_text()]
+
+
+@pytest.mark.parametrize("search", [{}, {"query": "slow login"}])
+async def test_a_full_page_is_asked_about_once_a_step_loops_over_it(world, search):
+    world.tools(list_issues={"annotations": {"readOnlyHint": True}})
+    world.answers(list_issues={"issues": [{"key": f"PLAT-{4700 + n}", "title": f"Fault {n}"} for n in range(10)]})
+    async with hands(world) as by:
+        by.start(await by.call("list_issues", {"limit": 10, **search}))
+        editor = Editor(by.add(await by.call("get_data", {"key": "PLAT-4703"})))
+        loop = EachComposer(editor.at_hand(Options()), 2)
+        editor.review.save(loop.edited(editor.skill, loop.offers()[0].text), "add each")
+        (question,) = (one for one in editor.review.questions if one.kind == "pages")
+        assert question.step == 1 and question.needs_person
+        editor.review.answer(question, next(one for one in question.answers if one.kind == "assert"))
+        assert "may be a full page" in (await by.replay()).steps[0].failures[0]

@@ -50,11 +50,18 @@ def extent(context: Context, page: Page) -> Extent:
     # The bind of an item that is looked up by name fails by itself if the item is cut off.
     if is_lookup or asked.say(rf"{leading}{_ADJECTIVES}{things}(?!')"):
         return Extent.PART
+    is_looped = _is_looped_over(context, page)
     if not _is_ranked_search(page):
-        return Extent.NAMED if asked.say(things) else Extent.UNSAID
-    uses_all = len(taken) == len(page.items) > 1
+        return Extent.NAMED if is_looped or asked.say(things) else Extent.UNSAID
+    # A call by hand has no request that could have asked for the best hits alone.
+    uses_all = len(taken) == len(page.items) > 1 or (is_looped and not context.prompt(page.step.n))
     asks_for_matches = asked.say(rf"(?:the|my|our|which|any|list|find){_ADJECTIVES}{things}(?<=s)")
     return Extent.NAMED if uses_all or (asks_for_matches and not page.is_text and not why_cut(page)) else Extent.PART
+
+
+def _is_looped_over(context: Context, page: Page) -> bool:
+    skill = context.skill
+    return any(step.each and skill.sources[step.n].get(step.each.items) == page.step.n for step in skill.steps)
 
 
 def _things(page: Page) -> str:
