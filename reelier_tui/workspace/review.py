@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
-from difflib import unified_diff
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import read_text, write_atomic
-from reelier_tui.base.values import Json, Location, leaves
+from reelier_tui.base.values import Json, Location
 from reelier_tui.compiler.analysis.evidence import Evidence
 from reelier_tui.compiler.questions.answers import accept_all, apply_answer, settle_effects, with_new_writes_blocked
 from reelier_tui.compiler.questions.collect import about_argument, open_questions
 from reelier_tui.compiler.questions.model import Answer, Question
 from reelier_tui.compiler.questions.typed_answer import completions, typed_answer
 from reelier_tui.compiler.update.result_tree import Node, bind_node, bound_as, output_node, suggested_name
-from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.clock import read_time
 from reelier_tui.skill.edit import Draft, check_name
 from reelier_tui.skill.identity import step_keys
@@ -22,6 +20,8 @@ from reelier_tui.skill.parse import MAX_BYTES
 from reelier_tui.skill.reorder import moved
 from reelier_tui.skill.result import Result
 from reelier_tui.workspace.library import SkillFile
+from reelier_tui.workspace.masking import masked_text as masked_text
+from reelier_tui.workspace.masking import text_changes as text_changes
 from reelier_tui.workspace.previews import Previews
 from reelier_tui.workspace.settings import load_settings
 from reelier_tui.workspace.sidecars import baseline_path, load_baseline, load_evidence, save_baseline, save_evidence
@@ -236,22 +236,3 @@ class Review:
             save_baseline(self.file, baseline.rekeyed(old).rekeyed(edited))
         if carry:
             follow_edit(project, old, edited, vouched=vouched)
-
-
-def text_changes(before: Skill, after: Skill, context: int = 0) -> list[str]:
-    """An edit as the lines of a diff, redacted."""
-    lines = unified_diff(before.text.splitlines(), after.text.splitlines(), lineterm="", n=context)
-    return ["…" if line.startswith("@@") else Redactor().text(line) for line in list(lines)[3:]]
-
-
-def masked_text(skill: Skill) -> str:
-    """The file with its secrets masked, line for line. Some are known only by their place among the arguments."""
-    redactor = Redactor()
-    redactor.learn_from([step.args for step in skill.steps])
-    draft = Draft(skill)
-    for step in skill.steps:
-        shown = dict(leaves(redactor.value(step.args, nulls=False)))
-        for location, leaf in leaves(step.args):
-            if shown.get(location, leaf) != leaf:
-                draft.set_argument(step.n, location, shown[location])
-    return "".join(map(redactor.text, draft.text().splitlines(keepends=True)))

@@ -9,11 +9,12 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json
 from reelier_tui.compiler.analysis.evidence import Evidence
 from reelier_tui.drift.baseline import Baseline
-from reelier_tui.safety.secrets import Redactor, find_secrets
+from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.identity import StepKey
 from reelier_tui.skill.model import Skill
 from reelier_tui.skill.parse import parse_skill
 from reelier_tui.workspace.library import SkillFile, with_name
+from reelier_tui.workspace.masking import holds_secret
 
 FORMAT = 1
 MAX_EDITS = 50
@@ -100,9 +101,7 @@ def _patch(now: Skill, then: Skill) -> list[Json] | None:
     """The lines to put back, each run of them with the range that it replaces. None if they hold a secret."""
     new, old = now.text.splitlines(keepends=True), then.text.splitlines(keepends=True)
     changes = [one for one in SequenceMatcher(None, new, old).get_opcodes() if one[0] != "equal"]
-    lines = {at + 1 for *_, start, end in changes for at in range(start, end)}
-    actions = (step for step in then.steps if (action := step.bullet("action")) and action.line in lines)
-    if any(next(iter(find_secrets(step.args)), None) for step in actions):
+    if holds_secret(then, [line for *_, start, end in changes for line in old[start:end]]):
         return None
     return [[start, end, old[old_start:old_end]] for _, start, end, old_start, old_end in changes]
 

@@ -6,7 +6,8 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.compiler.update.result_tree import result_tree
 from reelier_tui.skill.model import Effect
 from reelier_tui.skill.result import Result
-from reelier_tui.workspace.library import find_skill
+from reelier_tui.workspace.library import find_skill, open_skill
+from reelier_tui.workspace.masking import text_changes
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.review import Review
 from tests.support.world import step
@@ -148,3 +149,18 @@ def test_any_argument_takes_a_typed_answer_and_a_name_is_not_used_twice(world):
     review.check_rename("person", "person")
     with pytest.raises(ReelierError):
         review.check_rename("person", "team")
+
+
+@pytest.mark.parametrize(
+    "args",
+    [{"element": "Password field", "ref": "e7", "text": "plain words"}, {"password": 48151623}],
+    ids=["by its place", "a number"],
+)
+def test_neither_the_diff_of_an_edit_nor_its_log_holds_a_secret(world, args):
+    review = Review(open_skill(Project(world.project), world.skill(step("browser_type", args), step("get_data"))))
+    before = review.skill
+    review.drop(1)
+    kept = [path.read_text() for path in world.project.glob(".reelier/edits/*")]
+    shown = [*text_changes(before, review.skill), *text_changes(review.skill, before)]
+    assert kept and any("browser_type {" in line for line in shown)
+    assert not [text for text in (*shown, *kept) if "plain words" in text or "48151623" in text]

@@ -6,7 +6,7 @@ from itertools import islice
 from reelier_tui.drift.rows import marks
 from reelier_tui.skill.model import Skill
 from reelier_tui.tui.widgets.lines import Line, marked
-from reelier_tui.workspace.review import text_changes
+from reelier_tui.workspace.masking import text_changes
 
 _KEPT = 40
 """How many characters of a changed line are shown on each side of the change."""

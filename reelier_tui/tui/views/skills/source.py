@@ -8,7 +8,7 @@ from reelier_tui.tui.formatting.holes import with_holes
 from reelier_tui.tui.formatting.results import ROLES
 from reelier_tui.tui.widgets.lines import Line, Span, wrap
 from reelier_tui.tui.widgets.rows import Rows
-from reelier_tui.workspace.review import masked_text
+from reelier_tui.workspace.masking import masked_text
 
 _LONGEST = 6000
 _BULLET = re.compile(r"(\s*[-*+] +)([A-Za-z]+:)?(.*)")
