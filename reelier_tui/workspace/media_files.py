@@ -1,13 +1,14 @@
 """Saving an image, or another file of a result, under a new name."""
 
 import mimetypes
+import os
 from itertools import count
 from pathlib import Path
 
-from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import write_atomic
 from reelier_tui.skill.result import Media
 from reelier_tui.workspace.project import Project
+from reelier_tui.workspace.typed_paths import new_file
 
 
 def free_name(project: Project, media: Media) -> str:
@@ -17,21 +18,13 @@ def free_name(project: Project, media: Media) -> str:
     stem = kind if is_known else "file"
     ending = (is_known and (mimetypes.guess_extension(media.type) or {"image/webp": ".webp"}.get(media.type))) or ".bin"
     names = (f"{stem}{ending}" if n == 1 else f"{stem}-{n}{ending}" for n in count(1))
-    return next(name for name in names if not project.absolute(name).exists())
+    return next(name for name in names if not os.path.lexists(project.absolute(name)))
 
 
 def media_path(project: Project, name: str) -> Path:
-    """The path for a typed file name. Raises ReelierError if it is taken."""
-    if not name.strip():
-        raise ReelierError("type a file name")
-    try:
-        if (path := project.absolute(name.strip())).exists():
-            raise ReelierError("that file exists")
-    except (OSError, ValueError, RuntimeError):
-        raise ReelierError("no file can have that name") from None
-    return path
+    return new_file(project, name)
 
 
 def save_media(project: Project, media: Media, name: str) -> Path:
-    write_atomic(path := media_path(project, name), media.data)
+    write_atomic(path := new_file(project, name), media.data)
     return path

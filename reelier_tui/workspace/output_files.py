@@ -9,15 +9,14 @@ from reelier_tui.base.values import Json
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.outputs import FORMATS, formatted
 from reelier_tui.workspace.project import Project
+from reelier_tui.workspace.typed_paths import new_file
 
 
 def output_path(project: Project, name: str) -> Path:
     """The path for a typed file name. Raises ReelierError if the format is unknown or the file exists."""
-    path = project.absolute(name.strip())
+    path = new_file(project, name)
     if path.suffix[1:].lower() not in FORMATS:
         raise ReelierError("end the name with .md, .json or .csv")
-    if path.exists():
-        raise ReelierError("that file exists")
     return path
 
 

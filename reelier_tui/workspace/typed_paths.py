@@ -1,4 +1,4 @@
-"""Paths as a person types them, in order to open a skill or a transcript."""
+"""Paths as a person types them, to open a skill or a transcript, or to save a new file."""
 
 import os
 from pathlib import Path
@@ -13,6 +13,19 @@ def file_named(project: Project, typed: str) -> Path:
     if not os.path.isfile(path):
         raise ReelierError(f"{project.shown(path)} is {'a folder' if os.path.isdir(path) else 'not there'}")
     return path
+
+
+def new_file(project: Project, typed: str) -> Path:
+    """The path at which a new file may be saved. A link takes its name too, even one that leads nowhere."""
+    if not (name := typed.strip()):
+        raise ReelierError("type a file name")
+    try:
+        os.lstat(path := project.absolute(name))
+    except FileNotFoundError:
+        return path
+    except (OSError, ValueError):
+        raise ReelierError("no file can have that name") from None
+    raise ReelierError("that file exists")
 
 
 def is_skill(path: Path) -> bool:

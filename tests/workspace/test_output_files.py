@@ -3,7 +3,9 @@ import json
 import pytest
 
 from reelier_tui.base.errors import ReelierError
+from reelier_tui.skill.result import Media
 from reelier_tui.workspace.library import open_skill
+from reelier_tui.workspace.media_files import free_name, save_media
 from reelier_tui.workspace.output_files import save_outputs
 from reelier_tui.workspace.project import Project
 from tests.support.world import step
@@ -25,3 +27,15 @@ def test_an_unknown_format_is_refused(world, file):
     with pytest.raises(ReelierError, match="end the name with"):
         save_outputs(file, {"n": 1}, "out.xls")
     assert not (world.project / "out.xls").exists()
+
+
+def test_no_file_is_saved_through_a_link_that_leads_nowhere_yet(world, file):
+    image, elsewhere = Media("image/png", b"of the server"), world.home / ".profile"
+    for name in ("image.png", "out.csv"):
+        (world.project / name).symlink_to(elsewhere)
+    assert free_name(file.project, image) == "image-2.png"
+    with pytest.raises(ReelierError, match="exists"):
+        save_media(file.project, image, "image.png")
+    with pytest.raises(ReelierError, match="exists"):
+        save_outputs(file, {"n": 1}, "out.csv")
+    assert not elsewhere.exists()
