@@ -16,6 +16,7 @@ from reelier_tui.receipts.publish import receipt_files
 from reelier_tui.receipts.record import RunRecord
 from reelier_tui.receipts.signing import Signer, Verified, verify_text
 from reelier_tui.workspace.library import SkillFile
+from reelier_tui.workspace.unsent import unsent
 
 _MAX_BYTES = 16 << 20
 
@@ -33,9 +34,12 @@ class Receipt:
     """Its page and its signed JSON, by file name."""
 
     def markdown(self, *, drifted: bool) -> str:
-        """A signed record says nothing of drift, so a run that passed and drifted gets a sentence beside it."""
+        """A signed record is headed "passed" despite a drift or unsent writes, so each gets a sentence beside it."""
         drift = "**≠ Its results drifted from the baseline.** The signed record does not cover that.\n\n" * drifted
-        return f"{markdown([self.record])}\n{drift}Signed by the key `{self.key_id}` as `{self.address}`.\n"
+        steps = ", ".join(str(step.n) for step in unsent(self.record.steps)) if self.record.passed else ""
+        in_part = f"**○ It passed only in part.** Not sent: the writes of step {steps}.\n\n" * bool(steps)
+        heading, _, rest = markdown([self.record]).partition("\n\n")
+        return f"{heading}\n\n{drift}{in_part}{rest}\nSigned by the key `{self.key_id}` as `{self.address}`.\n"
 
     def save(self, folder: Path) -> list[Path]:
         """Write its files to a folder, and return their paths, the page first."""

@@ -6,6 +6,9 @@ import json
 import pytest
 
 from reelier_tui.receipts.signing import verify_file
+from reelier_tui.replay.options import Options, Writes
+from reelier_tui.tui.formatting.health import badge
+from reelier_tui.workspace.health import health_of
 from tests.receipts.conftest import ledger as ledger
 from tests.receipts.examples import KEY
 from tests.support.world import step
@@ -119,3 +122,19 @@ async def test_with_no_key_nothing_is_pushed(world, ledger, monkeypatch):
         await ui.press("3 % ^")
         await ui.sees("needs REELIER_CLOUD_KEY")
     assert ledger.seen == []
+
+
+@pytest.mark.parametrize("writes", [Writes(), Writes(everywhere=True)], ids=["not allowed", "not confirmed"])
+async def test_a_run_with_an_unsent_write_passes_only_in_part_wherever_it_is_shown(world, writes):
+    path = world.skill(step("get_data", {}, OK), step("delete_note", {"id": 7}, effect="destructive"))
+    async with workbench(world.project, skill=path, options=Options(writes=writes)) as ui:
+        await ui.press("r")
+        if writes:
+            await ui.sees("Confirm this one call")
+            await ui.press("escape")
+        await ui.sees("PASSED IN PART", "1 write not sent")
+        await ui.press("% y")
+        await ui.sees("Copied the receipt", "passed only in part")
+        assert "Not sent: the writes of step 2" in ui.app.clipboard.split("\n\n")[1]
+        assert "good" not in badge(health_of(ui.app.state.file()).condition)[1]
+    assert world.called == ["get_data"]

@@ -10,7 +10,7 @@ _ROLES = {
     Condition.ABORTED: "bad",
     Condition.DRIFTED: "warn",
     Condition.BLOCKED: "warn",
-    Condition.READS_ONLY: "good",
+    Condition.READS_ONLY: "warn",
     Condition.PASSED: "good",
     Condition.SAME: "good",
 }

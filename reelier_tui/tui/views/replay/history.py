@@ -8,11 +8,11 @@ from reelier_tui.receipts.record import RunRecord
 from reelier_tui.receipts.wording import GLYPHS
 from reelier_tui.tui.formatting.results import ROLES, run_line
 from reelier_tui.tui.tasks import in_thread
-from reelier_tui.tui.views.replay.run import withheld
 from reelier_tui.tui.widgets.lines import Line, Span, spread
 from reelier_tui.tui.widgets.rows import Rows
 from reelier_tui.workspace.health import RunVerdict, run_verdicts
 from reelier_tui.workspace.library import SkillFile
+from reelier_tui.workspace.unsent import unsent
 
 _RUNS_AT_A_TIME = 40
 _ROOMY = 24
@@ -69,7 +69,7 @@ class HistoryList(Rows[RunRecord]):
             return "·", "dim"
         if record.passed and verdict and verdict.drifted:
             return "≠", ROLES["drifted"]
-        if record.passed and any(step.items != 0 for step in withheld(record.steps)):
+        if record.passed and unsent(record.steps):
             return "○", "warn"
         return GLYPHS[record.status], ROLES[record.status]
 

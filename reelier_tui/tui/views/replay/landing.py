@@ -16,13 +16,13 @@ def landing(run: Run) -> tuple[Row, Tab | None]:
         return Row(n, calls.telling if calls.are_repeated and calls[calls.telling].failed else None), Tab.CHECKS
     if run.record and run.record.status is Status.ABORTED and (n := _first_unreached(run)):
         return Row(n), Tab.CHECKS
-    withheld = [step for step in run.withheld if step.items != 0]
-    if n := run.refused_at or min(run.drifts, default=0) or next((step.n for step in withheld if step.items), 0):
+    unsent = run.unsent
+    if n := run.refused_at or min(run.drifts, default=0) or next((step.n for step in unsent if step.items), 0):
         return Row(n), Tab.CHECKS
     last = Row(max((n for n, step in run.steps.items() if step.outcome is not Outcome.SKIPPED), default=1))
     if run.bodies and run.bodies.outputs:
         return last, Tab.OUTPUT
-    return (Row(withheld[0].n), Tab.CHECKS) if withheld else (last, None)
+    return (Row(unsent[0].n), Tab.CHECKS) if unsent else (last, None)
 
 
 def _first_unreached(run: Run) -> int:

@@ -23,7 +23,7 @@ def receipt_lines(run: Run, advice: Advice) -> list[Line]:
     if run.receipt is None:
         return run.shared or [[("Signing…", "dim")]]
     record = run.receipt.record
-    role = ROLES[record.status] if not record.passed or (run.verdict and not run.drifts) else ""
+    role = ROLES[record.status] if not record.passed or (run.verdict and not run.drifts and not run.unsent) else ""
     keys = advice(
         "", "copy", " copy as Markdown   ", "save_receipt", " save   ", "push", " push   ", "verify", " verify"
     )
@@ -32,6 +32,8 @@ def receipt_lines(run: Run, advice: Advice) -> list[Line]:
     lines[-1] = [*lines[-1], (f"  {iso(record.started)}", "dim")]
     if run.drifts:
         lines.append([("≠ Its results drifted from the baseline, which the signed record omits.", "warn")])
+    if record.passed and run.unsent:
+        lines.append([("○ It passed only in part, since writes were not sent.", "warn")])
     lines += [_step(run, step) for step in record.steps]
     lines += [[], *([(remark, "warn")] for remark in remarks(record))]
     facts = {

@@ -1,6 +1,5 @@
 """A run as the Replay view knows it: live, or reopened from its record."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from reelier_tui.replay import events
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.bullets.each import Each
 from reelier_tui.skill.identity import match_keys, step_keys
-from reelier_tui.skill.model import Effect, Element
+from reelier_tui.skill.model import Element
 from reelier_tui.tui.views.replay.calls import NOT_SENT, Call, Calls
 from reelier_tui.tui.views.replay.live import LiveStep
 from reelier_tui.tui.widgets.lines import Line
@@ -21,11 +20,7 @@ from reelier_tui.workspace.health import RunVerdict
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.outputs import outputs_of
 from reelier_tui.workspace.sharing import Receipt
-
-
-def withheld(steps: Iterable[StepRecord]) -> list[StepRecord]:
-    """The writes that a run was not allowed to send."""
-    return [step for step in steps if step.skip == SkipCause.GATE and step.effect != Effect.READ]
+from reelier_tui.workspace.unsent import unsent, withheld
 
 
 class StepName(NamedTuple):
@@ -111,6 +106,10 @@ class Run:
     @property
     def withheld(self) -> list[StepRecord]:
         return withheld(self.steps.values())
+
+    @property
+    def unsent(self) -> list[StepRecord]:
+        return unsent(self.steps.values())
 
     @property
     def writes_sent(self) -> dict[int, int]:

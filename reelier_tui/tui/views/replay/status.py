@@ -3,7 +3,7 @@
 import re
 
 from reelier_tui.base.text import one_line, plural
-from reelier_tui.receipts.record import RunRecord, StepRecord
+from reelier_tui.receipts.record import RunRecord, SkipCause, StepRecord
 from reelier_tui.receipts.wording import counts, remarks, status_text
 from reelier_tui.replay.options import Writes
 from reelier_tui.replay.required_grants import foreseen_origin
@@ -21,7 +21,7 @@ def badge(run: Run, record: RunRecord) -> Span:
         text, role = text.replace("PASSED", "≠ DRIFTED"), ROLES["drifted"]
     elif record.passed and run.verdict is None:
         text, role = (f"{text}, NOT COMPARED", "warn") if run.uncompared else ("COMPARING", "info")
-    elif record.passed and any(step.items != 0 for step in run.withheld):
+    elif record.passed and run.unsent:
         text, role = text.replace("PASSED", "PASSED IN PART"), "warn"
     return f" {text} ", f"{role} bold reverse"
 
@@ -68,7 +68,7 @@ def _sent(run: Run, advice: Advice) -> list[Line]:
 
 
 def _unsent(run: Run, writes: Writes, advice: Advice) -> list[Line]:
-    if not (steps := [step for step in run.withheld if step.items != 0]):
+    if not (steps := run.unsent):
         return []
     uncounted = [step.n for step in steps if run.unlisted_loop(step)]
     count = sum(step.items or 1 for step in steps if step.n not in uncounted)
@@ -79,6 +79,8 @@ def _unsent(run: Run, writes: Writes, advice: Advice) -> list[Line]:
     them = "it" if count + len(uncounted) == 1 else "them"
     if any(run.undecided(step.n) for step in steps):
         return [[said, *advice("A question is open: ", "show_skills", " shows it.")]]
+    if all(step.skip == SkipCause.UNCONFIRMED for step in steps):
+        return [[said, (f"You did not confirm {them}.", "dim")]]
     if all(writes.cover(_target(run, step), step.tool) for step in steps):
         return [[said, *advice("Writes are on now: ", "replay", f" replays, and sends {them}.")]]
     if writes:

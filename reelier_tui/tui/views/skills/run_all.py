@@ -89,4 +89,4 @@ def _sum_up(shell: Shell, table: SkillTable, ran: Sequence[Path], *, lead: bool)
         # This message stands in place of the footer, which would name the key.
         if table.current and table.health(table.current).condition in (Condition.FAILED, Condition.DRIFTED):
             said += f" {shell.keymap.key('diff')} shows why."
-    shell.tell(said, "warn" if bad else "good")
+    shell.tell(said, "warn" if bad or reads else "good")
