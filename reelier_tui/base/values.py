@@ -30,6 +30,7 @@ MISSING: Final = Missing.MISSING
 
 DECODER = json.JSONDecoder(parse_constant=read_finite, parse_float=read_finite)
 _LONG_INTEGERS = json.JSONDecoder(parse_constant=read_finite, parse_float=read_finite, parse_int=read_integer)
+_CONTAINERS = (dict, list)
 _UNQUOTE = f"<{os.urandom(8).hex()}>"
 """Stands at both ends of a string that `dump_json` writes without its quotes. No data can guess it."""
 
@@ -76,7 +77,7 @@ def parse_json(text: str) -> Json:
 
 
 def too_deep(value: Json) -> bool:
-    level = [value] if isinstance(value, dict | list) else []
+    level = [value] if isinstance(value, _CONTAINERS) else []
     for _ in range(MAX_DEPTH):
         if not level:
             break
@@ -84,7 +85,7 @@ def too_deep(value: Json) -> bool:
             child
             for node in level
             for child in (node.values() if isinstance(node, dict) else node)
-            if isinstance(child, (dict, list))
+            if isinstance(child, _CONTAINERS)
         ]
     return bool(level)
 
@@ -97,6 +98,9 @@ def dump_json(value: Json, *, indent: int | None = None, spaced: bool = False, s
     text = json.dumps(marked, ensure_ascii=False, indent=indent, separators=separators, sort_keys=sort_keys)
     if marked is not value:
         text = text.replace(f'"{_UNQUOTE}', "").replace(f'{_UNQUOTE}"', "")
+    # Of ASCII's controls, `json` leaves only DEL as it is.
+    if text.isascii() and "\x7f" not in text:
+        return text
     return UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 

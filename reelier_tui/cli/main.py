@@ -1,10 +1,12 @@
 """The `reelier` command: picks a subcommand, loads only that one, and turns errors into exit codes."""
 
+import atexit
 import importlib
 import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 import click
 
@@ -62,6 +64,25 @@ def _reelier() -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Carry out a command, and give its exit code. Without `argv`, it is this process's own command."""
+    code: int | None = None
+
+    def leave() -> None:
+        # Freeing each module and object in turn would add up to a tenth to a command's time.
+        with suppress(OSError, ValueError, AttributeError):
+            if code is not None:
+                sys.stdout.flush()
+                sys.stderr.flush()
+                os._exit(code)
+
+    if argv is None:
+        # Exit handlers run newest first, so all that the command registers run before this one.
+        atexit.register(leave)
+    code = _exit_code(argv)
+    return code
+
+
+def _exit_code(argv: Sequence[str] | None) -> int:
     from reelier_tui.cli import printing
 
     for stream in (sys.stdout, sys.stderr):

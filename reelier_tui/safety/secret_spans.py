@@ -112,6 +112,10 @@ _AFTER_NAME = (
     rf"|(?P<pair>,{_SPACE}{_QUOTE}value{_QUOTE}: ?)|(?P<next>,{_SPACE}| is | ))"
     rf"(?:(?:\[{_SPACE}|\{{{_SPACE}{_QUOTE}value{_QUOTE}: ?)(?={_QUOTE}))?(?P<quote>{_QUOTE})?)"
 )
+_IN_PROSE = r"(?!(?<=[ \"]{cue})(?: is)?+ (?!bearer |basic )[a-z]{{1,14}}+\.?[ \"\\])"
+"""Passes over a name such as `token` in a sentence. With no sign after it, a short word cannot be its value."""
+_LARGE = 200_000
+"""The length from which a text is sifted for several cues in one pass."""
 _GLANCE = 256
 """How much of a value is read to judge it. Reading each to its end would be quadratic in `token=token=…`."""
 _IN_BRACES = r"""\{\{(?:(?:[=!]= ?|\[)\\{0,3}"[^{}"\\\n]{0,60}\\{0,3}"|[^{}"\\\n]){0,100}+\}\}"""
@@ -126,8 +130,11 @@ _NAME_BACKWARDS = r"(?:(?![nrt]\\)[\w.-])*"
 
 def secret_spans(text: str, under: str = "") -> Iterator[Span]:
     """The secrets in a text, unordered and maybe overlapping. `under` is the name that the whole text stands under."""
+    absent = _absent_cues(text) if len(text) > _LARGE else ()
     for cue, rest, name in _TOKENS:
-        for match in _token(cue, rest).finditer(text) if cue in text else ():
+        if cue in absent or cue not in text:
+            continue
+        for match in _token(cue, rest).finditer(text):
             # Some servers sign their cursors.
             if name != "JWT" or not is_paging(text[max(0, match.start() - 40) : match.start()] or under):
                 yield Span(*match.span(), name)
@@ -138,11 +145,30 @@ def secret_spans(text: str, under: str = "") -> Iterator[Span]:
     # Unlike str.lower, this keeps every offset.
     lower = text.encode("ascii", "replace").lower().decode()
     for cue, ending in _ENDINGS:
+        if cue not in lower:
+            continue
         end = 0
-        for match in _compiled(cue + ending + _AFTER_NAME).finditer(lower) if cue in lower else ():
+        for match in _name(cue, ending).finditer(lower):
             if match.start() >= end and (span := _named(text, match)):
                 end = span.end
                 yield span
+
+
+def _absent_cues(text: str) -> set[str]:
+    """Some of the tokens' cues that a text lacks. Those that end in the same mark are looked for together."""
+    absent: set[str] = set()
+    for mark in "_-.A":
+        cues = [cue for cue, _, _ in _TOKENS if cue.endswith(mark)]
+        tails = "|".join(re.escape(cue[-3:]) for cue in cues)
+        found = set(_compiled(f"{re.escape(mark)}(?<=({tails}))").findall(text))
+        absent.update(cue for cue in cues if cue[-3:] not in found)
+    return absent
+
+
+@cache
+def _name(cue: str, ending: str) -> re.Pattern[str]:
+    """The pattern of a name's end, with what stands between it and its value."""
+    return re.compile(cue + _IN_PROSE.format(cue=cue) + ending + _AFTER_NAME, re.ASCII)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate, islice
@@ -121,8 +122,14 @@ class Redactor:
     def __init__(self, known: Iterable[str] = ()) -> None:
         self._learned: frozenset[str] = frozenset()
         self._weak: frozenset[str] = frozenset()
+        self._learning = threading.Lock()
         for value in known:
             self.learn(value)
+
+    @property
+    def known(self) -> int:
+        """How much it has learned. What was masked while this was smaller may hold more secrets."""
+        return len(self._learned) + len(self._weak)
 
     def learn(self, value: str) -> None:
         """Mask this value from now on, however it is escaped: wherever it turns up, unless it is weak."""
@@ -136,8 +143,9 @@ class Redactor:
         parts.update(re.findall(r"(?:^|; )[\w.-]+=([^;\s]{12,})", value))
         parts = {part for part in parts if len(part) >= _SHORTEST}
         # New sets, because the screen's thread may be reading the old ones.
-        self._learned = self._learned.union(*(_spellings(part) for part in parts if not is_weak(part)))
-        self._weak = self._weak.union(*map(_spellings, filter(is_weak, parts)))
+        with self._learning:
+            self._learned = self._learned.union(*(_spellings(part) for part in parts if not is_weak(part)))
+            self._weak = self._weak.union(*map(_spellings, filter(is_weak, parts)))
 
     def learn_from(self, value: Json) -> None:
         """Learn the secrets in arguments, headers, an environment or a result."""

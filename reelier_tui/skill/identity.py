@@ -31,7 +31,19 @@ class StepKey(NamedTuple):
         )
 
 
+_latest: tuple[Skill | None, list[StepKey]] = None, []
+"""The skill last asked about, with its keys. One run asks for them ten times."""
+
+
 def step_keys(skill: Skill) -> list[StepKey]:
+    global _latest
+    known, keys = _latest
+    if known is not skill:
+        _latest = _, keys = skill, _keys_of(skill)
+    return list(keys)
+
+
+def _keys_of(skill: Skill) -> list[StepKey]:
     uses: Counter[tuple[str | None, str]] = Counter()
     keys = []
     for step in skill.steps:

@@ -23,6 +23,8 @@ from reelier_tui.skill.result import Media, Result, picture_type
 
 MAX_REDIRECTS = 10
 
+_LIMITS = httpx.Limits(max_connections=None, max_keepalive_connections=None)
+"""A loop limits its own calls, and each of them keeps its connection."""
 _HARMLESS_HEADERS = ("accept", "accept-encoding", "accept-language", "user-agent")
 _FRAMING_HEADERS = ("content-length", "transfer-encoding")
 """Headers that describe the recorded exchange, and so are not sent again."""
@@ -38,6 +40,8 @@ class _NoCookies(CookieJar):
 class HttpCaller:
     def __init__(self) -> None:
         self._clients: dict[tuple[bool, str | None], httpx.AsyncClient] = {}
+        self._proxies: dict[str, str | None] = {}
+        """By origin, for one run: each look-up reads the whole environment, or asks the system."""
 
     async def call(
         self, tool: str, args: Mapping[str, Json], *, seconds: float, read: bool, jar: Jar | None = None
@@ -66,6 +70,7 @@ class HttpCaller:
 
     async def prepare(self, urls: Iterable[str]) -> None:
         """Load what the first request would, so that no step is charged for it."""
+        self._proxies.clear()
         for url in urls:
             # A URL may still hold a template. If it is bad once filled, its step says so.
             with suppress(ValueError):
@@ -83,7 +88,7 @@ class HttpCaller:
         for _ in range(MAX_REDIRECTS + 1):
             route += (str(request.url),)
             sent = jar.added_to(request, redirected=len(route) > 1) if jar else request
-            response = await self._client(str(request.url)).send(sent, stream=True)
+            response = await self._client(route[-1]).send(sent, stream=True)
             try:
                 cookies |= jar.take(response) if jar else {}
                 onward = response.next_request if read else None
@@ -106,12 +111,14 @@ class HttpCaller:
         raise NoAnswer(Fault.TOO_MANY_REDIRECTS, f"more than {MAX_REDIRECTS} redirects")
 
     def _client(self, url: str) -> httpx.AsyncClient:
-        key = secure, proxy = not url.startswith("http:"), proxy_for(url)
+        if (place := "/".join(url.split("/", 3)[:3])) not in self._proxies:
+            self._proxies[place] = proxy_for(url)
+        key = secure, proxy = not url.startswith("http:"), self._proxies[place]
         if key not in self._clients:
             # Loading certificates takes 40 ms, so plain HTTP gets a context that trusts no one.
             verify = secure or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
             try:
-                transport = httpx.AsyncHTTPTransport(verify=verify, proxy=proxy)
+                transport = httpx.AsyncHTTPTransport(verify=verify, proxy=proxy, limits=_LIMITS)
             except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
                 raise Aborted(f"HTTP cannot be set up: {explain(error)}", remedy=SETTINGS_REMEDY) from None
             self._clients[key] = httpx.AsyncClient(transport=transport, cookies=_NoCookies(), timeout=None)

@@ -10,8 +10,8 @@ from reelier_tui.base.values import parse_json
 from reelier_tui.skill.clock import BASES
 from reelier_tui.skill.jsonpath import STRING
 from reelier_tui.skill.language.filters.added_field import WITH
+from reelier_tui.skill.language.filters.filter import Filter
 from reelier_tui.skill.language.filters.ordering import FORMAT_1_EXTREMES
-from reelier_tui.skill.language.filters.table import FILTERS
 from reelier_tui.skill.language.plain_holes import HOLE, HOLE_FILTERS, NAME, TIME_FILTERS, read_plain_hole
 from reelier_tui.skill.language.selectors import finder
 from reelier_tui.skill.language.tree import RUN_FIELDS, Call, Hole, Lookalike, Segment, Shape, Slot, Stage, Template
@@ -81,7 +81,7 @@ class Syntax:
             elif text.startswith("[", at):
                 stage, end = self._selector(text, at, at)
             elif self.format == 1 and (old := _FORMAT_1_FILTER.match(text, at)):
-                row = FILTERS[old[1] or old[2]]
+                row = _filters()[old[1] or old[2]]
                 apply = FORMAT_1_EXTREMES[row.name]((old[3],)) if old[3] else row.build(())
                 stage, end = Call(old[0], row, apply, on_matches=True), old.end()
             elif self.format > 1 and (named := _FILTER.match(text, at)):
@@ -229,8 +229,15 @@ def _selector_shape(selector: str) -> Shape:
     return Shape.CHOSEN if re.match(r"\[\s*\?", selector) else Shape.MANY
 
 
+def _filters() -> dict[str, Filter]:
+    """Loading the table takes a tenth of a command's start, and many skills use no filter."""
+    from reelier_tui.skill.language.filters.table import FILTERS
+
+    return FILTERS
+
+
 def _call(text: str, named: re.Match[str], syntax: Syntax) -> tuple[Call, int]:
-    if (row := FILTERS.get(named[1])) is None:
+    if (row := _filters().get(named[1])) is None:
         raise _no_such_filter(named[1]).pointing(text, named.start(1))
     try:
         arguments, end = _arguments(text, named.end())
@@ -250,8 +257,9 @@ def _no_such_filter(name: str) -> ReelierError:
 
     if name in HOLE_FILTERS:
         return ReelierError(f"|{name} only says how a hole's value is written", remedy="Put it last in a hole.")
-    near = get_close_matches(name[:40], [*FILTERS, *HOLE_FILTERS], 1)
-    remedy = f"Did you mean |{near[0]}?" if near else f"Filters are {', '.join(FILTERS | dict.fromkeys(HOLE_FILTERS))}."
+    near = get_close_matches(name[:40], [*_filters(), *HOLE_FILTERS], 1)
+    names = ", ".join(_filters() | dict.fromkeys(HOLE_FILTERS))
+    remedy = f"Did you mean |{near[0]}?" if near else f"Filters are {names}."
     return ReelierError(f"|{name[:40]} is an unknown filter", remedy=remedy)
 
 

@@ -1,0 +1,31 @@
+"""The short cuts that keep a large text quick find exactly what the plain search finds."""
+
+import random
+import re
+
+from reelier_tui.safety import secret_spans as module
+from reelier_tui.safety.secret_spans import secret_spans
+
+RANDOM = "aB3dE6gH9j" * 4
+
+
+def test_sifting_a_large_text_loses_no_token(monkeypatch):
+    rests = ("", "p_", "live_", "b-", "1-", "AgE", "s_")
+    values = (RANDOM, RANDOM[:16].upper(), f"{RANDOM}.{RANDOM}.{RANDOM}")
+    texts = [f"see {cue}{rest}{value} here" for cue, _, _ in module._TOKENS for rest in rests for value in values]
+    plain = [list(secret_spans(text)) for text in texts]
+    assert {name for _, _, name in module._TOKENS} <= {span.name for spans in plain for span in spans}
+    monkeypatch.setattr(module, "_LARGE", 0)
+    assert [list(secret_spans(text)) for text in texts] == plain
+
+
+def test_passing_over_prose_loses_no_secret(monkeypatch):
+    rng = random.Random(1)
+    words = ["token", "key", "API key", "--token", "pass", "password", "secret", "auth", "pwd", "cookie", "is", "is"]
+    words += ["Bearer", "basic", "bot", "old", "hunter", "abcdefghijklmn", "abcdefghijklmnop", "hunter2", RANDOM]
+    gaps = [" "] * 12 + [". ", ".", '"', '" ', ": ", "=", "\\n", ", ", "-", "_", ""]
+    texts = ["".join(rng.choice(gaps) + rng.choice(words) for _ in range(7)) + rng.choice(gaps) for _ in range(4000)]
+    quick = [list(secret_spans(text)) for text in texts]
+    assert sum(map(bool, quick)) > 400
+    monkeypatch.setattr(module, "_name", lambda cue, ending: re.compile(cue + ending + module._AFTER_NAME, re.ASCII))
+    assert [list(secret_spans(text)) for text in texts] == quick
