@@ -1,6 +1,7 @@
 """Cuts two texts or values that are shown together, so that the cut never hides how they differ."""
 
 import re
+from collections.abc import Sequence
 from itertools import compress, count
 from operator import ne
 
@@ -8,6 +9,7 @@ from reelier_tui.base.text import UNPRINTABLE
 from reelier_tui.base.values import Json, dump_json
 
 _LEAST = 16
+_BRIEF = 80
 _UNSEEN = re.compile(rf"(?<= ) |[^\S ]|[\u00ad\u200b-\u200f\u2060\ufeff]|{UNPRINTABLE.pattern}")
 
 
@@ -28,14 +30,14 @@ def cut_pair(left: str, right: str, limit: int) -> tuple[str, str]:
     return one, other
 
 
-def brief_pair(left: Json, right: Json, limit: int = 80) -> tuple[str, str]:
-    """Two values as lines of JSON, cut by `cut_pair`. A character that could not be told on a screen is escaped."""
+def brief_pair(left: Json, right: Json) -> tuple[str, str]:
+    """Two values as lines of JSON, cut by `cut_pair`. Invisible characters and repeated spaces are escaped."""
     one, other = (_UNSEEN.sub(_escape, dump_json(value, spaced=True)) for value in (left, right))
-    return cut_pair(one, other, limit)
+    return cut_pair(one, other, _BRIEF)
 
 
-def shared_start(left: str, right: str) -> int:
-    """How many characters two texts start with alike."""
+def shared_start(left: Sequence[object], right: Sequence[object]) -> int:
+    """How many characters or items two sequences start with alike."""
     return next(compress(count(), map(ne, left, right)), min(len(left), len(right)))
 
 

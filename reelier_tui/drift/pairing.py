@@ -5,10 +5,10 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import compress, count, pairwise
-from operator import ne
+from itertools import pairwise
 from typing import NamedTuple
 
+from reelier_tui.base.contrast import shared_start
 from reelier_tui.base.values import MISSING, Json
 
 _ID_KEYS = ("id", "uuid", "guid", "_id", "key", "sha", "hash", "number", "slug")
@@ -69,10 +69,6 @@ def longest_increasing(values: Sequence[int]) -> list[int]:
     return chosen[::-1]
 
 
-def common_start(old: Sequence[Hashable], new: Sequence[Hashable]) -> int:
-    return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
-
-
 def _padded(left: list[Json], right: list[Json]) -> tuple[list[Json], list[Json]]:
     return left + [MISSING] * (len(right) - len(left)), right + [MISSING] * (len(left) - len(right))
 
@@ -82,8 +78,8 @@ def _sync_points(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[t
 
     Values unique on both sides are anchors, as in patience diff, and difflib fills the small gaps.
     """
-    head = common_start(old, new)
-    tail = common_start(old[head:][::-1], new[head:][::-1])
+    head = shared_start(old, new)
+    tail = shared_start(old[head:][::-1], new[head:][::-1])
     end = (len(old) - tail, len(new) - tail)
     anchors = [(head + i, head + j) for i, j in _anchors(old[head : end[0]], new[head : end[1]])]
     work = _EXACT_WORK

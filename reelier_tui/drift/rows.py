@@ -5,6 +5,7 @@ from collections.abc import Collection
 from difflib import SequenceMatcher
 from itertools import accumulate
 
+from reelier_tui.base.contrast import shared_start
 from reelier_tui.base.text import one_line, printable
 from reelier_tui.base.values import MISSING, Json
 from reelier_tui.drift.baseline import Baseline
@@ -12,7 +13,6 @@ from reelier_tui.drift.json_in_text import payload_in
 from reelier_tui.drift.kinds import RowKind
 from reelier_tui.drift.layout import Page, Row, side_by_side
 from reelier_tui.drift.nodes import Documents, Node, differs, lines_of
-from reelier_tui.drift.pairing import common_start
 from reelier_tui.drift.shape import Shape, result_shape, walk_shape
 from reelier_tui.drift.shape_paths import ENTRIES, INNER, ITEMS, field_key, is_covered, mirror_path
 from reelier_tui.skill.model import Skill
@@ -71,8 +71,8 @@ def shape_rows(
 def marks(left: str, right: str) -> tuple[Spans, Spans]:
     """The character spans of the words that differ between two lines, for each side."""
     old, new = (re.findall(r"\w+|\s+|.", text, re.DOTALL) for text in (left, right))
-    head = common_start(old, new)
-    tail = common_start(old[head:][::-1], new[head:][::-1])
+    head = shared_start(old, new)
+    tail = shared_start(old[head:][::-1], new[head:][::-1])
     middles = old[head : len(old) - tail], new[head : len(new) - tail]
     changed = [(0, len(middles[0]), 0, len(middles[1]))]
     if max(map(len, middles)) <= _MOST_WORDS:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from reelier_tui.replay.routes import Route
-from reelier_tui.safety.words import word_set
+from reelier_tui.safety.words import split_words, word_set
 
 _SWITCHES = word_set("""
     enable activate unlock load install mount attach connect login signin authenticate select switch use
@@ -23,9 +23,8 @@ def may_appear(earlier: Sequence[Route], *, after_a_write: bool) -> bool:
 
 
 def _switches_tools(route: Route) -> bool:
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", route.tool)
     description = str(route.connection.tools[route.tool].get("description"))[:2000].lower()
     said = re.search(
         r"\b(?:enable|activate|unlock|load|add|register|expose)s?\b[^.]{0,60}\btool(?:s|sets?)\b", description
     )
-    return bool(said) or not _SWITCHES.isdisjoint(map(str.lower, words))
+    return bool(said) or not _SWITCHES.isdisjoint(split_words(route.tool))

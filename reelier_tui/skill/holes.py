@@ -64,6 +64,11 @@ def rename_in_holes(text: str, old: str, new: str) -> str:
     return replace_holes(text, renamed)
 
 
+def rename_with_head(text: str, old: str, new: str) -> str:
+    """`rename_in_holes`, for a text that also starts with a bare name, as a bind and a condition do."""
+    return re.sub(rf"^{old}\b", new, rename_in_holes(text, old, new))
+
+
 def escape(text: str, *, angled: bool = False) -> str:
     """The template that gives exactly this text: whatever could open a hole is quoted."""
     return re.sub(r"\{\{|<<", lambda match: spell(f'"{match[0]}"', angled=angled), text)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.skill.bullets.bullet import Bullet, Count, Lines, Written
-from reelier_tui.skill.holes import Hole, Scope, holes_in, rename_in_holes
+from reelier_tui.skill.holes import Hole, Scope, holes_in, rename_with_head
 from reelier_tui.skill.language.evaluate import Found, MissingField
 from reelier_tui.skill.language.parser import Syntax
 from reelier_tui.skill.language.tree import Shape, shape_after
@@ -76,8 +76,4 @@ def _read(written: Written) -> Condition:
     return read_condition(written.value, written.line, written.syntax)
 
 
-def _rename(value: str, old: str, new: str) -> str:
-    return re.sub(rf"^{old}\b", new, rename_in_holes(value, old, new))
-
-
-WHEN = Bullet("when", _read, Count.ANY, Lines.WRAPPED, _rename, since=2)
+WHEN = Bullet("when", _read, Count.ANY, Lines.WRAPPED, rename_with_head, since=2)

@@ -2,12 +2,11 @@
 
 import base64
 import re
-from collections import defaultdict
 from urllib.parse import quote_plus, unquote
 
 from reelier_tui.base.values import Json, parse_json
 from reelier_tui.transcripts.shell.model import Command, Program, Request
-from reelier_tui.transcripts.shell.options import Options
+from reelier_tui.transcripts.shell.options import Given, Options, by_name
 from reelier_tui.transcripts.shell.words import VARIABLE, Unknowable, file_text, has_variable, literal, variable
 
 _OPTIONS = Options(
@@ -30,15 +29,10 @@ _AS_HEADERS = {"user-agent": "User-Agent", "referer": "Referer", "cookie": "Cook
 _BOUNDARY = "------------------------reelierformboundary"
 _STDOUT = ("-", "/dev/stdout")
 
-_Given = defaultdict[str, list[str]]
-"""The values of each option."""
-
 
 def _read(command: Command) -> list[Request]:
     options = list(_OPTIONS.read(command.args))
-    given: _Given = defaultdict(list)
-    for name, value in options:
-        given[name or "url"].append(value)
+    given = by_name(options, operands="url")
     if given["upload-file"] or given["config"]:
         raise Unknowable("it reads a file")
     if not given["url"] or (len(given["url"]) > 1 and any(map(VARIABLE.fullmatch, given["url"]))):
@@ -134,7 +128,7 @@ def _form(options: list[tuple[str, str]]) -> str:
     return "".join([*parts, f"--{_BOUNDARY}--\r\n"]) if parts else ""
 
 
-def _headers(given: _Given, login: str, media: str | None) -> dict[str, str]:
+def _headers(given: Given, login: str, media: str | None) -> dict[str, str]:
     implied = {"Content-Type": media} if media else {}
     if given["json"]:
         implied = {"Content-Type": "application/json", "Accept": "application/json"}

@@ -1,14 +1,13 @@
 """The request of a `gh api` command."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from urllib.parse import quote_plus
 
 from reelier_tui.base.values import Json, as_text, parse_json
 from reelier_tui.transcripts.recording import Jq
 from reelier_tui.transcripts.shell.model import Command, Program, Request
-from reelier_tui.transcripts.shell.options import Options
+from reelier_tui.transcripts.shell.options import Given, Options, by_name
 from reelier_tui.transcripts.shell.words import VARIABLE, Unknowable, file_text, has_variable, literal, variable
 
 _OPTIONS = Options(
@@ -21,14 +20,9 @@ _HOSTED = re.compile(r"(?:.+\.)?(github\.com|[^.]+\.ghe\.com)")
 """A host that GitHub runs itself. Any other is an Enterprise Server."""
 _KEYWORDS: dict[str, Json] = {"true": True, "false": False, "null": None}
 
-_Given = defaultdict[str, list[str]]
-"""The values of each option."""
-
 
 def _read(command: Command) -> list[Request]:
-    given: _Given = defaultdict(list)
-    for name, value in _OPTIONS.read(command.args):
-        given[name or "endpoint"].append(value)
+    given = by_name(_OPTIONS.read(command.args), operands="endpoint")
     if len(given["endpoint"]) != 1 or given["endpoint"][0].startswith("\0"):
         raise Unknowable("its endpoint is not in the text")
     endpoint, fields = _without_placeholder(given["endpoint"][0]), _fields(given, command.stdin)
@@ -69,7 +63,7 @@ def _without_placeholder(text: str) -> str:
     return text
 
 
-def _host(given: _Given, command: Command) -> str:
+def _host(given: Given, command: Command) -> str:
     host = given["hostname"][-1] if given["hostname"] else command.environment.get("GH_HOST", "")
     if host is None or not re.fullmatch(r"[\w.-]*(?::\d+)?", host, re.ASCII):
         raise Unknowable("its host is not in the text")
@@ -103,7 +97,7 @@ def _token(url: str, host: str, command: Command) -> str:
     return next(filter(None, map(command.environment.get, names)), variable(names[0]))
 
 
-def _headers(given: _Given, token: str, *, has_body: bool) -> dict[str, str]:
+def _headers(given: Given, token: str, *, has_body: bool) -> dict[str, str]:
     lines = list(given["header"])
     if previews := [name for names in given["preview"] for name in names.split(",")]:
         types = (f"application/vnd.github.{name}-preview{'' if n else '+json'}" for n, name in enumerate(previews))
@@ -123,7 +117,7 @@ def _headers(given: _Given, token: str, *, has_body: bool) -> dict[str, str]:
     return dict(own.values()) | {name: value for name, value in implied.items() if value and name.lower() not in own}
 
 
-def _fields(given: _Given, stdin: str | None) -> dict[str, Json]:
+def _fields(given: Given, stdin: str | None) -> dict[str, Json]:
     """The object that the fields build. gh takes every `-f` before the first `-F`."""
     fields: dict[str, Json] = {}
     for option in ("raw-field", "field"):

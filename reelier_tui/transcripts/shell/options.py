@@ -1,9 +1,21 @@
 """Splits a program's arguments into options and operands, as getopt does."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from reelier_tui.transcripts.shell.words import Unknowable
+
+Given = defaultdict[str, list[str]]
+"""The values of each option."""
+
+
+def by_name(options: Iterable[tuple[str, str]], *, operands: str) -> Given:
+    """Group what `Options.read` gives. `operands` is the name to keep the operands under."""
+    given: Given = defaultdict(list)
+    for name, value in options:
+        given[name or operands].append(value)
+    return given
 
 
 class Options:

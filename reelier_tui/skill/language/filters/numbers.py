@@ -5,7 +5,15 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, as_text, parse_json, type_name
-from reelier_tui.skill.language.filters.filter import Apply, Arguments, Filter, Gives, Takes, count_arguments
+from reelier_tui.skill.language.filters.filter import (
+    Apply,
+    Arguments,
+    Filter,
+    Gives,
+    Takes,
+    count_arguments,
+    without_arguments,
+)
 
 _NUMBER = re.compile(r"[-+]?[0-9]{1,100}(?:\.[0-9]{1,100})?(?:[eE][-+]?[0-9]{1,2})?")
 _WIDE = Context(400, ROUND_HALF_UP)
@@ -23,18 +31,13 @@ def _decimal(name: str, value: Json) -> Decimal:
     return Decimal(text)
 
 
-def _avg(arguments: Arguments) -> Apply:
-    count_arguments(arguments, 0, 0)
-
-    def apply(items: Json) -> Json:
-        if not items:
-            raise ReelierError("|avg has no items to average", remedy="Skip the step then, with a `when`.")
-        total = Decimal(0)
-        for item in items:
-            total = _WIDE.add(total, _decimal("avg", item))
-        return parse_json(format(Context(28).divide(total, len(items)), "f"))
-
-    return apply
+def _avg(items: list[Json]) -> Json:
+    if not items:
+        raise ReelierError("|avg has no items to average", remedy="Skip the step then, with a `when`.")
+    total = Decimal(0)
+    for item in items:
+        total = _WIDE.add(total, _decimal("avg", item))
+    return parse_json(format(Context(28).divide(total, len(items)), "f"))
 
 
 def _round(arguments: Arguments) -> Apply:
@@ -45,11 +48,10 @@ def _round(arguments: Arguments) -> Apply:
     return lambda value: parse_json(format(rounded(_decimal("round", value), int(places)), "f"))
 
 
-def _thousands(arguments: Arguments) -> Apply:
-    count_arguments(arguments, 0, 0)
-    return lambda value: format(_decimal("thousands", value), ",f")
+def _thousands(value: Json) -> str:
+    return format(_decimal("thousands", value), ",f")
 
 
-AVG = Filter("avg", Takes.LIST, Gives.VALUE, _avg, "|avg")
+AVG = Filter("avg", Takes.LIST, Gives.VALUE, without_arguments(_avg), "|avg")
 ROUND = Filter("round", Takes.MATCH, Gives.VALUE, _round, "|round(2)")
-THOUSANDS = Filter("thousands", Takes.MATCH, Gives.VALUE, _thousands, "|thousands")
+THOUSANDS = Filter("thousands", Takes.MATCH, Gives.VALUE, without_arguments(_thousands), "|thousands")

@@ -3,7 +3,8 @@
 import re
 from urllib.parse import unquote
 
-from reelier_tui.base.values import MISSING, Json, parse_json, read_json_at, type_name
+from reelier_tui.base.numbers import is_number
+from reelier_tui.base.values import MISSING, Json, parse_json, read_json_at
 from reelier_tui.skill.language.filters.filter import Filter, Gives, Takes, without_arguments
 from reelier_tui.skill.result import json_series
 
@@ -36,7 +37,7 @@ def embedded_json(text: str) -> Json:
 def as_number(value: Json) -> Json:
     """The number that a string spells. Anything else stays as it is."""
     number = parse_json(value) if isinstance(value, str) else value
-    return number if number is not MISSING and type_name(number) == "number" else value
+    return number if is_number(number) else value
 
 
 def _json(value: Json) -> Json:
