@@ -160,8 +160,8 @@ class Baseline:
         # A loop takes in the shapes of the calls that were folded into it, which would bring the old one back.
         kept = {index, *match_keys([step.key for step in steps], step_keys(skill)).values()}
         is_loop = bool(skill.step(n).each or skill.step(n).pages)
-        folded = {at for at, step in enumerate(steps) if is_loop and step.key[:2] == new.key[:2]} - kept
-        return replace(self, steps=tuple(step for at, step in enumerate(steps) if at not in folded))
+        folded = {place for place, step in enumerate(steps) if is_loop and step.key[:2] == new.key[:2]} - kept
+        return replace(self, steps=tuple(step for place, step in enumerate(steps) if place not in folded))
 
     def ignored(self, skill: Skill, n: int) -> frozenset[str]:
         step = self.expected(skill).get(n)

@@ -58,7 +58,7 @@ class ResultChecker:
         """The assertions that hold of each page. An empty page after the first is only checked for being an error."""
         secrets = [bind for bind in step.binds if bind.name in self._secrets or naming(bind.name) is not Naming.NOTHING]
         self._bind(secrets, [page], scope)
-        # The walk over the pages sees to it that the list is not cut.
+        # `is not cut` is left to PageWalk, which fails unless the list is read to its end.
         checks = [one for one in step.checks if not (_reads_own_binds(one, step) or isinstance(one.test, NotCut))]
         if only_status:
             checks = [check for check in checks if check.path.root == "status" or isinstance(check.test, NoError)]
@@ -143,7 +143,7 @@ def _reads_own_binds(check: Check, step: Step) -> bool:
 
 
 def _redacted(check: Checked, redactor: Redactor) -> Checked:
-    """A check with its own literals and its failure message redacted. The value that it saw is so already."""
+    """Redact a check's literals and its failure message. The value that a passing check saw is redacted already."""
     if check.ok and not any(mark in check.text for mark in "\"'/"):
         return check
     return check._replace(text=redactor.text(check.text), saw=check.saw if check.ok else redactor.text(check.saw))

@@ -42,7 +42,7 @@ def dry_run(plan: Plan, context: RunContext) -> DryRun:
     for server in filter(None, [*servers.values(), *given]):
         learn_secrets(server, plan.redactor)
 
-    wanted = [f"a value for {wanted.name}" for wanted in plan.missing_inputs()]
+    wanted = [f"a value for {missing.name}" for missing in plan.missing_inputs()]
     wanted += [f"the environment variable {name}" for name in inputs.missing_env(plan.running, plan.scope)]
     if not any(server.is_wrapped for server in given):
         wanted += [f"a server named {name}" for name, server in servers.items() if server is None]
@@ -51,7 +51,7 @@ def dry_run(plan: Plan, context: RunContext) -> DryRun:
     wanted += [f"an answer for step {step.n}: {question}" for step, question in plan.open_questions()]
     wanted += [f"a change: {plan.redactor.text(refusal)}" for refusal in plan.refusals()]
     to_use = [grant for server in servers.values() if server for grant in required_grants.to_use(server, context.root)]
-    # A server may still vouch for an MCP tool.
+    # An MCP step may need no such grant, once its server has declared the tool read-only.
     as_read = [grant for step in plan.running if step.is_http and (grant := plan.verdicts[step.n].wants)]
     grants = plan.gate.missing([*to_use, *plan.sending_grants(), *as_read])
     wanted += [f"a grant: {plan.gate.shown(grant).text}" for grant in grants]

@@ -41,7 +41,7 @@ class Expect(IntEnum):
 
 @lru_cache(maxsize=256)
 def sql_signs(text: str, expect: Expect) -> tuple[Sign, ...]:
-    """A read sign for each statement that is shown to be one, and every sign of a write. None for a phrase."""
+    """A read sign for each statement that is shown to be one, and every sign of a write. A phrase has no signs."""
     text = text.lstrip("\ufeff")
     if found := cypher_signs(text) or sparql_signs(text):
         return tuple(found)

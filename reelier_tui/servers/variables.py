@@ -53,14 +53,12 @@ class Expansion:
         return re.sub("|".join(re.sub(r"\(\?P<\w+>", "(?:", form) for form in self.syntax), self._value, text)
 
     def variable(self, name: str, *, needed: bool = True) -> str | None:
-        if name == grants_env.VARIABLE:
-            self.problems.append(f"{name} is never passed to a server")
-        elif is_reeliers(name):
-            (self.warnings if self.tolerates_unset or not needed else self.problems).append(
-                f"{name} is never passed to a server"
-            )
+        """A variable's value. None if it is not set, or is one of Reelier's own."""
+        if is_reeliers(name):
+            is_problem = name == grants_env.VARIABLE or (needed and not self.tolerates_unset)
+            (self.problems if is_problem else self.warnings).append(f"{name} is never passed to a server")
             return None
-        elif name in self.environment:
+        if name in self.environment:
             self.used[name] = self.environment[name]
         elif needed:
             unset = f"the environment variable {name} is not set"

@@ -79,6 +79,7 @@ def paging_parameters(step: Step) -> dict[str, str]:
 
 
 def _unpaged(step: Step, args: Arguments) -> Arguments:
+    """The arguments without the page's number or the cursor, so that those of all pages are equal."""
     if not step.pages or not step.pages.name:
         return args
     for place in paging_places(step):
@@ -111,6 +112,7 @@ def _changed(value: Json, at: Location, change: Callable[[str], str]) -> Json:
 
 
 def without_offset(sql: str) -> str:
+    """A query without its OFFSET, whether that is a number or a hole."""
     return re.sub(rf"(?i)\soffset\s+{_POSITION}", "", sql)
 
 

@@ -36,7 +36,7 @@ class Condition(NamedTuple):
             if self._counts_matches:
                 found = [found]
             if not found:
-                # With no labels, none is "keep".
+                # Only a denial holds of an empty list: `labels[*].name != "keep"` is true with no labels.
                 return shape is Shape.MANY and self._denies
             return all(self.test.decide(value, scope) for value in found)
         except ReelierError as error:
@@ -46,6 +46,7 @@ class Condition(NamedTuple):
 
     @property
     def _denies(self) -> bool:
+        """Whether its test is `!=` or `not contains`."""
         if isinstance(self.test, Compares):
             return self.test.sign == "!="
         return isinstance(self.test, Finds) and not self.test.wanted

@@ -55,7 +55,7 @@ def shares(parts: Sequence[Part], printed: str) -> list[Share]:
 
 
 def _split(text: str, requests: list[Sent], count: int) -> list[str]:
-    """The text as the outputs of `count` parts in a row, or nothing unless all are requests with clear ends."""
+    """Split the output of `count` parts in a row. Empty unless each part is a request whose output has a clear end."""
     if len(requests) != count or not requests:
         return []
     pieces, at = [], 0

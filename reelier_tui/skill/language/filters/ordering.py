@@ -51,7 +51,7 @@ def _ranked(keyed: list[tuple[Json, Json]], name: str) -> list[tuple[Json, Json]
 
 
 def _extreme(choose: Callable[..., tuple[Json, Json]], arguments: Arguments, *, blanks: bool = False) -> Apply:
-    """Of equal items it gives the first. With `blanks`, an empty string among numbers counts as a string."""
+    """`|max` or `|min`, which gives the first of equal items. With `blanks`, an empty string is not taken for null."""
     count_arguments(arguments, 0, 1)
     keys = arguments[0].split(".") if arguments else []
 
