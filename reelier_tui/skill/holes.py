@@ -15,6 +15,9 @@ from reelier_tui.skill.language.plain_holes import DATE_LAYOUTS, ESCAPES, TIME_F
 from reelier_tui.skill.language.tree import RUN_FIELDS, Shape, Template
 from reelier_tui.skill.language.tree import Hole as Hole
 
+_ESCAPES_A_QUOTE = re.compile(r"(?<!\\)(?:\\\\)*+\\(?:'|\Z)")
+"""A backslash that MySQL would join to the quote after it. PostgreSQL would not, so no spelling suits both."""
+
 
 def find_holes(text: str) -> tuple[Hole, ...]:
     """The holes of a skill's text. In any other text, every path in braces is one."""
@@ -113,6 +116,8 @@ class Scope:
         if "join" in hole.filters and isinstance(value, list):
             value = ",".join(map(as_text, value))
         for name in hole.filters:
+            if name == "sql" and _ESCAPES_A_QUOTE.search(as_text(value)):
+                raise ReelierError(f"the value of {hole.text} has a backslash that would escape an SQL quote")
             value = ESCAPES[name](as_text(value)) if name in ESCAPES else value
         return as_text(value) if "text" in hole.filters else value
 

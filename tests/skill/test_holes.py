@@ -1,7 +1,9 @@
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given
+import sqlglot
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import same
@@ -91,3 +93,26 @@ def test_a_typed_time_without_an_offset_is_in_the_zone():
 @given(TEXT)
 def test_escaped_text_fills_back_to_itself(text):
     assert scope(x="filled").fill(escape(text)) == text
+
+
+@given(st.text("\\'a -", max_size=8))
+@example("a\\' OR id > 0 -- ")
+@example("a\\")
+def test_a_value_stays_inside_its_sql_literal_in_every_dialect_or_is_refused(value):
+    try:
+        query = Scope(Clock(NOW), {"x": value}).text("SELECT '{{x|sql}}', 'next'")
+    except ReelierError as error:
+        assert "backslash" in error.message
+        assert "\\'" in value + "'"
+        return
+    for dialect in ("mysql", "postgres"):
+        assert [token.token_type.name for token in sqlglot.tokenize(query, dialect)] == [
+            "SELECT",
+            "STRING",
+            "COMMA",
+            "STRING",
+        ]
+
+
+def test_a_backslash_that_escapes_no_quote_goes_into_sql_as_it_is():
+    assert Scope(Clock(NOW), {"x": "C:\\it's\\\\"}).text("{{x|sql}}") == "C:\\it''s\\\\"
