@@ -116,6 +116,11 @@ def duplicate(copies: Sequence[tuple[SkillFile, str]], others: Sequence[SkillFil
     return Filed(files[0].project, f"duplicate {_named(files)}", moves)
 
 
+def creation(file: SkillFile) -> Filed:
+    """The filing of a skill that has just been saved for the first time."""
+    return Filed(file.project, f"start the skill {file.name}", (Move(_in_trash(file), file.path),))
+
+
 def check_own(file: SkillFile) -> None:
     """Raise ReelierError unless this project keeps the skill's state, so that all of it can follow the file."""
     project, shown = file.project, file.project.shown(file.path)

@@ -314,3 +314,20 @@ async def test_a_server_that_wants_a_login_gets_one(world, monkeypatch):
             await call(ui, "get_page")
             await ui.sees("✓ ok", "hello")
             assert not any(token in ui.text for token in server.issued)
+
+
+async def test_a_skill_that_was_taken_back_leaves_nothing_for_the_next_of_its_name(world):
+    async with workbench(world.project) as ui:
+        await start(ui)
+        for text in ("first", "second"):
+            await call(ui, "get_echo", text)
+            await ui.sees("+ add as step")
+            await ui.press("+")
+            await ui.sees("Name the skill")
+            await ui.type("job")
+            await ui.press("enter")
+            await ui.sees("1 Get echo", f"text: {'first' * (text == 'second')}{text}")
+            await ui.press("u")
+            await ui.sees("Undid: start the skill job")
+            await ui.press("5")
+    assert not list(world.project.glob("*.skill.md"))

@@ -11,6 +11,7 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
 from reelier_tui.tui.messages import CompareRun, ShowDrift, ShowRun
 from reelier_tui.tui.tasks import is_busy
+from reelier_tui.tui.views.filing import Filings
 from reelier_tui.tui.views.result_actions import ResultActions
 from reelier_tui.tui.views.skills.table import SORTS
 from reelier_tui.tui.views.skills.view import SkillsView
@@ -21,8 +22,7 @@ from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.summaries import SkillStatus
 
 if TYPE_CHECKING:
-    from reelier_tui.workspace.filing import Filed, Move
-    from reelier_tui.workspace.review import Review
+    from reelier_tui.workspace.filing import Filed
 
 _SHOWN_IN_REPLAY = (Condition.IN_DOUBT, Condition.FAILED, Condition.ABORTED)
 
@@ -31,7 +31,7 @@ class ListActions(ResultActions[SkillsView]):
     def __init__(self, view: SkillsView) -> None:
         super().__init__(view)
         self._running_all: Worker[None] | None = None
-        self._left_reviews: dict[Move, Review | None] = {}
+        self._filings = Filings(self.shell, self._follow, lambda: view.list.queued)
 
     async def choose_skill(self) -> None:
         """What the choose command does while the table has the focus."""
@@ -129,8 +129,8 @@ class ListActions(ResultActions[SkillsView]):
         file = self._found.file
         lines = [["Its file, baseline, recording and runs follow it."]]
         if name := await self._ask_name(file, "Rename", file.name, lines, copy=False):
-            self._check_idle([file])
-            self._filed(rename(self.state.open(file.path), name, self._files))
+            self._filings.check_idle([file])
+            self._filings.note(rename(self.state.open(file.path), name, self._files))
             self.shell.tell(f"Renamed to {name}. {self._to_undo}")
 
     async def do_duplicate(self) -> None:
@@ -146,7 +146,7 @@ class ListActions(ResultActions[SkillsView]):
             if not (typed := await self._ask_name(file, "Duplicate", name, lines, copy=True)):
                 return
             copies = [(self.state.open(file.path), typed)]
-        self._filed(duplicate(copies, self._files))
+        self._filings.note(duplicate(copies, self._files))
         self.shell.tell(f"Made {copies[0][1] if len(copies) == 1 else f'{len(copies)} copies'}. {self._to_undo}")
 
     async def do_delete_skill(self) -> None:
@@ -157,10 +157,10 @@ class ListActions(ResultActions[SkillsView]):
         trash = project.shown(project.state.folder / TRASH)
         lines: list[Line] = [[(project.shown(file.path), "bold")] for file in files]
         lines += [[], [f"Files, baselines and runs move to {trash}/. {self._to_undo}"]]
-        self._check_idle(files)
+        self._filings.check_idle(files)
         if await self.shell.ask(Confirm(f"Delete {what}?", lines, "delete", danger=True)):
-            self._check_idle(files)
-            self._filed(delete([self.state.open(file.path) for file in files]))
+            self._filings.check_idle(files)
+            self._filings.note(delete([self.state.open(file.path) for file in files]))
             self.shell.tell(f"Deleted {what}. {self._to_undo}")
 
     @property
@@ -197,38 +197,9 @@ class ListActions(ResultActions[SkillsView]):
         name = (typed or "").strip()
         return "" if name == file.name == file.stem else name
 
-    def _check_idle(self, files: Sequence[SkillFile]) -> None:
-        for file in files:
-            if file.path == self.state.current and self.view.has_edit:
-                raise ReelierError(f"{file.name} has an edit that is not kept", remedy="Keep it or discard it first.")
-            if self.shell.activity.of(file.path) or file.path in self.view.list.queued:
-                raise ReelierError(f"{file.name} is running", remedy="Wait for it, or cancel the run.")
-
-    def _filed(self, filed: "Filed") -> None:
-        self.state.undo.push(filed.label, partial(self._carry_out, filed.opposite), partial(self._carry_out, filed))
-        self._follow(filed)
-
-    def _carry_out(self, filed: "Filed") -> None:
-        self._check_idle([known.file for move in filed.moves if (known := self.state.skills.get(move.source))])
-        filed.carry_out()
-        self._follow(filed)
-
-    def _carry_memory(self, move: "Move") -> None:
-        """Take a skill's kept inputs along, and leave nothing of it for the next skill in its place."""
-        state = self.state
-        old, new = state.open(move.source), state.open(move.target)
-        kept = state.inputs.of(old)
-        state.inputs.choose(old, {})
-        state.inputs.choose(new, kept)
-        # Its earlier edits can be undone again once this move has been.
-        self._left_reviews[move] = state.swap_review(move.source, None)
-        state.swap_review(move.target, self._left_reviews.pop(move.back, None))
-
     def _follow(self, filed: "Filed") -> None:
         """Show the skills in their new places. The cursor goes to one that came, or beside one that went."""
         state, table = self.state, self.view.list
-        for move in filed.moves:
-            self._carry_memory(move)
         paths = {path for move in filed.moves for path in move[:2] if state.project.state.folder not in path.parents}
         came = [move.target for move in filed.moves if move.target in paths]
         table.marked |= {move.target for move in filed.moves if move.source in table.marked}

@@ -5,6 +5,7 @@ from pathlib import Path
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.tui.messages import ReviewSkill
 from reelier_tui.tui.tasks import in_thread
+from reelier_tui.tui.views.filing import Filings
 from reelier_tui.tui.views.view import View
 from reelier_tui.tui.widgets.dialogs import Ask, Choose
 from reelier_tui.tui.widgets.lines import Line
@@ -71,17 +72,13 @@ async def _start_skill(view: View, called: Called) -> tuple[SkillFile, joining.J
 
 
 def _offer_undo(view: View, file: SkillFile) -> None:
-    state, before, deleted = view.state, view.state.current, list[filing.Filed]()
+    state, before = view.state, view.state.current
 
-    def undo() -> None:
-        deleted.append(filing.delete([state.open(file.path)]))
-        if state.current == file.path:
+    def show(filed: filing.Filed) -> None:
+        if filed.moves[0].target == file.path:
+            state.current = file.path
+        elif state.current == file.path:
             state.current = before
         view.shell.skill_watcher.read_now([file.path])
 
-    def redo() -> None:
-        deleted[-1].opposite.carry_out()
-        state.current = file.path
-        view.shell.skill_watcher.read_now([file.path])
-
-    state.undo.push(f"start the skill {file.name}", undo, redo)
+    Filings(view.shell, show).note(filing.creation(file))
