@@ -21,6 +21,8 @@ class Work:
     done: int = 0
     total: int = 0
     since: float = field(default_factory=time.monotonic)
+    stop_writing: Callable[[], bool] = lambda: False
+    """Cancels it if it would still send a write, and says whether it did."""
 
     @property
     def count(self) -> str:

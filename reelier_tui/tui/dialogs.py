@@ -25,7 +25,9 @@ async def choose_writes(app: Shell) -> None:
     state = app.state
     if state.options.writes:
         state.options = replace(state.options, writes=Writes())
-        app.tell("Writes are off.")
+        # A run keeps the permissions that it began with.
+        cancelled = [work.name for work in app.activity.works if work.stop_writing()]
+        app.tell(f"Writes are off, so {' and '.join(cancelled)} is cancelled." if cancelled else "Writes are off.")
         return
     file = state.file() if state.current else None
     targets = write_targets(file.skill) if file and not file.error else []

@@ -4,6 +4,7 @@ import threading
 
 from textual.color import Color
 
+from reelier_tui.replay.options import Options, Writes
 from reelier_tui.tui.messages import ShowRun
 from reelier_tui.tui.views.replay import view
 from tests.support.web import Web
@@ -324,3 +325,32 @@ async def test_a_run_that_could_not_reach_its_server_opens_on_that_and_not_on_it
     async with workbench(world.project, skill=path, size=(80, 24)) as ui:
         await ui.press("r")
         await ui.sees("ABORTED", "▸ ○  1")
+
+
+async def test_turning_writes_off_stops_a_run_that_would_still_send_one(world):
+    path = world.skill(step("get_data", {}, OK), write("add_note", {}, OK))
+    async with workbench(world.project, skill=path, options=Options(writes=Writes(everywhere=True))) as ui:
+        await ui.press("3 >")
+        await ui.sees("PAUSED")
+        await ui.press("w")
+        await ui.sees("READ-ONLY", "job, run 1", "so job is cancelled")
+    assert world.called == ["get_data"]
+
+
+async def test_no_write_goes_with_its_old_arguments_while_an_edit_is_not_kept(world):
+    path = world.skill(write("add_note", {"text": "old"}, OK))
+    async with workbench(world.project, skill=path, options=Options(writes=Writes(everywhere=True))) as ui:
+        await ui.sees("text: old")
+        await ui.press("down = x enter 3 r")
+        await ui.sees("has an edit that is not kept")
+    assert not world.called
+
+
+async def test_a_passing_run_names_its_open_questions_and_a_copied_output_its_mask(world):
+    world.answers(get_data={"password": "Zx9Qw7Er5Tk2Lm8Np4"})
+    path = world.skill(step("get_data", {"day": "2026-03-11", "token": "ghp_" + "a1B2c3D4e5F6" * 3}, OK))
+    async with workbench(world.project, skill=path) as ui:
+        await ui.press("r")
+        await ui.sees("PASSED", "open question", "2 shows")
+        await ui.press("O y")
+        await ui.sees("Copied the output", "A secret was masked")

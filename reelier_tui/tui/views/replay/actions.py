@@ -8,12 +8,13 @@ from reelier_tui.tui.editor import open_in_editor
 from reelier_tui.tui.messages import CompareRun
 from reelier_tui.tui.prompts import Prompts
 from reelier_tui.tui.views.replay.detail import Tab, chosen_call
+from reelier_tui.tui.views.replay.run import Run
 from reelier_tui.tui.views.replay.sharing import SharingActions
 from reelier_tui.tui.widgets.dialogs import Ask, Confirm
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.tui.widgets.rows import Pager
 from reelier_tui.workspace.output_files import output_path, save_outputs
-from reelier_tui.workspace.outputs import formatted
+from reelier_tui.workspace.outputs import formatted, mask_notice
 from reelier_tui.workspace.running import acknowledge, doubt
 
 
@@ -69,6 +70,7 @@ class ReplayActions(SharingActions):
         elif run and view.detail.tab is Tab.OUTPUT and view.pane is not view.detail.output:
             form = "md" if run.file.skill.outputs else "json"
             self.copy(formatted(run.outputs, run.file.skill, form) if run.outputs else "", "the output")
+            self._tell_of_masks(run, "Copied the output.")
         elif view.pane is view.steps or isinstance(view.pane, Pager):
             pane = view.pane if view.pane is not view.steps else next(iter(view.detail.shown), view.steps)
             self.copy(pane.text if isinstance(pane, Pager) else pane.copied())
@@ -165,7 +167,11 @@ class ReplayActions(SharingActions):
         suggested = f"{file_name(run.file.name)}-{run.record.number if run.record else 0}.csv"
         if name := await self.shell.ask(Ask("Save the output as .md, .json or .csv", value=suggested, check=check)):
             path = save_outputs(run.file, run.outputs, name)
-            self.shell.tell(f"Saved {project.shown(path)}.")
+            self._tell_of_masks(run, f"Saved {project.shown(path)}.")
+
+    def _tell_of_masks(self, run: Run, done: str) -> None:
+        notice = mask_notice(run.file.skill, run.bodies) if run.bodies else ""
+        self.shell.tell(f"{done} {notice}".rstrip(), "warn" if notice else "info")
 
     async def do_acknowledge(self) -> None:
         file = self.state.file()

@@ -39,6 +39,8 @@ class Run:
     steps: dict[int, StepRecord] = field(default_factory=dict)
     kept: dict[int, StepBodies] = field(default_factory=dict)
     live: LiveStep | None = None
+    may_write: bool = False
+    """Whether a live run began with writes on."""
     paused_before: int = 0
     starting: str = ""
     """The servers that it waits for."""

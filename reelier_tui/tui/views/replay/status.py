@@ -60,6 +60,15 @@ def ended_lines(run: Run, writes: Writes, advice: Advice, width: int) -> list[Li
     return [first, *(lines or [[(record.cost, "dim")]])]
 
 
+def question_lines(run: Run, questions: int, advice: Advice) -> list[Line]:
+    """A run passes whatever was left undecided, such as whether a list has more pages."""
+    is_told = any(run.undecided(step.n) for step in run.unsent)
+    if not (questions and run.record and run.record.passed) or is_told:
+        return []
+    said = (f"The skill has {plural(questions, 'open question')}. ", "warn")
+    return [[said, *advice("", "show_skills", f" shows {'them' if questions > 1 else 'it'}.")]]
+
+
 def _sent(run: Run, advice: Advice) -> list[Line]:
     if not (count := sum(run.writes_sent.values())):
         return []

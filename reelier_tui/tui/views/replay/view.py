@@ -17,6 +17,7 @@ from reelier_tui.receipts.record import RunRecord
 from reelier_tui.replay.events import Warned
 from reelier_tui.replay.options import Writes
 from reelier_tui.replay.replay import Replay
+from reelier_tui.skill.model import Effect
 from reelier_tui.tui.messages import ShowRun, StartReplay
 from reelier_tui.tui.shell import Shell
 from reelier_tui.tui.tasks import in_thread
@@ -97,7 +98,12 @@ class ReplayView(View):
             raise ReelierError(f"{file.name} is running already", remedy="Wait for it to end.")
         self.save_replays.note_replay(file)
         options = replace(self.state.options_for(file), up_to=up_to)
-        self._drive(file, self.shell.runner.replay(file, options if writes else replace(options, writes=Writes())))
+        options = options if writes else replace(options, writes=Writes())
+        if file.path in self.state.unkept:
+            if options.writes:
+                raise ReelierError(f"{file.name} has an edit that is not kept", remedy="Keep or drop it, in Skills.")
+            self.shell.tell("It runs as it is saved, without the edit that is not kept.", "warn")
+        self._drive(file, self.shell.runner.replay(file, options), may_write=bool(options.writes))
         if self.replay and stepping:
             self.replay.advance(1)
         if self.detail.tab in (Tab.OUTPUT, Tab.RECEIPT):
@@ -183,17 +189,17 @@ class ReplayView(View):
             self.focus_pane(self.steps)
             self.catch_up(afresh=True)
 
-    def _drive(self, file: SkillFile, replay: Replay) -> None:
+    def _drive(self, file: SkillFile, replay: Replay, *, may_write: bool = False) -> None:
         """Make a new replay the one that the view drives and draws."""
         self.run = Run(file, before=self.history.latest if self.run and self.run.file.path == file.path else None)
-        self.replay, self._following = replay, True
+        self.run.may_write, self.replay, self._following = may_write, replay, True
         self.shell.tasks.start(partial(self._watch_run, replay, self.run))
 
     async def _watch_run(self, replay: Replay, run: Run) -> None:
         """Events are only noted here, and `tick` draws them: painting each would take longer than a quick step."""
         try:
             with self.shell.activity.track(run.file.name, run.file.path) as work:
-                work.total = len(run.names)
+                work.total, work.stop_writing = len(run.names), partial(_stop_writing, replay, run)
                 async with aclosing(replay.events()) as stream:
                     async for event in stream:
                         run.take(event)
@@ -293,6 +299,8 @@ class ReplayView(View):
         if self.replay:
             return status.live_lines(run)
         lines = status.ended_lines(run, self.state.options.writes, self.advice, self.app.size.width - 2)
+        known = self.state.skills.get(run.file.path)
+        lines += status.question_lines(run, known.questions if known else 0, self.advice)
         held = [(f"Writes are held: {self.doubt}. ", "bad"), *self.advice("Look, then press ", "acknowledge", ".")]
         return [*lines, held] if self.doubt else lines
 
@@ -303,3 +311,10 @@ class ReplayView(View):
             return self.advice("The skill's file has an error. ", "show_skills", " shows it.")
         place = self.state.project.root.name
         return self.advice(f"There is no skill in {place}. ", "show_sessions", " compiles one from an agent's session.")
+
+
+def _stop_writing(replay: Replay, run: Run) -> bool:
+    writing = (step.n for step in replay.skill.steps if step.effect is not Effect.READ)
+    if is_due := run.may_write and any(n not in run.steps for n in writing):
+        replay.cancel()
+    return is_due

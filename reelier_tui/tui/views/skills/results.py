@@ -7,6 +7,7 @@ from reelier_tui.base.text import duration, one_line, plural
 from reelier_tui.base.values import Json
 from reelier_tui.receipts.record import Outcome, SkipCause
 from reelier_tui.receipts.wording import step_remarks
+from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.model import Effect, Step
 from reelier_tui.skill.result import Result
 from reelier_tui.tui.viewer.viewer import ResultViewer
@@ -58,7 +59,7 @@ class StepResults:
         if sent:
             empty = [("No answer came." if sent.bodies.exchanges else "No call was made.", "dim")]
         elif not n:
-            empty = [(editor.skill.description, "dim")]
+            empty = [(Redactor().text(editor.skill.description), "dim")]
         call = calls[self._index] if calls else None
         if sent and not call and sent.step.item_writes:
             self.viewer.titled(f"Step {n} would make {plural(len(sent.step.item_writes), 'call')}")
