@@ -9,8 +9,8 @@ from typing import NamedTuple
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import duration
 from reelier_tui.base.values import Json
-from reelier_tui.skill.checks import Checked
 from reelier_tui.skill.clock import iso, read_time
+from reelier_tui.skill.outcome import Checked
 from reelier_tui.skill.outcome import Outcome as Outcome
 
 FORMAT = 1

@@ -15,29 +15,12 @@ from reelier_tui.skill.language.filters.parsing import as_number
 from reelier_tui.skill.language.parser import Syntax
 from reelier_tui.skill.language.plain_holes import NAME
 from reelier_tui.skill.language.tree import Shape
+from reelier_tui.skill.outcome import Checked as Checked
 from reelier_tui.skill.paging.not_cut import NotCut, read_not_cut
 from reelier_tui.skill.paging.own_list import is_blank
 from reelier_tui.skill.paths import ResultPath, read_path
 from reelier_tui.skill.predicates import Compares, Pattern, Test, read_pattern, read_test
 from reelier_tui.skill.result import Result
-
-_QUOTED = 200
-"""How much of a failed check is quoted before what it got, which a printer would otherwise cut off."""
-
-
-class Checked(NamedTuple):
-    """One assertion or bind, evaluated."""
-
-    text: str
-    line: int
-    ok: bool
-    saw: str
-
-    @property
-    def failure(self) -> str:
-        """The sentence that reports it as failed."""
-        text = self.text if len(self.text) <= _QUOTED else self.text[: _QUOTED - 1] + "…"
-        return f"{text}, got {self.saw}"
 
 
 class Check(NamedTuple):

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.reactive import Reactive
+from textual.theme import Theme
 
 from reelier_tui.replay.options import Options
 from reelier_tui.tui import chrome
@@ -12,12 +14,12 @@ from reelier_tui.tui.keymap import Keymap
 from reelier_tui.tui.shell import Shell
 from reelier_tui.tui.stage import Stage
 from reelier_tui.tui.state import State
-from reelier_tui.tui.themes import DARK, LIGHT
+from reelier_tui.tui.themes import THEMES, first_theme
 from reelier_tui.tui.views.table import CONTEXTS
 from reelier_tui.tui.views.view import View
 from reelier_tui.tui.widgets.bar import Bar, Chip
 from reelier_tui.workspace.project import Project
-from reelier_tui.workspace.settings import load_settings, remembered_theme
+from reelier_tui.workspace.settings import load_settings
 
 
 class Workbench(Shell):
@@ -26,6 +28,9 @@ class Workbench(Shell):
     AUTO_FOCUS = None
     ENABLE_COMMAND_PALETTE = False
     ALLOW_IN_MAXIMIZED_VIEW = "#header, #bottom"
+
+    # Textual parses and applies all the sheets again for each theme that is set, even before the first paint.
+    theme: Reactive[str] = Reactive(first_theme, init=False)
 
     def __init__(
         self,
@@ -48,9 +53,10 @@ class Workbench(Shell):
         self.header, self.guide = Bar("header"), Bar("guide")
         self._extras = extras
         self._guide = guide
-        self.register_theme(DARK)
-        self.register_theme(LIGHT)
-        self.theme = theme if (theme := remembered_theme()) in self.available_themes else DARK.name
+
+    @property
+    def available_themes(self) -> dict[str, Theme]:
+        return super().available_themes | THEMES
 
     @property
     def view(self) -> View:

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, ClassVar
 
 from textual.message import Message
 
-from reelier_tui.workspace.library import SkillFile
-
 if TYPE_CHECKING:
     from reelier_tui.receipts.record import RunRecord
     from reelier_tui.workspace.comparing import Report
+    from reelier_tui.workspace.library import SkillFile
 
 
 @dataclass
@@ -34,7 +33,7 @@ class StartReplay(ViewRequest):
     """Replay a skill, or its steps up to one."""
 
     view = "replay"
-    file: SkillFile
+    file: "SkillFile"
     up_to: int | None = None
 
 

@@ -17,16 +17,15 @@ from reelier_tui.base.text import one_line
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.tui.activity import Activity
 from reelier_tui.tui.keymap import Keymap
-from reelier_tui.tui.prompts import Prompts
 from reelier_tui.tui.skill_watcher import SkillWatcher
 from reelier_tui.tui.state import State
 from reelier_tui.tui.tasks import Tasks
 from reelier_tui.tui.typeahead import Typeahead
 from reelier_tui.tui.widgets.bar import Bar, Note
-from reelier_tui.tui.widgets.dialogs import Dialog
 from reelier_tui.tui.widgets.lines import Line
 
 if TYPE_CHECKING:
+    from reelier_tui.tui.widgets.dialogs import Dialog
     from reelier_tui.workspace.running import Runner
 
 T = TypeVar("T")
@@ -59,6 +58,7 @@ class Shell(App[None], inherit_bindings=False):
     @property
     def runner(self) -> "Runner":
         """The one runner for all replays, which keeps their servers warm. It is slow to import."""
+        from reelier_tui.tui.prompts import Prompts
         from reelier_tui.workspace.running import Runner
 
         self._runner = self._runner or Runner(self.state.project, Prompts(self.state, self.ask))
@@ -149,7 +149,7 @@ class Shell(App[None], inherit_bindings=False):
         self._show_message([("• ", f"{role} bold"), one_line(Redactor().text(text), 500)])
         self._fading = self.set_timer(_MESSAGE_SECONDS, partial(self._show_message, []))
 
-    async def ask(self, dialog: Dialog[T]) -> T | None:
+    async def ask(self, dialog: "Dialog[T]") -> T | None:
         """Open a dialog and wait for its answer. None means that it was dismissed."""
         answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
         self.load_sheets("dialogs", "form")
@@ -178,8 +178,10 @@ class Shell(App[None], inherit_bindings=False):
         self.press(key)
         return True
 
-    async def _dialog_in_turn(self) -> Dialog[Any] | None:
+    async def _dialog_in_turn(self) -> "Dialog[Any] | None":
         """Wait for the commands of earlier keys, and return the dialog that is then open."""
+        from reelier_tui.tui.widgets.dialogs import Dialog
+
         await self._typeahead.wait(lambda: self.is_covered)
         self._show_message([])
         if not isinstance(dialog := self.screen, Dialog):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from textual.message import Message
 from textual.widget import Widget
@@ -15,15 +15,17 @@ from textual.widget import Widget
 from reelier_tui.tui.messages import SkillsChanged
 from reelier_tui.tui.state import State
 from reelier_tui.tui.tasks import Tasks, in_thread
-from reelier_tui.workspace.health import Condition, Health, sources_of
-from reelier_tui.workspace.library import SkillFile, open_skill, skill_paths
-from reelier_tui.workspace.summaries import SkillStatus, skill_status
+
+# These import the skill language, which would slow the first paint.
+if TYPE_CHECKING:
+    from reelier_tui.workspace.library import SkillFile
+    from reelier_tui.workspace.summaries import SkillStatus
 
 _BATCH_SECONDS = 0.15
 
 
 class Reading(NamedTuple):
-    status: SkillStatus | None
+    status: "SkillStatus | None"
     """None stands for a skill that was deleted."""
     turn: int
     """Orders the readings of one skill, which several threads make."""
@@ -54,8 +56,11 @@ class SkillWatcher:
         self._stage = stage
         self._tasks.follow(self._news, stage)
 
-    def put(self, file: SkillFile) -> None:
+    def put(self, file: "SkillFile") -> None:
         """Take in a skill that the workbench has just saved. Its questions and its health follow from a thread."""
+        from reelier_tui.workspace.health import Condition, Health
+        from reelier_tui.workspace.summaries import SkillStatus
+
         known = self._state.skills.get(file.path) or SkillStatus(file, 0, Health(Condition.NOT_RUN))
         status = SkillStatus(file, known.questions, known.health.edited(file))
         self.take(SkillsRead({file.path: Reading(status, next(self._turns))}))
@@ -88,12 +93,13 @@ class SkillWatcher:
             self._stage.post_message(SkillsChanged(changed))
 
     def _news(self) -> Iterator[SkillsRead]:
+        from reelier_tui.workspace.library import skill_paths
+        from reelier_tui.workspace.watching import watch_project
+
         state = self._state
         # A skill that was opened by its path is listed even if it lies outside the project.
         opened = [state.current] if state.current else []
         yield from self._read([*opened, *skill_paths(state.project.root)])
-        from reelier_tui.workspace.watching import watch_project
-
         for change in watch_project(state.project, self._tasks.closing):
             known = dict(self._stamps)
             if change.baselines - {source for sources in known.values() for source in sources}:
@@ -114,6 +120,10 @@ class SkillWatcher:
         yield SkillsRead(batch, completes=True)
 
     def _reading(self, path: Path) -> Reading:
+        from reelier_tui.workspace.health import sources_of
+        from reelier_tui.workspace.library import open_skill
+        from reelier_tui.workspace.summaries import skill_status
+
         with self._lock:
             turn, stamp = next(self._turns), _stamp(path)
             file = open_skill(self._state.project, path)

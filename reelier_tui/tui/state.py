@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.files import read_text
 from reelier_tui.replay.options import Options
-from reelier_tui.skill.parse import MAX_BYTES
 from reelier_tui.tui.undo import UndoStack
-from reelier_tui.workspace.library import SkillFile, open_skill
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.repeats import KeptInputs
-from reelier_tui.workspace.summaries import SkillStatus
 
+# These import the skill language, which would slow the first paint.
 if TYPE_CHECKING:
+    from reelier_tui.workspace.library import SkillFile
     from reelier_tui.workspace.review import Review
+    from reelier_tui.workspace.summaries import SkillStatus
 
 
 class State:
@@ -38,20 +38,23 @@ class State:
         """More `SERVER:TOOL`s for the writes dialog to offer, such as the tool that is open in Tools."""
         self._reviews: dict[Path, Review] = {}
 
-    def file(self) -> SkillFile:
+    def file(self) -> "SkillFile":
         """The current skill as it is on disk now."""
         if self.current is None:
             raise ReelierError("there is no skill yet", remedy="Compile a skill from a transcript, in Sessions.")
         return self.open(self.current)
 
-    def open(self, path: Path) -> SkillFile:
+    def open(self, path: Path) -> "SkillFile":
         """Read a skill from disk. It is parsed only if its text differs from that in `skills`."""
+        from reelier_tui.skill.parse import MAX_BYTES
+        from reelier_tui.workspace.library import open_skill
+
         with suppress(KeyError, ReelierError):
             if (known := self.skills[path].file).skill.text == read_text(path, limit=MAX_BYTES):
                 return known
         return open_skill(self.project, path)
 
-    def review(self, file: SkillFile) -> "Review":
+    def review(self, file: "SkillFile") -> "Review":
         """The skill's review. Each file keeps the same one, so that undo lasts until the workbench closes."""
         from reelier_tui.workspace.review import Review
 
@@ -69,6 +72,6 @@ class State:
             self._reviews[path] = review
         return old
 
-    def options_for(self, file: SkillFile) -> Options:
+    def options_for(self, file: "SkillFile") -> Options:
         """The options for a replay of this skill, with the inputs that were kept for it."""
         return self.inputs.applied(file, self.options)

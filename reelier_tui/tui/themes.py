@@ -1,6 +1,8 @@
 """The workbench's own themes, in which no two meanings share a hue."""
 
-from textual.theme import Theme
+from textual.theme import BUILTIN_THEMES, Theme
+
+from reelier_tui.workspace.settings import remembered_theme
 
 
 def _theme(name: str, *, dark: bool, ink: dict[str, str], grounds: tuple[str, str, str]) -> Theme:
@@ -33,3 +35,9 @@ LIGHT = _theme(
     ink={"primary": "#6339d0", "accent": "#056a94", "success": "#16743a", "warning": "#946000", "error": "#c0233c"},
     grounds=("#fbfaff", "#eeecf7", "#23243a"),
 )
+THEMES = {theme.name: theme for theme in (DARK, LIGHT)}
+
+
+def first_theme() -> str:
+    """The name of the theme that was last chosen, if there still is such a theme."""
+    return name if (name := remembered_theme()) in BUILTIN_THEMES | THEMES else DARK.name

@@ -4,7 +4,6 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.sessions import read_session, redactor_for
 
@@ -12,6 +11,7 @@ if TYPE_CHECKING:
     from reelier_tui.compiler.generate.recording_redactor import RecordingRedactor
     from reelier_tui.compiler.generate.select_calls import Triage
     from reelier_tui.transcripts.recording import Call, Recording
+    from reelier_tui.workspace.library import SkillFile
 
 
 class TaskRow(NamedTuple):
@@ -55,7 +55,7 @@ class Selection(NamedTuple):
         tasks = {row.task for row in self.calls}
         return tasks.pop() if len(tasks) == 1 and len(self.recording.tasks) > 1 else None
 
-    def closest_skills(self, files: Iterable[SkillFile]) -> list[SkillFile]:
+    def closest_skills(self, files: Iterable["SkillFile"]) -> list["SkillFile"]:
         """The skills that parse, those that share the most tools with the picked calls first."""
         tools = {row.call.tool for row in self.calls}
         return sorted(

@@ -8,7 +8,6 @@ import click
 
 from reelier_tui.cli.flags import as_of_option, project_from, server_options, trust_option
 from reelier_tui.cli.workbench import open_workbench
-from reelier_tui.workspace.library import find_skill
 
 
 @click.command("open")
@@ -30,4 +29,6 @@ def command(path: str | None, **flags: Any) -> int:
         if place.exists():
             identify(place)
         return open_workbench(project, flags, transcript=str(place))
+    from reelier_tui.workspace.library import find_skill
+
     return open_workbench(project, flags, skill=find_skill(project, path or "").path)

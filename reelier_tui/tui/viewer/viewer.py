@@ -20,13 +20,13 @@ from reelier_tui.tui.tasks import Tasks, in_thread
 from reelier_tui.tui.viewer.borders import Styled, above, below
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.tui.widgets.rows import Rows
-from reelier_tui.workspace.library import SkillFile
 
 # The modes import the compiler, which would slow the first paint.
 if TYPE_CHECKING:
     from reelier_tui.compiler.update.result_tree import Node
     from reelier_tui.receipts.bodies import Exchange
     from reelier_tui.tui.viewer.document import Document
+    from reelier_tui.workspace.library import SkillFile
 
 _PATIENCE = 0.02
 """How many seconds a search key waits for a large result's text. After that the search goes on by itself."""
@@ -38,7 +38,7 @@ class _Skills(Protocol):
     @property
     def current(self) -> Path | None: ...
 
-    def file(self) -> SkillFile: ...
+    def file(self) -> "SkillFile": ...
 
 
 class _Host(Protocol):

@@ -7,7 +7,6 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
 from reelier_tui.tui.messages import StartReplay
 from reelier_tui.tui.views.view import View
-from reelier_tui.tui.widgets.dialogs import Confirm
 from reelier_tui.tui.widgets.pane import FAR
 
 V_co = TypeVar("V_co", bound=View, covariant=True)
@@ -153,6 +152,8 @@ class Actions(Generic[V_co]):
             self.shell.exit()
 
     async def _may_leave(self) -> bool:
+        from reelier_tui.tui.widgets.dialogs import Confirm
+
         lines = [[f"{work.name} is still running. Quitting cancels it."] for work in self.shell.activity.works]
         lines += [[f"An edit of {self.state.open(path).name} is not kept yet."] for path in sorted(self.state.unkept)]
         return not lines or bool(await self.shell.ask(Confirm("Quit?", lines, "quit", also=("q", "ctrl+c"))))

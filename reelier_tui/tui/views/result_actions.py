@@ -4,17 +4,15 @@ from typing import TYPE_CHECKING
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, as_text
-from reelier_tui.skill.model import Skill
-from reelier_tui.skill.urls import HTTP_TOOLS
 from reelier_tui.tui.tasks import in_thread
 from reelier_tui.tui.viewer.viewer import ResultViewer
 from reelier_tui.tui.views.actions import Actions, V_co
-from reelier_tui.tui.widgets.dialogs import Ask, Confirm
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.tui.widgets.rows import code
 
 if TYPE_CHECKING:
     from reelier_tui.compiler.update.result_tree import Node
+    from reelier_tui.skill.model import Skill
     from reelier_tui.tui.viewer.picking import Picking
     from reelier_tui.workspace.review import Review
 
@@ -43,6 +41,8 @@ class ResultActions(Actions[V_co]):
 
     async def do_open_node(self) -> None:
         """Open or fold a branch. A table's cell that holds more opens in the tree, and a scalar in a dialog."""
+        from reelier_tui.tui.widgets.dialogs import Confirm
+
         viewer = self._focused_viewer
         if (node := viewer.document.node) is None:
             return
@@ -109,6 +109,7 @@ class ResultActions(Actions[V_co]):
         return bool((document := self._focused_viewer.glanced) and document.pictures)
 
     async def do_save_image(self) -> None:
+        from reelier_tui.tui.widgets.dialogs import Ask
         from reelier_tui.workspace.media_files import free_name, media_path, save_media
 
         document, project = self._focused_viewer.document, self.state.project
@@ -143,6 +144,8 @@ class ResultActions(Actions[V_co]):
 
     def _http_call(self) -> tuple[str, dict[str, Json]]:
         """The result's tool if it is one of HTTP's, and the arguments as its step has them."""
+        from reelier_tui.skill.urls import HTTP_TOOLS
+
         viewer, known = self._focused_viewer, self.state.skills.get(self.state.current) if self.state.current else None
         steps = known.file.skill.steps if known and not known.file.error else ()
         if step := next((step for step in steps if step.n == viewer.step_number), None):
@@ -169,7 +172,7 @@ class ResultActions(Actions[V_co]):
             self.saved()
             self.shell.tell(said)
 
-    def _unchanged(self, skill: Skill) -> bool:
+    def _unchanged(self, skill: "Skill") -> bool:
         """`Review.check_unchanged` as a condition: it is True, or raises."""
         self._review.check_unchanged(skill)
         return True
