@@ -289,5 +289,5 @@ class ResultViewer(Rows[int]):
             borders["border_subtitle"] = below(note, path, self._course[1] if path == self._course[0] else [], room)
         for name, parts in borders.items():
             if parts != self._borders.get(name):
-                setattr(self, name, Content.assemble(*parts) if any(text for text, _ in parts) else None)
+                self.write_on_border(name, Content.assemble(*parts) if any(text for text, _ in parts) else None)
         self._borders = borders

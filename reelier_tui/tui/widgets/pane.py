@@ -1,8 +1,10 @@
 """The base class of everything that can have a view's focus."""
 
 from collections.abc import Sequence
+from typing import Self
 
 from textual.content import Content
+from textual.geometry import Region
 from textual.widget import Widget
 
 from reelier_tui.base.text import one_line
@@ -18,12 +20,26 @@ class Pane(Widget):
     """The text that is being searched for."""
     found = ""
     """Where the search stands, such as `2 of 7`."""
+    _changing: Region | None = None
+    """The line of the border whose text is being set."""
 
     def titled(self, title: str, subtitle: str = "") -> None:
         for name, text in (("border_title", one_line(title)), ("border_subtitle", one_line(subtitle))):
             if text != getattr(self, f"_shown_{name}", ""):
                 setattr(self, f"_shown_{name}", text)
-                setattr(self, name, Content(text) if text else None)
+                self.write_on_border(name, Content(text) if text else None)
+
+    def write_on_border(self, name: str, text: Content | None) -> None:
+        """Set `border_title` or `border_subtitle`, and repaint only its line, where Textual would repaint the pane."""
+        if self.size:
+            (width, height), (left, top) = self.outer_size, self.content_offset
+            self._changing = Region(-left, (0 if name == "border_title" else height - 1) - top, width, 1)
+        setattr(self, name, text)
+        self._changing = None
+
+    def refresh(self, *regions: Region, repaint: bool = True, layout: bool = False, recompose: bool = False) -> Self:
+        regions = (*regions, self._changing) if self._changing else regions
+        return super().refresh(*regions, repaint=repaint, layout=layout, recompose=recompose)
 
     def contexts(self) -> Sequence[str]:
         """The command contexts that this pane brings to any view."""

@@ -71,6 +71,7 @@ class Rows(ScrollView, Pane, Generic[T], can_focus=True, inherit_bindings=False)
         self._tops: Sequence[int] = range(1)
         self._drawn: dict[int, list[list[Span]]] = {}
         self._painted: dict[int, _Painted] = {}
+        self._painting: tuple[Palette, list[_Painted]] | None = None
         self._stale = False
         self._empty: Sequence[Line] = ()
         self._laid_out = 0
@@ -176,12 +177,14 @@ class Rows(ScrollView, Pane, Generic[T], can_focus=True, inherit_bindings=False)
             self._scroll(self._tops[index] - self.rows_in_view // 3)
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._palette, self._wanted = Palette(self), self._frame()
+        # Textual asks every pane that lies between two changes, and most of them then draw no line.
+        self._painting = None
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        self._painted[y] = self._wanted[y] if y < len(self._wanted) else _BLANK
-        return self._palette.strip(*self._painted[y])
+        palette, wanted = self._painting = self._painting or (Palette(self), self._frame())
+        self._painted[y] = wanted[y] if y < len(wanted) else _BLANK
+        return palette.strip(*self._painted[y])
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         """Scroll, but repaint the scrollbar only if its thumb moves: that is a fifth of a cursor move's cost."""

@@ -53,7 +53,7 @@ class SessionsActions(ResultActions[SessionsView]):
         self.view.show_picks()
 
     def can_show_all(self) -> bool:
-        return self.view.show_all or any(not session.replayable for session in self.view.sessions)
+        return self.view.show_all or self.view.has_unreplayable
 
     def do_show_all(self) -> None:
         self.view.show_all = not self.view.show_all

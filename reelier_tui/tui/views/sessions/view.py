@@ -66,6 +66,8 @@ class SessionsView(View):
         """How many calls of the open transcript are picked."""
         self.list.moved, self.calls.moved = self._follow_list, self._follow_calls
         self.sessions: list[Session] = []
+        self.has_unreplayable = False
+        """Whether any transcript has nothing to replay. The footer asks at each key, so it is not counted then."""
         self._progress: Progress | None = None
         self._touched = False
         self._asked = [shell.state.transcript] if shell.state.transcript else []
@@ -101,6 +103,7 @@ class SessionsView(View):
 
     def refill(self) -> None:
         project, asked = self.state.project, self._asked
+        self.has_unreplayable = not all(s.replayable for s in self.sessions)
         shown = [s for s in self.sessions if self.show_all or s.replayable or s.path in asked]
         if self.only_here:
             places = {s.cwd or s.path: s for s in shown}
