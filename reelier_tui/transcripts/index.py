@@ -4,13 +4,14 @@ import contextlib
 import json
 import os
 import time
+import zlib
 from collections.abc import Generator, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.files import cache_dir, write_atomic
+from reelier_tui.base.files import cache_dir, remove_leftovers, write_atomic
 from reelier_tui.base.version import VERSION
 from reelier_tui.transcripts import discovery
 from reelier_tui.transcripts.discovery import TranscriptFile
@@ -18,7 +19,7 @@ from reelier_tui.transcripts.session import Session
 
 __all__ = ["Progress", "Session", "scan", "summarise"]
 
-FORMAT = 1
+FORMAT = 2
 _BATCH_SECONDS = 0.1
 _MIN_FILES_TO_FORK = 32
 
@@ -131,15 +132,20 @@ def _path(from_shell: bool) -> Path:
 def _load(from_shell: bool) -> _Index:
     """Load the index. One that is missing, damaged or from another version counts as empty."""
     try:
-        stored = json.loads(_path(from_shell).read_bytes())
-        if (stored["format"], stored["version"]) != (FORMAT, VERSION):
-            return {}
-        return {path: (stamp, list(map(Session._make, rows))) for path, (stamp, rows) in stored["files"].items()}
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        seal, _, content = _path(from_shell).read_bytes().partition(b"\n")
+    except OSError:
         return {}
+    files = json.loads(content) if seal == _seal(content).encode() else {}
+    return {path: (stamp, list(map(Session._make, rows))) for path, (stamp, rows) in files.items()}
 
 
 def _save(index: _Index, from_shell: bool) -> None:
-    text = json.dumps({"format": FORMAT, "version": VERSION, "files": index}, separators=(",", ":"))
+    text = json.dumps(index, separators=(",", ":"))
+    remove_leftovers(cache_dir())
     with contextlib.suppress(ReelierError):
-        write_atomic(_path(from_shell), text, private=True, durable=False)
+        write_atomic(_path(from_shell), f"{_seal(text.encode())}\n{text}", private=True, durable=False)
+
+
+def _seal(content: bytes) -> str:
+    """The index's first line, which tells whether the rest is as this version wrote it."""
+    return json.dumps({"format": FORMAT, "version": VERSION, "crc32": zlib.crc32(content)})

@@ -99,6 +99,13 @@ def test_a_bad_index_is_made_again(home, project, content):
     assert sessions(project) == expected
 
 
+def test_an_index_with_one_changed_value_is_made_again(home, project):
+    record(home, "pi", ["Count the apples"])
+    expected, index = sessions(project), cache_dir() / "index.json"
+    index.write_text(index.read_text().replace("apples", "pears"))
+    assert sessions(project) == expected
+
+
 def test_a_cache_that_cannot_be_written_does_not_stop_a_scan(home, project):
     cache_dir().parent.mkdir(parents=True, exist_ok=True)
     cache_dir().write_text("in the way")
