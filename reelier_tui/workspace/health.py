@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line, plural
 from reelier_tui.base.values import Json, dump_json
-from reelier_tui.base.version import VERSION
 from reelier_tui.receipts.record import Outcome, RunRecord, SkipCause, Status
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.workspace.library import SkillFile, with_name
@@ -41,7 +40,7 @@ class Condition(Enum):
     NOT_RUN = "·", "not run"
     CHANGED = "~", "changed"
     PARTIAL = "○", "partial"
-    READS_ONLY = "✓", "reads only"
+    READS_ONLY = "○", "reads only"
     """It passed, with its writes skipped."""
     PASSED = "✓", "PASSED"
     """It passed, and there was nothing to compare it with."""
@@ -240,18 +239,16 @@ class _Cache:
         self._file = file
         self._place = "verdicts", f"{file.id.key}.json"
         self._mark = self._mark_of(baseline)
-        stored = file.project.state.load(*self._place)
-        known = stored.get(self._mark) if isinstance(stored, dict) else None
-        self._known: dict[str, Json] = known if isinstance(known, dict) else {}
+        self._known: dict[str, Json] = file.project.state.load_cache(self._mark, *self._place) or {}
         self._has_grown = False
 
     def __getitem__(self, run: RunRecord) -> RunVerdict:
         from reelier_tui.workspace.comparing import CannotTell, diff
 
         key = f"{run.id} {run.started.isoformat()}"
-        with suppress(LookupError, TypeError, ValueError):
+        if key in self._known:
             steps, compared = self._known[key]
-            return RunVerdict({int(n): str(why) for n, why in steps}, int(compared))
+            return RunVerdict(dict(steps), compared)
         try:
             report = diff(self._file, run=run)
         except CannotTell:
@@ -270,8 +267,7 @@ class _Cache:
     def save(self) -> None:
         if self._has_grown:
             kept = dict(list(self._known.items())[-_CACHED_RUNS:])
-            with suppress(ReelierError):
-                self._file.project.state.save({self._mark: kept}, *self._place, durable=False)
+            self._file.project.state.save_cache(kept, self._mark, *self._place)
 
     def _numbers_in(self, run: RunRecord) -> Mapping[int, int]:
         """For each of today's steps, the number that it had in the run."""
@@ -286,4 +282,4 @@ class _Cache:
         return {new + 1: old + 1 for new, old in match_keys(then, step_keys(file.skill)).items()}
 
     def _mark_of(self, baseline: "Baseline") -> str:
-        return hashlib.sha256(dump_json([VERSION, self._file.skill.sha256, baseline.to_json()]).encode()).hexdigest()
+        return hashlib.sha256(dump_json([self._file.skill.sha256, baseline.to_json()]).encode()).hexdigest()
