@@ -124,6 +124,8 @@ class StepRecord:
     """The `SkipCause` of a skipped step. Records of 0.1.0 have none."""
     cause: str = ""
     """The `Cause` of a failure that is a lost login or an outage, or empty."""
+    items_sent: int | None = None
+    """For a read loop that failed or was cut short, how many of its items were sent."""
 
     def to_json(self) -> dict[str, Json]:
         extras = {
@@ -138,6 +140,7 @@ class StepRecord:
             "writeState": self.write,
             "attempts": self.attempts if self.attempts > 1 else None,
             "items": self.items,
+            "itemsSent": self.items_sent,
             "pages": self.pages,
             "itemWrites": [item.to_json() for item in self.item_writes],
             "skipCause": self.skip,
@@ -173,6 +176,7 @@ class StepRecord:
             item_writes=tuple(map(ItemWrite.from_json, data.get("itemWrites", ()))),
             skip=data.get("skipCause", ""),
             cause=data.get("cause", ""),
+            items_sent=data.get("itemsSent"),
         )
 
 

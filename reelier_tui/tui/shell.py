@@ -51,6 +51,9 @@ class Shell(App[None], inherit_bindings=False):
         """Unexpected errors. The workbench shows each and goes on, and they are printed when it exits."""
         self.wants_demo = False
         """Whether the user left in order to try the demo."""
+        self.key_streak = 0
+        """Goes up with each key that is not the one before it, so a doubled or held key leaves it alone."""
+        self._last_key = ""
         self._runner: Runner | None = None
         self._typeahead = Typeahead()
         self._fading: Timer | None = None
@@ -173,7 +176,10 @@ class Shell(App[None], inherit_bindings=False):
 
     async def _take_key(self, key: str) -> bool:
         """Return False if Textual should handle the key."""
-        if dialog := await self._dialog_in_turn():
+        dialog = await self._dialog_in_turn()
+        self.key_streak += key != self._last_key
+        self._last_key = key
+        if dialog:
             return dialog.press(key)
         self.press(key)
         return True

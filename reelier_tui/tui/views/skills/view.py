@@ -29,7 +29,8 @@ from reelier_tui.tui.views.view import SETTLE, View
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.tui.widgets.pane import Pane
 from reelier_tui.workspace.editing.editor import Editor
-from reelier_tui.workspace.review import Review, masked_text
+from reelier_tui.workspace.masking import masked_text
+from reelier_tui.workspace.review import Review
 
 
 class SkillsView(View):
