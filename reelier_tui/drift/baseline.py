@@ -229,7 +229,9 @@ def _read_step(data: Mapping[str, Json]) -> Expected:
         raise ValueError('"ignored" must be a list of paths')
     status = int(data["status"]) if "status" in data else None
     shape = from_lines(data.get("shape", {}))
-    return Expected(StepKey.from_json(data), str(data["outcome"]), status, shape, frozenset(ignored), _read_time(data))
+    return Expected(
+        StepKey.from_json(data), Outcome(data["outcome"]), status, shape, frozenset(ignored), _read_time(data)
+    )
 
 
 def _read_time(data: Mapping[str, Json]) -> datetime | None:

@@ -59,10 +59,6 @@ class Bodies:
     withheld: Mapping[int, dict[str, Json]] = field(default_factory=dict)
     """By step, the arguments of a single write that the run was not allowed to send."""
 
-    @property
-    def last_result(self) -> Result | None:
-        return next((step.result for step in reversed(list(self.steps.values())) if step.result), None)
-
 
 def save_bodies(state: State, skill: SkillId, record: RunRecord, bodies: Bodies) -> None:
     steps = {

@@ -118,17 +118,9 @@ class Journal:
             self._file.unlink()
 
     def _take(self, wait: float) -> bool:
-        from filelock import FileLock, Timeout
-
-        path = self._state.writable("locks", f"{self._key}.write")
-        lock = FileLock(path, thread_local=False)
-        with saving(path):
-            try:
-                lock.acquire(timeout=wait)
-            except Timeout:
-                return False
-        self._lock = lock
-        return True
+        lock = self._state.take_write_lock(self._own.skill, wait)
+        self._lock = lock or self._lock
+        return lock is not None
 
     def _release(self) -> None:
         if self._lock:

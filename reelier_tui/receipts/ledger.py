@@ -12,7 +12,7 @@ from reelier_tui.base.values import Json, dump_json, parse_json
 from reelier_tui.receipts.ledger_client import Ledger, LedgerResponse
 from reelier_tui.receipts.share import shareable
 from reelier_tui.receipts.signing import Signer
-from reelier_tui.receipts.state import append_lines, saving
+from reelier_tui.receipts.state import append_lines, saving, take_lock
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.digest import digest
 from reelier_tui.skill.model import Skill
@@ -161,15 +161,10 @@ def _lines(state: Path) -> list[dict[str, Json]]:
 
 @contextmanager
 def _locked(state: Path) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(state.with_name(state.name + ".lock"), thread_local=False)
     with saving(state):
         state.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        try:
-            lock.acquire(timeout=0)
-        except Timeout:
-            raise ReelierError("another push of this skill is under way", remedy="Wait for it to end.") from None
+    if not (lock := take_lock(state.with_name(state.name + ".lock"), wait=0)):
+        raise ReelierError("another push of this skill is under way", remedy="Wait for it to end.")
     try:
         yield
     finally:

@@ -33,18 +33,12 @@ def move_state(state: State, old: Entry, new: Entry, copies: Sequence[SkillId] =
 @contextmanager
 def write_lock(state: State, skill: SkillId) -> Iterator[bool]:
     """Keep the skill from writing. It gives False if a run of it is writing now."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(state.writable("locks", f"{skill.key}.write"))
+    lock = state.take_write_lock(skill, wait=0.3)
     try:
-        lock.acquire(timeout=0.3)
-    except Timeout:
-        yield False
-        return
-    try:
-        yield True
+        yield lock is not None
     finally:
-        lock.release()
+        if lock:
+            lock.release()
 
 
 def hand_over(state: State, old: SkillId, new: SkillId, entry: Entry | None = None) -> None:

@@ -10,12 +10,12 @@ from reelier_tui.safety.secrets import Redactor
 # about it. `failures`, `reason`, `saw` and a looped write's `item` and `args` quote results and are not on it.
 _RUN = {
     "string": "skill startedAt finishedAt status skillContentSha256 id asOf",
-    "number": "format number only",
-    "boolean": "passed partial",
+    "number": "format number only upTo",
+    "boolean": "passed partial trial",
 }
 _STEP = {
     "string": "title outcome server tool effect fault writeState skipCause",
-    "number": "n level ms offsetMs attempts items pages",
+    "number": "n level ms offsetMs attempts items itemsSent pages",
 }
 _ITEM_WRITE = {"string": "writeState"}
 _CHECK = {"string": "text", "number": "line", "boolean": "ok"}

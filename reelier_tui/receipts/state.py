@@ -5,12 +5,15 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from reelier_tui.base.errors import ReelierError, UnreadableFile
 from reelier_tui.base.files import file_name, read_text, remove_leftovers, write_atomic
 from reelier_tui.base.values import Json, dump_json, load_json
 from reelier_tui.base.version import VERSION
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 FOLDER = ".reelier"
 
@@ -59,6 +62,10 @@ class State:
             remove_leftovers(path.parent)
         return path
 
+    def take_write_lock(self, skill: SkillId, wait: float) -> "BaseFileLock | None":
+        """Take the lock that keeps any other run of the skill from writing. None if another has it."""
+        return take_lock(self.writable("locks", f"{skill.key}.write"), wait)
+
     def save(self, value: Json, *parts: str, durable: bool = True) -> Path:
         path = self.writable(*parts)
         write_atomic(path, dump_json(value), private=True, durable=durable)
@@ -91,6 +98,19 @@ class State:
 
 def _seal(mark: str, text: str) -> str:
     return hashlib.sha256(f"{VERSION} {mark}\n{text}".encode(errors="surrogatepass")).hexdigest()
+
+
+def take_lock(path: Path, wait: float) -> "BaseFileLock | None":
+    """The held lock, for the caller to release. None if another still has it after `wait` seconds."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path, thread_local=False)
+    with saving(path):
+        try:
+            lock.acquire(timeout=wait)
+        except Timeout:
+            return None
+    return lock
 
 
 def append_lines(path: Path, values: list[Json]) -> None:

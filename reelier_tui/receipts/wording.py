@@ -54,7 +54,9 @@ def step_remarks(step: StepRecord) -> list[str]:
         said.append(", ".join([plural(len(step.item_writes), "write"), *(f"{n:,} {s}" for s, n in states.items())]))
     elif step.write:
         said.append("the write was sent" if step.write is Write.SENT else "the write may have happened")
-    if step.items is not None and not step.item_writes:
+    if step.items is not None and step.items_sent is not None:
+        said.append(f"{step.items_sent:,} of {plural(step.items, 'item')} sent")
+    elif step.items is not None and not step.item_writes:
         said.append(f"for each of {plural(step.items, 'item')}")
     if step.pages is not None:
         said.append(plural(step.pages, "page"))

@@ -89,6 +89,7 @@ def test_the_file_reads_back(value):
         (lambda text: text.replace("number", "integer"), "'integer' is not a type"),
         (lambda text: text.replace("json.n", "json.a.n"), "json.a.n is there without json.a"),
         (lambda text: text.replace('"outcome"', '"ignored": "json", "outcome"'), "must be a list"),
+        (lambda text: text.replace('"outcome": "', '"outcome": "not '), "is not a valid Outcome"),
         (lambda text: "[]", "not a baseline"),
     ],
 )

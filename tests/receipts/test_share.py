@@ -1,10 +1,12 @@
 import json
+from dataclasses import replace
 
 import pytest
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.receipts.record import RunRecord
 from reelier_tui.receipts.share import shareable
+from reelier_tui.receipts.wording import remarks, step_remarks
 from tests.receipts.examples import ABORTED, FAILED, LOOPED, PARTIAL, PASSED, TOKEN, titled
 
 
@@ -43,6 +45,14 @@ def test_counts_states_and_causes_are_shared_but_no_item():
     assert looped["itemWrites"] == [{"writeState": state} for state in states]
     partial = shareable(PARTIAL.to_json())
     assert (partial["partial"], partial["only"], partial["bindsFrom"]) == (True, 2, [11])
+
+
+def test_a_shared_receipt_says_where_a_run_or_a_loop_stopped_and_that_it_was_a_trial():
+    loop = replace(PASSED.steps[0], items=40, items_sent=8)
+    record = replace(PASSED, steps=(loop,), partial=True, up_to=1, trial=True)
+    shared = RunRecord.from_json(shareable(record.to_json()))
+    assert remarks(shared) == remarks(record)
+    assert step_remarks(shared.steps[0]) == ["8 of 40 items sent"]
 
 
 def test_a_secret_typed_into_a_title_is_masked():
