@@ -73,6 +73,7 @@ run_options = combine(
     click.option(
         "--retries", type=click.IntRange(0, 20), metavar="N", help="More tries for a read after an outage: 2."
     ),
+    click.option("--jobs", type=int, metavar="N", help="How many items of a read loop go at a time: 8."),
     # The npm package's name for a replay with no model, which every replay here is.
     click.option("--max-level", hidden=True, expose_value=False, callback=_level_zero),
     click.option("--keep-going", is_flag=True, help="Run the steps that do not need a failed one."),
@@ -86,7 +87,7 @@ def project_from(flags: Mapping[str, Any]) -> Project:
 
 
 def options_from(flags: Mapping[str, Any]) -> "Options":
-    from reelier_tui.replay.options import RETRIES, Options, Writes
+    from reelier_tui.replay.options import JOBS, RETRIES, Options, Writes
     from reelier_tui.skill.clock import read_time
 
     variables = {}
@@ -108,6 +109,7 @@ def options_from(flags: Mapping[str, Any]) -> "Options":
         retries=RETRIES if flags.get("retries") is None else flags["retries"],
         up_to=flags.get("up_to"),
         only=flags.get("only"),
+        jobs=JOBS if flags.get("jobs") is None else flags["jobs"],
     )
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -21,10 +22,12 @@ from reelier_tui.replay.gate import Verdict
 from reelier_tui.replay.inputs import for_one_call, weak_secrets
 from reelier_tui.replay.options import TIMEOUT
 from reelier_tui.replay.progress import StepProgress
-from reelier_tui.replay.retries import is_transient, pause_before, retry_after
+from reelier_tui.replay.retries import pause_before
 from reelier_tui.replay.routes import Route
 from reelier_tui.replay.skips import Skip, Skipped
 from reelier_tui.replay.transport.connections import Connections
+from reelier_tui.replay.transport.pace import Pace
+from reelier_tui.replay.transport.setbacks import setback_of
 from reelier_tui.skill.holes import Scope
 from reelier_tui.skill.model import Effect, Step
 from reelier_tui.skill.result import Result
@@ -69,13 +72,22 @@ class Request(NamedTuple):
 
 
 class Caller:
-    def __init__(self, step: Step, route: Route | None, progress: StepProgress, services: Services) -> None:
+    def __init__(self, step: Step, route: Route | None, progress: StepProgress, services: Services, jobs: int) -> None:
         self.step = step
         self.progress = progress
         self.inputs = services.inputs
         self._route = route
         self._services = services
         self._redactor = progress.redactor
+        self.lane = progress.new_lane()
+        self.pace = Pace(jobs)
+        self._admitting, self._checking = asyncio.Lock(), asyncio.Lock()
+
+    def for_item(self, index: int) -> "Caller":
+        """A caller with a lane of its own, which shares all else with the other items' callers."""
+        own = copy(self)
+        own.lane = self.progress.new_lane(index)
+        return own
 
     async def call(self, scope: Scope, item: str) -> Evaluation:
         """Fill, admit and send one call. `item` labels it within a loop."""
@@ -83,7 +95,6 @@ class Caller:
             request = self.fill(scope, item)
         except ReelierError as error:
             return failure(Fault.BAD_REQUEST, self._redactor.text(error.message))
-        self.progress.exchanges.append(request.shown)
         return await self.send(request, await self.admit(request))
 
     def fill(
@@ -116,38 +127,45 @@ class Caller:
         if not await self._services.admission.confirmed(self.step, shown_args, why):
             raise Skipped(Skip(SkipCause.UNCONFIRMED, f"{why}, and not confirmed"))
 
-    async def admit(self, request: Request) -> Effect:
-        """The effect with which the call may be sent. Raises Skipped if it may not."""
-        verdict = await self.verdict(request)
-        if verdict.skip:
-            raise Skipped(verdict.skip)
-        if verdict.confirm:
-            await self.confirm(request.shown.args, verdict.confirm)
-        return verdict.effect
+    async def admit(self, request: Request) -> Verdict:
+        """The verdict with which the call may be sent. Raises Skipped if it may not."""
+        # One item at a time, so that the others find the answer to a question and do not ask it too.
+        async with self._admitting:
+            self.pace.check(self.lane.item)
+            try:
+                verdict = await self.verdict(request)
+                if verdict.skip:
+                    raise Skipped(verdict.skip)
+                if verdict.confirm:
+                    await self.confirm(request.shown.args, verdict.confirm)
+            except BaseException:
+                self.lane.exchanges.append(request.shown)
+                raise
+        return verdict
 
-    async def send(self, request: Request, effect: Effect, index: int | None = None) -> Evaluation:
-        """Send an admitted call, which is the last of the step's exchanges, and check its result."""
+    async def send(self, request: Request, verdict: Verdict, index: int | None = None) -> Evaluation:
+        """Send an admitted call, and check its result."""
         try:
-            result = await self.fetch(request, effect, index)
+            result = await self.fetch(request, verdict, index)
         except NoAnswer as error:
             return failure(error.fault, self._redactor.text(str(error)))
-        check = partial(self._services.checker.check, is_write=effect is not Effect.READ)
+        check = partial(self._services.checker.check, is_write=verdict.effect is not Effect.READ)
         return self._noted(request, await self._evaluate([result], lambda: check(self.step, result, request.scope)))
 
-    async def fetch(self, request: Request, effect: Effect, index: int | None = None) -> Result:
+    async def fetch(self, request: Request, verdict: Verdict, index: int | None = None) -> Result:
         """Send an admitted call, or raise NoAnswer. `index` is that of its item in a looped write."""
-        progress, read = self.progress, effect is Effect.READ
-        progress.emit(Sending(self.step.n, request.shown, len(progress.exchanges) - 1))
-        if not read:
-            self._note_intent(index)
+        if verdict.effect is Effect.READ:
+            return await self._read(request, alone=verdict.overruled)
+        self._note_sending(request)
+        self._note_intent(index)
         try:
-            result = await (self._read(request) if read else self._transmit(request, read=False))
+            result = await self._transmit(request, read=False)
         except NoAnswer as error:
-            if not read and not error.left:
-                progress.note_write(None, index)
+            if not error.left:
+                self.progress.note_write(None, index)
             raise
-        if not read and not fate.is_unknown(result):
-            progress.note_write(Write.SENT, index)
+        if not fate.is_unknown(result):
+            self.progress.note_write(Write.SENT, index)
         return result
 
     async def check_page(self, request: Request, page: Result, scope: Scope, *, only_status: bool) -> Evaluation:
@@ -158,12 +176,20 @@ class Caller:
         return await self._evaluate(pages, partial(self._services.checker.check_list, self.step, pages, scope, last))
 
     async def _evaluate(self, results: Sequence[Result], check: Callable[[], Evaluation]) -> Evaluation:
-        return await asyncio.to_thread(check) if is_slow_to_check(self.step, results) else check()
+        if not is_slow_to_check(self.step, results):
+            return check()
+        # Several at once would use up each other's time limits.
+        async with self._checking:
+            return await asyncio.to_thread(check)
+
+    def _note_sending(self, request: Request) -> None:
+        self.progress.emit(Sending(self.step.n, request.shown, len(self.lane.exchanges), self.lane.item))
+        self.lane.exchanges.append(request.shown)
 
     def _noted(self, request: Request, evaluation: Evaluation) -> Evaluation:
-        exchanges = self.progress.exchanges
+        exchanges = self.lane.exchanges
         exchanges[-1] = request.shown._replace(result=evaluation.shown, ok=not evaluation.failures)
-        self.progress.emit(Answered(self.step.n, exchanges[-1], len(exchanges) - 1))
+        self.progress.emit(Answered(self.step.n, exchanges[-1], len(exchanges) - 1, self.lane.item))
         return evaluation
 
     def _note_intent(self, index: int | None) -> None:
@@ -181,30 +207,37 @@ class Caller:
             progress.record = before
             raise
 
-    async def _read(self, request: Request) -> Result:
+    async def _read(self, request: Request, *, alone: bool) -> Result:
         """Send a read, and send it again after a fault that may pass."""
-        retry = 0
+        pace, item, retry = self.pace, self.lane.item, 0
         while True:
+            async with pace.turn(item, alone=alone) as width:
+                if retry:
+                    self.progress.note(attempts=self.progress.record.attempts + 1)
+                else:
+                    self._note_sending(request)
+                answer = await self._try_read(request)
             retry += 1
-            may_retry = retry <= self._services.retries
-            try:
-                result = await self._transmit(request, read=True)
-            except NoAnswer as error:
-                fault, pause = str(error), pause_before(retry, error.retry_after)
-                if not (may_retry and error.transient) or pause is None:
-                    raise
-            else:
-                if not (may_retry and is_transient(self.step, result, request.scope)):
-                    return result
-                fault, pause = (
-                    f"status {result.status}",
-                    pause_before(retry, retry_after(result.headers.get("retry-after"))),
-                )
-                if pause is None:
-                    return result
-            self.progress.report(f"{fault}; again in {duration(pause * 1000)}", always=True)
-            await asyncio.sleep(pause)
-            self.progress.note(attempts=self.progress.record.attempts + 1)
+            setback = setback_of(self.step, answer, request.scope, side_by_side=pace.jobs > 1)
+            pause = pause_before(retry, setback.retry_after) if setback else None
+            if setback and setback.is_rate_limit:
+                pace.slow_down(pause or 0, width)
+                # It has few tries, so it does not spend them competing with the other items.
+                alone = True
+            if not setback or pause is None or retry > self._services.retries:
+                if isinstance(answer, NoAnswer):
+                    raise answer
+                return answer
+            self.progress.report(f"{setback.what}; again in {duration(pause * 1000)}", always=True)
+            await pace.pause(item, pause)
+
+    async def _try_read(self, request: Request) -> Result | NoAnswer:
+        was_sent, self.lane.was_sent = self.lane.was_sent, True
+        try:
+            return await self._transmit(request, read=True)
+        except NoAnswer as error:
+            self.lane.was_sent = was_sent or error.left
+            return error
 
     async def _transmit(self, request: Request, *, read: bool) -> Result:
         configured = self._route.connection.server.timeout if self._route else None

@@ -27,7 +27,9 @@ class Sending(NamedTuple):
     n: int
     request: Exchange
     call: int = 0
-    """Its place among the step's exchanges. A call that is made again has the place of the one that it replaces."""
+    """Its place among its item's exchanges. A call that is made again has the place of the one that it replaces."""
+    item: int = 0
+    """The index of its item, or 0 in a step without `each`."""
 
 
 class Answered(NamedTuple):
@@ -36,6 +38,7 @@ class Answered(NamedTuple):
     n: int
     exchange: Exchange
     call: int
+    item: int = 0
 
 
 class ItemsChosen(NamedTuple):

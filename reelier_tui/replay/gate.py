@@ -31,6 +31,8 @@ class Verdict(NamedTuple):
     """Why a person must confirm it first."""
     wants: Grant | None = None
     """The grant that would make it a read."""
+    overruled: bool = False
+    """Whether it is a read only because a grant says so."""
 
 
 class NotGranted(ReelierError):
@@ -103,7 +105,7 @@ class Gate:
         verdict = self._verdict(step, server, judgement, as_write=as_write)
         if (grant := verdict.wants) and grant not in self._answers:
             if await self.ask([grant]):
-                return Verdict(Effect.READ)
+                return Verdict(Effect.READ, overruled=True)
             if not self._person and not grant.personal:
                 raise NotGranted([self.shown(grant)], declined=False)
         return verdict
@@ -154,7 +156,7 @@ class Gate:
         if step.effect is Effect.READ and judgement.overrule is not Overrule.NOBODY:
             wants = required_grants.to_read(step, judgement)
             if self._holds(wants):
-                return Verdict(Effect.READ)
+                return Verdict(Effect.READ, overruled=True)
         kind = "a write" if effect is Effect.WRITE else "destructive"
         if effect is not step.effect and not as_write:
             kind = f"not known to be a read ({judgement.why})" if judgement.unknown else f"{kind} ({judgement.why})"

@@ -2,16 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json
 from reelier_tui.receipts.state import SkillId
 from reelier_tui.safety.grants import Grant
-from reelier_tui.skill.holes import Scope
-from reelier_tui.skill.model import Skill, Step
+
+if TYPE_CHECKING:
+    from reelier_tui.skill.holes import Scope
+    from reelier_tui.skill.model import Skill, Step
 
 TIMEOUT = 30.0
 RETRIES = 2
+JOBS = 8
+MOST_JOBS = 64
 HARD_LIMIT = 10
 """Progress keeps a call alive for at most this many times its timeout."""
 MAX_RESULT_BYTES = 64 << 20
@@ -48,6 +53,12 @@ class Options:
     up_to: int | None = None
     only: int | None = None
     """The one step to run, with the binds of earlier runs."""
+    jobs: int = JOBS
+    """How many items of a read loop go at a time."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.jobs, int) or not 1 <= self.jobs <= MOST_JOBS:
+            raise ReelierError(f"jobs is {self.jobs!r}", remedy=f"Give a whole number from 1 to {MOST_JOBS}.")
 
 
 class Wanted(NamedTuple):
@@ -61,11 +72,11 @@ class Wanted(NamedTuple):
 class Asking(NamedTuple):
     """The run that asks for inputs."""
 
-    skill: Skill
+    skill: "Skill"
     id: SkillId
-    steps: Sequence[Step]
+    steps: Sequence["Step"]
     """Those that will run."""
-    scope: Scope
+    scope: "Scope"
     """The values that it has already."""
 
 
@@ -77,5 +88,5 @@ class Person(Protocol):
 
     async def grant(self, grants: Sequence[Grant]) -> bool: ...
 
-    async def confirm(self, step: Step, args: Mapping[str, Json], why: str) -> str:
+    async def confirm(self, step: "Step", args: Mapping[str, Json], why: str) -> str:
         """Show the filled call, and return what they typed."""

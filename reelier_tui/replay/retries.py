@@ -2,24 +2,12 @@
 
 from datetime import UTC, datetime
 
-from reelier_tui.skill.holes import Scope
-from reelier_tui.skill.model import Step
-from reelier_tui.skill.result import Result
-
 TRANSIENT_STATUSES = (429, 502, 503, 504)
 LONGEST_WAIT = 60.0
 """A server that asks for a longer wait is not tried again."""
 
 _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 8.0
-
-
-def is_transient(step: Step, result: Result, scope: Scope) -> bool:
-    """Whether an HTTP answer says to come back, and the step does not expect that."""
-    if not step.is_http or result.status not in TRANSIENT_STATUSES:
-        return False
-    expecting = [check.evaluate(result, scope).ok for check in step.checks if check.path.root == "status"]
-    return not (expecting and all(expecting))
 
 
 def retry_after(header: str | None) -> float | None:
@@ -31,7 +19,7 @@ def retry_after(header: str | None) -> float | None:
         return float(text[:20])
     try:
         moment = parsedate_to_datetime(text)
-    except ValueError:
+    except (ValueError, OverflowError):
         return None
     return max(0.0, (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
 

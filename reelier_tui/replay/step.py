@@ -15,12 +15,12 @@ from reelier_tui.skill.holes import Scope
 async def run_step(caller: Caller, scope: Scope) -> dict[str, Json]:
     """Returns the values that the step bound."""
     step, progress = caller.step, caller.progress
-    body: Body = caller.call
+    body: Body = Caller.call
     for bullet, loop in reversed(LOOPS):
         if step.all(bullet):
-            body = partial(loop, caller, body)
+            body = partial(loop, body)
     try:
-        last = await body(scope, "")
+        last = await body(caller, scope, "")
     except Skipped as skipped:
         progress.note(outcome=Outcome.SKIPPED, reason=skipped.skip.text, skip=skipped.skip.cause)
         if skipped.skip.remedy:

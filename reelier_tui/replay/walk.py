@@ -155,14 +155,17 @@ class Walk:
         route = plan.routes.get(step.n)
         self._emit(StepStarted(step.n))
         progress = StepProgress(replace(recorder.blank(step), offset_ms=plan.watch.ms), self._emit, plan.redactor)
+        is_side_by_side = step.each and step.effect is Effect.READ and not plan.skill.goes_one_at_a_time(step)
+        caller = Caller(step, route, progress, self._services, plan.options.jobs if is_side_by_side else 1)
         try:
-            self._values.update(await run_step(Caller(step, route, progress, self._services), self._scope))
+            self._values.update(await run_step(caller, self._scope))
             self._note_outputs(step, progress)
         finally:
             progress.note(ms=round(plan.watch.ms - progress.record.offset_ms, 2))
             log = route.connection.log.take(ended=progress.record.fault == Fault.CRASH) if route else ""
+            progress.mask_again()
             record = progress.whole_record()
-            recorder.add(record, StepBodies(tuple(progress.exchanges), log and plan.redactor.text(log)))
+            recorder.add(record, StepBodies(progress.exchanges, log and plan.redactor.text(log)))
         recorder.after_step(record)
 
     def _note_outputs(self, step: Step, progress: StepProgress) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from reelier_tui.base.values import as_text, dump_json, parse_json
-from reelier_tui.replay.options import Options, Writes
+from reelier_tui.replay.options import JOBS, Options, Writes
 from reelier_tui.workspace import comparing
 from reelier_tui.workspace.library import find_skill
 from reelier_tui.workspace.project import Project
@@ -26,6 +26,7 @@ def run(
     as_of: str | None = None,
     only: int | None = None,
     up_to: int | None = None,
+    jobs: int = JOBS,
 ) -> dict[str, Any]:
     """Replay a skill of the current project, and return its run record. Raises ReelierError where none is made."""
     project = Project(
@@ -34,7 +35,7 @@ def run(
     file = find_skill(project, os.fspath(skill))
     given = {name: as_text(value) for name, value in (variables or {}).items()}
     check_variables([file], list(given))
-    options = Options(given, Writes(allow_writes), trust, as_of=as_of, only=only, up_to=up_to)
+    options = Options(given, Writes(allow_writes), trust, as_of=as_of, only=only, up_to=up_to, jobs=jobs)
 
     async def replay() -> dict[str, Any]:
         async with Runner(project) as runner:

@@ -115,9 +115,9 @@ def test_an_unknown_tool_reads_by_trust_or_by_a_grant():
     assert gate().foresee(one, "test", one.args) == Verdict(R, wants=wanted(one))
     with pytest.raises(NotGranted, match=r"(?s)needs your grant.*frobnicate.*redacted"):
         decide(gate(), one)
-    assert decide(gate(trust=True), one) == Verdict(R)
+    assert decide(gate(trust=True), one) == Verdict(R, overruled=True)
     assert not STORED.knows(wanted(one))
-    assert decide(gate(Person(True)), one) == decide(gate(), one) == Verdict(R)
+    assert decide(gate(Person(True)), one) == decide(gate(), one) == Verdict(R, overruled=True)
 
 
 def test_only_a_person_can_call_a_write_a_read():
@@ -129,7 +129,8 @@ def test_only_a_person_can_call_a_write_a_read():
     STORED.give(to_read(one, judge("add_a", {}, {"readOnlyHint": False})))
     assert gate().foresee(one, "test", {}) == Verdict(R, wants=wanted(one))
     assert decide(gate(), one) == refused
-    assert decide(gate(), one, route=SimpleNamespace(tool="add_a", hints={"readOnlyHint": False})) == Verdict(R)
+    route = SimpleNamespace(tool="add_a", hints={"readOnlyHint": False})
+    assert decide(gate(), one, route=route) == Verdict(R, overruled=True)
 
 
 def test_a_routed_call_is_judged_by_its_real_name_arguments_and_annotations():

@@ -54,7 +54,7 @@ def test_a_write_an_expected_status_and_a_long_wait_get_one(world, web, make, ch
 
 def test_in_a_loop_only_that_item_is_tried_again(world, web):
     world.skill(step("http.get", {"url": in_turn(web, 200, 503)["url"] + "?n={{n}}"}, "each: n in numbers", OK))
-    assert world.run("--var", "numbers=[1, 2, 3]").code == 0
+    assert world.run("--var", "numbers=[1, 2, 3]", "--jobs", 1).code == 0
     assert [seen.path[-1] for seen in web.seen] == list("1223")
 
 
@@ -69,4 +69,5 @@ def test_the_wait_is_the_one_asked_for():
         None,
         0,
     ]
+    assert [retry_after(f"1 Jan {text}") for text in ("9" * 20 + " 00:00", "2020 00:00 +" + "9" * 20)] == [None, None]
     assert [pause_before(1, 2), pause_before(1, 61), pause_before(2, None), pause_before(20, None)] == [2, None, 1, 8]

@@ -23,6 +23,8 @@ class Reply(NamedTuple):
 
 
 class Web(ThreadingHTTPServer):
+    request_queue_size = 128
+
     def __init__(self, handler=None):
         super().__init__(("127.0.0.1", 0), handler or Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"

@@ -20,7 +20,7 @@ from reelier_tui.skill.result import Result
 _PAST_THE_END = (HTTPStatus.BAD_REQUEST, HTTPStatus.NOT_FOUND, HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE)
 
 
-async def all_pages(caller: Caller, _: Body, scope: Scope, item: str) -> Evaluation:
+async def all_pages(_: Body, caller: Caller, scope: Scope, item: str) -> Evaluation:
     """The innermost loop. It makes its calls itself, since each one's arguments depend on the last result."""
     reader = _Reader(caller, scope, item)
     try:
@@ -60,11 +60,10 @@ class _Reader:
                 request = caller.fill(self._scope, self._item, arguments, self.number)
             except ReelierError as error:
                 return failure(Fault.BAD_REQUEST, caller.progress.redactor.text(error.message))
-            caller.progress.exchanges.append(request.shown)
             result = await caller.fetch(request, await caller.admit(request))
             items = self._items_of(result)
             if walk.may_have_ended and (walk.repeats(items) or result.status in _PAST_THE_END):
-                caller.progress.exchanges.pop()
+                caller.lane.exchanges.pop()
                 return good
             is_kept = not self.kept or items != []
             scope = request.scope.with_values({pages.name: walk.position}) if pages.name else request.scope
@@ -78,7 +77,7 @@ class _Reader:
                 if not self._goes_on(result, items, str(request.args.get("url", ""))):
                     return good
             except ReelierError as error:
-                caller.progress.exchanges[-1] = caller.progress.exchanges[-1]._replace(ok=False)
+                caller.lane.exchanges[-1] = caller.lane.exchanges[-1]._replace(ok=False)
                 return failure(Fault.PAGES, caller.progress.redactor.text(error.message))
 
     def _items_of(self, result: Result) -> list[Json] | None:

@@ -1,6 +1,5 @@
 """`until`: repeat a read until its checks hold, or its time is up."""
 
-import asyncio
 import time
 
 from reelier_tui.base.text import duration
@@ -14,17 +13,18 @@ _FINAL = (Fault.CRASH, Fault.BAD_REQUEST)
 """The faults that waiting cannot mend."""
 
 
-async def until_it_holds(caller: Caller, body: Body, scope: Scope, item: str) -> Evaluation:
+async def until_it_holds(body: Body, caller: Caller, scope: Scope, item: str) -> Evaluation:
     until, progress, began = caller.step.until, caller.progress, time.monotonic()
     assert until
+    attempts = 0
     while True:
-        sent = len(progress.exchanges)
-        last = await body(scope, item)
+        attempts += 1
+        last = await body(caller, scope, item)
         left = until.seconds - (time.monotonic() - began)
         if not last.failures or left <= 0 or last.fault in _FINAL:
             return last
-        pause, attempts = min(until.every, left), progress.record.attempts
+        pause = min(until.every, left)
         progress.report(f"attempt {attempts}: {last.failures[0]}; again in {duration(pause * 1000)}", always=True)
-        await asyncio.sleep(pause)
-        del progress.exchanges[sent:]
-        progress.note(attempts=attempts + 1)
+        await caller.pace.pause(caller.lane.item, pause)
+        caller.lane.exchanges.clear()
+        progress.note(attempts=progress.record.attempts + 1)

@@ -6,6 +6,7 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.receipts.record import Fault, ItemWrite, Write
 from reelier_tui.replay.caller import Caller, Request
 from reelier_tui.replay.checks import Evaluation, failure
+from reelier_tui.replay.gate import Verdict
 from reelier_tui.replay.items import Item
 from reelier_tui.replay.skips import Skipped
 from reelier_tui.skill.holes import Scope
@@ -16,7 +17,6 @@ class LoopedWrite:
     def __init__(self, caller: Caller) -> None:
         self._caller = caller
         self._requests: list[Request] = []
-        self._next = 0
 
     async def prepare(self, items: Sequence[Item]) -> Evaluation | None:
         """Returns the failure, if an item cannot be sent. Raises Skipped if the step may not be."""
@@ -38,11 +38,9 @@ class LoopedWrite:
             await caller.confirm({"calls": [request.shown.args for request in self._requests]}, confirm)
         return None
 
-    async def send_next(self, _: Scope, __: str) -> Evaluation:
-        progress, index = self._caller.progress, self._next
-        self._next += 1
-        progress.exchanges.append(self._requests[index].shown)
-        last = await self._caller.send(self._requests[index], Effect.WRITE, index)
+    async def send(self, caller: Caller, _: Scope, __: str) -> Evaluation:
+        progress, index = caller.progress, caller.lane.item
+        last = await caller.send(self._requests[index], Verdict(Effect.WRITE), index)
         if not last.failures and progress.record.write is Write.MAY_HAVE_HAPPENED:
             return last._replace(failures=("it may have happened, so no more are sent",), fault=Fault.EACH)
         return last

@@ -15,6 +15,7 @@ from reelier_tui.receipts.record import Fault
 from reelier_tui.replay.errors import Aborted, NoAnswer, SessionExpired, explain
 from reelier_tui.replay.options import HARD_LIMIT, RETRIES, TIMEOUT
 from reelier_tui.replay.retries import pause_before
+from reelier_tui.replay.transport.backlog import Backlog
 from reelier_tui.replay.transport.process import Log, Process
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.servers.model import Server
@@ -76,6 +77,7 @@ class Connection:
         self._process: Process | None = None
         self._root = root
         self._spoiled = False
+        self._backlog = Backlog()
         self._renewing = asyncio.Lock()
         self._held = _Held(self._new_session)
         self.outage: NoAnswer | None = None
@@ -156,7 +158,7 @@ class Connection:
                 report(text)
 
         try:
-            async with asyncio.timeout(seconds) as deadline:
+            async with self._backlog.timeout(seconds) as deadline:
                 return await send(on_progress)
         except TimeoutError:
             self._spoiled = True

@@ -1,6 +1,5 @@
 """HTTP steps, through httpx."""
 
-import asyncio
 import base64
 import re
 import ssl
@@ -17,6 +16,7 @@ from reelier_tui.base.version import VERSION
 from reelier_tui.receipts.record import Fault
 from reelier_tui.replay.errors import Aborted, NoAnswer, explain, too_large
 from reelier_tui.replay.options import MAX_RESULT_BYTES
+from reelier_tui.replay.transport.backlog import Backlog
 from reelier_tui.replay.transport.compression import ACCEPT_ENCODING, decoder_for
 from reelier_tui.replay.transport.cookies import Jar
 from reelier_tui.skill.result import Media, Result, picture_type
@@ -39,6 +39,7 @@ class _NoCookies(CookieJar):
 
 class HttpCaller:
     def __init__(self) -> None:
+        self._backlog = Backlog()
         self._clients: dict[tuple[bool, str | None], httpx.AsyncClient] = {}
         self._proxies: dict[str, str | None] = {}
         """By origin, for one run: each look-up reads the whole environment, or asks the system."""
@@ -52,7 +53,7 @@ class HttpCaller:
         except (httpx.InvalidURL, ValueError) as error:
             raise NoAnswer(Fault.BAD_REQUEST, f"the request cannot be sent: {explain(error)}", left=False) from None
         try:
-            async with asyncio.timeout(seconds):
+            async with self._backlog.timeout(seconds):
                 return await self._follow(request, jar, read=read)
         except TimeoutError:
             raise NoAnswer(Fault.TIMEOUT, f"no whole answer within {seconds:g} s") from None

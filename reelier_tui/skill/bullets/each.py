@@ -6,7 +6,7 @@ from typing import NamedTuple
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.skill.bullets.bullet import Bullet, Lines, Written
 from reelier_tui.skill.bullets.limit import read_max
-from reelier_tui.skill.holes import Hole, rename_in_holes
+from reelier_tui.skill.holes import Hole, rename_with_head
 from reelier_tui.skill.language.plain_holes import NAME
 
 MAX_READ_ITEMS = 5000
@@ -51,9 +51,7 @@ def one_at_a_time(value: str) -> str:
 
 
 def _rename(value: str, old: str, new: str) -> str:
-    return re.sub(
-        rf"^({NAME}\s+in\s+){old}\b", rf"\g<1>{new}", re.sub(rf"^{old}\b", new, rename_in_holes(value, old, new))
-    )
+    return re.sub(rf"^({NAME}\s+in\s+){old}\b", rf"\g<1>{new}", rename_with_head(value, old, new))
 
 
 EACH = Bullet("each", _read, lines=Lines.WRAPPED, rename=_rename)

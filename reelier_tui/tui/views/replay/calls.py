@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from reelier_tui.base.values import MISSING, Json, brief, leaves
@@ -26,6 +26,7 @@ class CallState(NamedTuple):
 
 WAITING = CallState("…", "waiting", "info")
 NOT_SENT = CallState("○", "not sent", "dim")
+_UNANSWERED = CallState("…", "sent, and cut short", "dim")
 _ANSWERED = CallState("✓", "answered", "")
 _FAILED = CallState("✗", "failed", "bad")
 _SENT_AND_FAILED = CallState("✗", "sent, and failed", "bad")
@@ -49,13 +50,20 @@ class Call(NamedTuple):
 class Calls(list[Call]):
     @classmethod
     def of_live(cls, step: LiveStep) -> "Calls":
-        return cls(Call(call, WAITING if at in step.waiting else _state(call)) for at, call in step.calls.items())
+        in_order = sorted(step.calls.items())
+        return cls(Call(call, WAITING if at in step.waiting else _state(call)) for at, call in in_order)
 
     @classmethod
     def of_ended(cls, step: StepRecord, exchanges: Sequence[Exchange]) -> "Calls":
         """A looped write has all its items, also those that were not sent."""
         if not step.item_writes and step.outcome is Outcome.SKIPPED:
-            return cls(Call(one, _state(one) if one.result else NOT_SENT) for one in exchanges)
+            # The items that were sent come first, and the gate refuses only a step's last call.
+            ordinals = accumulate(one.page <= 1 for one in exchanges)
+            sent = (0 if step.skip else step.items_sent) or 0
+            return cls(
+                Call(one, _state(one) if one.result else _UNANSWERED if ordinal <= sent else NOT_SENT)
+                for one, ordinal in zip(exchanges, ordinals, strict=True)
+            )
         if not step.item_writes:
             return cls(Call(exchange, _state(exchange)) for exchange in exchanges)
         made = dict(enumerate(exchanges))

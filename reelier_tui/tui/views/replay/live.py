@@ -9,6 +9,9 @@ from reelier_tui.replay import events
 _USUAL_MS = 1000
 """How long a step is expected to take when no earlier run says."""
 
+Place = tuple[int, int]
+"""The index of a call's item, and its own among that item's calls."""
+
 
 @dataclass
 class LiveStep:
@@ -18,11 +21,10 @@ class LiveStep:
     total: int | None = None
     """How many items it has, once it knows."""
     finished: set[int] = field(default_factory=set)
-    calls: dict[int, Exchange] = field(default_factory=dict)
-    """By their places, in the order in which they were sent."""
-    waiting: set[int] = field(default_factory=set)
+    calls: dict[Place, Exchange] = field(default_factory=dict)
+    waiting: set[Place] = field(default_factory=set)
     """The places of the calls that have no answer yet."""
-    pages: set[int] = field(default_factory=set)
+    pages: set[Place] = field(default_factory=set)
     """The places of the pages that have been read."""
 
     @property
@@ -31,15 +33,15 @@ class LiveStep:
 
     def take(self, event: events.StepEvent) -> None:
         match event:
-            case events.Sending(_, request, call):
-                self.calls[call] = request
-                self.waiting.add(call)
-                self.pages.discard(call)
-            case events.Answered(_, exchange, call):
-                self.calls[call] = exchange
-                self.waiting.discard(call)
+            case events.Sending(_, request, call, item):
+                self.calls[item, call] = request
+                self.waiting.add((item, call))
+                self.pages.discard((item, call))
+            case events.Answered(_, exchange, call, item):
+                self.calls[item, call] = exchange
+                self.waiting.discard((item, call))
                 if exchange.page:
-                    self.pages.add(call)
+                    self.pages.add((item, call))
             case events.ItemsChosen(_, total):
                 self.total = total
             case events.ItemFinished(_, item):
