@@ -1,5 +1,6 @@
 """The runs and calls that are under way, which every view shows."""
 
+import asyncio
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,6 +24,12 @@ class Work:
     since: float = field(default_factory=time.monotonic)
     stop_writing: Callable[[], bool] = lambda: False
     """Cancels it if it would still send a write, and says whether it did."""
+
+    def cancel_when_writes_go_off(self) -> None:
+        """Have `stop_writing` cancel the calling task."""
+        if task := asyncio.current_task():
+            # A second cancel would cut the clean-up short, and with it the receipt.
+            self.stop_writing = lambda: not task.cancelling() and task.cancel()
 
     @property
     def count(self) -> str:

@@ -28,7 +28,7 @@ class Writer(NamedTuple):
 
 
 class Batch:
-    """A skill's writes are sent only if writes are on at its turn, and `allow` named it, with the text it has then."""
+    """Replays skills one by one. A skill may write only if `allow` named it, and neither it nor the writes changed."""
 
     def __init__(self, runner: Runner, options_for: Callable[[SkillFile], Options]) -> None:
         self._runner = runner
@@ -48,6 +48,9 @@ class Batch:
 
     def allow(self, writers: Iterable[Writer]) -> None:
         self._allowed = {(file.path, file.skill.sha256): self._options_for(file).writes for file, _ in writers}
+
+    def may_write(self, file: SkillFile) -> bool:
+        return not file.error and bool(self._options(file).writes)
 
     def lacking(self, files: Iterable[SkillFile]) -> dict[Grant, Plan]:
         """The grants that are known to be needed before anything starts, each with a plan that needs it."""

@@ -9,10 +9,11 @@ from reelier_tui.base.values import Json
 from reelier_tui.receipts.bodies import Bodies, Exchange, StepBodies
 from reelier_tui.receipts.record import Outcome, RunRecord, SkipCause, StepRecord, Write
 from reelier_tui.replay import events
+from reelier_tui.replay.replay import Replay
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.bullets.each import Each
 from reelier_tui.skill.identity import match_keys, step_keys
-from reelier_tui.skill.model import Element
+from reelier_tui.skill.model import Effect, Element
 from reelier_tui.tui.views.replay.calls import NOT_SENT, Call, Calls
 from reelier_tui.tui.views.replay.live import LiveStep
 from reelier_tui.tui.widgets.lines import Line
@@ -88,6 +89,13 @@ class Run:
             case _ if self.live and isinstance(event, events.StepEvent):
                 self.live.take(event)
                 self._calls.pop(self.live.n, None)
+
+    def stop_writing(self, replay: Replay) -> bool:
+        """Cancel a live run if it has a write still to send, and say whether it had."""
+        writing = (step.n for step in replay.skill.steps if step.effect is not Effect.READ)
+        if is_due := self.may_write and any(n not in self.steps for n in writing):
+            replay.cancel()
+        return is_due
 
     @property
     def at(self) -> int:

@@ -11,6 +11,7 @@ from reelier_tui.skill.urls import HTTP_TOOLS
 from reelier_tui.tui.formatting.results import ROLES
 from reelier_tui.tui.views.replay.checks import Advice
 from reelier_tui.tui.views.replay.run import Run
+from reelier_tui.tui.views.view import View
 from reelier_tui.tui.widgets.lines import Line, Span, cells, plain
 
 
@@ -34,7 +35,26 @@ def live_lines(run: Run) -> list[Line]:
     return [[state, f" {place}  ", (one_line(doing, 50), "dim")]]
 
 
-def ended_lines(run: Run, writes: Writes, advice: Advice, width: int) -> list[Line]:
+def nothing_here(view: View, run: Run | None) -> Line:
+    """What stands in place of the steps when there are none to list."""
+    if run:
+        return view.advice("No step has those words. ", "back", " clears the filter.")
+    if view.state.current:
+        return view.advice("The skill's file has an error. ", "show_skills", " shows it.")
+    place = view.state.project.root.name
+    return view.advice(f"There is no skill in {place}. ", "show_sessions", " compiles one from an agent's session.")
+
+
+def lines_at_rest(view: View, run: Run, doubt: str) -> list[Line]:
+    """The lines while nothing is running. `doubt` is why the skill's writes are held, if they are."""
+    lines = _ending(run, view.state.options.writes, view.advice, view.app.size.width - 2)
+    known = view.state.skills.get(run.file.path)
+    lines += _open_questions(run, known.questions if known else 0, view.advice)
+    held = [(f"Writes are held: {doubt}. ", "bad"), *view.advice("Look, then press ", "acknowledge", ".")]
+    return [*lines, held] if doubt else lines
+
+
+def _ending(run: Run, writes: Writes, advice: Advice, width: int) -> list[Line]:
     if run.problem:
         # That refusal's remedy names a command and flags, and the view gives its keys instead.
         said = run.problem.message if run.refused_at else str(run.problem)
@@ -60,7 +80,7 @@ def ended_lines(run: Run, writes: Writes, advice: Advice, width: int) -> list[Li
     return [first, *(lines or [[(record.cost, "dim")]])]
 
 
-def question_lines(run: Run, questions: int, advice: Advice) -> list[Line]:
+def _open_questions(run: Run, questions: int, advice: Advice) -> list[Line]:
     """A run passes whatever was left undecided, such as whether a list has more pages."""
     is_told = any(run.undecided(step.n) for step in run.unsent)
     if not (questions and run.record and run.record.passed) or is_told:

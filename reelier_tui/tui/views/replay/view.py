@@ -15,9 +15,8 @@ from reelier_tui.base.errors import ReelierError
 from reelier_tui.receipts.bodies import load_bodies
 from reelier_tui.receipts.record import RunRecord
 from reelier_tui.replay.events import Warned
-from reelier_tui.replay.options import Writes
+from reelier_tui.replay.options import Options, Writes
 from reelier_tui.replay.replay import Replay
-from reelier_tui.skill.model import Effect
 from reelier_tui.tui.messages import ShowRun, StartReplay
 from reelier_tui.tui.shell import Shell
 from reelier_tui.tui.tasks import in_thread
@@ -28,9 +27,9 @@ from reelier_tui.tui.views.replay.landing import landing
 from reelier_tui.tui.views.replay.receipt import sign
 from reelier_tui.tui.views.replay.run import Run
 from reelier_tui.tui.views.replay.steps import Row, StepList
+from reelier_tui.tui.views.second_press import SecondPress
 from reelier_tui.tui.views.view import SETTLE, View
 from reelier_tui.tui.widgets.bar import Note
-from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.tui.widgets.pane import Pane
 from reelier_tui.workspace.health import run_verdict
 from reelier_tui.workspace.library import SkillFile
@@ -55,6 +54,7 @@ class ReplayView(View):
         """The run that is under way, if any."""
         self.save_replays = ReplayOnSave()
         self.doubt = ""
+        self._second_press = SecondPress(shell)
         self._following = False
         """Whether the cursor and the tab go where the run leads. They stop when the user moves either."""
         self._delayed: asyncio.TimerHandle | None = None
@@ -96,13 +96,16 @@ class ReplayView(View):
             raise ReelierError("a run is under way", remedy=f"{self.shell.keymap.key('cancel')} cancels it.")
         if self.shell.activity.of(file.path):
             raise ReelierError(f"{file.name} is running already", remedy="Wait for it to end.")
-        self.save_replays.note_replay(file)
         options = replace(self.state.options_for(file), up_to=up_to)
         options = options if writes else replace(options, writes=Writes())
         if file.path in self.state.unkept:
             if options.writes:
                 raise ReelierError(f"{file.name} has an edit that is not kept", remedy="Keep or drop it, in Skills.")
             self.shell.tell("It runs as it is saved, without the edit that is not kept.", "warn")
+        self._second_press.guard(file.path, file.name, partial(self._start_run, file, options, stepping))
+
+    def _start_run(self, file: SkillFile, options: Options, stepping: bool) -> None:
+        self.save_replays.note_replay(file)
         self._drive(file, self.shell.runner.replay(file, options), may_write=bool(options.writes))
         if self.replay and stepping:
             self.replay.advance(1)
@@ -120,14 +123,15 @@ class ReplayView(View):
         if self.shell.is_leaving:
             return
         run = self.run
-        self.steps.show_run(run, self.matches, [self._nothing_here()])
+        self.steps.show_run(run, self.matches, [status.nothing_here(self, run)])
         if run and self._following and run.at:
             self.steps.go_to(Row(max(run.steps) if run.paused_before and run.steps else run.at))
         number = f"run {run.record.number}" if run and run.record else "running" if self.replay else "not run yet"
         on_save = run and self.save_replays.path == run.file.path
         modes = ["on each save"] * bool(on_save) + ["keep going"] * self.state.options.keep_going
         self.steps.titled(f"{run.file.name}, {number}" if run else "Replay", ", ".join(modes))
-        self._status.show(self._status_lines(run) if run else [])
+        ended = status.lines_at_rest(self, run, self.doubt) if run and not self.replay else []
+        self._status.show(status.live_lines(run) if run and self.replay else ended)
         height = self.size.height or self.app.size.height
         rows = max(len(self.steps.items), min(len(self.history.items), height // 6), 2)
         most = height // 3 if self.detail.tab in (Tab.OUTPUT, Tab.RECEIPT) else height * 9 // 20
@@ -199,7 +203,7 @@ class ReplayView(View):
         """Events are only noted here, and `tick` draws them: painting each would take longer than a quick step."""
         try:
             with self.shell.activity.track(run.file.name, run.file.path) as work:
-                work.total, work.stop_writing = len(run.names), partial(_stop_writing, replay, run)
+                work.total, work.stop_writing = len(run.names), partial(run.stop_writing, replay)
                 async with aclosing(replay.events()) as stream:
                     async for event in stream:
                         run.take(event)
@@ -210,6 +214,8 @@ class ReplayView(View):
             run.problem = error
         finally:
             self.replay = None
+        if run.writes_sent:
+            self._second_press.note_write(run.file.path)
         self.doubt = doubt(run.file)
         self.history.read(run.file, keep_place=False)
         self._point_out(run)
@@ -294,27 +300,3 @@ class ReplayView(View):
         except ReelierError as error:
             run.shared.insert(0, [(f"✗ {error}", "bad")])
         self._show_detail()
-
-    def _status_lines(self, run: Run) -> list[Line]:
-        if self.replay:
-            return status.live_lines(run)
-        lines = status.ended_lines(run, self.state.options.writes, self.advice, self.app.size.width - 2)
-        known = self.state.skills.get(run.file.path)
-        lines += status.question_lines(run, known.questions if known else 0, self.advice)
-        held = [(f"Writes are held: {self.doubt}. ", "bad"), *self.advice("Look, then press ", "acknowledge", ".")]
-        return [*lines, held] if self.doubt else lines
-
-    def _nothing_here(self) -> Line:
-        if self.run:
-            return self.advice("No step has those words. ", "back", " clears the filter.")
-        if self.state.current:
-            return self.advice("The skill's file has an error. ", "show_skills", " shows it.")
-        place = self.state.project.root.name
-        return self.advice(f"There is no skill in {place}. ", "show_sessions", " compiles one from an agent's session.")
-
-
-def _stop_writing(replay: Replay, run: Run) -> bool:
-    writing = (step.n for step in replay.skill.steps if step.effect is not Effect.READ)
-    if is_due := run.may_write and any(n not in run.steps for n in writing):
-        replay.cancel()
-    return is_due

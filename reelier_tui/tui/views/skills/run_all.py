@@ -67,6 +67,8 @@ async def _run(shell: Shell, table: SkillTable, batch: Batch, file: SkillFile) -
             work.done += 1
 
         work.total = 0 if file.error else len(file.skill.steps)
+        if batch.may_write(file):
+            work.cancel_when_writes_go_off()
         obstacle = await batch.run(file, step_ended)
         await shell.skill_watcher.read_again(file.path)
     if found := shell.state.skills.get(file.path):

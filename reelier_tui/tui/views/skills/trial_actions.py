@@ -6,8 +6,11 @@ from functools import partial
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json, Location
+from reelier_tui.skill.model import Effect
 from reelier_tui.tui.tasks import is_busy
+from reelier_tui.tui.views.second_press import SecondPress
 from reelier_tui.tui.views.skills.list_actions import ListActions
+from reelier_tui.tui.views.skills.view import SkillsView
 from reelier_tui.tui.widgets.dialogs import Confirm
 from reelier_tui.workspace.editing.at_hand import AtHand
 from reelier_tui.workspace.editing.editor import Change, Editor
@@ -15,6 +18,10 @@ from reelier_tui.workspace.editing.sending import call_of, send
 
 
 class TrialActions(ListActions):
+    def __init__(self, view: SkillsView) -> None:
+        super().__init__(view)
+        self._second_press = SecondPress(self.shell)
+
     @property
     def _editor(self) -> Editor:
         return self.view.editor
@@ -63,8 +70,13 @@ class TrialActions(ListActions):
         n, file = self.view.step.n, self._editor.review.file
         if self.can_cancel_send() or self.shell.activity.of(file.path):
             raise ReelierError("a step or a run is under way", remedy="Wait for it, or cancel it.")
-        self.view.pose(None)
-        self.view.sending = self.shell.tasks.start(partial(self._send, self._editor, self._hand, n))
+        send_step = partial(self._send, self._editor, self._hand, n)
+
+        def begin() -> None:
+            self.view.pose(None)
+            self.view.sending = self.shell.tasks.start(send_step)
+
+        self._second_press.guard((file.path, n), f"Step {n}", begin)
 
     def can_cancel_send(self) -> bool:
         return self.view.sending is not None and is_busy(self.view.sending)
@@ -120,7 +132,7 @@ class TrialActions(ListActions):
         await super().do_rename_skill()
 
     def check_no_edit(self) -> None:
-        """Refuse what would pull the ground from under a pending edit."""
+        """Raise ReelierError while an edit is pending, for a change that would move or rewrite its step."""
         if self.view.has_edit:
             key = self.shell.keymap.key
             remedy = f"In its steps, {key('keep')} keeps it and {key('discard')} drops it."
@@ -136,8 +148,13 @@ class TrialActions(ListActions):
         options = self.state.options_for(file)
         try:
             with self.shell.activity.track(f"{file.name}, step {n}", file.path) as work:
+                if options.writes and hand.skill.step(n).effect is not Effect.READ:
+                    work.cancel_when_writes_go_off()
                 view.show_sending(work, n, "")
-                editor.note(await send(self.shell.runner, file, hand, n, options, partial(view.show_sending, work, n)))
+                sent = await send(self.shell.runner, file, hand, n, options, partial(view.show_sending, work, n))
+                editor.note(sent)
+                if sent.step.write or any(item.write for item in sent.step.item_writes):
+                    self._second_press.note_write((file.path, n))
                 view.results.prefer("sent")
         except asyncio.CancelledError:
             if not self.shell.is_leaving:

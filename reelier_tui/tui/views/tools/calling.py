@@ -33,7 +33,8 @@ def send(view: ToolsView, desk: Desk, args: dict[str, Json]) -> None:
     _check_idle(view, desk.source or desk)
     asked = desk.asking(args, view.known, view.state.options.writes)
     desk.refusal = ""
-    _begin(view, desk, desk.name, "Not sent yet", partial(_send, view, desk, asked))
+    begin = partial(_begin, view, desk, desk.name, "Not sent yet", partial(_send, view, desk, asked))
+    view.second_press.guard(desk, desk.name, begin)
 
 
 def _check_idle(view: ToolsView, row: Row) -> None:
@@ -136,6 +137,8 @@ async def _send(view: ToolsView, desk: Desk, asked: Asked, busy: Busy) -> None:
             desk.refusal = called.problem
         else:
             desk.shown = called
+            if called.step.write:
+                view.second_press.note_write(desk)
             view.calls.show([(desk, called), *view.calls.items][:_KEPT_CALLS], 0)
     view.doubt = toolbox.doubt()
     if source and toolbox.is_running(source.listed.server):

@@ -16,6 +16,7 @@ from reelier_tui.tui.forms.form import Form
 from reelier_tui.tui.shell import Shell
 from reelier_tui.tui.tasks import in_thread
 from reelier_tui.tui.viewer.viewer import ResultViewer
+from reelier_tui.tui.views.second_press import SecondPress
 from reelier_tui.tui.views.tools import drawing
 from reelier_tui.tui.views.tools.bench import Desk, Made, Row, Source
 from reelier_tui.tui.views.view import View
@@ -43,6 +44,7 @@ class ToolsView(View):
         self.row: Row = self.request
         """The server or the tool that the other panes show."""
         self.doubt = ""
+        self.second_press = SecondPress(shell)
         self.known = known_in(self.state.project, None, self.state.options)
         self._is_stale = True
         self.listed = asyncio.Event()
