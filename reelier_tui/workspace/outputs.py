@@ -62,10 +62,15 @@ def missing_columns(skill: Skill, bodies: Bodies) -> list[str]:
     """A warning for each output with chosen fields that none of its rows has. Such a column is only blanks."""
     warnings = []
     for output in skill.outputs:
-        rows = list(_rows(bodies.outputs.get(output.name)))
-        if missing := [field for field in output.fields if rows and not any(has_column(row, field) for row in rows)]:
+        if missing := blank_columns(output, bodies.outputs.get(output.name)):
             warnings.append(f"no row of the output {output.name} has {', '.join(missing)}")
     return warnings
+
+
+def blank_columns(output: Output, value: Json) -> list[str]:
+    """The chosen fields that no row has. With no rows there are none."""
+    rows = list(rows_in(value))
+    return [field for field in output.fields if rows and not any(has_column(row, field) for row in rows)]
 
 
 def with_columns(skill: Skill, output: Output, value: Json) -> Json:
@@ -127,10 +132,10 @@ def _columns(skill: Skill, output: Output, value: Json) -> tuple[str, ...]:
     return (*(key for key in beside if not is_repeated(key)), *output.fields)
 
 
-def _rows(value: Json) -> Iterator[Json]:
+def rows_in(value: Json) -> Iterator[Json]:
     if isinstance(value, list):
         for item in value:
-            yield from _rows(item)
+            yield from rows_in(item)
     elif value is not None:
         yield value
 

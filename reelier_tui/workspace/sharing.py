@@ -74,7 +74,7 @@ def signed_receipt(file: SkillFile, run: RunRecord) -> Receipt:
 
 
 def plan_push(file: SkillFile) -> PushPlan:
-    """It sends nothing."""
+    """What a push would send, and where. Nothing is sent."""
     target = Ledger.from_environment()
     return PushPlan(target.url, bool(target.key), list(push(file, share=False, dry_run=True)))
 

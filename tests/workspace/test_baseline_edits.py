@@ -9,9 +9,10 @@ from reelier_tui.base.values import dump_json
 from reelier_tui.drift.changes import changes
 from reelier_tui.drift.shape import from_lines, result_shape, to_lines, updated
 from reelier_tui.skill.result import Result
-from reelier_tui.workspace import baseline_edits, comparing, repairs
+from reelier_tui.workspace import comparing
 from reelier_tui.workspace.library import open_skill
 from reelier_tui.workspace.project import Project
+from reelier_tui.workspace.settling import baseline_edits, repairs
 from tests.support.web import Reply
 from tests.support.world import step
 

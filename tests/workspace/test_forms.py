@@ -1,6 +1,7 @@
 """A form gives what was typed, refuses what its schema rules out, and survives any schema."""
 
 import random
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -14,8 +15,9 @@ from reelier_tui.skill.urls import fill_arguments
 from reelier_tui.tui.forms.layout import Layout, Look
 from reelier_tui.tui.widgets.lines import cells, plain
 from reelier_tui.workspace.forms import editing
-from reelier_tui.workspace.forms.draft import Draft, Holes
+from reelier_tui.workspace.forms.draft import Draft
 from reelier_tui.workspace.forms.fields import Kind
+from reelier_tui.workspace.forms.holes import Holes
 from reelier_tui.workspace.forms.request import RequestDraft
 from reelier_tui.workspace.forms.text import Text
 
@@ -108,7 +110,7 @@ def test_a_value_that_is_ruled_out_is_refused_at_its_field_and_kept(field, text,
 def test_left_out_empty_and_null_are_three_things_and_the_text_comes_back():
     draft, seen = one({"type": ["string", "null"], "default": "main"}), []
     for _ in range(3):
-        seen.append((draft.arguments(), screen(draft).split("  ", 3)[2].strip()))
+        seen.append((draft.arguments(), re.split(" {2,}", screen(draft))[1]))
         editing.cycle_presence(draft)
     assert seen == [({}, "left out, so main"), ({"x": ""}, '"" empty'), ({"x": None}, "null")]
     typed(draft, "dev")

@@ -98,7 +98,9 @@ def _report(file: SkillFile, record: RunRecord | None, flags: Mapping[str, Any])
         from reelier_tui.workspace.sessions import read_session
 
         project = replace(file.project, from_shell=flags["from_shell"])
-        return comparing.diff_session(file, read_session(project, flags["session"]), flags["task"])
+        from reelier_tui.workspace.session_diff import diff_session
+
+        return diff_session(file, read_session(project, flags["session"]), flags["task"])
     if record and not record.number:
         raise CannotTell(f"{file.name} did not run: {record.reason}", prefixed=True)
     try:

@@ -7,9 +7,10 @@ import click
 from reelier_tui.base.text import one_line
 from reelier_tui.cli.flags import skill_argument
 from reelier_tui.cli.printing import Printer
-from reelier_tui.workspace import baseline_edits, comparing
+from reelier_tui.workspace import comparing
 from reelier_tui.workspace.library import find_skill
 from reelier_tui.workspace.project import Project
+from reelier_tui.workspace.settling import baseline_edits
 from reelier_tui.workspace.sidecars import baseline_path
 
 

@@ -31,8 +31,11 @@ class Box:
         offsets = range(start, end + (not goes_on))
         return next((at for at in offsets if cells(self._text[start:at]) >= column), offsets[-1])
 
-    def column_of(self, offset: int) -> int:
-        return cells(self._text[self.rows[self.row_of(offset)][0] : offset])
+    def rows_away(self, offset: int, by: int) -> int | None:
+        """The offset in the same column, so many rows down. None if there is no such row."""
+        row = self.row_of(offset)
+        column = cells(self._text[self.rows[row][0] : offset])
+        return self.offset_at(row + by, column) if 0 <= row + by < len(self.rows) else None
 
     def line(self, row: int, caret: int | None = None, *, selected: bool = False) -> list[Span]:
         start, end = self.rows[row]

@@ -20,11 +20,11 @@ from reelier_tui.workspace.forms import editing
 from reelier_tui.workspace.forms.draft import Draft
 from reelier_tui.workspace.forms.entry import Presence
 from reelier_tui.workspace.forms.fields import PROSE, Kind
-from reelier_tui.workspace.forms.text import Text
+from reelier_tui.workspace.forms.text import Text, as_typed
 
 
 class Form(Rows[Line]):
-    """It takes the keys from when it gets the focus, until escape is pressed or it is submitted."""
+    """A draft's fields. It takes the keys from when it gets the focus, until escape is pressed or it is submitted."""
 
     has_cursor = False
 
@@ -103,9 +103,7 @@ class Form(Rows[Line]):
     def paste(self, text: str) -> bool:
         if not self.draft or not self._has_fields:
             return False
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-        # A value that is copied from a terminal brings its line's end along.
-        editing.insert(self.draft, text if "\n" in text.rstrip("\n") else text.rstrip("\n"))
+        editing.insert(self.draft, as_typed(text))
         self._notice = ""
         self.changed()
         self.start_typing()
@@ -239,10 +237,9 @@ class Form(Rows[Line]):
         text = draft.cursor.text
         if not self._page or not (place := self._page.places.get(draft.cursor)) or text.selected:
             return False
-        if not 0 <= (row := place.box.row_of(text.caret) + by) < len(place.box.rows):
-            return False
-        text.move_to(place.box.offset_at(row, place.box.column_of(text.caret)))
-        return True
+        if (offset := place.box.rows_away(text.caret, by)) is not None:
+            text.move_to(offset)
+        return offset is not None
 
     def _edit(self, draft: Draft, key: str) -> bool:
         entry = draft.cursor

@@ -53,7 +53,11 @@ class Place(NamedTuple):
 
 
 class Layout:
-    """Each description gets `described` lines, and the cursor's `extra` more. With two, fields also stand apart."""
+    """The lines of a form.
+
+    Each field's description gets `described` lines, and the one under the cursor `extra` more. From two lines on, a
+    blank line parts the fields.
+    """
 
     def __init__(self, draft: Draft, look: Look, described: int, extra: int = 0) -> None:
         self._draft, self._look, self._described, self._extra = draft, look, described, extra

@@ -13,7 +13,7 @@ from reelier_tui.safety.secrets import MASK
 from reelier_tui.skill.clock import read_time
 from reelier_tui.skill.model import Skill
 from reelier_tui.skill.step_calls import Lists
-from reelier_tui.workspace.comparing import latest_results
+from reelier_tui.workspace.comparing import latest_results, runs_of
 from reelier_tui.workspace.editing.at_hand import AtHand
 from reelier_tui.workspace.editing.sending import Sent, call_of
 from reelier_tui.workspace.review import Review
@@ -27,7 +27,7 @@ class Change(NamedTuple):
 
 
 class Editor:
-    """Pending changes lie over the saved skill, and follow it through edits that leave their steps' calls alone."""
+    """A skill with changes that are not saved yet. They outlast any saved edit that leaves their steps' calls alone."""
 
     def __init__(self, review: Review) -> None:
         self.review = review
@@ -54,7 +54,7 @@ class Editor:
 
     def follow(self) -> bool:
         """Catch up with the saved skill and its runs. Return False if pending changes had to be dropped."""
-        run = next((one for one in self.review.file.history.newest_first() if not one.trial), None)
+        run = next(runs_of(self.review.file), None)
         if run != self._run:
             self._run, self._stored = run, {}
             self._sent = {key: one for key, one in self._sent.items() if not run or one.run.started > run.started}

@@ -11,10 +11,10 @@ from reelier_tui.compiler.analysis.heuristics import nouns
 from reelier_tui.compiler.analysis.naming import Namer, subject
 from reelier_tui.compiler.analysis.value_index import views
 from reelier_tui.compiler.update.result_tree import columns
-from reelier_tui.replay.outputs import has_column
 from reelier_tui.skill.edit import Draft
 from reelier_tui.skill.model import Caution, Output, Skill
 from reelier_tui.workspace.editing.at_hand import AtHand
+from reelier_tui.workspace.outputs import blank_columns, rows_in
 from reelier_tui.workspace.step_trial import UnknownYet
 
 _SAMPLE = 50
@@ -74,20 +74,12 @@ def shown_by(hand: AtHand, output: Output) -> Showable:
     except UnknownYet as unknown:
         raise ReelierError(f"the columns of {output.name} are {unknown}") from None
     name = f"{output.name} = {output.source.text}" if output.source.text != output.name else output.name
-    return Showable(n, name, list(_rows(value)))
+    return Showable(n, name, list(rows_in(value)))
 
 
 def missing_columns(hand: AtHand) -> Iterator[Caution]:
     """A warning for each output with a column that none of its rows has. It would be only blanks."""
     for output in (output for output in hand.skill.outputs if output.fields):
         with suppress(ReelierError):
-            rows = shown_by(hand, output).rows
-            if rows and (lost := [one for one in output.fields if not any(has_column(row, one) for row in rows)]):
+            if lost := blank_columns(output, shown_by(hand, output).rows):
                 yield Caution(output.entry.line, f"no row of {output.name} has {', '.join(lost)}")
-
-
-def _rows(value: Json) -> Iterator[Json]:
-    if isinstance(value, list):
-        yield from (row for item in value for row in _rows(item))
-    else:
-        yield value

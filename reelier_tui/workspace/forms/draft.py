@@ -7,7 +7,7 @@ from reelier_tui.base.values import MISSING, Json, Location, dump_json, leaves, 
 from reelier_tui.workspace.forms import secrets
 from reelier_tui.workspace.forms.entry import Entry, Presence, Reading
 from reelier_tui.workspace.forms.fields import Field, Kind
-from reelier_tui.workspace.forms.holes import Holes as Holes
+from reelier_tui.workspace.forms.holes import Holes
 from reelier_tui.workspace.forms.schema import Schema
 from reelier_tui.workspace.forms.text import Text
 

@@ -143,5 +143,4 @@ def complete(draft: Draft, name: str) -> None:
     assert draft.holes
     text = draft.cursor.text
     start, endings = draft.holes.completions(text.value[: text.caret])
-    is_closed = text.value.startswith(endings[name][-2:], text.caret)
-    edit(draft, lambda typed: typed.replace(start, typed.caret + 2 * is_closed, endings[name]))
+    edit(draft, lambda typed: typed.complete(start, endings[name]))

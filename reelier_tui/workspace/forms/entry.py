@@ -36,7 +36,10 @@ class Reading:
 
 
 class Entry:
-    """A list or an object that takes more ends in a spare entry, which is left out until it is typed into."""
+    """One field of a form, with what is typed into it.
+
+    A list, or an object that takes more keys, ends in a spare entry, which is left out until it is typed into.
+    """
 
     def __init__(self, field: Field, name: str = "", parent: "Entry | None" = None, *, required: bool = False) -> None:
         self.field, self.parent, self.required = field, parent, required

@@ -36,7 +36,7 @@ class Use(NamedTuple):
 
 
 class InputsDraft(Draft):
-    """Its arguments are texts, as `--var` gives them."""
+    """The form of a skill's inputs. Each answer is a text, as `--var` gives it."""
 
     only_text = True
 

@@ -25,7 +25,7 @@ SCHEMA = {
 
 
 class RequestDraft(Draft):
-    """Its arguments are those of an HTTP step, which has its method in its tool and its query in its URL."""
+    """The form of a request. It gives an HTTP step's arguments: the query goes into the URL, the method into `tool`."""
 
     def __init__(
         self, tool: str = "http.get", args: dict[str, Json] | None = None, *, holes: Holes | None = None

@@ -38,7 +38,7 @@ _BY_NAME = ("properties", "patternProperties", "dependentSchemas")
 
 
 class Schema:
-    """What a sloppy schema gets wrong is dropped, so it rules out less and never more than its author meant."""
+    """A schema without its malformed keywords. It may allow more than its author meant, and never less."""
 
     def __init__(self, raw: Json) -> None:
         self._raw = raw

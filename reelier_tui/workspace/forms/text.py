@@ -24,6 +24,11 @@ class Text:
     def insert(self, text: str) -> None:
         self.replace(*((0, len(self.value)) if self.selected else (self.caret, self.caret)), text)
 
+    def complete(self, start: int, text: str) -> None:
+        """Replace what stands between `start` and the caret. A hole that is closed already is not closed twice."""
+        is_closed = text.endswith(("}}", ">>")) and self.value.startswith(text[-2:], self.caret)
+        self.replace(start, self.caret + 2 * is_closed, text)
+
     def delete_to(self, offset: int) -> None:
         start, end = (0, len(self.value)) if self.selected else sorted((self.caret, max(0, offset)))
         self.replace(start, min(end, len(self.value)), "")
@@ -50,6 +55,12 @@ class Text:
     @property
     def word_end(self) -> int:
         return self.caret + _word(self.value[self.caret :])
+
+
+def as_typed(pasted: str) -> str:
+    """Pasted text with plain line ends. A single line loses the end that a terminal copies along with it."""
+    text = pasted.replace("\r\n", "\n").replace("\r", "\n")
+    return text if "\n" in text.rstrip("\n") else text.rstrip("\n")
 
 
 def _word(text: str) -> int:

@@ -13,7 +13,7 @@ from reelier_tui.tui.views.diff.view import DiffView
 from reelier_tui.tui.views.result_actions import ResultActions
 from reelier_tui.tui.widgets.dialogs import Choose
 from reelier_tui.workspace.comparing import runs_of
-from reelier_tui.workspace.drifts import DriftKind
+from reelier_tui.workspace.settling.drifts import DriftKind
 from reelier_tui.workspace.sidecars import RECORDING
 
 

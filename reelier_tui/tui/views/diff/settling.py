@@ -17,11 +17,11 @@ from reelier_tui.tui.views.diff.table import sentence
 from reelier_tui.tui.views.diff.view import DiffView
 from reelier_tui.tui.widgets.dialogs import Choose, Confirm
 from reelier_tui.tui.widgets.lines import Line
-from reelier_tui.workspace import baseline_edits, repairs
-from reelier_tui.workspace.baseline_edits import Proposal
 from reelier_tui.workspace.comparing import Report
-from reelier_tui.workspace.drifts import Drift, DriftKind, change_in_words
-from reelier_tui.workspace.repairs import Repair
+from reelier_tui.workspace.settling import baseline_edits, repairs
+from reelier_tui.workspace.settling.baseline_edits import Proposal
+from reelier_tui.workspace.settling.drifts import Drift, DriftKind, change_in_words
+from reelier_tui.workspace.settling.repairs import Repair
 
 
 class _Option(NamedTuple):

@@ -9,7 +9,7 @@ from reelier_tui.safety.secrets import Redactor
 from reelier_tui.tui.widgets.lines import Line, Span, cells, distinct, fit
 from reelier_tui.tui.widgets.rows import Rows
 from reelier_tui.workspace.comparing import GLYPHS, Report, StepDiff
-from reelier_tui.workspace.drifts import Drift, DriftKind, by_cause, drifts_of
+from reelier_tui.workspace.settling.drifts import Drift, DriftKind, by_cause, drifts_of
 
 Item = Drift | StepDiff
 

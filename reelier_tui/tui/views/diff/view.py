@@ -29,7 +29,7 @@ from reelier_tui.tui.widgets.lines import Line, cells, distinct
 from reelier_tui.tui.widgets.pane import Pane
 from reelier_tui.workspace import comparing
 from reelier_tui.workspace.comparing import CannotTell, NoRunYet, Report, StepDiff
-from reelier_tui.workspace.drifts import Drift, rows_of
+from reelier_tui.workspace.settling.drifts import Drift, rows_of
 
 _CHANGED = "The skill has changed since this run, so replay it."
 

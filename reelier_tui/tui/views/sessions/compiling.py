@@ -11,9 +11,9 @@ from reelier_tui.tui.views.view import View
 from reelier_tui.tui.widgets.dialogs import Ask, Choose, Confirm
 from reelier_tui.tui.widgets.lines import Line
 from reelier_tui.workspace import compiling
-from reelier_tui.workspace.comparing import diff_session
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.picking import Selection
+from reelier_tui.workspace.session_diff import diff_session
 
 
 async def compile_picked(view: View, selection: Selection) -> None:

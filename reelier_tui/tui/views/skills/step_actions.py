@@ -49,23 +49,20 @@ class StepActions(TrialActions):
     can_type_value = can_when = can_add
 
     async def do_add(self) -> None:
+        from reelier_tui.workspace.editing.composers import COMPOSERS
+
         step, place = self.view.step, self.view.steps.current
         location = (place.location if place else None) or ()
         around = value_at(step.args, location[:-1])
         inside = location[:-1] if all(isinstance(key, str) for key in location) else ()
         rows: list[tuple[str, str, str, Callable[[], Awaitable[None] | None]]] = [
             ("argument", "Send one more value", "", partial(self._add_argument, step, inside)),
-            ("each", "Call it once for each item of a list", "each", self.do_each),
-            ("pages", "Read every page of its list", "pages", self.do_pages),
-            ("when", "Send it only if a condition holds", "when", partial(self._compose, "when")),
-            ("wait", "Repeat the read until its checks hold", "wait", self.do_wait),
-            (
-                "assertion",
-                "Fail the step unless its result passes a test",
-                "assertion",
-                partial(self._compose, "assert"),
-            ),
-            ("bind", "Name a part of its result for later steps", "bind", partial(self._compose, "bind")),
+            ("each", COMPOSERS["each"].purpose, "each", self.do_each),
+            ("pages", COMPOSERS["pages"].purpose, "pages", self.do_pages),
+            ("when", COMPOSERS["when"].purpose, "when", partial(self._compose, "when")),
+            ("wait", COMPOSERS["until"].purpose, "wait", self.do_wait),
+            ("assertion", COMPOSERS["assert"].purpose, "assertion", partial(self._compose, "assert")),
+            ("bind", COMPOSERS["bind"].purpose, "bind", partial(self._compose, "bind")),
             ("output", "Show its result when the skill has run", "output", self._add_output),
         ]
         rows.append(("step", "Call a tool, and add the call to this skill", "show_tools", self._add_step))

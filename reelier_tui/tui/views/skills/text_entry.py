@@ -9,7 +9,7 @@ from reelier_tui.tui.forms.box import Box, boxed
 from reelier_tui.tui.forms.keys import DELETIONS, MOVES, NEW_LINE
 from reelier_tui.tui.widgets.lines import Line, cells, fit
 from reelier_tui.workspace.editing.completion import Completion
-from reelier_tui.workspace.forms.text import Text
+from reelier_tui.workspace.forms.text import Text, as_typed
 from reelier_tui.workspace.step_trial import Consequence
 
 _MOST_OFFERED = 5
@@ -17,7 +17,7 @@ _LONGEST_MARKED = 20_000
 
 
 class TextEntry:
-    """`complete` is given the text before the caret."""
+    """A box of text with completions. `complete` is given the text before the caret."""
 
     def __init__(self, value: str, complete: Callable[[str], Sequence[Completion]], *, lines: bool = False) -> None:
         self.text = Text(value)
@@ -38,13 +38,14 @@ class TextEntry:
             self._offer = (self._offer + (1 if key == "down" else -1)) % len(self.offered)
             return True
         if self.offered and key == "tab":
-            self._take(self.offered[self._offer])
+            text.complete(self.offered[self._offer].start, self.offered[self._offer].text)
         elif key in MOVES:
             text.move_to(MOVES[key](text))
             self.offered = ()
             return True
         elif key in ("up", "down") and self._takes_lines:
-            self._move_rows(1 if key == "down" else -1)
+            if (offset := self._box().rows_away(text.caret, 1 if key == "down" else -1)) is not None:
+                text.move_to(offset)
             return True
         elif len(key) == 1 or key == "space":
             text.insert(key.replace("space", " "))
@@ -60,9 +61,8 @@ class TextEntry:
         return True
 
     def paste(self, pasted: str) -> None:
-        pasted = pasted.replace("\r\n", "\n").replace("\r", "\n")
-        has_lines = "\n" in pasted.rstrip("\n")
-        self.text.insert(pasted if has_lines and self._takes_lines else pasted.rstrip("\n").replace("\n", " "))
+        typed = as_typed(pasted)
+        self.text.insert(typed if self._takes_lines else typed.rstrip("\n").replace("\n", " "))
         self.offer()
 
     def offer(self) -> None:
@@ -96,16 +96,6 @@ class TextEntry:
             holes += [(at, at + len(part))] if role else []
             at += len(part)
         return Box(self.value, self._width, holes)
-
-    def _take(self, completion: Completion) -> None:
-        closer, caret = completion.text[-2:], self.text.caret
-        is_closed = closer in ("}}", ">>") and self.value.startswith(closer, caret)
-        self.text.replace(completion.start, caret + len(closer) * is_closed, completion.text)
-
-    def _move_rows(self, by: int) -> None:
-        box, caret = self._box(), self.text.caret
-        if 0 <= (row := box.row_of(caret) + by) < len(box.rows):
-            self.text.move_to(box.offset_at(row, box.column_of(caret)))
 
 
 def consequence_lines(found: Sequence[Consequence], most: int = 8) -> list[Line]:

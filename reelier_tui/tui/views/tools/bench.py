@@ -10,7 +10,8 @@ from reelier_tui.safety.effects import Judgement, judge
 from reelier_tui.workspace.calling.call import Asked, Called
 from reelier_tui.workspace.calling.holes import Known
 from reelier_tui.workspace.calling.offers import Tool
-from reelier_tui.workspace.forms.draft import Draft, Holes
+from reelier_tui.workspace.forms.draft import Draft
+from reelier_tui.workspace.forms.holes import Holes
 from reelier_tui.workspace.forms.request import RequestDraft
 from reelier_tui.workspace.servers import Listed
 

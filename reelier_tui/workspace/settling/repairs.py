@@ -13,10 +13,10 @@ from reelier_tui.drift.shape_paths import field_segment, segments
 from reelier_tui.skill.checks import Bind, Check
 from reelier_tui.skill.edit import Draft
 from reelier_tui.skill.model import Skill
-from reelier_tui.workspace.baseline_edits import Proposal, accepting
 from reelier_tui.workspace.comparing import Report, StepDiff
-from reelier_tui.workspace.drifts import Drift, drifts_of
 from reelier_tui.workspace.review import Review
+from reelier_tui.workspace.settling.baseline_edits import Proposal, accepting
+from reelier_tui.workspace.settling.drifts import Drift, drifts_of
 
 
 class SavedRepair(NamedTuple):
