@@ -21,6 +21,7 @@ from reelier_tui.skill.checks import Bind, Check
 from reelier_tui.skill.effect import Effect as Effect
 from reelier_tui.skill.effect import stricter as stricter
 from reelier_tui.skill.holes import Hole, holes_in
+from reelier_tui.skill.joined_tests import joining_word
 from reelier_tui.skill.language.tree import RUN_FIELDS, Lookalike, Template, holes_within, selectors_within
 from reelier_tui.skill.urls import HTTP_TOOLS
 
@@ -324,8 +325,8 @@ class Skill:
     @cached_property
     def warnings(self) -> tuple[Caution, ...]:
         """What is valid and may not be what its author meant, in the order of the file."""
-        found = {*self.remarks, *self._unfilled_text(), *self._accidental_inputs(), *self._bound_twice()}
-        return tuple(sorted(found))
+        kinds = (self._unfilled_text(), self._accidental_inputs(), self._bound_twice(), self._joined_tests())
+        return tuple(sorted(set(self.remarks).union(*kinds)))
 
     def _unfilled_text(self) -> Iterator[Caution]:
         for line, (text, _, head) in (lookalike for step in self.steps for lookalike in step.lookalikes):
@@ -356,6 +357,16 @@ class Skill:
             for bind in step.binds:
                 if last[bind.name] is not bind:
                     yield Caution(bind.line, f"step {step.n} binds {bind.name} twice, so this value is lost")
+
+    def _joined_tests(self) -> Iterator[Caution]:
+        for step in self.steps:
+            checks: tuple[Check | Bind, ...] = (*step.checks, *step.binds)
+            for check in checks:
+                if word := joining_word(check):
+                    is_or = word.lower() in ("or", "||") or isinstance(check, Bind)
+                    remedy = "For either of two, write one pattern: /a|b/" if is_or else "Give each test its own assert"
+                    problem = f"step {step.n} has one test here, and looks for the {word!r} as part of its text"
+                    yield Caution(check.line, f"{problem}. {remedy}")
 
     def _nearest(self, name: str) -> str:
         from difflib import get_close_matches

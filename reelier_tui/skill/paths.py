@@ -13,7 +13,7 @@ from reelier_tui.skill.language.parser import Syntax
 from reelier_tui.skill.language.tree import Call, Shape, Stage
 from reelier_tui.skill.result import Result
 
-_ROOT = re.compile(r"(?:status|body|json|structured|resources|links)\b|header\.[\w-]+|cookie\.[\w.-]+")
+ROOT = re.compile(r"(?:status|body|json|structured|resources|links)\b|header\.[\w-]+|cookie\.[\w.-]+")
 _PLAIN_KEY = re.compile(r"[^\W\d][\w-]*")
 
 
@@ -75,7 +75,7 @@ class ResultPath(NamedTuple):
 
 def read_path(text: str, at: int = 0, syntax: Syntax = Syntax()) -> tuple[ResultPath, int]:
     """The path that starts at an offset, and the offset of what follows it."""
-    if not (root := _ROOT.match(text, at)):
+    if not (root := ROOT.match(text, at)):
         raise ReelierError(
             f"{text[at : at + 40]!r} does not start with a part of the result",
             remedy="Start with status, body, json, structured, resources, links, header.NAME or cookie.NAME.",
