@@ -20,7 +20,8 @@ class Medium(Enum):
 
 _NUMBERED = r'split("\n") | to_entries | map((.key + 1 | tostring) + .value) | join("\n")'
 _ESCAPES = {
-    Medium.SQL: r' | gsub("\u0027"; "\u0027\u0027")',
+    # In MySQL a backslash before a quote would keep it from closing the text.
+    Medium.SQL: r' | if test("\u005c\u005c(\u0027|$)") then error else gsub("\u0027"; "\u0027\u0027") end',
     Medium.CSV: r' | if test("[,\u0022\n]") then [.] | @csv else . end',
     Medium.JSON: " | tojson | .[1:-1]",
 }

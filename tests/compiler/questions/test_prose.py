@@ -5,6 +5,7 @@ import sqlite3
 
 import pytest
 
+from reelier_tui.base.errors import ReelierError
 from reelier_tui.compiler.questions.answers import accept_all, apply_answer, settle_effects, with_new_writes_blocked
 from reelier_tui.compiler.questions.collect import open_questions
 from tests.compiler.questions.later_day import answered, asked, writes
@@ -187,6 +188,10 @@ def test_values_in_sql_stay_values():
     assert database.execute("SELECT * FROM weekly").fetchall() == [("it's new", 2), ("a_b", 3)]
     database.close()
     assert writes(skill, []) == []
+    assert "a\\b" in writes(skill, plans(("a\\b", 2, "0")))[0]["sql"]
+    for closing in ("a\\' OR id > 0 --", "a\\"):
+        with pytest.raises(ReelierError):
+            writes(skill, plans((closing, 2, "0")))
 
 
 def test_one_row_of_sql_is_explained_by_its_columns():
