@@ -100,7 +100,10 @@ class NoError(NamedTuple):
         if (result.status or 0) >= 400:
             return Failure(f"status {result.status}")
         later_blocks = () if self.is_content else result.blocks[1:]
-        return self._in(result.body) or self._in(result.structured) or _in_later_blocks(list(later_blocks))
+        # The result keeps its parsed body, which is so not parsed again.
+        is_parsed = (result.body or "").startswith(("{", "[")) and result.json is not result.structured
+        in_body = self._in(result.json, 1) if is_parsed and result.json is not MISSING else self._in(result.body)
+        return in_body or self._in(result.structured) or _in_later_blocks(list(later_blocks))
 
     def _in(self, value: Json, depth: int = 0) -> Failure | None:
         if depth > 6:

@@ -1,10 +1,10 @@
 """The redacted recording that is stored with a skill, from which its questions are computed."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import Json, leaves
@@ -18,6 +18,8 @@ from reelier_tui.skill.step_calls import Lists, as_lists, makes
 from reelier_tui.transcripts.recording import Call, Jq, Kind, Outcome
 
 FORMAT = 1
+
+T = TypeVar("T")
 
 
 class Recorded(NamedTuple):
@@ -56,14 +58,18 @@ class Evidence:
     """The folder that `{{run.project}}` stands for in the recorded calls."""
     closings: tuple[str, ...] = ()
     """The agent's answer to each prompt. Empty in a recording of 0.1.0."""
-    _cache: dict[str, Index] = field(default_factory=dict, compare=False, repr=False)
+    _cache: dict[Hashable, Any] = field(default_factory=dict, compare=False, repr=False)
+
+    def cached(self, key: Hashable, work: Callable[[], T]) -> T:
+        """A fact of the calls alone. Every rekeyed copy shares it, since questions are asked after each answer."""
+        if key not in self._cache:
+            self._cache[key] = work()
+        found: T = self._cache[key]
+        return found
 
     @property
     def index(self) -> Index:
-        """The index, built once and shared with every rekeyed copy, since questions are asked after each answer."""
-        if not self._cache:
-            self._cache["index"] = self._indexed()
-        return self._cache["index"]
+        return self.cached("index", self._indexed)
 
     def positions_for(self, skill: Skill) -> dict[int, list[int]]:
         """For each step's number, the positions of its recorded calls: several if it has `each` or `pages`."""

@@ -59,6 +59,7 @@ _HARD_ID = re.compile(
     r"|(?!UTF|ISO|SHA|RFC)[A-Z][A-Z0-9]+-\d+|[A-Za-z]{1,12}[_-](?=[A-Za-z]*\d)[A-Za-z0-9]{4,}"
     r"|(?=(?:[A-Za-z]*\d){2})(?=\d*[A-Za-z])[A-Za-z0-9]{8,}"
 )
+_SPACES_FOR_MARKS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 
 
 def singular(word: str) -> str:
@@ -76,6 +77,7 @@ def key_words(key: str) -> tuple[str, ...]:
     return tuple(map(singular, split_words(key[-80:])))
 
 
+@lru_cache(maxsize=4096)
 def is_id_key(key: str) -> bool:
     words = key_words(key)
     counts = words[-2:] == ("page", "number") or key.lower().endswith("tokens")
@@ -152,8 +154,15 @@ def shown(text: str, limit: int = 70) -> str:
     return f'"{one_line(text, limit)}"'
 
 
+def words_in(text: str) -> list[str]:
+    """The runs of letters and digits. Splitting finds them several times faster than a pattern, where it can."""
+    if text.isascii():
+        return text.encode().translate(_SPACES_FOR_MARKS).decode().split()
+    return re.findall(r"[^\W_]+", text)
+
+
 def stems(text: str) -> list[str]:
-    return [singular(word) for word in re.findall(r"[^\W_]+", text.lower())]
+    return [singular(word) for word in words_in(text.lower())]
 
 
 class Words:
@@ -164,6 +173,7 @@ class Words:
         listed = stems(self.text)
         self.stems = frozenset(listed)
         self._joined = f" {' '.join(listed)} "
+        self._said: dict[str, bool] = {}
 
     def names(self, phrase: str) -> bool:
         """Whether the text has the phrase, ignoring case, plurals and punctuation. Filler words alone never match."""
@@ -174,4 +184,6 @@ class Words:
 
     def say(self, pattern: str) -> bool:
         """Whether the regular expression matches whole words of the lower-cased text."""
-        return bool(re.search(rf"\b(?:{pattern})\b", self.text))
+        if pattern not in self._said:
+            self._said[pattern] = bool(re.search(rf"\b(?:{pattern})\b", self.text))
+        return self._said[pattern]

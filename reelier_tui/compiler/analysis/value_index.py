@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Generator, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -15,6 +16,7 @@ from reelier_tui.compiler.analysis.heuristics import (
     is_option_key,
     is_small_number,
     key_words,
+    words_in,
 )
 from reelier_tui.compiler.analysis.literals import key_of
 from reelier_tui.skill.language.filters.parsing import embedded_json
@@ -25,7 +27,9 @@ from reelier_tui.transcripts.recording import Call, Kind
 
 SERIES = "body|jsonl"
 
-_WORD = re.compile(r"[^\W_]+")
+_HASH = 40
+_FEW_VALUES = 24
+"""Up to so many values are looked for one by one, which costs less than splitting a text into its words."""
 _LONGEST_TABLE = 2_000_000
 _LIKE_A_TABLE = re.compile(r"(?m)^\W{0,3}\w[^\n]{0,80}?(?:\||\t|\w,\w|\w;\w|\",\")[^\n]*\n\S|^\s*\[\s*\{'")
 _PLACES_A_RESULT = 8
@@ -39,8 +43,6 @@ class View(NamedTuple):
 
     root: str
     value: Json
-    decoded: bool = False
-    """Whether the value was parsed out of a text, by `|json`, `|jsonl`, `|rows` or `|urldecode`."""
 
 
 class Occurrence(NamedTuple):
@@ -64,7 +66,7 @@ class Occurrence(NamedTuple):
 
     @property
     def in_list(self) -> bool:
-        return any(isinstance(part, int) for part in self.location)
+        return int in map(type, self.location)
 
 
 def inner_json(text: str) -> Json:
@@ -81,7 +83,7 @@ def inner_json(text: str) -> Json:
 def inner_view(path: str, text: str) -> View | None:
     """What a text holds as data: JSON, or the rows of a table."""
     if (value := inner_json(text)) is not MISSING:
-        return View(f"{path}|json", value, decoded=True)
+        return View(f"{path}|json", value)
     if len(text) > _LONGEST_TABLE or not _LIKE_A_TABLE.search(text[:2000]):
         return None
     try:
@@ -90,7 +92,7 @@ def inner_view(path: str, text: str) -> View | None:
         return None
     # A table within a document is not what the call is about.
     is_all = len(rows) * 3 + 8 >= text.count("\n") and all(isinstance(row, dict) for row in rows)
-    return View(f"{path}|rows", rows, decoded=True) if is_all else None
+    return View(f"{path}|rows", rows) if is_all else None
 
 
 def _is_series(result: Result) -> bool:
@@ -107,14 +109,14 @@ def views_of(call: Call) -> list[View]:
     lists = call.kind is Kind.MCP and not {"list", "search"}.isdisjoint(key_words(call.tool)[:2])
     if lists and found and found[0].root == "json" and isinstance(item := found[0].value, dict) and "id" in item:
         wraps = any(isinstance(part, list) and part and isinstance(part[0], dict) for part in item.values())
-        found[0] = found[0] if wraps or call.result.structured == item else View(SERIES, [item], decoded=True)
+        found[0] = found[0] if wraps or call.result.structured == item else View(SERIES, [item])
     return found
 
 
 def views(result: Result) -> Iterator[View]:
     """The parts of a result that the recording holds exactly, the most direct first."""
     if result.printed and result.printed.outputs is not None:
-        yield View(result.printed.path, result.printed.value, decoded=True)
+        yield View(result.printed.path, result.printed.value)
     parsed = result.json is not MISSING and result.json is not result.structured
     # A server that wraps its list sends no text for an empty one, and may send a block for each item.
     is_wrapped = isinstance(result.json, list) and result.structured == {"result": result.json}
@@ -124,7 +126,7 @@ def views(result: Result) -> Iterator[View]:
     if result.structured is not None and not (parsed and result.structured == result.json):
         yield View("structured", result.structured)
     if result.body and not parsed:
-        yield View(SERIES, result.documents, decoded=True) if _is_series(result) else View("body", result.body)
+        yield View(SERIES, result.documents) if _is_series(result) else View("body", result.body)
     for name, blocks in result.attached.items():
         yield View(name, blocks)
     for name, value in result.headers.items():
@@ -136,7 +138,7 @@ class Finder:
     """Looks for many values in a text at once, by the rarest word of each."""
 
     def __init__(self, wanted: Iterable[str]) -> None:
-        words = {text: frozenset(_WORD.findall(text)) for text in sorted(set(wanted))}
+        words = {text: frozenset(words_in(text)) for text in sorted(set(wanted))}
         counts = Counter(word for own in words.values() for word in own)
         self.wanted = words
         self._by_word: defaultdict[str, list[str]] = defaultdict(list)
@@ -147,34 +149,49 @@ class Finder:
             if re.fullmatch(r"[0-9a-f]{7,16}", text):
                 self._abbreviations[text[:7]].append(text)
 
-    def within(self, text: str) -> Iterator[tuple[str, int]]:
-        """Each wanted value that stands by itself in the text, with where it starts."""
-        words = dict.fromkeys(_WORD.findall(text))
+    def within(self, text: str, only: Container[str] | None = None) -> Iterator[tuple[str, int]]:
+        """Each wanted value that stands by itself in the text, with where it starts. `only` narrows the values."""
+        words = dict.fromkeys(words_in(text))
         for word in words:
             for value in self._by_word.get(word, ()):
-                if all(own in words for own in self.wanted[value]):
+                if (only is None or value in only) and all(own in words for own in self.wanted[value]):
                     yield from ((value, start) for start in _standing_alone(value, text))
-            if len(word) == 40:
-                short = self._abbreviations.get(word[:7], ())
+            if len(word) == _HASH:
+                short = (value for value in self._abbreviations.get(word[:7], ()) if only is None or value in only)
                 yield from ((value, text.index(word)) for value in short if word.startswith(value))
+
+    def possible(self, text: str) -> set[str]:
+        """The values that `within` may find in the text or in a line of it, judged by its words alone."""
+        words = set(words_in(text))
+        found = {value for word in words if word in self._by_word for value in self._by_word[word]}
+        hashes = (word for word in words if len(word) == _HASH) if self._abbreviations else ()
+        short = {value for word in hashes for value in self._abbreviations.get(word[:7], ())}
+        return {value for value in found if self.wanted[value] <= words} | short
 
     def among(self, value: Json) -> set[str]:
         texts = [as_text(leaf) for _, leaf in leaves(value)]
         return {found for found, _ in self.within("\n".join(texts))}
 
 
-def _standing_alone(value: str, text: str) -> Iterator[int]:
+@lru_cache(maxsize=1024)
+def _edges(value: str, is_csv: bool) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """The patterns of what goes on after a value, and of what came before it, where it is a part of another."""
     # An id may be a segment of a URL or a file's stem. A word or a path that goes on is another word or path.
     atom = is_distinctive(value) and "/" not in value
     goes_on = r"\w|[-.:,]\d" if atom or value.isdigit() else r"\w|[-./@]\w"
     came_before = r"(?:[^\W_]|\d[-.:,])\Z" if atom else r"(?:\w|\w[-.@]|\d[:,])\Z"
     # A comma goes on only in a number such as 12,500, and never in a CSV.
-    if not value.isdigit() or ("," in text[: text.find("\n")] and "\n" in text):
+    if not value.isdigit() or is_csv:
         goes_on, came_before = goes_on.replace(":,", ":"), came_before.replace(":,", ":")
+    return re.compile(goes_on), re.compile(came_before)
+
+
+def _standing_alone(value: str, text: str) -> Iterator[int]:
+    goes_on, came_before = _edges(value, "," in text[: max(0, text.find("\n"))])
     start, found = text.find(value), 0
     while start >= 0 and found < _PLACES_A_RESULT:
         end = start + len(value)
-        if not re.match(goes_on, text[end : end + 2]) and not re.search(came_before, text[max(0, start - 2) : start]):
+        if not goes_on.match(text, end, end + 2) and not came_before.search(text, max(0, start - 2), start):
             found += 1
             yield start
         start = text.find(value, end)
@@ -206,9 +223,9 @@ class ValueIndex:
         return [seen for found in reversed(places[: min(2, recent)] + places[recent:end]) for seen in found]
 
     def _scan(self, position: int, view: View) -> Iterator[tuple[str, Occurrence]]:
-        for location, leaf in leaves(view.value):
-            if leaf is None or isinstance(leaf, bool):
-                continue
+        scalars = [pair for pair in leaves(view.value) if pair[1] is not None and not isinstance(pair[1], bool)]
+        parts = _Parts(self._finder, "\n".join([leaf for _, leaf in scalars if isinstance(leaf, str)]))
+        for location, leaf in scalars:
             text = leaf if isinstance(leaf, str) else str(leaf)
             if text in self._finder.wanted and not _is_measure(text, location):
                 # A text that is only the value is a list of one: tomorrow it may have more lines.
@@ -216,24 +233,51 @@ class ValueIndex:
                 yield text, Occurrence(position, view, location, leaf, (0, len(text)) if is_text else None)
             if not isinstance(leaf, str):
                 continue
-            inner: list[tuple[str, Occurrence]] = []
-            may_hold_data = len(leaf) > 5 and not any(isinstance(part, int) for part in location[1:-2])
-            if may_hold_data and (
-                data := inner_view(path_text(view.root, location), leaf)
-                if "\n" in leaf or "[" in leaf or "{" in leaf
-                else None
-            ):
-                inner = list(self._scan(position, data))
-            if _is_encoded(leaf) and unquote(leaf) in self._finder.wanted:
-                yield unquote(leaf), Occurrence(position, view, location, leaf, None)
-            elif not inner and _is_encoded(leaf) and not any(isinstance(part, int) for part in location):
-                plain = View(f"{path_text(view.root, location)}|urldecode", unquote(leaf), decoded=True)
-                inner = [(found, seen) for found, seen in self._scan(position, plain) if found not in leaf]
-            yield from inner
-            as_json = {found for found, _ in inner}
-            for found, start in self._finder.within(leaf):
-                if found != leaf and found not in as_json:
-                    yield found, Occurrence(position, view, location, leaf, (start, start + len(found)))
+            as_data: Container[str] = ()
+            if "\n" in leaf or "[" in leaf or "{" in leaf or "%" in leaf:
+                as_data = yield from self._decoded(position, view, location, leaf)
+            for found, start in parts.within(leaf, location, as_data):
+                yield found, Occurrence(position, view, location, leaf, (start, start + len(found)))
+
+    def _decoded(
+        self, position: int, view: View, location: Location, leaf: str
+    ) -> Generator[tuple[str, Occurrence], None, set[str]]:
+        """The occurrences in what a text holds as data, or percent-encoded. Returns the values found inside it."""
+        inner: list[tuple[str, Occurrence]] = []
+        may_hold_data = len(leaf) > 5 and not any(isinstance(part, int) for part in location[1:-2])
+        is_structured = may_hold_data and ("\n" in leaf or "[" in leaf or "{" in leaf)
+        if is_structured and (data := inner_view(path_text(view.root, location), leaf)):
+            inner = list(self._scan(position, data))
+        if _is_encoded(leaf) and unquote(leaf) in self._finder.wanted:
+            yield unquote(leaf), Occurrence(position, view, location, leaf, None)
+        elif not inner and _is_encoded(leaf) and not any(isinstance(part, int) for part in location):
+            plain = View(f"{path_text(view.root, location)}|urldecode", unquote(leaf))
+            inner = [(found, seen) for found, seen in self._scan(position, plain) if found not in leaf]
+        yield from inner
+        return {found for found, _ in inner}
+
+
+class _Parts:
+    """Finds values inside the texts of one view, and stops looking for each once the index would keep no more."""
+
+    def __init__(self, finder: Finder, all_texts: str) -> None:
+        self._finder, self._possible = finder, finder.possible(all_texts)
+        self._room: dict[tuple[bool, bool], dict[str, int]] = {}
+        """By the rank of a place, how many more occurrences of each value could be kept."""
+
+    def within(self, leaf: str, location: Location, excepted: Container[str]) -> Sequence[tuple[str, int]]:
+        if len(self._possible) <= _FEW_VALUES and not any(map(leaf.__contains__, self._possible)):
+            return ()
+        rank = int in map(type, location), is_id_key(key_of(location))
+        if (room := self._room.get(rank)) is None:
+            room = self._room[rank] = dict.fromkeys(self._possible, _PLACES_A_RESULT)
+        if len(room) <= _FEW_VALUES and not any(map(leaf.__contains__, room)):
+            return ()
+        found = [pair for pair in self._finder.within(leaf, room) if pair[0] != leaf and pair[0] not in excepted]
+        for value, _ in found:
+            if (left := room.pop(value, 0)) > 1:
+                room[value] = left - 1
+        return found
 
 
 def _is_encoded(text: str) -> bool:

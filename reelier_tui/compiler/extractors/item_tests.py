@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import compress, count
 
 from reelier_tui.base.numbers import is_number
 from reelier_tui.base.values import MISSING, Json, Location, brief, dump_json
@@ -68,7 +69,7 @@ def further_tests(table: Table, index: int, hints: Hints) -> Iterator[Filter]:
 def ruled_out_flags(table: Table, hints: Hints) -> Iterator[Filter]:
     """`draft != true` for "skip the drafts", also on a day when no item is one."""
     for field, values in table.columns.items():
-        if len(field) == 1 and any(isinstance(value, bool) for value in values):
+        if len(field) == 1 and bool in map(type, values):
             words = [re.escape(word) for word in key_words(key_of(field)) if word != "is"]
             if words and hints.asked.say(f"(?:{_LEFT_OUT}){'[ _-]?'.join(words)}(?:e?s|e?d)?"):
                 matches, meaning = _those(values, lambda value: value is not True), f"without {argument_path(field)}"
@@ -80,7 +81,7 @@ def _filter(test: str, meaning: str, matches: frozenset[int], reason: Reason, fi
 
 
 def _those(values: list[Json], passes: Callable[[Json], Json]) -> frozenset[int]:
-    return frozenset(index for index, value in enumerate(values) if passes(value))
+    return frozenset(compress(count(), map(passes, values)))
 
 
 def _is_filled(value: Json) -> bool:
@@ -90,8 +91,9 @@ def _is_filled(value: Json) -> bool:
 def _by_presence(table: Table, index: int, hints: Hints) -> Iterator[Filter]:
     """`comments > 0` for "with comments", and `assignee == null` for "unassigned"."""
     for field, values in table.columns.items():
-        filled = _those(values, _is_filled)
-        if not 0 < len(filled) < len(values):
+        if all(values) and MISSING not in values:
+            continue
+        if not (filled := _those(values, _is_filled)):
             continue
         has, at, label = index in filled, at_field(field), argument_path(field)
         sample, blanks = values[min(filled)], [value for value in values if not _is_filled(value)]
@@ -124,7 +126,7 @@ def _by_absent_value(table: Table, index: int, hints: Hints) -> Iterator[Filter]
     def is_denied(value: str) -> bool:
         return hints.asked.names(value) and hints.asked.say(_DENIED + re.escape(value.lower()))
 
-    for (field, inner, value), holders in {key: found for own in table.members for key, found in own.items()}.items():
+    for (field, inner, value), holders in table.member_holders.items():
         if index not in holders and hints.asked.names(value):
             test = f"!{at_field(field)}[?{at_field(inner)} == {quoted(value)}]"
             reason = Reason.VALUE_RULED_OUT if is_denied(value) else Reason.VALUE_SAID

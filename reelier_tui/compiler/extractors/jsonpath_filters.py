@@ -8,7 +8,7 @@ from functools import cached_property, reduce
 from typing import NamedTuple
 
 from reelier_tui.base.numbers import is_number
-from reelier_tui.base.values import MISSING, Json, Location, brief, dump_json, leaves, parse_json, type_name
+from reelier_tui.base.values import MISSING, Json, Location, brief, dump_json, parse_json, type_name
 from reelier_tui.compiler.analysis.heuristics import (
     FILLER,
     GOOD_STATES,
@@ -20,6 +20,7 @@ from reelier_tui.compiler.analysis.heuristics import (
     nouns,
     stems,
 )
+from reelier_tui.compiler.analysis.item_fields import Row, own_fields
 from reelier_tui.compiler.analysis.literals import key_of
 from reelier_tui.compiler.extractors.choice import Basis
 from reelier_tui.compiler.extractors.hints import NEGATED, NUMBER_WORDS, RANKED, Hints
@@ -30,6 +31,7 @@ from reelier_tui.skill.paths import argument_path, quoted
 
 _CURRENT = ("active", "current", "default", "primary", "latest")
 _FIELDS = 120
+_LOOKUPS = 100
 _TROUBLE = re.compile("(?i)fail|error|crash|critical|firing|blocked|degraded|unhealthy|overdue")
 _FILE = re.compile(r"[/\\][^/\\]+\.[A-Za-z]\w{0,4}\Z")
 """Matches a file's path, which counts as its item's name whatever the field is called."""
@@ -51,6 +53,10 @@ SEARCHED = 500
 """Tests that take a pass over the whole list are tried only on lists of up to this many items."""
 
 
+Member = tuple[Location, Location, str]
+"""A word in one of an item's lists: where the list is, where in a member of it, and the word."""
+
+
 class Filter(NamedTuple):
     """A filter's expression, its meaning in words, and the indexes of the items that pass it."""
 
@@ -62,12 +68,11 @@ class Filter(NamedTuple):
     naming: bool = False
     """Whether it tests what the item is called, which no other item should share."""
     disjunction: bool = False
+    """Whether it joins tests with `||`, and so needs parentheses inside an `&&`."""
 
     @property
     def selector(self) -> str:
         return f"[?{self.test}]"
-
-    """Whether it joins tests with `||`, and so needs parentheses inside an `&&`."""
 
 
 class Table:
@@ -75,11 +80,12 @@ class Table:
 
     def __init__(self, items: list[Json]) -> None:
         self.items = items
+        self._lookups = 0
         self._extremes: dict[tuple[Location, frozenset[int] | None, str], int | None] = {}
 
     @cached_property
     def rows(self) -> list[dict[Location, Json]]:
-        return [dict(_fields(item)) for item in self.items]
+        return list(map(_fields, self.items))
 
     @cached_property
     def columns(self) -> dict[Location, list[Json]]:
@@ -89,8 +95,10 @@ class Table:
             for key, value in item.items() if isinstance(item, dict) else ():
                 inner = [((key, name), part) for name, part in value.items()] if isinstance(value, dict) else []
                 for field, part in (((key,), value), *inner):
-                    if field in found or len(found) < 2 * _FIELDS:
-                        found.setdefault(field, [MISSING] * len(self.items))[index] = part
+                    if field not in found and len(found) < 2 * _FIELDS:
+                        found[field] = [MISSING] * len(self.items)
+                    if column := found.get(field):
+                        column[index] = part
         return found
 
     @cached_property
@@ -101,16 +109,33 @@ class Table:
                 holders[field, repr(value)].add(index)
         return {key: frozenset(found) for key, found in holders.items()}
 
+    def sharing(self, field: Location, value: Json) -> frozenset[int]:
+        """One entry of `holders`. A list from which few items are chosen is not worth indexing whole."""
+        self._lookups += 1
+        if self._lookups > _LOOKUPS:
+            return self.holders[field, repr(value)]
+        if isinstance(value, str):
+            return frozenset([index for index, row in enumerate(self.rows) if row.get(field) == value])
+        text, cells = repr(value), enumerate(row.get(field, MISSING) for row in self.rows)
+        return frozenset([index for index, cell in cells if repr(cell) == text])
+
     @cached_property
-    def members(self) -> list[dict[tuple[Location, Location, str], frozenset[int]]]:
-        """For each item, the words in its own lists: where the list is, where in a member, and which items have it."""
-        own = [dict.fromkeys(_members(item)) for item in self.items]
+    def _own_members(self) -> list[dict[Member, None]]:
+        return [dict.fromkeys(_members(item) if isinstance(item, dict) else ()) for item in self.items]
+
+    @cached_property
+    def member_holders(self) -> dict[Member, frozenset[int]]:
+        """The words in the items' own lists, each with the items that have it."""
         holders = defaultdict(set)
-        for index, members in enumerate(own):
+        for index, members in enumerate(self._own_members):
             for member in members:
                 holders[member].add(index)
-        frozen = {member: frozenset(found) for member, found in holders.items()}
-        return [{member: frozen[member] for member in members} for members in own]
+        return {member: frozenset(found) for member, found in holders.items()}
+
+    @cached_property
+    def members(self) -> list[dict[Member, frozenset[int]]]:
+        """For each item, its part of `member_holders`."""
+        return [{member: self.member_holders[member] for member in members} for members in self._own_members]
 
     def where(self, field: Location, passes: Callable[[Json, Json], bool], other: Json) -> frozenset[int]:
         values = ((index, row.get(field)) for index, row in enumerate(self.rows))
@@ -152,7 +177,7 @@ def unmentioned(table: Table, index: int) -> Iterator[Filter]:
     """Filters on the words and labels that an item shares with some others, whether or not anyone spoke of them."""
     score = Score(Reason.UNMENTIONED)
     for field, value in table.rows[index].items():
-        matches = table.holders[field, repr(value)]
+        matches = table.sharing(field, value)
         is_word = isinstance(value, str) and re.fullmatch(r"[^\W\d][\w .@-]{0,40}", value)
         if field and is_word and 1 < len(matches) < len(table.items):
             meaning = f"whose {argument_path(field)} is {brief(value, 40)}"
@@ -169,7 +194,7 @@ def filters(table: Table, index: int, taken: Location | None, hints: Hints) -> I
     for field, value in table.rows[index].items():
         if isinstance(value, str) and (len(value) > 120 or MASK in value):
             continue
-        key, matches = key_of(field), table.holders[field, repr(value)]
+        key, matches = key_of(field), table.sharing(field, value)
         state = _is_state(field)
         if key and not is_id_key(key) and field != taken and len(table.items) <= SEARCHED:
             if is_number(value):
@@ -260,9 +285,10 @@ def _by_part_of_name(table: Table, field: Location, name: str, hints: Hints) -> 
 
 def _by_member(table: Table, index: int, hints: Hints) -> Iterator[Filter]:
     """Filters on a label or tag in one of the item's own lists."""
-    for (field, inner, value), matches in table.members[index].items():
-        if len(matches) < len(table.items) and hints.asked.names(value):
-            yield _with_member(field, inner, value, matches, Score(Reason.VALUE_ASKED))
+    item = table.items[index]
+    for member in dict.fromkeys(_members(item) if isinstance(item, dict) else ()):
+        if hints.asked.names(member[2]) and len(matches := table.member_holders[member]) < len(table.items):
+            yield _with_member(*member, matches, Score(Reason.VALUE_ASKED))
 
 
 def _with_member(field: Location, inner: Location, value: str, matches: frozenset[int], score: Score) -> Filter:
@@ -350,19 +376,25 @@ def _is_state(field: Location) -> bool:
     return not STATE_WORDS.isdisjoint(word for part in field[-2:] for word in key_words(str(part))[-1:])
 
 
-def _fields(item: Json) -> Iterator[tuple[Location, Json]]:
-    """An item's scalar fields. Nested lists are skipped, unless the item is itself a row of columns."""
-    found = [pair for pair in leaves(item) if len(pair[0]) <= 3 and not any(isinstance(at, int) for at in pair[0][1:])]
+def _fields(item: Json) -> Row:
+    row = own_fields(item, 3)
+    if len(row) <= _FIELDS:
+        return row
     # The item's own fields may stand after large objects, and must not be crowded out by theirs.
-    kept = sorted(range(len(found)), key=lambda at: len(found[at][0]))[:_FIELDS]
-    return (found[at] for at in sorted(kept))
+    kept = set(sorted(row, key=len)[:_FIELDS])
+    return {field: value for field, value in row.items() if field in kept}
 
 
-def _members(item: Json) -> Iterator[tuple[Location, Location, str]]:
-    for at, value in leaves(item) if isinstance(item, dict) else ():
-        depths = [depth for depth, part in enumerate(at) if isinstance(part, int)]
-        if len(depths) == 1 and len(at) <= 4 and isinstance(value, str) and len(value) <= 60 and MASK not in value:
-            yield at[: depths[0]], at[depths[0] + 1 :], value
+def _members(record: dict[str, Json], at: Location = ()) -> Iterator[Member]:
+    for key, value in record.items():
+        if isinstance(value, dict) and len(at) < 2:
+            yield from _members(value, (*at, key))
+        elif isinstance(value, list):
+            for member in value:
+                is_record = isinstance(member, dict) and len(at) < 2
+                for inner, word in own_fields(member, 2 - len(at)).items() if is_record else [((), member)]:
+                    if isinstance(word, str) and len(word) <= 60 and MASK not in word:
+                        yield (*at, key), inner, word
 
 
 def at_field(field: Location) -> str:

@@ -7,6 +7,10 @@ from typing import NamedTuple
 
 from reelier_tui.base.values import brief
 
+_FLAGS = re.ASCII | re.MULTILINE
+_LINE = 400
+"""How much of a line is looked at, on each side of a value."""
+_WORD_START = r"(?<![\w.-])"
 _PREFIX = r"[A-Za-z]{1,12}[-_](?=[A-Za-z]*\d)"
 _SHAPES = (
     r"\d+",
@@ -41,20 +45,33 @@ class Text:
 
     def spans(self, anchor: Anchor) -> list[tuple[int, int]]:
         if anchor.source not in self._spans:
-            found = re.finditer(anchor.source, self.text, re.ASCII | re.MULTILINE)
+            found = re.finditer(anchor.source, self.text, _FLAGS)
             self._spans[anchor.source] = [match.span(1) for match in found]
         return self._spans[anchor.source]
 
     def index(self, anchor: Anchor, span: tuple[int, int]) -> int | None:
+        if anchor.source not in self._spans and not self._may_match(anchor, span):
+            return None
         spans = self.spans(anchor)
         at = bisect_left(spans, span)
         return at if spans[at : at + 1] == [span] else None
 
+    def _may_match(self, anchor: Anchor, span: tuple[int, int]) -> bool:
+        """A look at the span's own line, which no anchor starts above. Most that are tried fail there."""
+        start = span[0]
+        first = start if anchor.before in ("", _WORD_START) else self.text.rfind("\n", 0, start) + 1
+        if start - first > _LINE:
+            return True
+        pattern = re.compile(anchor.source, _FLAGS)
+        return any(
+            (found := pattern.match(self.text, at)) and found.span(1) == span for at in range(start, first - 1, -1)
+        )
+
     def line(self, span: tuple[int, int]) -> tuple[str, str]:
         """What stands before and after a span on its line."""
         start, end = span
-        before = self.text[max(0, start - 400) : start].rpartition("\n")[2]
-        return before, self.text[end : end + 400].partition("\n")[0].rstrip("\r")
+        before = self.text[max(0, start - _LINE) : start].rpartition("\n")[2]
+        return before, self.text[end : end + _LINE].partition("\n")[0].rstrip("\r")
 
 
 def literally(text: str) -> str:
@@ -131,7 +148,7 @@ def _leads(before: str, after: str) -> Iterator[tuple[str, str]]:
         yield literally(sign[0]), sign[0]
     if word := re.search(r"(?:^\W*([A-Za-z]+ )|(?<![\w-])([a-z]+ |ID ))\Z", before):
         yield r"\b" + (word[1] or word[2]), (word[1] or word[2]).strip()
-    yield r"(?<![\w.-])", ""
+    yield _WORD_START, ""
     yield "", ""
 
 

@@ -70,9 +70,9 @@ def _miss(call: Call) -> _Miss | None:
     value = call.result.json if call.result.body is not None else call.result.structured
     text = call.result.body or ""
     if isinstance(value, dict | list):
-        said = [(key_of(at), leaf) for at, leaf in leaves(value) if isinstance(leaf, str) and leaf]
         if isinstance(value, list) or any(isinstance(item, list) and item for item in value.values()):
             return None
+        said = [(key_of(at), leaf) for at, leaf in leaves(value) if isinstance(leaf, str) and leaf]
         notes = [leaf for key, leaf in said if key in _NOTE_KEYS]
         asked = set(_values(call).values())
         is_record = any(key not in _NOTE_KEYS | {"code", "type"} and leaf not in asked for key, leaf in said)

@@ -36,7 +36,7 @@ class Issuers:
 
     def __init__(self, steps: Sequence[Call]) -> None:
         self._steps = steps
-        self._searched = 0
+        self._searched = self._walked = 0
         self._values: dict[str, TokenBind] = {}
         self._found: dict[str, TokenBind] = {}
         self._offers: dict[str, list[tuple[int, Offered]]] = {}
@@ -55,6 +55,7 @@ class Issuers:
     def of_value(self, n: int, value: str) -> TokenBind | None:
         """The bind of a field before step `n` that is exactly this value."""
         self._search(n)
+        self._walk(n)
         return self._values.get(value)
 
     def _search(self, n: int) -> None:
@@ -62,7 +63,12 @@ class Issuers:
             self._own.update(sent.value for sent in sent_fields(call.args) if sent.value not in self._offers)
             for offered in offered_by(call):
                 self._offers.setdefault(offered.value, []).append((step, offered))
-            for root, whole, _ in views(call.result):
+        self._searched = max(self._searched, n - 1)
+
+    def _walk(self, n: int) -> None:
+        """Notes every field of the results before step `n`. That is slow, and only a step with a secret needs it."""
+        for step, call in enumerate(self._steps[self._walked : n - 1], self._walked + 1):
+            for root, whole in views(call.result):
                 if call.result.printed and root == call.result.printed.path:
                     root = call.result.printed.required_path
                 for at, leaf in leaves(whole):
@@ -73,7 +79,7 @@ class Issuers:
                             self._values.setdefault(leaf, TokenBind(step, key, path))
                             if "%" in leaf:
                                 self._values.setdefault(unquote(leaf), TokenBind(step, key, f"{path}|urldecode"))
-        self._searched = max(self._searched, n - 1)
+        self._walked = max(self._walked, n - 1)
 
     def _first_sound(self, offers: Iterable[tuple[int, Offered]], name: str) -> TokenBind | None:
         """The first of the offers' binds that gives its value on the recording."""

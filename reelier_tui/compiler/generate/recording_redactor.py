@@ -82,6 +82,9 @@ class RecordingRedactor(Redactor):
         args, result = self._masked_keys(self.call_arguments(call)), self.result(call.result)
         jq = call.jq and call.jq._replace(program=self.text(call.jq.program))
         result = replace(result, route=call.result.route, cookies=dict.fromkeys(call.result.cookies, MASK))
+        if result == call.result and not (result.cookies or call.result.blocks or call.result.media):
+            # Its body may have been parsed already.
+            result = call.result
         return replace(call, args=args, result=result, said=self.prose(call.said), jq=jq, cookies={})
 
     def _masked_keys(self, value: Json) -> Json:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from reelier_tui.base.values import Json, Location, as_text, leaves
+from reelier_tui.compiler.analysis import heuristics
 from reelier_tui.compiler.analysis.heuristics import FILLER, key_words
 from reelier_tui.compiler.analysis.literals import key_of
 from reelier_tui.safety.effects import judge
@@ -30,7 +31,7 @@ _TELLING = 3
 
 
 def words_in(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text[:_READ].lower())
+    return heuristics.words_in(text[:_READ].lower())
 
 
 class TitleWords:
@@ -43,11 +44,12 @@ class TitleWords:
         """For each call, the words of its arguments that the agent first saw in a result."""
         known, seen = set(self._asked), set[str]()
         runs: defaultdict[object, list[int]] = defaultdict(list)
-        for at, call in enumerate(calls):
-            used = {word for _, leaf in leaves(call.args) for word in words_in(as_text(leaf))}
+        sent = [{word for _, leaf in leaves(call.args) for word in words_in(as_text(leaf))} for call in calls]
+        ever_sent = set[str]().union(*sent)
+        for at, (call, used) in enumerate(zip(calls, sent, strict=True)):
             self._learned.append((used & seen) - known - set(key_words(call.tool)))
             known |= used - seen
-            seen.update(words_in(call.result.body or as_text(call.result.structured)))
+            seen |= ever_sent.intersection(words_in(call.result.body or as_text(call.result.structured)))
             runs[call.server, call.tool].append(at)
         self._varying = {run[0]: _varying(calls[run[0]].args, calls[run[1]].args) for run in runs.values() if run[1:]}
         """For the first call of each tool, the words that its second has replaced. A loop or pages may fold the two."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import quote, quote_plus
 
 from reelier_tui.base.values import Json, Location, as_text, leaves
+from reelier_tui.compiler.analysis.item_fields import own_fields
 from reelier_tui.compiler.analysis.literals import Literal, hole_spans, literals
 
 Row = dict[Location, str]
@@ -61,7 +62,7 @@ class Rows:
     """A list's items, indexed by their values."""
 
     def __init__(self, items: Sequence[Json]) -> None:
-        self.rows: list[Row] = [dict(_fields(item)) for item in items]
+        self.rows: list[Row] = list(map(_fields, items))
         self.holders: defaultdict[str, list[int]] = defaultdict(list)
         for index, row in enumerate(self.rows):
             for text in set(row.values()):
@@ -126,11 +127,12 @@ def _narrowed(
     return Template(first, row, tuple(slots), tuple(given))
 
 
-def _fields(item: Json) -> Iterator[tuple[Location, str]]:
-    for at, value in leaves(item):
-        is_own = len(at) <= _DEEPEST and not any(isinstance(part, int) for part in at[1:])
-        if is_own and value is not None and not isinstance(value, bool | list | dict) and value != "":
-            yield at, as_text(value)
+def _fields(item: Json) -> Row:
+    return {
+        at: value if isinstance(value, str) else str(value) if type(value) is int else as_text(value)
+        for at, value in own_fields(item, _DEEPEST).items()
+        if value is not None and value != "" and not isinstance(value, bool)
+    }
 
 
 def _spellings(value: str, call: Call, location: Location) -> set[str]:

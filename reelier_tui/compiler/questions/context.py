@@ -41,6 +41,7 @@ from reelier_tui.transcripts.recording import Kind
 
 T = TypeVar("T")
 
+_KEPT = 48
 _DAYS = {"today|overdue|past due": "today", "yesterday": "today-1d", "tomorrow": "today+1d"}
 
 
@@ -61,8 +62,7 @@ class Context:
         self._literals: dict[int, list[Literal]] = {}
         self._recorded_literals: dict[int, list[Literal]] = {}
         self._words: dict[tuple[str, ...], Words] = {}
-        self._tables: dict[int, Table] = {}
-        self._texts: dict[str, Text] = {}
+        self._lately: dict[Hashable, Any] = {}
         self._cache: dict[Hashable, Any] = {}
         self._scopes = [self._scope]
 
@@ -71,6 +71,14 @@ class Context:
         if key not in self._cache:
             self._cache[key] = work()
         found: T = self._cache[key]
+        return found
+
+    def lately(self, key: Hashable, work: Callable[[], T]) -> T:
+        """As `cached`, for an index that is several times the size of its list. Only those used last are kept."""
+        found: T = self._lately.pop(key) if key in self._lately else work()
+        self._lately[key] = found
+        if len(self._lately) > _KEPT:
+            del self._lately[next(iter(self._lately))]
         return found
 
     def scope_after(self, n: int) -> Scope:
@@ -150,10 +158,11 @@ class Context:
         return Hints(asked, said, tool, paging, days, searched, today, cutoffs, bounded, about)
 
     def table(self, items: list[Json]) -> Table:
-        return self._tables.setdefault(id(items), Table(items))
+        # The table holds its list, so the id is not reused while the entry lasts.
+        return self.lately(("table", id(items)), lambda: Table(items))
 
     def text(self, text: str) -> Text:
-        return self._texts.setdefault(text, Text(text))
+        return self.evidence.cached(("text", text), lambda: Text(text))
 
     def pages_with(self, occurrence: Occurrence) -> Sequence[Result]:
         """The results that a bind sees together with an occurrence's: all the pages of its list."""

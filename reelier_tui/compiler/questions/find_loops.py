@@ -248,7 +248,7 @@ def _is_bound_elsewhere(context: Context, step: Step, literal: Literal, listing:
 
 
 def rows_of(context: Context, listing: Listing) -> Rows:
-    return context.cached(("rows", listing), lambda: Rows(listing.items))
+    return context.lately(("rows", listing), lambda: Rows(listing.items))
 
 
 def _is_a_setting(context: Context, literal: Literal, listing: Listing) -> bool:
@@ -270,10 +270,9 @@ def _best_fit(context: Context, loop: Loop) -> int:
 def was_dictated(context: Context, loop: Loop) -> bool:
     """Whether the request gave every one of the values, so that the list only repeats them."""
     first = loop.template.first
-    rows = rows_of(context, loop.listing)
     slot = next((slot for slot in loop.fields if slot.varies), next(iter(loop.fields)))
     literal, step = literal_at(first, slot, ""), context.skill.step(first.n)
-    values = (rows.rows[own[0]][loop.fields[slot]] for own in loop.items.values())
+    values = (as_text(value_at(loop.listing.items[own[0]], loop.fields[slot])) for own in loop.items.values())
     return all(told_by_user(context, step, literal._replace(text=value)) for value in values)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import MISSING, Json, Location, leaves
+from reelier_tui.base.values import MISSING, Json, Location
 from reelier_tui.compiler.analysis.heuristics import nouns, table_queried
 from reelier_tui.compiler.analysis.naming import plural_name, snake, subject
 from reelier_tui.compiler.analysis.value_index import View, inner_view, views_of
@@ -107,10 +107,27 @@ def _heads(view: View) -> Iterator[tuple[str, str]]:
         head = path_text(view.root, location)
         yield head, str(location[-1]) if location else ""
         yield from ((path_text(f"{head}[*]", at), str(at[-1])) for at in _inner_lists(items))
-    texts = ((at, leaf) for at, leaf in leaves(view.value) if isinstance(leaf, str) and len(at) < 3)
-    for location, text in () if isinstance(view.value, list) else texts:
+    for location, text in () if isinstance(view.value, list) else _shallow_texts(view.value):
         if inner := inner_view(path_text(view.root, location), text):
             yield from _heads(inner)
+
+
+def _shallow_texts(value: Json, at: Location = ()) -> Iterator[tuple[Location, str]]:
+    if isinstance(value, str):
+        yield at, value
+    elif isinstance(value, dict | list) and len(at) < 2:
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            if isinstance(item, str) or not at:
+                yield from _shallow_texts(item, (*at, key))
+
+
+def fields_outside_lists(value: Json, at: Location = ()) -> Iterator[tuple[Location, Json]]:
+    """The scalars that keys alone lead to."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from fields_outside_lists(item, (*at, key))
+    elif not isinstance(value, list):
+        yield at, value
 
 
 def _inner_lists(items: Sequence[Json]) -> list[Location]:

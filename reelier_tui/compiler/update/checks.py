@@ -90,7 +90,7 @@ def _rewritings(old: Check | Bind, call: Call, scope: Scope) -> Iterator[str]:
 def _moved(rest: str, view: View) -> Iterator[str]:
     """Guesses at where a path moved: under another parent, out of a parent, or with one key renamed."""
     if isinstance(view.value, str) and (inner := inner_json(view.value)) is not MISSING:
-        view = View(f"{view.root}|json", inner, decoded=True)
+        view = View(f"{view.root}|json", inner)
     places = _places(view.value)
     keys = {str(at[-1]) for at in places if at and isinstance(at[-1], str)}
     rest = rest.removeprefix("|json")

@@ -93,7 +93,7 @@ class Node:
 
 def result_tree(result: Result) -> list[Node]:
     """A root node for each part of the result that is known exactly, the main one first."""
-    nodes = [Node(root, value, root) for root, value, _ in views(result) if not root.startswith("header.")]
+    nodes = [Node(root, value, root) for root, value in views(result) if not root.startswith("header.")]
     if result.status is not None:
         nodes.append(Node("status", result.status, "status"))
     headers = [(name, value) for name, value in result.headers.items() if re.fullmatch(r"[\w-]+", name)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from reelier_tui.base.values import Json, as_text
@@ -36,33 +37,38 @@ class Asking(NamedTuple):
 
 def cells_of(record: Json) -> Cells:
     found: Cells = {}
-    for column, value in _cells(record, "", 0) if isinstance(record, dict) else ():
-        found.setdefault(column, []).extend([] if value in (None, "", [], {}) else [value])
+    if isinstance(record, dict):
+        _add_cells(found, record, "", 0)
     return found
 
 
-def _cells(value: Json, at: str, depth: int) -> Iterator[tuple[str, Json]]:
-    if isinstance(value, dict) and value and depth < _DEEPEST and (not at or all(map(_PLAIN_KEY.fullmatch, value))):
+@lru_cache(maxsize=4096)
+def _is_plain(key: str) -> bool:
+    return bool(_PLAIN_KEY.fullmatch(key))
+
+
+def _add_cells(found: Cells, value: Json, at: str, depth: int) -> None:
+    if isinstance(value, dict) and value and depth < _DEEPEST and (not at or all(map(_is_plain, value))):
         for key, inner in value.items():
             # Any other key is reached only as it stands, and not on the way to something else.
-            if _PLAIN_KEY.fullmatch(key):
-                yield from _cells(inner, f"{at}.{key}" if at else key, depth + 1)
+            if _is_plain(key):
+                _add_cells(found, inner, f"{at}.{key}" if at else key, depth + 1)
             elif re.fullmatch(r"[^\s,](?:[^,]*[^\s,])?", key) and key.isprintable():
-                yield from _whole(key, inner)
+                _add_whole(found, inner, key)
     elif isinstance(value, list) and value and depth < _DEEPEST and all(isinstance(item, dict) for item in value):
-        for item in value[:_SAMPLE]:
-            yield from _cells(item, f"{at}[*]", depth + 1) if item else ()
+        for item in filter(None, value[:_SAMPLE]):
+            _add_cells(found, item, f"{at}[*]", depth + 1)
     elif at:
-        yield from _whole(at, value)
+        _add_whole(found, value, at)
 
 
-def _whole(column: str, value: Json) -> Iterator[tuple[str, Json]]:
-    yield column, None
-    if isinstance(value, dict | list):
+def _add_whole(found: Cells, value: Json, at: str) -> None:
+    cells = found.setdefault(at, [])
+    if isinstance(value, (dict, list)):
         for inner in list(value.values() if isinstance(value, dict) else value)[:_SAMPLE]:
-            yield from _whole(column, inner)
-    else:
-        yield column, value
+            _add_whole(found, inner, at)
+    elif value is not None and value != "":
+        cells.append(value)
 
 
 def last_key(column: str) -> str:
@@ -124,7 +130,7 @@ def reported(rows: Sequence[Cells], asking: Asking) -> list[str]:
     own_days = {_day(one) for column, cells in values.items() if "." not in column for one in cells}
     found, seen = [], set()
     for column, shown in by_column(named).items():
-        fresh = [one for one in shown[:_SAMPLE] if not asking.request.says_all_of(one)]
+        fresh = [one for one in shown[:_SAMPLE] if not asking.request.says_all_of(one)] if report.words else []
         said = [one for one in fresh if report.says(one) or (is_prose(column) and report.retells(one))]
         is_labelled = report.words.issuperset(set(split_words(last_key(column))) - {"is", "has"})
         if column in first:

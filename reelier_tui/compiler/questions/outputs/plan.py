@@ -73,7 +73,7 @@ class _Task:
         self._report = Report("".join(context.evidence.closings[task : task + 1]))
         self._found: list[Shown] = []
         self._known: set[str] = set()
-        """The values that the outputs so far show."""
+        """The values that the outputs so far show. Without closing words nothing is news, and none is kept."""
         self._given: set[str] = set()
         """The values that the calls after the run in hand were given, and their words."""
 
@@ -107,7 +107,7 @@ class _Task:
     def _add(self, found: Iterable[Shown]) -> None:
         for one in found:
             self._found.append(one)
-            for value in one.values[:_SAMPLE]:
+            for value in one.values[:_SAMPLE] if self._report.words else ():
                 cells = cells_of(value)
                 own = [cells.get(column, []) for column in one.columns] if cells and one.columns else value
                 self._known.update(as_text(leaf) for _, leaf in leaves(own))
@@ -119,6 +119,8 @@ class _Task:
 
     def _has_news(self, run: Run) -> bool:
         """Whether the closing words report something that only this run gave."""
+        if not self._report.words:
+            return False
         facts = [leaf for value in run.whole[1][:_SAMPLE] for _, leaf in leaves(value)]
         if all(isinstance(value, str) for value in run.whole[1]):
             phrases = {part.strip() for text in facts for part in _parts_of(text)}

@@ -8,10 +8,9 @@ from itertools import pairwise
 
 from reelier_tui.base.numbers import is_number
 from reelier_tui.base.values import Json, as_text
-from reelier_tui.compiler.analysis.heuristics import COMMON_VALUES, FILLER, is_distinctive, is_small_number
+from reelier_tui.compiler.analysis.heuristics import COMMON_VALUES, FILLER, is_distinctive, is_small_number, words_in
 from reelier_tui.compiler.extractors.hints import NUMBER_WORDS
 
-_WORD = re.compile(r"[^\W_]+")
 _NUMBER = re.compile(r"(?<![\w.])(?:\d{1,3}(?:,\d{3}){1,6}(?!\d)|\d{1,20})(?:\.\d{1,20})?(?!\d)")
 _NO_FIGURE = re.compile(r"(?m)^\W{0,4}\d+[.)] |https?://\S+|#\d+|\d+(?:[-/:T]\d+)+|\d+(?:\.\d+){2,}|\b(?:19|20)\d\d\b")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -20,7 +19,7 @@ _OPENING = 8
 
 
 def words_of(text: str) -> list[str]:
-    return _WORD.findall(text.lower())
+    return words_in(text.lower())
 
 
 def amount(value: Json) -> Decimal | None:
@@ -47,6 +46,8 @@ class Report:
 
     def says(self, value: Json) -> bool:
         """Whether the text has the value, in any case and punctuation, rounded, or as a date in words."""
+        if not self.words:
+            return False
         if (number := amount(value)) is not None:
             return self.has_number(number)
         if not isinstance(value, str):
@@ -56,18 +57,21 @@ class Report:
             return date[0] in self.text or (month, day) in self._days
         if link := re.match(r"https?://[^/\s]+/\S+\Z", value):
             # All of a server's links open alike.
-            return bool(re.search(re.escape(link[0].partition("://")[2].rstrip("/")) + r"/?(?![\w/-])", self.text))
+            address = link[0].partition("://")[2].rstrip("/")
+            return address in self.text and bool(re.search(re.escape(address) + r"/?(?![\w/-])", self.text))
         wanted = tuple(words_of(value[:300])[:_OPENING])
         return not FILLER.issuperset(wanted) and self.words.issuperset(wanted) and wanted in self._phrases
 
     def says_all_of(self, value: Json) -> bool:
         """As `says`, but a long text's opening is not enough."""
+        if not self.says(value):
+            return False
         wanted = words_of(value[:2000]) if isinstance(value, str) else []
-        return self.says(value) and (len(wanted) <= _OPENING or tuple(wanted[-_OPENING:]) in self._phrases)
+        return len(wanted) <= _OPENING or tuple(wanted[-_OPENING:]) in self._phrases
 
     def retells(self, value: Json) -> bool:
         """Whether the text has a good part of a long value's words, as a summary of it would."""
-        if not isinstance(value, str) or value.count(" ") < 5:
+        if not self.words or not isinstance(value, str) or value.count(" ") < 5:
             return False
         own = {word for word in words_of(value[:2000]) if len(word) > 3} - FILLER - COMMON_VALUES
         return len(own & self.words) >= max(3, min(len(own) // 2, 15))

@@ -131,7 +131,7 @@ def _is_query(text: str) -> bool:
 
 def _ways_in(call: Call) -> Iterator[str]:
     """The path of a result, and of what is inside each wrapping of it, such as `{"data": {...}}`."""
-    for path, value, _ in views_of(call)[:1]:
+    for path, value in views_of(call)[:1]:
         while not path.startswith("header"):
             yield path
             if isinstance(value, str) and (view := inner_view(path, value)):

@@ -11,7 +11,7 @@ from reelier_tui.compiler.analysis.heuristics import key_words, nouns, singular
 from reelier_tui.compiler.analysis.naming import subject
 from reelier_tui.compiler.analysis.value_index import inner_view, views_of
 from reelier_tui.compiler.questions.context import Context
-from reelier_tui.compiler.questions.listings import Listing, listings
+from reelier_tui.compiler.questions.listings import Listing, fields_outside_lists, listings
 from reelier_tui.compiler.questions.paging.parameters import Parameter, Role, is_sql, page_size, parameters
 from reelier_tui.safety.words import split_words, word_set
 from reelier_tui.skill.model import Step
@@ -54,12 +54,12 @@ class Page:
     def fields(self) -> list[tuple[str, Json]]:
         """The values around its list, each with its path."""
         views = views_of(self.call)
-        views += filter(None, [inner_view(root, value) for root, value, _ in views if isinstance(value, str)])
+        views += filter(None, [inner_view(root, value) for root, value in views if isinstance(value, str)])
         return [
             (path_text(root, at), leaf)
-            for root, value, _ in views
-            for at, leaf in (() if isinstance(value, list) else leaves(value))
-            if all(isinstance(part, str) for part in at) and isinstance(leaf, str | int)
+            for root, value in views
+            for at, leaf in fields_outside_lists(value)
+            if isinstance(leaf, str | int)
         ]
 
     @cached_property
