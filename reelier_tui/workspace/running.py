@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
 from reelier_tui.base.values import Json
-from reelier_tui.base.version import VERSION
 from reelier_tui.replay import required_grants
 from reelier_tui.replay.context import RunContext, Trial
 from reelier_tui.replay.dry_run import DryRun, dry_run
@@ -181,17 +180,9 @@ def check_write_scopes(files: Sequence[SkillFile], options: Options) -> None:
 
 
 def count_questions(file: SkillFile) -> int:
-    """The number of open questions, cached by the skill's text, since finding them can take longer than a replay."""
-    state, place, mark = file.project.state, ("questions", f"{file.id.key}.json"), f"{VERSION} {file.skill.sha256}"
-    count = 0
-    with suppress(ReelierError):
-        if isinstance(known := state.load(*place), dict) and isinstance(known.get(mark), int):
-            return int(known[mark])
-        from reelier_tui.workspace.summaries import questions_of
+    from reelier_tui.workspace.summaries import skill_summary
 
-        count = len(questions_of(file))
-        state.save({mark: count}, *place, durable=False)
-    return count
+    return len(skill_summary(file)["questions"])
 
 
 def write_targets(skill: Skill) -> list[str]:

@@ -25,6 +25,12 @@ def baseline_path(file: SkillFile) -> Path:
     return file.path.with_name(f"{file.stem}{baselines.SUFFIX}")
 
 
+def baseline_files(file: SkillFile) -> list[Path]:
+    """The paths that `load_baseline` reads for a skill with a baseline beside it."""
+    private = baselines.private_path(file)
+    return [baseline_path(file), private, *sorted(private.parent.glob(f"{file.id.key}-*.json"))]
+
+
 def load_baseline(file: SkillFile) -> Baseline | None:
     """The baseline beside the skill, or the one that it was moved away from, with what runs here have added."""
     path, private = baseline_path(file), baselines.load_private(file)

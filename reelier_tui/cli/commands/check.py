@@ -8,9 +8,9 @@ import click
 from reelier_tui.base.text import one_line, plural
 from reelier_tui.cli.flags import complete_skill
 from reelier_tui.cli.printing import NO_SKILLS_YET, Printer, indented, json_option, print_numbered
-from reelier_tui.workspace.library import all_skills, find_skills
+from reelier_tui.workspace.library import find_skills
 from reelier_tui.workspace.project import Project
-from reelier_tui.workspace.summaries import check_summary
+from reelier_tui.workspace.summaries import check_summary, project_summaries
 
 
 @click.command("check")
@@ -19,7 +19,10 @@ from reelier_tui.workspace.summaries import check_summary
 def command(skills: Sequence[str], as_json: bool) -> int:
     """Report errors, warnings and open questions, calling nothing. Exits 2 if a file is broken."""
     project, out = Project(Path.cwd()), Printer()
-    checked = [check_summary(file) for file in (find_skills(project, skills) if skills else all_skills(project))]
+    if skills:
+        checked = [check_summary(file) for file in find_skills(project, skills)]
+    else:
+        checked = project_summaries(project, checked=True)
     if as_json:
         out.json({"skills": checked})
     elif not checked:

@@ -13,6 +13,7 @@ from reelier_tui.base.values import Json
 from reelier_tui.cli.flags import PATH, project_from, shell_option
 from reelier_tui.cli.printing import STYLES, Part, Printer, json_option, skill_location
 from reelier_tui.cli.questions import answer_options, answer_questions, conclude, print_edit, print_questions
+from reelier_tui.compiler.analysis.evidence import Evidence
 from reelier_tui.skill.model import SUFFIX, Effect
 from reelier_tui.transcripts.hosts import only_hosts
 from reelier_tui.transcripts.read import COMPILABLE
@@ -58,10 +59,11 @@ def command(file: str, name: str | None, out: Path | None, task: int | None, **f
             _print_update(printer, review.file, summary, saved=not flags["dry_run"])
         return conclude(summary, problem, flags)
     skill, compiled = compile_session(project, recording, name=name, out=out, task=task, force=flags["force"])
+    evidence: Evidence | None = compiled.evidence
     if skill and (flags["accept"] or flags["probe"]):
         problem = answer_questions(review := Review(skill), flags)
-        skill = review.file
-    summary = compiled_summary(skill, compiled.left_out, compiled.notes)
+        skill, evidence = review.file, review.evidence
+    summary = compiled_summary(skill, compiled.left_out, compiled.notes, evidence)
     if not flags["as_json"]:
         _print_compiled(printer, skill, summary)
     return conclude(summary, problem, flags)

@@ -9,7 +9,7 @@ from reelier_tui.base.text import one_line, plural
 from reelier_tui.cli.printing import NO_SKILLS_YET, Part, Printer, json_option
 from reelier_tui.workspace.library import all_skills, best_matches
 from reelier_tui.workspace.project import Project
-from reelier_tui.workspace.summaries import skill_summary
+from reelier_tui.workspace.summaries import project_summaries, skill_summary
 
 
 @click.command("list")
@@ -17,8 +17,11 @@ from reelier_tui.workspace.summaries import skill_summary
 @json_option
 def command(words: Sequence[str], as_json: bool) -> int:
     """Find the project's skills, best match first: the check to make before doing a task by hand."""
-    out = Printer()
-    skills = [skill_summary(file) for file in best_matches(all_skills(Project(Path.cwd())), " ".join(words))]
+    project, out = Project(Path.cwd()), Printer()
+    if words:
+        skills = [skill_summary(file) for file in best_matches(all_skills(project), " ".join(words))]
+    else:
+        skills = project_summaries(project)
     if as_json:
         out.json({"skills": skills})
     elif not skills:

@@ -85,7 +85,7 @@ def test_the_quick_commands_load_no_heavy_library(world, web, command):
 
 def test_a_fault_of_our_own_exits_2_and_quotes_no_secret(world, monkeypatch):
     secret = "ghp_" + "aB3dE6gH9j" * 4
-    monkeypatch.setattr("reelier_tui.workspace.library.skill_paths", lambda _: {}[secret])
+    monkeypatch.setattr("reelier_tui.workspace.summaries.skill_paths", lambda _: {}[secret])
     ran = world.cli("list")
     assert ran.code == 2 and "Reelier itself went wrong" in ran.err and secret not in ran.err
 
