@@ -100,7 +100,7 @@ def use_each_form(world):
 
 def keep(world):
     """Under their own names, git would ignore the state folder and `reelier list` would find the skills."""
-    own = shutil.ignore_patterns("locks", ".gitignore", "questions", "verdicts")
+    own = shutil.ignore_patterns("locks", ".gitignore", "checks", "questions", "verdicts")
     shutil.copytree(world.project / ".reelier", FOLDER / "state", ignore=own, dirs_exist_ok=True)
     shutil.copytree(config_dir() / "grants", FOLDER / "grants")
     for path in world.project.iterdir():
