@@ -1,6 +1,7 @@
 """Finds the literals that deserve a question. Where several overlap, the longest wins."""
 
 from collections import Counter
+from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -45,7 +46,7 @@ class Candidate(NamedTuple):
 
 
 def find_candidates(context: Context, claims: Claims) -> list[Candidate]:
-    """The candidates that are neither claimed nor kept, in the order of the file."""
+    """The candidates that are neither claimed nor kept, in the order of the file, and then their further uses."""
     steps = [step for step in context.skill.steps if not claims.has_step(step.n)]
     reasons = _input_reasons(context, claims)
     candidates = []
@@ -55,9 +56,32 @@ def find_candidates(context: Context, claims: Claims) -> list[Candidate]:
         candidates += sorted(
             own, key=lambda candidate: (order.get(candidate.literal.location, 0), candidate.literal.start)
         )
+    candidates += _in_folding_steps(context, claims, candidates)
     for candidate in candidates:
         claims.count_question(candidate.step.n, candidate.literal.location)
     return [candidate for candidate in candidates if claims.is_open(candidate.step, candidate.literal)]
+
+
+def _in_folding_steps(context: Context, claims: Claims, found: Sequence[Candidate]) -> list[Candidate]:
+    """The further uses of an input, where all the steps that may fold into one have it. One answer then settles it."""
+    inputs = {
+        (one.literal.key, one.literal.text): one.why
+        for one in found
+        if one.why not in (None, InputReason.LEFT_OUT_CALL) and claims.is_open(one.step, one.literal)
+    }
+    alike: dict[object, list[Step]] = {}
+    for step in context.skill.steps if inputs else ():
+        if claims.has_step(step.n):
+            alike.setdefault((step.server, step.tool), []).append(step)
+    more = []
+    for steps in alike.values():
+        uses = [(step, one) for step in steps for one in context.literals(step) if one.whole]
+        counts = Counter((one.location, one.text) for _, one in uses)
+        for step, one in uses:
+            is_shared = counts[one.location, one.text] == len(steps) > 1 and not is_small_number(one.text)
+            if is_shared and (why := inputs.get((one.key, one.text))) and not sources(context, step, one):
+                more.append(Candidate(step, one, [], why=why))
+    return sorted(more, key=lambda candidate: candidate.step.n)
 
 
 def dates_in(context: Context, step: Step) -> list[DateLiteral]:

@@ -258,8 +258,10 @@ def _is_a_setting(context: Context, literal: Literal, listing: Listing) -> bool:
 
 def _is_echo(context: Context, loop: Loop) -> bool:
     """Whether the agent had the value before this list repeated it."""
-    first_had = context.evidence.index.first_had.get(loop.literal.text, loop.seen.position + 1)
-    return first_had <= loop.seen.position and not is_small_number(loop.literal.text)
+    if is_small_number(loop.literal.text):
+        given = context.recorded_literals(loop.seen.position)
+        return any(one.text == loop.literal.text and not is_option_key(one.key) for one in given)
+    return context.evidence.index.first_had.get(loop.literal.text, loop.seen.position + 1) <= loop.seen.position
 
 
 def _best_fit(context: Context, loop: Loop) -> int:
