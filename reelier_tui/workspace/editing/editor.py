@@ -9,7 +9,7 @@ from reelier_tui.base.values import MISSING, Json, parse_json
 from reelier_tui.receipts.record import RunRecord
 from reelier_tui.replay.inputs import secret_variables
 from reelier_tui.replay.options import Options
-from reelier_tui.safety.secrets import MASK
+from reelier_tui.safety.secrets import MASK, Redactor
 from reelier_tui.skill.clock import read_time
 from reelier_tui.skill.model import Skill
 from reelier_tui.skill.step_calls import Lists
@@ -144,9 +144,11 @@ class Editor:
 
 
 def _inputs(skill: Skill, given: Mapping[str, str]) -> dict[str, Json]:
-    secrets, values = secret_variables(skill), {}
+    """The inputs' values, for previews. One that is a secret by its place, its name or its look is masked."""
+    values = dict(skill.defaults)
     for name, text in ((name, text) for name, text in given.items() if name in skill.inputs):
         parsed = parse_json(text)
         default = skill.defaults.get(name, parsed if isinstance(parsed, list | dict) else "")
-        values[name] = MASK if name in secrets else text if isinstance(default, str) or parsed is MISSING else parsed
-    return values
+        values[name] = text if isinstance(default, str) or parsed is MISSING else parsed
+    masked: dict[str, Json] = Redactor().value(values, nulls=False)
+    return masked | dict.fromkeys(secret_variables(skill) & values.keys(), MASK)

@@ -4,11 +4,16 @@ from datetime import UTC, datetime
 import pytest
 
 from reelier_tui.base.errors import ReelierError
+from reelier_tui.replay.options import Options
 from reelier_tui.skill.parse import parse_skill
 from reelier_tui.skill.result import Result
 from reelier_tui.workspace.editing.arguments import Argument, Kind, new_location
 from reelier_tui.workspace.editing.at_hand import AtHand
 from reelier_tui.workspace.editing.composers import COMPOSERS
+from reelier_tui.workspace.editing.editor import Editor
+from reelier_tui.workspace.library import open_skill
+from reelier_tui.workspace.project import Project
+from reelier_tui.workspace.review import Review
 from tests.support.world import skill_text, step
 
 SECRET = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
@@ -133,3 +138,14 @@ def test_a_number_keeps_its_digits_and_a_header_makes_its_object():
     known = hand(step("http.get", {"url": URL}), result={})
     header = Argument(known, 1, new_location(known.skill.step(1), "headers.X-Rate"))
     assert '"headers": {"X-Rate": 1.10}' in header.edited(known.skill, header.read("1.10", Kind.ANY)).text
+
+
+@pytest.mark.parametrize("is_default", [False, True])
+def test_no_preview_shows_an_input_whose_name_makes_it_a_secret(world, is_default):
+    key = "Zx9Qw7Er5Tk2Lm8Np4"
+    path = world.skill(
+        step("get_echo", {"q": "{{api_key}}"}), before=f'## Inputs\n\n- api_key = "{key}"\n\n' * is_default
+    )
+    editor = Editor(Review(open_skill(Project(world.project), path)))
+    at_hand = editor.at_hand(Options({} if is_default else {"api_key": key}))
+    assert [one.summary for one in Argument(at_hand, 1, ("q",)).preview("key {{api_key}}")] == ["key [redacted]"]

@@ -6,6 +6,7 @@ from functools import partial
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import plural
 from reelier_tui.compiler.questions.model import Answer, AnswerKind, Question
+from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.model import Effect, Element
 from reelier_tui.tui.editor import open_in_editor
 from reelier_tui.tui.formatting.results import ROLES
@@ -187,7 +188,8 @@ class SkillsActions(StepActions):
 
     async def do_retitle(self) -> None:
         skill, step = self._review.skill, self.view.step
-        if (title := await self.shell.ask(Ask(f"Title of step {step.n}", value=step.title))) and self._unchanged(skill):
+        title = await self.shell.ask(Ask(f"Title of step {step.n}", value=Redactor().text(step.title)))
+        if title and self._unchanged(skill):
             self._review.retitle(step.n, title)
             self._saved()
 
@@ -249,7 +251,7 @@ class SkillsActions(StepActions):
     async def _may_drop(self, what: str, needing: list[int]) -> bool:
         skill = self._review.skill
         lines: list[Line] = [["These steps depend on it. What it binds would become an input."], []]
-        lines += [[(f"{n:>3} ", "info"), skill.step(n).title] for n in needing]
+        lines += [[(f"{n:>3} ", "info"), Redactor().text(skill.step(n).title)] for n in needing]
         agreed = not needing or await self.shell.ask(Confirm(f"Drop {what}?", lines, "drop it"))
         return bool(agreed) and self._unchanged(skill)
 
