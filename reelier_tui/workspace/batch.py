@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.text import one_line
 from reelier_tui.replay import inputs, required_grants
 from reelier_tui.replay.events import StepFinished
 from reelier_tui.replay.gate import NotGranted
@@ -14,10 +13,10 @@ from reelier_tui.replay.options import Options, Person, Writes
 from reelier_tui.replay.plan import Plan
 from reelier_tui.replay.routes import learn_secrets
 from reelier_tui.safety.grants import Grant, Grants
-from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.model import Effect, Step
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.running import Runner
+from reelier_tui.workspace.verdicts import redacted_line
 
 
 class Writer(NamedTuple):
@@ -72,16 +71,16 @@ class Batch:
         try:
             options = self._options(file)
             if obstacle := self._obstacle(self._runner.plan(file, options)):
-                return _shown(obstacle)
+                return redacted_line(obstacle)
             async with aclosing(self._runner.replay(file, options, unattended=True).events()) as events:
                 async for event in events:
                     if isinstance(event, StepFinished):
                         step_ended()
         except NotGranted as error:
             # Its second line is the first grant, and its last gives flags of the command line.
-            return _shown(f"needs a grant: {''.join(error.message.splitlines()[1:2])}")
+            return redacted_line(f"needs a grant: {''.join(error.message.splitlines()[1:2])}")
         except ReelierError as error:
-            return _shown(error.message)
+            return redacted_line(error.message)
         return ""
 
     def _options(self, file: SkillFile) -> Options:
@@ -111,7 +110,3 @@ class Batch:
 
 def _listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
-
-
-def _shown(text: str) -> str:
-    return one_line(Redactor().text(text), 400)

@@ -21,10 +21,6 @@ def free_name(project: Project, media: Media) -> str:
     return next(name for name in names if not os.path.lexists(project.absolute(name)))
 
 
-def media_path(project: Project, name: str) -> Path:
-    return new_file(project, name)
-
-
 def save_media(project: Project, media: Media, name: str) -> Path:
     write_atomic(path := new_file(project, name), media.data)
     return path

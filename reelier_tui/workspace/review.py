@@ -20,7 +20,6 @@ from reelier_tui.skill.parse import MAX_BYTES
 from reelier_tui.skill.reorder import moved
 from reelier_tui.skill.result import Result
 from reelier_tui.workspace.library import SkillFile
-from reelier_tui.workspace.masking import masked_text as masked_text
 from reelier_tui.workspace.masking import text_changes as text_changes
 from reelier_tui.workspace.previews import Previews
 from reelier_tui.workspace.settings import load_settings

@@ -3,10 +3,11 @@ import shutil
 import pytest
 
 from reelier_tui.workspace import comparing
-from reelier_tui.workspace.health import Condition, health_of, run_verdict
+from reelier_tui.workspace.health import Condition, health_of
 from reelier_tui.workspace.library import find_skill
 from reelier_tui.workspace.project import Project
 from reelier_tui.workspace.settling import baseline_edits
+from reelier_tui.workspace.verdicts import run_verdict
 from tests.support.world import step, write
 
 

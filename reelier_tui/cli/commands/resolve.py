@@ -12,7 +12,8 @@ from reelier_tui.cli.flags import project_from, skill_argument
 from reelier_tui.cli.printing import Printer, json_option
 from reelier_tui.cli.questions import answer_options, answer_questions, conclude, print_edit, print_questions
 from reelier_tui.workspace.library import find_skill
-from reelier_tui.workspace.review import Review, text_changes
+from reelier_tui.workspace.masking import text_changes
+from reelier_tui.workspace.review import Review
 from reelier_tui.workspace.summaries import skill_summary
 
 

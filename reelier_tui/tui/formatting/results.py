@@ -10,7 +10,7 @@ from reelier_tui.tui.widgets.rows import code
 if TYPE_CHECKING:
     from reelier_tui.receipts.record import RunRecord
 
-_MOST_INDENTED = 400_000
+MOST_INDENTED = 400_000
 """JSON longer than this is shown as it came, because indenting it would stall the screen."""
 
 ROLES = {
@@ -36,6 +36,11 @@ def run_line(record: "RunRecord", zone: tzinfo, width: int = 80, mark: Span | No
     return [mark, (f" {record.number:>2} ", "dim"), when, (as_of, "dim")]
 
 
-def value_lines(value: Json) -> list[Line]:
+def json_text(value: Json) -> str:
+    """Valid JSON, indented unless it is very long."""
     text = dump_json(value)
-    return code(text if len(text) > _MOST_INDENTED else dump_json(value, indent=2))
+    return text if len(text) > MOST_INDENTED else dump_json(value, indent=2)
+
+
+def value_lines(value: Json) -> list[Line]:
+    return code(json_text(value))

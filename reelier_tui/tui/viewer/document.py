@@ -7,10 +7,11 @@ from functools import cached_property
 from reelier_tui.base.values import MISSING
 from reelier_tui.compiler.update.result_tree import Node
 from reelier_tui.skill.result import Result
+from reelier_tui.tui.formatting.results import json_text
 from reelier_tui.tui.viewer.mode import Mode
 from reelier_tui.tui.viewer.parts import is_prose
 from reelier_tui.tui.viewer.pictures import Pictures
-from reelier_tui.tui.viewer.raw import Raw, json_text
+from reelier_tui.tui.viewer.raw import Raw
 from reelier_tui.tui.viewer.search import Matches, in_background
 from reelier_tui.tui.viewer.table import Table, list_for
 from reelier_tui.tui.viewer.tree import Tree

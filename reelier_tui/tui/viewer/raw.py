@@ -5,21 +5,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 
-from reelier_tui.base.values import MISSING, Json, dump_json
+from reelier_tui.base.values import MISSING
 from reelier_tui.compiler.update.result_tree import Node
+from reelier_tui.tui.formatting.results import MOST_INDENTED, json_text
 from reelier_tui.tui.viewer.mode import Mode, index_of, slots_of
 from reelier_tui.tui.viewer.values import scalar_text
 from reelier_tui.tui.widgets.lines import Line, Span, cells, hanging, json_line
 
-_MOST_INDENTED = 400_000
-"""JSON longer than this is shown as it came, because indenting it would stall the screen."""
 _HEADINGS = {"structured": "Structured content", "resources": "Resources", "links": "Links"}
-
-
-def json_text(value: Json) -> str:
-    """Valid JSON, indented unless it is very long."""
-    text = dump_json(value)
-    return text if len(text) > _MOST_INDENTED else dump_json(value, indent=2)
 
 
 class Section:
@@ -36,7 +29,7 @@ class Section:
             self.text = f"{root.label.removeprefix('header.')}: {value}"
         elif not self.is_json:
             self.text = scalar_text(value)
-        elif body and (root.path == "body|jsonl" or (root.path == "json" and len(body) > _MOST_INDENTED)):
+        elif body and (root.path == "body|jsonl" or (root.path == "json" and len(body) > MOST_INDENTED)):
             self.text = body
         else:
             self.text = json_text(value)
@@ -167,7 +160,7 @@ class Raw(Mode):
 def wrapped(text: str, width: int) -> tuple[list[int], list[int]]:
     """The offset of each row and of the end, and the line of each row. The text ends with a line break."""
     starts, lines, start = [], [], 0
-    measure = len if text.isascii() else cells if len(text) <= _MOST_INDENTED else _most_cells
+    measure = len if text.isascii() else cells if len(text) <= MOST_INDENTED else _most_cells
     for number, line in enumerate(text.split("\n")[:-1]):
         starts.append(start)
         lines.append(number)

@@ -110,7 +110,8 @@ class ResultActions(Actions[V_co]):
 
     async def do_save_image(self) -> None:
         from reelier_tui.tui.widgets.dialogs import Ask
-        from reelier_tui.workspace.media_files import free_name, media_path, save_media
+        from reelier_tui.workspace.media_files import free_name, save_media
+        from reelier_tui.workspace.typed_paths import new_file
 
         document, project = self._focused_viewer.document, self.state.project
         if not (pictures := document.pictures):
@@ -118,7 +119,7 @@ class ResultActions(Actions[V_co]):
         media = pictures.at(document.row) if document.mode is pictures else pictures.media[0]
 
         def check(name: str) -> list[Line]:
-            return [[(str(media_path(project, name)), "dim")]]
+            return [[(str(new_file(project, name)), "dim")]]
 
         if name := await self.shell.ask(Ask("Save it as", value=free_name(project, media), check=check)):
             path = await in_thread(lambda: save_media(project, media, name))

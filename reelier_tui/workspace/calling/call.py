@@ -12,6 +12,7 @@ from reelier_tui.compiler.generate.select_calls import triage
 from reelier_tui.receipts.bodies import StepBodies
 from reelier_tui.receipts.record import Outcome, RunRecord, SkipCause, StepRecord, Write
 from reelier_tui.receipts.state import BY_HAND
+from reelier_tui.replay.options import Writes
 from reelier_tui.replay.required_grants import foreseen_origin
 from reelier_tui.safety.effects import Judgement, Overrule, effect_to_file, judge
 from reelier_tui.safety.secrets import Redactor
@@ -71,6 +72,11 @@ class Asked:
     def effect(self) -> Effect:
         """The effect that it is sent with. A server's warning is not granted away for one call, but confirmed."""
         return Effect.READ if self.filed_effect is Effect.READ else self.judgement.effect
+
+    def under(self, writes: Writes) -> "Asked":
+        """While it may not write, a tool of unknown effect is put to the person as a read, which needs their grant."""
+        is_barred = self.judgement.unknown and not writes.cover(self.place, self.tool)
+        return replace(self, as_read=True) if is_barred else self
 
     def as_skill(self) -> tuple[Skill, dict[str, str]]:
         """A skill that makes only this call, and the values of its inputs."""

@@ -10,9 +10,9 @@ from reelier_tui.tui.formatting.results import ROLES, run_line
 from reelier_tui.tui.tasks import in_thread
 from reelier_tui.tui.widgets.lines import Line, Span, spread
 from reelier_tui.tui.widgets.rows import Rows
-from reelier_tui.workspace.health import RunVerdict, run_verdicts
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.unsent import unsent
+from reelier_tui.workspace.verdicts import RunVerdict, run_verdicts
 
 _RUNS_AT_A_TIME = 40
 _ROOMY = 24

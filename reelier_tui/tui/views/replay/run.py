@@ -17,11 +17,11 @@ from reelier_tui.skill.model import Effect, Element
 from reelier_tui.tui.views.replay.calls import NOT_SENT, Call, Calls
 from reelier_tui.tui.views.replay.live import LiveStep
 from reelier_tui.tui.widgets.lines import Line
-from reelier_tui.workspace.health import RunVerdict
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.outputs import outputs_of
 from reelier_tui.workspace.sharing import Receipt
 from reelier_tui.workspace.unsent import unsent, withheld
+from reelier_tui.workspace.verdicts import RunVerdict
 
 
 class StepName(NamedTuple):

@@ -17,8 +17,8 @@ from reelier_tui.tui.views.replay.view import ReplayView
 from reelier_tui.tui.views.result_actions import ResultActions
 from reelier_tui.tui.widgets.dialogs import Ask, Confirm
 from reelier_tui.tui.widgets.lines import Line, plain
-from reelier_tui.workspace.health import run_verdict
 from reelier_tui.workspace.sharing import PushPlan, plan_push, push
+from reelier_tui.workspace.verdicts import run_verdict
 
 _MOST_LISTED = 6
 

@@ -31,10 +31,10 @@ from reelier_tui.tui.views.second_press import SecondPress
 from reelier_tui.tui.views.view import SETTLE, View
 from reelier_tui.tui.widgets.bar import Note
 from reelier_tui.tui.widgets.pane import Pane
-from reelier_tui.workspace.health import run_verdict
 from reelier_tui.workspace.library import SkillFile
 from reelier_tui.workspace.repeats import ReplayOnSave
 from reelier_tui.workspace.running import doubt
+from reelier_tui.workspace.verdicts import run_verdict
 
 _LARGE = 100_000
 """The length from which a response is opened only once the cursor rests on it."""

@@ -88,12 +88,8 @@ class Desk:
         return RequestDraft(asked.tool, asked.args, holes=holes) if asked else RequestDraft(holes=holes)
 
     def asking(self, args: dict[str, Json], known: Known, writes: Writes) -> Asked:
-        """The call. While it may not write, a tool of unknown effect is put to the person as a read."""
         server, hints = self.source.listed.server if self.source else None, self.tool.hints if self.tool else {}
-        asked = Asked(server, self._tool_name, args, known, hints, self.as_read)
-        if asked.judgement.unknown and not writes.cover(asked.place, asked.tool):
-            return Asked(server, asked.tool, args, known, hints, as_read=True)
-        return asked
+        return Asked(server, self._tool_name, args, known, hints, self.as_read).under(writes)
 
     @property
     def _tool_name(self) -> str:
