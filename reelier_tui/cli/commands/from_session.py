@@ -19,7 +19,8 @@ from reelier_tui.transcripts.hosts import only_hosts
 from reelier_tui.transcripts.read import COMPILABLE
 from reelier_tui.workspace.compiling import apply_update, compile_session, propose_update
 from reelier_tui.workspace.library import SkillFile, find_skill
-from reelier_tui.workspace.review import Review, text_changes
+from reelier_tui.workspace.masking import text_changes
+from reelier_tui.workspace.review import Review
 from reelier_tui.workspace.sessions import read_session
 from reelier_tui.workspace.summaries import compiled_summary
 
