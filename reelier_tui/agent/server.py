@@ -21,9 +21,10 @@ from reelier_tui.safety.secrets import Redactor
 from reelier_tui.workspace import comparing, confined
 from reelier_tui.workspace.compiling import SkillExists
 from reelier_tui.workspace.library import SkillFile, best_matches
+from reelier_tui.workspace.masking import text_changes
 from reelier_tui.workspace.outputs import mask_notice, missing_columns, outputs_of
 from reelier_tui.workspace.picks import take_picks
-from reelier_tui.workspace.review import Review, text_changes
+from reelier_tui.workspace.review import Review
 from reelier_tui.workspace.running import Runner, check_variables, finish
 from reelier_tui.workspace.sessions import session_summary
 from reelier_tui.workspace.summaries import compiled_summary, skill_summary

@@ -208,11 +208,12 @@ def test_a_cancel_stops_the_unsent_and_the_receipt_counts_the_sent(world, loop):
     process = world.spawn("run", "job")
     loop.desk.until(lambda: len(loop.desk.came) == 11)
     process.send_signal(signal.SIGINT)
-    _, err = process.communicate(timeout=30)
+    out, err = process.communicate(timeout=30)
     release.set()
     [record] = world.records()
     assert (record["reason"], record["steps"][0]["itemsSent"], len(loop.desk.came), err) == ("cancelled", 11, 11, "")
     assert [bool(one["result"]) for one in loop.exchanges] == [True] * 3 + [False] * 8
+    assert "11 of 40 items sent" in out
 
 
 @pytest.mark.parametrize(

@@ -95,14 +95,33 @@ async def test_pages_are_counted_while_they_come(world):
             await ui.sees("page 2  200  url …?page=2")
 
 
+async def test_reads_under_way_show_together_and_a_cancel_says_that_they_were_sent(world):
+    release = threading.Event()
+    with Web() as web:
+        web.answers["/item"] = lambda query: query["n"] == "1" or release.wait(30)
+        looped = step("http.get", {"url": web.url + "/item?n={{n}}"}, "each: n in ns")
+        path = world.skill(looped, before=f"## Inputs\n\n- ns = {list(range(12))}\n\n")
+        async with workbench(world.project, skill=path) as ui:
+            await ui.press("r")
+            await ui.sees("RUNNING", " 1/12", "waiting  n = 7", "waiting  n = 8")
+            await ui.until(lambda: len(web.seen) == 9)
+            await ui.press("escape")
+            await ui.sees("×9 of 12")
+            await ui.press("enter down")
+            await ui.sees("sent, and cut short")
+        release.set()
+        assert len(web.seen) == 9
+
+
 def test_items_are_counted_in_whatever_order_they_finish():
     for seed in range(20):
         step, order = LiveStep(1), random.Random(seed).sample(range(9), 9)
         step.take(ItemsChosen(1, 9))
-        for item in range(9):
-            step.take(Sending(1, Exchange({"id": item}, None, f"id = {item}"), item))
+        for item in reversed(order):
+            step.take(Sending(1, Exchange({"id": item}, None, f"id = {item}"), 0, item))
+        assert [call.exchange.args["id"] for call in Calls.of_live(step)] == list(range(9))
         for count, item in enumerate(order, 1):
-            step.take(Answered(1, Exchange({"id": item}, None, f"id = {item}"), item))
+            step.take(Answered(1, Exchange({"id": item}, None, f"id = {item}"), 0, item))
             step.take(ItemFinished(1, item))
             assert step.fraction(0) == count / 9
             assert {call.exchange.args["id"] for call in Calls.of_live(step) if call.state is WAITING} == {

@@ -168,7 +168,10 @@ def _time(ms: float) -> str:
 def _repeats(step: StepRecord | None) -> str:
     if step is None:
         return ""
-    made = ["" if step.items is None else f"×{step.items:,}", "" if step.pages is None else plural(step.pages, "page")]
+    items = "" if step.items is None else f"×{step.items:,}"
+    if step.items and step.items_sent is not None and step.items_sent < step.items:
+        items = f"×{step.items_sent:,} of {step.items:,}"
+    made = [items, "" if step.pages is None else plural(step.pages, "page")]
     return ", ".join(filter(None, made)) or (f"↻{step.attempts}" if step.attempts > 1 else "")
 
 
