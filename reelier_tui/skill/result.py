@@ -84,6 +84,8 @@ class Result:
     @cached_property
     def documents(self) -> list[Json]:
         """The objects and arrays that the body consists of. Servers send a list as JSON lines, or a block an item."""
+        if isinstance(self.json, dict | list) and self.json is not self.structured:
+            return [self.json]
         found = json_series(self.body or "")
         return found if found is not MISSING and all(isinstance(value, dict | list) for value in found) else []
 
