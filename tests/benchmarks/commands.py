@@ -1,18 +1,20 @@
 """What the commands cost, each beside a peer measured in the same run. Figures are medians of interleaved rounds.
 
-python -m tests.benchmarks.commands [http|cold|warm|start|growth]… [--rounds N]
+python -m tests.benchmarks.commands [http|large|cold|instant|warm|start|growth]… [--rounds N]
 """
 
 import argparse
 import asyncio
 import json
 import os
+import random
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+import uuid
 from pathlib import Path
 
 from tests.support.web import Web
@@ -28,12 +30,35 @@ with httpx.Client() as client:
         response = client.get(f"{sys.argv[1]}/item/{n}")
         assert response.status_code == 200 and isinstance(response.json()["path"], str)
 """
+LARGE_SCRIPT = """
+import json, sys, httpx
+response = httpx.get(sys.argv[1])
+assert response.status_code == 200 and isinstance(json.loads(response.content)["path"], str)
+"""
+INSTANT_SERVER = """
+import json, sys
+for line in sys.stdin:
+    if "id" in (message := json.loads(line)):
+        version = message.get("params", {}).get("protocolVersion")
+        info = {"name": "instant", "version": "1"}
+        result = {
+            "initialize": {"protocolVersion": version, "capabilities": {"tools": {}}, "serverInfo": info},
+            "tools/list": {"tools": [{"name": "get_status", "inputSchema": {"type": "object"}}]},
+            "tools/call": {"content": [{"type": "text", "text": "up"}]},
+        }.get(message["method"])
+        answer = {"result": result} if result else {"error": {"code": -32601, "message": "no such method"}}
+        print(json.dumps({"jsonrpc": "2.0", "id": message["id"], **answer}), flush=True)
+"""
+WORDS = """
+the a of to when after before token refresh fails user page login error request server cache build test release and is
+not with on in we should fix it because timeout retry deploy config key value returns empty list
+"""
 SDK_SCRIPT = """
 import asyncio, json, sys
 from mcp import Client, StdioServerParameters
 async def main():
-    async with Client(StdioServerParameters(command=sys.argv[1])) as client:
-        assert not (await client.call_tool(sys.argv[2], json.loads(sys.argv[3]))).is_error
+    async with Client(StdioServerParameters(command=sys.argv[3], args=sys.argv[4:])) as client:
+        assert not (await client.call_tool(sys.argv[1], json.loads(sys.argv[2]))).is_error
 asyncio.run(main())
 """
 NEWMAN_TEST = (
@@ -95,8 +120,59 @@ def http(bench):
         (folder / "collection.json").write_text(json.dumps({"info": {"name": "job"}, "item": items}))
         jobs.append((folder, [newman, "run", "collection.json"]))
     ours, script, *others = bench.medians(*jobs)
-    report("run, 200 HTTP steps", ours, "a bare httpx script", script, 1.5)
+    report("run, 200 HTTP steps", ours, "a bare httpx script", script, 1.4)
     report("run, 200 HTTP steps", ours, "newman", others[0], 0.2) if newman else print("newman: not installed")
+
+
+def issues(size):
+    """About this many bytes of a tracker's records, with ids, dates, URLs and prose."""
+    rng, words = random.Random(1), WORDS.split()
+
+    def prose(count):
+        return " ".join(rng.choices(words, k=count)).capitalize() + "."
+
+    while size > 0:
+        n, user = rng.randrange(10**6), rng.randrange(200)
+        issue = {
+            "id": n,
+            "uuid": str(uuid.UUID(int=rng.getrandbits(128))),
+            "url": f"https://tracker.example/api/issues/{n}",
+            "title": prose(7),
+            "state": rng.choice(["open", "closed"]),
+            "author": {"id": user, "login": f"user{user}", "avatar_url": f"https://tracker.example/avatars/{user}?v=4"},
+            "labels": rng.sample(["api", "bug", "docs", "ui"], rng.randrange(3)),
+            "created_at": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(1.7e9 + rng.randrange(10**8))),
+            "closed_at": None,
+            "score": round(rng.random() * 10, 2),
+            "body": "\n\n".join(prose(rng.randint(8, 30)) for _ in range(3)),
+        }
+        size -= len(json.dumps(issue))
+        yield issue
+
+
+def large(bench):
+    """A first run has a project with no state, so it also learns the baseline and counts the open questions."""
+    bench.web.answers["/issues"] = json.dumps({"path": "/", "issues": list(issues(5_000_000))}).encode()
+    steps, run, rounds = bench.gets(1, "/issues"), [*REELIER, "run", "job"], []
+    script = [sys.executable, "-c", LARGE_SCRIPT, bench.web.url + "/issues"]
+    for n in range(bench.rounds + 1):
+        folder = bench.project(f"large{n}", *steps)
+        rounds.append([bench.once(folder, command) for command in (run, run, script)])
+    first, later, theirs = map(statistics.median, zip(*rounds[1:], strict=True))
+    report("run, one step with a 5 MB result, the first time", first, "httpx and json", theirs, 2)
+    report("run, one step with a 5 MB result, later", later, "httpx and json", theirs, 2)
+
+
+def instant(bench):
+    """A server that starts at once leaves no wait to hide the SDK's import behind."""
+    folder = bench.project("instant", step("get_status", {}, OK, server=None))
+    (folder / "server.py").write_text(INSTANT_SERVER, encoding="utf-8")
+    server = [sys.executable, "-S", str(folder / "server.py")]
+    ours, script = bench.medians(
+        (folder, [*REELIER, "run", "job", "--wrap", " ".join(map(json.dumps, server))]),
+        (folder, [sys.executable, "-c", SDK_SCRIPT, "get_status", "{}", *server]),
+    )
+    report("run, one step against a server that starts at once, cold", ours, "a plain SDK script", script, 0.85)
 
 
 def cold(bench):
@@ -104,7 +180,7 @@ def cold(bench):
     folder = bench.project("cold", step(tool, args, OK, server=None))
     jobs = [
         (folder, [*REELIER, "run", "job", "--wrap", json.dumps(command)]),
-        (folder, [sys.executable, "-c", SDK_SCRIPT, command, tool, json.dumps(args)]),
+        (folder, [sys.executable, "-c", SDK_SCRIPT, tool, json.dumps(args), command]),
     ]
     if inspector := bench.installed("mcp-inspector"):
         given = [part for pair in args.items() for part in ("--tool-arg", "=".join(pair))]
@@ -195,7 +271,7 @@ def growth(bench):
     compare(("1,000", "10,000 earlier runs"), *folders, 1.1)
 
 
-PARTS = {part.__name__: part for part in (http, cold, warm, start, growth)}
+PARTS = {part.__name__: part for part in (http, large, cold, instant, warm, start, growth)}
 
 
 def main(parts=(), rounds=7):
