@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from reelier_tui.base.errors import ReelierError
@@ -56,7 +57,7 @@ class ConfigFiles:
     """The configs that could not be parsed, each with its text."""
     _documents: dict[Path, dict[str, Json]] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def folders(self) -> list[Path]:
         """The working folder and its parents, up to the project's root."""
         return [folder for folder in (self.working, *self.working.parents) if folder.is_relative_to(self.project)]

@@ -123,14 +123,16 @@ def many_transcripts(home, count):
     size = sum(path.stat().st_size for path in home.rglob("*.jsonl")) / 1e6
     print(f"{count} transcripts, {size:.0f} MB, {expected:,} MCP calls; the best of {ROUNDS} runs")
     print(f"  json.loads on every line  {peer[0] * 1000:6.0f} ms")
-    for name, (seconds, _, _) in (
-        ("first scan", first),
-        ("first scan, on one core", alone),
-        ("second scan", second),
+    for name, (seconds, _, _), least in (
+        ("first scan", first, 6),
+        ("first scan, on one core", alone, 0),
+        ("second scan", second, 15),
     ):
-        print(f"  {name:24}  {seconds * 1000:6.0f} ms  {peer[0] / seconds:4.1f} times faster")
+        verdict = f"; at least {least}: {'met' if peer[0] / seconds >= least else 'MISSED'}" if least else ""
+        print(f"  {name:24}  {seconds * 1000:6.0f} ms  {peer[0] / seconds:4.1f} times faster{verdict}")
     forget(home)
-    print(f"  a first scan's memory     {run(home, SCAN, watched=True)[1]:6.0f} MB")
+    peak = run(home, SCAN, watched=True)[1]
+    print(f"  a first scan's memory     {peak:6.0f} MB; at most 150: {'met' if peak <= 150 else 'MISSED'}")
 
 
 def large_index(home):

@@ -28,6 +28,8 @@ Empty().run()
 """
 OK = "assert: status == 200"
 ROUNDS = 7
+FREEZE_MS = 100
+"""A longer wait for a key counts as a freeze."""
 
 
 class Stage(World):
@@ -52,25 +54,35 @@ def until(screen, text, keys=""):
 
 
 def cpu(screen):
+    """The program's CPU time in ms."""
+    if sys.platform == "linux":
+        # The clock of `clock_getcpuclockid`. psutil counts in steps of 10 ms, which is all that 10 idle seconds take.
+        return time.clock_gettime(~screen.process.pid << 3 | 2) * 1000
     return sum(psutil.Process(screen.process.pid).cpu_times()[:2]) * 1000
 
 
 def settle(screen):
     while True:
         before = cpu(screen)
-        time.sleep(0.7)
-        if cpu(screen) - before <= 10:
+        time.sleep(0.25)
+        if cpu(screen) - before <= 2:
             return
 
 
-def cpu_a_key(screen, keys, pause):
-    settle(screen)
+def cpu_a_key(screen, keys, pause=0):
+    """The CPU time for each key, with all that follows from it, on a screen that has settled."""
     before = cpu(screen)
     for key in keys:
         screen.type(key)
         time.sleep(pause)
     settle(screen)
     return (cpu(screen) - before) / len(keys)
+
+
+def report(what, figure, most, unit="ms"):
+    print(
+        f"{what}: {figure:,.{2 if most < 10 else 1}f} {unit}; at most {most:,}: {'met' if figure <= most else 'MISSED'}"
+    )
 
 
 def browse(stage):
@@ -91,21 +103,23 @@ def browse(stage):
             ours.append(until(screen, "READ-ONLY"))
             ratios.append(cpu(screen) / bare)
             filled.append(ours[-1] + until(screen, "10,000 of 10,000"))
+            screen.process.kill()
     ours, filled, empty = map(statistics.median, (ours, filled, empty))
-    print(f"first paint {ours:.0f} ms, an empty Textual app {empty:.0f} ms: {ours / empty:.2f} times (target 1.5)")
-    print(f"  in CPU time, {statistics.median(ratios):.2f} times")
-    print(f"  all 10,000 transcripts are listed at {filled:.0f} ms")
-    with stage.open() as screen:
+    report(f"first paint in {ours:.0f} ms, an empty Textual app's in {empty:.0f} ms", ours / empty, 1.5, "times")
+    print(f"  in CPU time, {statistics.median(ratios):.2f} times; all 10,000 transcripts are listed at {filled:.0f} ms")
+    with stage.open() as screen, stage.open(program=[sys.executable, "-c", EMPTY_APP]) as peer:
         screen.sees("10,000 of 10,000")
         for view, key, word in (("Sessions", "1", "customer 12"), ("Skills", "2", "report-12")):
-            screen.type(key)
-            held, single = cpu_a_key(screen, "j" * 150, 0.033), cpu_a_key(screen, "j" * 30, 0.25)
+            cpu_a_key(screen, key)
+            report(f"{view}, CPU for a cursor move, held down", cpu_a_key(screen, "j" * 150, 0.033), 16)
+            report(f"{view}, CPU for a single cursor move", cpu_a_key(screen, "j" * 30, 0.25), 16)
             typed = cpu_a_key(screen, ("/" + word + "\x7f" * len(word)) + word + "\r", 0.15)
-            print(f"{view}: CPU a cursor move {held:.1f} ms held down, {single:.1f} ms singly (target 16)")
-            print(f"{view}: CPU a filter key {typed:.1f} ms (target 50)")
-        before = cpu(screen)
+            report(f"{view}, CPU for a filter key", typed, 50)
+        before = cpu(screen), cpu(peer)
         time.sleep(10)
-        print(f"idle: {(cpu(screen) - before) / 100:.2f}% of a core (target 0)")
+        idle, floor = (cpu(screen) - before[0]) / 100, (cpu(peer) - before[1]) / 100
+        peer.process.kill()
+        report(f"idle, where an empty Textual app takes {floor:.2f}%", idle, 0.1, "% of a core")
 
 
 def replay(stage):
@@ -121,8 +135,8 @@ def replay(stage):
                 times.append(until(screen, f"job{count}, run {number}", "r"))
             took[count] = statistics.median(times)
     each, bare = (took[420] - took[20]) / 400, asyncio.run(bare_call(stage))
-    print(f"20 steps and their receipt on screen, warm: {took[20]:.0f} ms (target 150)")
-    print(f"a further step {each:.2f} ms, the bare SDK call {bare:.2f} ms: {each - bare:+.2f} ms (target +1)")
+    report("20 warm steps and their receipt on screen", took[20], 150)
+    report(f"a further step takes {each:.2f} ms, the bare SDK call {bare:.2f} ms", each - bare, 1, "ms more")
 
 
 async def bare_call(stage):
@@ -152,9 +166,9 @@ def diff(stage):
         screen.sees("get_data")
         settle(screen)
         opened = until(screen, '"count"', "4")
-        screen.type("l")
+        cpu_a_key(screen, "l")
         paged = cpu_a_key(screen, "\x04" * 60, 0.05)
-    print(f"two results of {len(text) / 1e6:.1f} MB open in {opened:.0f} ms (target 2,000)")
+    report(f"two results of {len(text) / 1e6:.1f} MB open in Diff", opened, 2000)
     print(f"  parsing and indenting both takes {peer:.0f} ms; a page down takes {paged:.1f} ms of CPU")
 
 
@@ -166,20 +180,24 @@ def viewer(stage):
     stage.do("run", "job")
     with stage.open(str(path)) as screen:
         screen.sees("few")
+        settle(screen)
         for name, keys in (("40 kB", "t"), (f"{len(json.dumps(rows)) / 1e6:.1f} MB", "\x1b[ZGt")):
-            print(f"a result of {name}: CPU to open it {cpu_a_key(screen, [keys], 0):.0f} ms (target 300)")
+            report(f"CPU to open a result of {name}", cpu_a_key(screen, [keys]), 300)
             for mode, key in (("tree", "\x1b[H"), ("table", "t"), ("raw", "t")):
-                shown, moved = cpu_a_key(screen, [key], 0), cpu_a_key(screen, "j" * 100, 0.05)
-                ready = cpu_a_key(screen, "/", 0)
-                typed = [cpu_a_key(screen, key, 0) for key in "row-199"]
+                shown, moved = cpu_a_key(screen, [key]), cpu_a_key(screen, "j" * 50, 0.033)
+                ready = cpu_a_key(screen, "/")
+                typed = [cpu_a_key(screen, key) for key in "row-199"]
                 screen.sees("1 of 1", 10)
-                screen.type("\r")
-                stepped = cpu_a_key(screen, "nN" * 5, 0.1)
+                cpu_a_key(screen, "\r")
+                stepped = cpu_a_key(screen, "nN" * 2, 0.1)
                 cpu_a_key(screen, ["\x1b", "\x1b[H"], 0.3)
-                print(f"  {mode}: shown in {shown:.0f} ms; a cursor move {moved:.1f} ms; ", end="")
-                print(f"a search key {statistics.mean(typed):.0f} ms, at worst {max(typed):.0f} (target 50); ", end="")
-                print(f"the next match {stepped:.0f} ms; its text is made once, in a thread, in {ready:.0f} ms")
-            screen.type("t")
+                report(f"  {mode}, CPU for the slowest search key", max(typed), 50)
+                print(
+                    f"    shown in {shown:.0f} ms; a cursor move {moved:.1f} ms; the next match {stepped:.0f} ms; ",
+                    end="",
+                )
+                print(f"its text is made once, in a thread, in {ready:.0f} ms")
+            cpu_a_key(screen, "t")
 
 
 def huge(stage):
@@ -194,8 +212,8 @@ def huge(stage):
                 waits.append(until(screen, "keys", "\r"))
         opened = time.perf_counter() - began
     size = path.stat().st_size / 1e6
-    print(f"a transcript of {size:.0f} MB opens in {opened:.1f} s; meanwhile a key shows in ", end="")
-    print(f"{statistics.median(waits):.0f} ms, and at worst {max(waits):.0f} ms")
+    print(f"a transcript of {size:.0f} MB opens in {opened:.1f} s")
+    report(f"  meanwhile a key shows in {statistics.median(waits):.0f} ms, and at worst", max(waits), FREEZE_MS)
 
 
 def main(names=()):
