@@ -19,6 +19,7 @@ from reelier_tui.skill.failures import NoError
 from reelier_tui.skill.holes import Scope, holes_in
 from reelier_tui.skill.model import Skill, Step
 from reelier_tui.skill.paths import path_text, quoted
+from reelier_tui.skill.predicates import Compares, Finds
 from reelier_tui.skill.result import Result
 from reelier_tui.skill.step_calls import Lists
 from reelier_tui.transcripts.recording import Call, Kind, Outcome
@@ -164,10 +165,14 @@ def mended(skill: Skill, results: Mapping[int, Lists], failed_before: set[str], 
         for text in [check.text for check in _broken(skill.step(n), pages, scope) if check.text not in failed_before]:
             check = next(one for one in _broken(skill.step(n), pages, scope) if one.text == text)
             try:
-                if isinstance(check, Check) and check.path.select(result, scope) and " is " not in text:
-                    raise ReelierError("the value is another")
+                if _tests_a_value(check) and check.path.select(result, scope):
+                    raise ReelierError("the field is still there, and its value has changed")
                 skill = repair_check(skill, n, check.line, result)
                 changes.append(f"Step {n}: {text} is rewritten for the new result.")
             except ReelierError:
                 changes.append(f"Step {n}: {text} does not hold of the new result, and is left for you to look at.")
     return skill
+
+
+def _tests_a_value(check: Check | Bind) -> bool:
+    return isinstance(check, Check) and isinstance(check.test, Compares | Finds)

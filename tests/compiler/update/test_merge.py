@@ -146,3 +146,15 @@ def test_an_argument_that_went_from_one_to_true_is_a_change():
     _, updated = updated_after(str, old, new)
     assert updated.skill.step(1).args["full"] is True
     assert updated.changes == ("Step 1 has other arguments: full.",)
+
+
+@pytest.mark.parametrize(
+    "check",
+    ['json.note == "backup is sound"', 'json.note contains "p is s"', "json.note matches /p is s/", "json.left < 5"],
+)
+def test_an_assertion_on_a_value_that_changed_is_reported_and_not_rewritten(check):
+    old = [call("get_backup", {}, {"id": "b1", "note": "backup is sound", "left": 1})]
+    new = [call("get_backup", {}, {"id": "b1", "note": "backup is damaged", "left": 9})]
+    _, updated = updated_after(lambda text: text.replace("- effect:", f"- assert: {check}\n- effect:"), old, new)
+    assert check in [one.text for one in updated.skill.step(1).checks]
+    assert f"Step 1: {check} does not hold of the new result, and is left for you to look at." in updated.changes
