@@ -60,6 +60,12 @@ def compile_query(query: str, *, by_value: bool = False) -> Callable[[Json], lis
     return find
 
 
+def orders_numbers(query: str) -> bool:
+    """Whether a query has `<` or `>` beside a number, and so may select more with `by_value` than without."""
+    ordered = (one for match in _COMPARISON.finditer(query) if match[2] in _ORDERS for one in (match[1], match[3]))
+    return any(operand[0] in "-0123456789" for operand in ordered)
+
+
 def _by_value(match: re.Match[str]) -> str:
     """A comparison in which every digit counts, and in which a string that spells a number has that number's order."""
     if not (sign := match[2]):

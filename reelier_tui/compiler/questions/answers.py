@@ -1,23 +1,18 @@
-"""Applies answers. Each is an edit to the skill's text and nothing else."""
+"""Takes one answer or all suggestions, and keeps the outputs and the `open` bullets in step with them."""
 
-import re
 from collections.abc import Callable, Container, Iterable, Mapping
 
-from reelier_tui.base.values import Json, as_text, value_at
+from reelier_tui.base.values import Json
 from reelier_tui.compiler.analysis.evidence import Evidence
-from reelier_tui.compiler.analysis.quoting import placed
-from reelier_tui.compiler.analysis.spelling import Spelling
-from reelier_tui.compiler.questions.claims import Claims, keep_mark
+from reelier_tui.compiler.questions.answer_edits import with_answers_applied
+from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.collect import ask, open_questions
 from reelier_tui.compiler.questions.context import Context, has_unknown_effect
 from reelier_tui.compiler.questions.model import ACCEPT_STAGES, Answer, AnswerKind, Question, QuestionKind, declining
 from reelier_tui.compiler.questions.outputs.writing import refreshed
-from reelier_tui.compiler.questions.selector_inputs import select_by_inputs
 from reelier_tui.safety.effects import judge
 from reelier_tui.skill.edit import Draft
-from reelier_tui.skill.holes import find_holes
 from reelier_tui.skill.model import Effect, Skill
-from reelier_tui.skill.paths import quoted
 
 _ROUNDS = 12
 """How often "accept all" asks again. One loop can lead to the next, and a bind can reveal a `needs`."""
@@ -31,14 +26,15 @@ def apply_answer(
     `question` must have been asked of this very text. A probe edits nothing: see `settle_effects`.
     """
     edited = refreshed(skill, bare_edit(skill, question, answer, everywhere=everywhere), evidence)
-    if _may_block(skill, question):
+    # A tool of unknown effect has no question about what it sends until its effect is decided.
+    if _has_open_bullets(skill) or (question.kind is QuestionKind.EFFECT and skill.format > 1):
         return with_open_bullets(edited, evidence and evidence.rekeyed(skill))
     return with_new_writes_blocked(skill, edited, evidence) if answer.kind is AnswerKind.EFFECT else edited
 
 
 def bare_edit(skill: Skill, question: Question, answer: Answer, *, everywhere: bool = True) -> Skill:
     """The answer's own edit, without the `open` bullets that it may call for. It is for previews, and not to save."""
-    return _edited(skill, [(question, answer)], everywhere=everywhere or answer.kind is AnswerKind.EACH)
+    return with_answers_applied(skill, [(question, answer)], everywhere=everywhere or answer.kind is AnswerKind.EACH)
 
 
 def accept_all(
@@ -62,8 +58,8 @@ def accept_all(
         if not chosen:
             return _blocked(skill, questions) if blocking else skill
         chosen = [pair for pair, stage in zip(chosen, stages, strict=True) if stage == min(stages)]
-        blocking = blocking or any(_may_block(skill, question) for question, _ in chosen)
-        skill = refreshed(skill, _edited(skill, chosen), evidence)
+        blocking = blocking or _has_open_bullets(skill)
+        skill = refreshed(skill, with_answers_applied(skill, chosen), evidence)
         taken(answer for _, answer in chosen)
     return with_open_bullets(skill, evidence) if blocking else skill
 
@@ -71,7 +67,7 @@ def accept_all(
 def accept_where(context: Context, wanted: Callable[[Question], bool]) -> Skill:
     """The context's skill, with the first answer applied to each question that `wanted` selects."""
     chosen = [(q, q.answers[0]) for q in ask(context, Claims(context.skill)) if wanted(q)]
-    return _edited(context.skill, chosen) if chosen else context.skill
+    return with_answers_applied(context.skill, chosen) if chosen else context.skill
 
 
 def with_certain_answers(context: Context) -> Skill:
@@ -79,10 +75,9 @@ def with_certain_answers(context: Context) -> Skill:
     return with_open_bullets(accept_where(context, lambda question: question.certain), context.evidence)
 
 
-def _may_block(skill: Skill, question: Question) -> bool:
-    """Whether an answer may leave a write undecided. A skill that has no `open` bullet never gains one."""
-    is_new_write = question.kind is QuestionKind.EFFECT and skill.format > 1
-    return is_new_write or any(step.open for step in skill.steps)
+def _has_open_bullets(skill: Skill) -> bool:
+    """Only such a skill gains more from an answer about a value, so that none stops a write that used to be sent."""
+    return any(step.open for step in skill.steps)
 
 
 def with_open_bullets(skill: Skill, evidence: Evidence | None) -> Skill:
@@ -122,69 +117,4 @@ def settle_effects(skill: Skill, annotations: Mapping[int, Mapping[str, Json]]) 
                 draft.set(step.n, "effect", judgement.effect)
             elif not judgement.unknown:
                 draft.add(*declining(step.n, QuestionKind.EFFECT))
-    return draft.done()
-
-
-def _edited(skill: Skill, chosen: Iterable[tuple[Question, Answer]], *, everywhere: bool = True) -> Skill:
-    chosen = list(chosen)
-    draft = Draft(skill)
-    # A bind spells a new input as the answer does, which may be typed in either spelling.
-    new_holes = (
-        hole for _, answer in chosen if answer.inputs for fill in answer.fills[:1] for hole in find_holes(fill)
-    )
-    spelling = Spelling(any(hole.angled for hole in new_holes))
-    inputs = {name: default for _, answer in chosen for name, default in answer.inputs}
-    selecting = {quoted(default): name for name, default in inputs.items() if isinstance(default, str) and everywhere}
-    bullets = dict.fromkeys(bullet for _, answer in chosen for bullet in answer.bullets)
-    entries = {entry.line: entry for step in skill.steps for entry in step.section.bullets}
-    entries |= {entry.line: entry for entry in (*skill.notes, *(output.entry for output in skill.outputs))}
-    for question, answer in chosen:
-        uses = question.uses if everywhere else question.uses[:1]
-        for (n, location, start, end), fill in zip(uses, answer.fills, strict=False):
-            value = value_at(skill.step(n).args, location)
-            if isinstance(value, str):
-                fill = placed(fill, skill.step(n).args, location, start, end, http=skill.step(n).is_http)
-                draft.substitute(n, location, start, end, fill)
-            else:
-                draft.set_argument(n, location, fill)
-            text = as_text(value)
-            spent = {keep_mark(location, text[start:end], alone=alone) for alone in (False, end - start == len(text))}
-            for entry in skill.step(n).section.bullets:
-                if entry.key == "keep" and entry.value in spent:
-                    draft.remove(entry)
-        for use, mark in zip(uses, answer.marks, strict=False):
-            draft.add(use.step, "keep", mark)
-        for n in answer.drops:
-            draft.drop(n)
-        if answer.zone:
-            draft.set_meta("timezone", answer.zone)
-        for n, location, value in answer.arguments:
-            draft.set_argument(n, location, value)
-        for name, fields in answer.outputs:
-            draft.add_output(name, fields)
-        for line in answer.removes:
-            draft.remove(entries[line])
-        for line, value in answer.rewrites:
-            draft.replace(entries[line], value)
-        if answer.kind is AnswerKind.FRESH or (answer.kind is AnswerKind.OUTPUT and answer.rewrites):
-            draft.upgrade()
-        # One that another question still stands behind is written again afterwards.
-        for n, subject in question.blocks:
-            for entry in skill.step(n).section.bullets:
-                if (entry.key, entry.value) == ("open", subject):
-                    draft.remove(entry)
-    for _, key, value in (*bullets, *((0, "", value) for _, answer in chosen for _, value in answer.rewrites)):
-        # Format 1 gives a loop's outputs another shape, and orders no number that comes as text.
-        if key == "each" or re.search(r"\[\?.*[<>]=? -?\d", value):
-            draft.upgrade()
-    for n, key, value in bullets:
-        if key in ("effect", "each", "until", "pages"):
-            draft.set(n, key, value)
-        else:
-            draft.add(n, key, select_by_inputs(value, selecting, spelling) if key == "bind" else value)
-    for name, default in inputs.items():
-        draft.add_input(name, default)
-    for entry in (entry for step in skill.steps for entry in step.section.bullets if selecting and entry.key == "bind"):
-        if (value := select_by_inputs(entry.value, selecting, spelling)) != entry.value:
-            draft.replace(entry, value)
     return draft.done()

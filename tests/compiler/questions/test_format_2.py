@@ -95,3 +95,14 @@ def test_a_bind_on_a_paged_step_is_tried_on_all_its_pages():
     assert len(accepted(*every).steps) == 2
     assert len(accepted(*every[:2]).steps) == 3
     assert "json.0.id" not in accepted(every[2]).text
+
+
+@pytest.mark.parametrize(
+    ("selector", "version"),
+    [("@.n > 5", 2), ("@.n>5", 2), ("5 <= @.n", 2), ("@.n == 7", 1), ('@.title == "a > 5"', 1), ('@.day > "2026"', 1)],
+)
+def test_an_answer_needs_format_2_only_if_its_selector_orders_numbers(selector, version):
+    skill = hand_written("list_rows {}", 'get_row {"row_id": "ABC-1234"}')
+    (question,) = open_questions(skill, None)
+    answer = typed_answer(skill, None, question, f"row = json[?{selector}].id")
+    assert (skill.format, apply_answer(skill, question, answer).format) == (1, version)
