@@ -99,3 +99,8 @@ def argument_path(location: Location) -> str:
 def quoted(text: str) -> str:
     """A string literal for a selector or a check, in which nothing reads as a hole."""
     return re.sub(r"(?<=\{)\{|(?<=<)<", lambda match: f"\\u{ord(match[0]):04x}", dump_json(text))
+
+
+def literal_text(value: Json) -> str:
+    """A value as a selector, a check or a condition writes it."""
+    return quoted(value) if isinstance(value, str) else dump_json(value)

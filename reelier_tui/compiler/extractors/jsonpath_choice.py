@@ -34,7 +34,7 @@ def choices(table: Table, index: int, taken: Location, hints: Hints) -> list[Cho
         *_by_extreme(table, index, None, hints),
     ]
     for test in tests[:4]:
-        segment, alone = f"[?{test.test}]", len(test.matches) == 1
+        segment, alone = test.selector, len(test.matches) == 1
         if not (test.naming and alone):
             found += _by_extreme(table, index, test, hints)
         if alone and (test.naming or not hints.ranks()):
@@ -106,7 +106,7 @@ def _by_extreme(table: Table, index: int, test: Filter | None, hints: Hints) -> 
             adjustment = Adjustment.CLEAR_EXTREME if plainly or not first else Adjustment.FIRST_ANYWAY
             score = (test.score if test else Score(Reason.EXTREME)).adjusted(adjustment)
             basis = Basis(labels=(path,), reduced=True).joined(test.basis if test else Basis())
-            segment = f"[?{test.test}]" if test else "[*]"
+            segment = test.selector if test else "[*]"
             meaning = f"the item with the {word} {path}" + (f" of those {test.meaning}" if test else "")
             yield Choice(f"{segment}|{way}({path})", meaning, score, basis)
 

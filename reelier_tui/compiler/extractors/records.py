@@ -37,7 +37,7 @@ def made_from(records: Sequence[Json], values: Values, is_given: Callable[[str],
         cells = [values.cells[index] for index in items]
         tried = _patterns(at, texts[0], values, next(iter(items))) if len(texts) == len(rows) else iter(())
         fitting = (
-            one for one in tried if all(written(one, own) == text for own, text in zip(cells, texts, strict=True))
+            one for one in tried if all(one.written(own) == text for own, text in zip(cells, texts, strict=True))
         )
         pattern = next(fitting, None)
         if len(texts) == len(rows) and len(set(texts)) == 1:
@@ -52,14 +52,6 @@ def made_from(records: Sequence[Json], values: Values, is_given: Callable[[str],
         else:
             unexplained.append(at)
     return Made(tuple(items), patterns, tuple(unexplained)) if any(one.fields for one in patterns.values()) else None
-
-
-def written(pattern: Pattern, cells: Mapping[Location, str]) -> str | None:
-    """What a pattern gives for one item. None if the item lacks a field."""
-    if not all(field in cells for field in pattern.fields):
-        return None
-    parts = (cells[field] + after for field, after in zip(pattern.fields, pattern.texts[1:], strict=True))
-    return pattern.texts[0] + "".join(parts)
 
 
 def filters_making(record: Json, patterns: Mapping[Location, Pattern]) -> str:

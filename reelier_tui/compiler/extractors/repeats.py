@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, pairwise, product
 from typing import NamedTuple
 
@@ -36,6 +36,13 @@ class Pattern(NamedTuple):
 
     texts: tuple[str, ...]
     fields: tuple[Location, ...]
+
+    def written(self, cells: Mapping[Location, str]) -> str | None:
+        """What it gives for one item. None if the item lacks a field."""
+        if not all(field in cells for field in self.fields):
+            return None
+        parts = (cells[field] + after for field, after in zip(self.fields, self.texts[1:], strict=True))
+        return self.texts[0] + "".join(parts)
 
 
 class Repeat(NamedTuple):
@@ -83,9 +90,8 @@ class Values:
         """The items by what the pattern gives for them."""
         found = defaultdict(list)
         for index, row in enumerate(self.cells):
-            if all(field in row for field in pattern.fields):
-                parts = (row[field] + after for field, after in zip(pattern.fields, pattern.texts[1:], strict=True))
-                found[squeezed(pattern.texts[0] + "".join(parts))].append(index)
+            if (text := pattern.written(row)) is not None:
+                found[squeezed(text)].append(index)
         return found
 
 
@@ -111,7 +117,7 @@ def repeats(text: str, values: Values) -> list[Repeat]:
 
 
 def headings_above(text: str, start: int) -> tuple[int, list[str]]:
-    """Where the header of the table whose first row is at `start` begins, and its headings. None has no headings."""
+    """The start and the headings of the table header above the row at `start`. With no header, `start` and none."""
     header = re.search(r"(?m)^\|(.+)\| *\n\|[-| :]+\| *\n\Z", text[max(0, start - 2000) : start])
     return (start - len(header[0]), [cell.strip() for cell in header[1].split("|")]) if header else (start, [])
 
@@ -140,7 +146,7 @@ def _by_line(text: str, values: Values) -> Iterator[Repeat]:
 
 
 def _taken(keys: Sequence[str], items: dict[str, list[int]]) -> tuple[int, ...]:
-    """The items that the keys stand for, as far as each has one of its own."""
+    """A different item for each key in turn, up to the first key for which none is left."""
     taken: dict[int, None] = {}
     for key in keys:
         if (index := next((index for index in items.get(key, ()) if index not in taken), None)) is None:

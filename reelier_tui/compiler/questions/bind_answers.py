@@ -9,9 +9,10 @@ from reelier_tui.compiler.analysis.naming import names_for, snake
 from reelier_tui.compiler.analysis.value_index import Occurrence
 from reelier_tui.compiler.extractors import regex_anchors
 from reelier_tui.compiler.questions.claims import Claims
+from reelier_tui.compiler.questions.coincidences import field_name, owners_of
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.model import Answer, AnswerKind, Bullet, deciding
-from reelier_tui.compiler.questions.origins import Source, field_name, is_direct, is_shown, owners_of
+from reelier_tui.compiler.questions.origins import Source, is_direct, is_shown
 from reelier_tui.skill.model import Effect
 
 _CODE_KEYS = ("code", "script", "command", "cmd", "function", "expression")

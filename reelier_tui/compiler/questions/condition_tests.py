@@ -1,29 +1,26 @@
-"""Works out the `when` that a condition of the prompt means, from the results that came before the write."""
+"""Proposes the tests on earlier results that the words of a condition may mean."""
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import MISSING, Json, Location, as_text, leaves
+from reelier_tui.base.values import MISSING, Json, as_text
 from reelier_tui.compiler.analysis.heuristics import (
     FILLER,
     GOOD_STATES,
     STATE_WORDS,
-    is_distinctive,
     is_id_key,
     is_name_key,
-    is_option_key,
     key_words,
     stems,
 )
-from reelier_tui.compiler.analysis.literals import key_of, with_holes_as
-from reelier_tui.compiler.extractors.clauses import Clause, denies
+from reelier_tui.compiler.analysis.literals import key_of
+from reelier_tui.compiler.extractors.clauses import denies
 from reelier_tui.compiler.extractors.hints import RANKED
 from reelier_tui.compiler.extractors.jsonpath_filters import asked_bounds, at_field, both
 from reelier_tui.compiler.extractors.scoring import ASKED_FOR
-from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
+from reelier_tui.compiler.questions.duplicates import duplicate_test
 from reelier_tui.compiler.questions.facts import (
     Fact,
     Single,
@@ -33,20 +30,15 @@ from reelier_tui.compiler.questions.facts import (
     hints_from,
     is_one_record,
     list_words,
-    literal,
     named_tests,
-    number_in,
     numeric_fields,
     value_of,
 )
 from reelier_tui.compiler.questions.item_choice import reasons
 from reelier_tui.compiler.questions.listings import Listing, listings
-from reelier_tui.compiler.questions.model import Answer, AnswerKind, Bullet, NewInput
 from reelier_tui.safety.words import word_set
-from reelier_tui.skill.bullets.when import read_condition
-from reelier_tui.skill.holes import Hole, Scope, find_holes
 from reelier_tui.skill.model import Step
-from reelier_tui.skill.paths import argument_path, path_text
+from reelier_tui.skill.paths import literal_text, path_text
 
 _OPPOSITE = {">": "<=", ">=": "<", "<": ">=", "<=": ">", "==": "!=", "!=": "==", "not contains": "contains"}
 _PLAIN = FILLER | word_set("""
@@ -55,11 +47,9 @@ _PLAIN = FILLER | word_set("""
     than more less fewer least most over under above below count number come back left today yesterday right currently
     similar like matching can get since ha wa doe had
 """)
-_SERIALS = word_set("version number build revision release tag year week sprint")
 _READS = word_set("list get search read")
 _NAMELESS = word_set("count total n value result sum")
 _COMPARING = frozenset(stems("exceeds reaches hits greater higher lower bigger smaller drops falls goes total percent"))
-_SEARCHES = word_set("label tag q query search filter keyword")
 
 
 class Test(NamedTuple):
@@ -84,79 +74,8 @@ class Test(NamedTuple):
         return self._replace(sign=_OPPOSITE[self.sign])
 
 
-def only_if_told(context: Context, claims: Claims, steps: Sequence[Step], rank: int) -> Answer:
-    """The answer that leaves the decision to whoever starts each run."""
-    name = claims.claim_name(("when", steps[0].n), ["send"])
-    bullets = tuple(Bullet(step.n, "when", f'{name} == "yes"') for step in steps)
-    label = f"Only when a required input {context.hole(name)} is yes"
-    return Answer(label, AnswerKind.REQUIRED, rank, bullets=bullets, inputs=(NewInput(name, MISSING),))
-
-
-def readings(context: Context, steps: Sequence[int], write: Step, clause: Clause) -> list[tuple[Test, ...]]:
-    """What a clause may mean, best first, each as tests that must all hold. All of them hold on the recording."""
-    if re.search(r"\bor\b(?! (?:more|less|fewer|above|below|over|under|higher|lower|greater|not)\b)", clause.test):
-        return []
-    parts = clause.test.split(" and ")
-    # To fail two tests together, it is enough to fail one, which `when` cannot say.
-    if len(parts) > 1 and clause.inverted:
-        return []
-    found = [_holding(context, steps, write, part, clause) for part in parts]
-    return [(first, *(others[0] for others in found[1:])) for first in found[0][:3]] if all(found) else []
-
-
-def item_conditions(context: Context, write: Step, clause: Clause) -> list[str]:
-    """The `when`s on a loop's item that a clause may mean. Every recorded item passes them."""
-    scope, words = context.scope_after(write.n - 1), clause.test
-    try:
-        items = scope.items(write.each.source) if write.each else []
-    except ReelierError:
-        return []
-    if not (items and write.each) or re.search(r"\b(?:and|or)\b", words):
-        return []
-    name, source = write.each.item, Single(write.n, "", "")
-    fields = context.table(items).rows[0].items()
-    facts = [Fact(source, path_text("", at), one, Way.FIELD, field_words(at), key_of(at)) for at, one in fields]
-    if bounds := _bounds(context, write, words):
-        found = list(_comparisons(context, facts, [], words, *bounds[0]))
-    else:
-        found = [*_states(facts, words), *_amounts(context, facts, words)]
-    meant = (
-        test.opposite if denies(words) != clause.inverted else test
-        for test in sorted(found, key=lambda test: -test.weight)
-    )
-    return [name + test.text for test in meant if all(_passes(test, item, scope) for item in items)][:3]
-
-
-def _passes(test: Test, value: Json, scope: Scope) -> bool:
-    try:
-        return read_condition(f"_value{test.text}").holds(scope.with_values({"_value": value}))
-    except ReelierError:
-        return False
-
-
-def _holding(context: Context, steps: Sequence[int], write: Step, words: str, clause: Clause) -> list[Test]:
-    tests = sorted(_tests(context, steps, write, words), key=lambda test: -test.weight)
-    # A value that the words name less well is not meant just because the test happens to hold for it.
-    meant = [test.opposite if clause.inverted else test for test in tests if test.weight >= tests[0].weight - 0.5]
-    holding = [test for test in meant if _holds(context, test)]
-    if clause.otherwise and meant and meant[0] not in holding:
-        return [test.opposite for test in meant if _holds(context, test.opposite)]
-    # Where the words fit two results equally well, either would be a guess.
-    rivals = {test.source for test in holding if test.weight == holding[0].weight}
-    return holding if len(rivals) < 2 else []
-
-
-def _holds(context: Context, test: Test) -> bool:
-    source = test.source
-    value = (
-        source.items
-        if isinstance(source, Listing)
-        else context.evaluate(source.expression, *context.results[source.step][0])
-    )
-    return _passes(test, value, context.scope_after(source.step))
-
-
-def _tests(context: Context, steps: Sequence[int], write: Step, words: str) -> Iterator[Test]:
+def tests_for(context: Context, steps: Sequence[int], write: Step, words: str) -> Iterator[Test]:
+    """The tests on the results of `steps` that the words may mean, whether or not they held on the day."""
     facts = [fact for n in steps for fact in facts_of(context, n)]
     lists = [one for n in steps for one in listings(context, n) if not is_one_record(context, one)]
     is_denied, bounds = denies(words), _bounds(context, write, words)
@@ -173,6 +92,15 @@ def _tests(context: Context, steps: Sequence[int], write: Step, words: str) -> I
         found = [*_states(facts, words), *_amounts(context, facts, words), *_nothing_found(facts, write, words)]
         found += (test for listing in lists for test in _presence(context, listing, write, words))
     yield from (test.opposite if is_denied else test for test in found)
+
+
+def tests_for_items(context: Context, write: Step, items: list[Json], words: str) -> list[Test]:
+    """The tests on a field of a loop's item that the words may mean, if they deny nothing."""
+    source, fields = Single(write.n, "", ""), context.table(items).rows[0].items()
+    facts = [Fact(source, path_text("", at), one, Way.FIELD, field_words(at), key_of(at)) for at, one in fields]
+    if bounds := _bounds(context, write, words):
+        return list(_comparisons(context, facts, [], words, *bounds[0]))
+    return [*_states(facts, words), *_amounts(context, facts, words)]
 
 
 def _of_the_ranked_item(context: Context, listing: Listing, words: str) -> Iterator[Fact]:
@@ -193,11 +121,11 @@ def _nothing_found(facts: Sequence[Fact], write: Step, words: str) -> Iterator[T
         if said and isinstance(fact.source, Single) and fact.key in ("", "result", "text", "content", "output"):
             named = fact._replace(words=frozenset(stems(said[0]))).named_by(stems(words))
             if named or fact.named_by(key_words(write.tool)[1:]) or not _unaccounted(words, fact.about):
-                yield Test(fact.source, "", "not contains", literal(said[0]), fact.named_by(stems(words)))
+                yield Test(fact.source, "", "not contains", literal_text(said[0]), fact.named_by(stems(words)))
 
 
 def _bounds(context: Context, write: Step, words: str) -> list[tuple[str, str]]:
-    """The comparisons with a number. A span of time is none: it tests an item's age."""
+    """Each comparison with a number in the words, as its sign and its number. A span of time does not count."""
     words = re.sub(r"\S+ (?:hour|day|week|month)s?\b", " ", words)
     words = re.sub(r"\bno (?:fewer|less) than\b|\b(?:reach|hit)(?:e?s|ed)?\b", "at least", words)
     words = re.sub(r"\b(\d+)\+", r"at least \1", words)
@@ -279,13 +207,13 @@ def _states(facts: Sequence[Fact], words: str) -> Iterator[Test]:
             means_it = fact._replace(words=frozenset(stems(fact.value)), about=frozenset()).named_by(said)
             is_good = fact.value.lower() in GOOD_STATES
             if means_it or (is_good and not GOOD_STATES.isdisjoint(said)):
-                yield Test(fact.source, fact.path, "==", literal(fact.value), named + 2)
+                yield Test(fact.source, fact.path, "==", literal_text(fact.value), named + 2)
             elif named and (other := re.search(r"\b(?:is|isn['’]t|not) [\"'`]?(\w+)[\"'`]?$", words)):
                 yield Test(
                     fact.source,
                     fact.path,
                     "==",
-                    literal(other[1].upper() if fact.value.isupper() else other[1]),
+                    literal_text(other[1].upper() if fact.value.isupper() else other[1]),
                     named + 1,
                 )
 
@@ -301,7 +229,7 @@ def _amounts(context: Context, facts: Sequence[Fact], words: str) -> Iterator[Te
 
 
 def _unaccounted(words: str, known: frozenset[str]) -> list[str]:
-    """The words of a condition that say more than that there is something of a known kind."""
+    """The words of a condition that are neither `known` nor filler such as "there is already"."""
     words = re.sub(r"\b(?:in|for|from|within|since|during) (?:the )?(?:last|past|this) (?:\w+ )?\w+", " ", words)
     fact = Fact(Single(0, "", ""), "", 0, Way.FIELD, known)
     return [word for word in stems(words) if word not in _PLAIN and not fact.named_by([word])]
@@ -320,16 +248,16 @@ def _presence(context: Context, listing: Listing, write: Step, words: str) -> It
         for at in states:
             value = as_text(rows[0][at])
             if asked.names(value) or (value.lower() in GOOD_STATES and asked.say(f"pass\\w*|{'|'.join(GOOD_STATES)}")):
-                yield Test(listing, f"[?{at_field(at)} != {literal(value)}] length", "==", "0", named + 2)
+                yield Test(listing, f"[?{at_field(at)} != {literal_text(value)}] length", "==", "0", named + 2)
         return
-    same = _same_as_written(context, listing, write, words, searched)
+    same = duplicate_test(context, listing, write, words, searched)
     about = {*stems(context.prompt(write.n)), *key_words(write.tool)} - FILLER - _READS
     if same is None or (not _named(context, listing, said) and about.isdisjoint(list_words(context, listing))):
         return
     if left and (selector := _subset(context, listing, words)) and not same:
         yield Test(listing, f"{selector} length", ">", "0", named + 2)
     elif same:
-        shared = [f"{at_field(at)} == {literal(rows[0][at])}" for at in states if as_text(rows[0][at]) in left]
+        shared = [f"{at_field(at)} == {literal_text(rows[0][at])}" for at in states if as_text(rows[0][at]) in left]
         is_open = "open" in left and not shared and ("state",) in states
         test = " && ".join([same, *shared, *['@.state == "open"'] * is_open])
         yield Test(listing, f"[?{test}] length", ">", "0", named + 2)
@@ -346,92 +274,5 @@ def _labelled(context: Context, listing: Listing, words: str) -> str:
     for at, inner, _ in members if said else ():
         if said and said[1] in field_words(at) and (not inner or is_name_key(key_of(inner))):
             spelt = re.search(f"(?i){re.escape(said[2])}", context.prompt(listing.step))
-            return f"{at_field(at)}[?{at_field(inner)} == {literal(spelt[0] if spelt else said[2])}]"
+            return f"{at_field(at)}[?{at_field(inner)} == {literal_text(spelt[0] if spelt else said[2])}]"
     return ""
-
-
-def _same_as_written(
-    context: Context, listing: Listing, write: Step, words: str, searched: frozenset[str]
-) -> str | None:
-    """The test for an item like the one that the write makes, unless the list's own call searched for that.
-
-    None if the words mean such a test, and it could only be written with a value of the recorded day.
-    """
-    recorded, asked = context.recorded(write.n), context.words(words)
-    table = context.table(listing.items)
-    given = [(at, leaf) for at, leaf in leaves(recorded.call.args if recorded else {}) if isinstance(leaf, str)]
-    given = [(at, leaf) for at, leaf in given if not is_option_key(key_of(at)) and stems(leaf)]
-    own = [(at, leaf) for at, leaf in given if not searched.issuperset(stems(leaf))]
-    named = [(at, leaf) for at, leaf in own if asked.names(leaf) or asked.names(key_of(at))]
-    own_call = context.recorded(listing.step)
-    terms = (
-        leaf for at, leaf in leaves(own_call.call.args if own_call else {}) if _SEARCHES & {*key_words(key_of(at))}
-    )
-    is_narrowed = any(asked.names(as_text(term)) for term in terms)
-    is_about_it = (
-        asked.say(r"already|exists?|yet|duplicate|same|such|missing|needed|necessary|one|it") and not is_narrowed
-    )
-    for at, _ in (
-        *named,
-        *(pair for pair in own if is_about_it and is_name_key(key_of(pair[0])) and len(pair[0]) == 1),
-    ):
-        value = _as_the_skill_writes(context, write, at)
-        if isinstance(at[-1], int):
-            members = [member for one in table.members for member in one if member[0] == (key_of(at),)]
-            inner = next((inner for _, inner, _ in members if not inner or is_name_key(key_of(inner))), None)
-            inside = f"@ == {value} || @.name == {value}" if inner is None else f"{at_field(inner)} == {value}"
-            if (key_of(at),) in table.columns or not table.items:
-                return value and f"{at_field((key_of(at),))}[?{inside}]"
-        elif (key_of(at),) in table.columns or (not table.items and is_name_key(key_of(at))):
-            return _has_the_name(context, write, at, value)
-    return ""
-
-
-def _has_the_name(context: Context, write: Step, location: Location, value: str | None) -> str | None:
-    """The test for a name or a title. Of one that reports an amount, only the words are the same on another day."""
-    field, text = at_field((key_of(location),)), as_text(dict(leaves(write.args)).get(location, ""))
-    read = [hole for hole in find_holes(text) if hole.name in {*context.skill.sources[write.n], *write.loop_names}]
-    amounts = [hole for hole in read if _is_an_amount(context, write, hole)]
-    if not amounts:
-        return value and f"{field} == {value}"
-    words = max(re.split(r"[^A-Za-z ]+", with_holes_as(text, "0")), key=len).strip()
-    return f"search({field}, {literal(words)})" if amounts == read and len(words) > 3 else None
-
-
-def _is_an_amount(context: Context, write: Step, hole: Hole) -> bool:
-    """Whether a hole gives a count or a measure, and not something that names a thing, such as an id or a version."""
-    if re.search(r"\|(?:count|sum|avg)\b", hole.path):
-        return True
-    key = hole.path.rpartition(".")[2]
-    if is_id_key(key) or not _SERIALS.isdisjoint(key_words(key)):
-        return False
-    try:
-        return number_in(context.scope_after(write.n - 1).value(hole)) is not None
-    except ReelierError:
-        return False
-
-
-def _as_the_skill_writes(context: Context, write: Step, location: Location) -> str | None:
-    """An argument as a selector's string, with its holes. None while it holds a result's value that has no hole."""
-    text = as_text(dict(leaves(write.args)).get(location, ""))
-    holes = find_holes(text)
-    if not text or (not _is_kept(write, location) and _has_a_days_value(context, write, with_holes_as(text, " "))):
-        return None
-    if not holes:
-        return literal(text)
-    return None if any(hole.env for hole in holes) or re.search(r'["\\\n]', text) else f'"{text}"'
-
-
-def _is_kept(write: Step, location: Location) -> bool:
-    return argument_path(location) in write.keep
-
-
-def _has_a_days_value(context: Context, write: Step, text: str) -> bool:
-    """Whether a text has a number or a value that an earlier result gave and the prompt did not."""
-    prompt = context.prompt(write.n).lower()
-    facts = (
-        fact for n in range(max(1, write.n - 8), write.n) if n in context.positions for fact in facts_of(context, n)
-    )
-    values = [as_text(fact.value) for fact in facts if fact.way is Way.FIELD and as_text(fact.value) in text]
-    whole = (one for one in values if one == text or is_distinctive(one))
-    return any(one.lower() not in prompt for one in (*whole, *re.findall(r"(?<![A-Z])\d+(?:[.-]\d+)*", text)))

@@ -27,6 +27,7 @@ from reelier_tui.compiler.extractors.choice import Basis
 from reelier_tui.compiler.extractors.hints import Hints, spoken_spans
 from reelier_tui.compiler.extractors.item_tests import further_tests
 from reelier_tui.compiler.extractors.jsonpath_filters import SEARCHED, Filter, Table, at_field, filters
+from reelier_tui.compiler.extractors.repeats import Values
 from reelier_tui.compiler.extractors.scoring import EXPLAINED, Reason, Score
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
@@ -119,6 +120,11 @@ def value_of(context: Context, listing: Listing, path: str) -> Json:
         return scope.value(Syntax().reference(f"_items{path}"))
     except ReelierError:
         return MISSING
+
+
+def values_of(context: Context, listing: Listing) -> Values:
+    """The index by which a text is searched for the values of a list's items."""
+    return context.cached(("values", listing), lambda: Values(context.table(listing.items)))
 
 
 def field_words(field: Location) -> frozenset[str]:
@@ -296,8 +302,3 @@ def _labelled_numbers(context: Context, n: int, path: str, text: str, about: fro
         value = context.evaluate(single.expression, *context.results[n][0]) if label else MISSING
         if value is not MISSING and as_text(value) == found[2]:
             yield Fact(single, "", value, Way.FIELD, frozenset(stems(label)), single.key, about)
-
-
-def literal(value: Json) -> str:
-    """A value as a selector or a condition writes it."""
-    return quoted(value) if isinstance(value, str) else as_text(value)

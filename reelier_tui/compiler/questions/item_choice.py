@@ -38,7 +38,7 @@ def picks(context: Context, listing: Listing, *, every: bool = False) -> Iterato
     """The binds that choose from a list, each as its name and its path. With `every`, those with `all`."""
     head = "all " * every + listing.expression.removeprefix("all ").removesuffix("[*]")
     for bind in context.skill.step(listing.step).binds if not listing.nested else ():
-        expression = bind.text.partition("=")[2].strip()
+        expression = bind.expression
         rest = expression.removeprefix(head)
         if (
             rest != expression

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import MISSING, Json, Location, dump_json, type_name
+from reelier_tui.base.values import MISSING, Json, Location, type_name
 from reelier_tui.compiler.analysis.evidence import Evidence
 from reelier_tui.compiler.analysis.heuristics import key_words
 from reelier_tui.compiler.analysis.scopes import resting_scope
@@ -18,7 +18,7 @@ from reelier_tui.skill.edit import Draft
 from reelier_tui.skill.failures import NoError
 from reelier_tui.skill.holes import Scope, holes_in
 from reelier_tui.skill.model import Skill, Step
-from reelier_tui.skill.paths import path_text, quoted
+from reelier_tui.skill.paths import literal_text, path_text
 from reelier_tui.skill.predicates import Compares, Finds
 from reelier_tui.skill.result import Result
 from reelier_tui.skill.step_calls import Lists
@@ -77,7 +77,7 @@ def _rewritings(old: Check | Bind, call: Call, scope: Scope) -> Iterator[str]:
     if found and isinstance(old, Check):
         yield f"{path}|number{tail}"
         if tail.lstrip().startswith("==") and not isinstance(found[0], dict | list):
-            yield f"{path} == {quoted(found[0]) if isinstance(found[0], str) else dump_json(found[0])}"
+            yield f"{path} == {literal_text(found[0])}"
         if old.path.root != "body":
             yield f"{path} is {type_name(found[0])}"
     elif len(found) > 1:

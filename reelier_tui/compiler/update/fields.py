@@ -100,7 +100,7 @@ class _Renaming:
         return head + lines + _PLACEHOLDER.sub(self._field, template)
 
     def _cursor(self, path: str) -> str:
-        """A list of one page has no cursor, so another field is taken for it only if its name says so."""
+        """A cursor's path, renamed only to a field that is named like one: a list of one page may just lack it."""
         name = path.rpartition(".")[2]
         return self._path(path) if name not in self._names or LINK_WORDS.search(self._names[name]) else path
 

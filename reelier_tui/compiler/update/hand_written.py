@@ -1,4 +1,4 @@
-"""Protects what one recorded call cannot give back: loops, pages, and holes with paths and filters."""
+"""Keeps a step's loops, pages and holes with paths through an update, since a recorded call does not show them."""
 
 from collections.abc import Container, Sequence
 from contextlib import suppress
@@ -45,7 +45,7 @@ def with_holes_kept(
     old, args = step.args, dict(args)
     added = [key for key in dict.fromkeys(key for call in calls for key in call.args) if key not in old]
     for key, template in old.items():
-        if not lost.isdisjoint(hole.name for hole in holes_in(template)) or not _worked(step, template):
+        if not lost.isdisjoint(hole.name for hole in holes_in(template)) or not _elaborate_holes(step, template):
             continue
         if any(key in call.args for call in calls):
             args[key] = _kept(step, template, args.get(key, MISSING))
@@ -67,7 +67,7 @@ def obstacle(step: Step, args: Arguments, effect: Effect, calls: Sequence[Call],
         paged = any(at[0] == key for at in paging_places(step)) or (key == "url" and step.pages and not step.each)
         if varies and not paged and step.loop_names.isdisjoint(hole.name for hole in holes_in(args.get(key))):
             return f"{key} differs from call to call, and nothing in the step gives it"
-    dropped = _worked(step, step.args, without=lost) - _worked(step, args)
+    dropped = _elaborate_holes(step, step.args, without=lost) - _elaborate_holes(step, args)
     unused = step.loop_names & {hole.name for hole in holes_in(step.args)} - {hole.name for hole in holes_in(args)}
     if dropped and (unused or args.keys() - step.args.keys()):
         return f"no new argument takes the place of {min(dropped)}"
@@ -80,10 +80,14 @@ def obstacle(step: Step, args: Arguments, effect: Effect, calls: Sequence[Call],
 def misfits(step: Step, args: Arguments, call: Call) -> list[str]:
     """The arguments that were kept for their holes, though the call's value does not fit them."""
     differing = {at[0] for at, _, _ in call_differences(replace(step, args=args), call.args) if at}
-    return [key for key, template in args.items() if key in differing and key in call.args and _worked(step, template)]
+    return [
+        key
+        for key, template in args.items()
+        if key in differing and key in call.args and _elaborate_holes(step, template)
+    ]
 
 
-def _worked(step: Step, template: Json, without: Container[str] = ()) -> set[str]:
+def _elaborate_holes(step: Step, template: Json, without: Container[str] = ()) -> set[str]:
     """The paths of the holes that the compiler could not write again: those of a loop, or with a path or a filter."""
     holes = (hole for hole in holes_in(template) if hole.name not in without)
     return {hole.path for hole in holes if hole.stages or hole.name in step.loop_names or hole.name == "run.uuid"}
@@ -94,7 +98,7 @@ def _kept(step: Step, old: Json, new: Json) -> Json:
         return {key: _kept(step, old.get(key, MISSING), value) for key, value in new.items()} | {
             key: value for key, value in old.items() if key not in new and _is_paging(step, value)
         }
-    return new if _worked(step, old) <= _worked(step, new) else old
+    return new if _elaborate_holes(step, old) <= _elaborate_holes(step, new) else old
 
 
 def _is_paging(step: Step, template: Json) -> bool:

@@ -17,13 +17,13 @@ from reelier_tui.skill.model import Skill, Step
 from reelier_tui.skill.step_calls import with_binds
 
 _LEFT_TO_ASK = (AnswerKind.INPUT, AnswerKind.DATE, AnswerKind.UNTIL, AnswerKind.NEEDS)
-"""What is a matter of the author's intent, and not a form. An update leaves these to `--accept`."""
+"""The answers that depend on what the author intends. An update leaves these to `--accept`."""
 
 
 def with_new_forms(
     old: Skill, old_evidence: Evidence | None, merged: Skill, evidence: Evidence, changes: list[str]
 ) -> tuple[Skill, Evidence]:
-    """The `merged` skill with its suggestions taken, and with what `old` said in the steps that folded away."""
+    """The `merged` skill with its suggestions taken, and the prose and assertions of `old`'s folded steps."""
     taken: list[Answer] = []
     mended = with_fields_mended(merged, evidence, changes)
     skill = accept_all(mended, evidence, leaving=_LEFT_TO_ASK, taken=taken.extend)

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.text import one_line
-from reelier_tui.base.values import MISSING, Json, dump_json, parse_json, type_name
+from reelier_tui.base.values import MISSING, Json, parse_json, type_name
 from reelier_tui.compiler.analysis.heuristics import STATE_WORDS, Words, is_distinctive, key_words
 from reelier_tui.compiler.analysis.naming import Namer, names_for, snake
 from reelier_tui.compiler.analysis.value_index import inner_json, views
@@ -18,7 +18,7 @@ from reelier_tui.compiler.extractors.regex_choice import choices
 from reelier_tui.safety.secret_names import MASK
 from reelier_tui.skill.edit import Draft, check_name
 from reelier_tui.skill.model import Skill
-from reelier_tui.skill.paths import path_text, quoted
+from reelier_tui.skill.paths import literal_text, path_text
 from reelier_tui.skill.result import Result
 
 _LINE = re.compile(r"(?m)^[^\S\r\n]*+\S[^\r\n]*+")
@@ -125,7 +125,7 @@ def by_name(node: Node) -> Node:
     for one in rest:
         assert one.parent
         if key := naming_field(one, node):
-            path += f"[?{path_text('@', (key,))} == {_literal(one.value[key])}]"
+            path += f"[?{path_text('@', (key,))} == {literal_text(one.value[key])}]"
         else:
             path += one.path.removeprefix(one.parent.path)
     return replace(node, path=path)
@@ -197,7 +197,7 @@ def output_node(skill: Skill, n: int, node: Node, name: str | None = None, field
     looped = {bind.name for step in skill.steps if step.each for bind in step.binds}
     # Only format 2 gives a loop as one table. It would change the shape of the loops that are outputs already.
     if skill.step(n).each and skill.format == 1 and looped.isdisjoint(one.source.name for one in skill.outputs):
-        draft.set_meta("format", "2")
+        draft.upgrade()
     draft.add_output(_bind(draft, n, node, name), fields)
     return draft.done()
 
@@ -227,17 +227,13 @@ def value_check(node: Node) -> str:
     value = node.value
     if node.line or isinstance(value, dict | list) or (isinstance(value, str) and (len(value) > 200 or MASK in value)):
         return ""
-    return f"{node.path} == {_literal(value)}"
-
-
-def _literal(value: Json) -> str:
-    return quoted(value) if isinstance(value, str) else dump_json(value)
+    return f"{node.path} == {literal_text(value)}"
 
 
 def bound_as(skill: Skill, n: int, node: Node) -> str:
     """The name that the step binds this node to already, if any."""
     same = [_expression(node), *([f"all {node.path}[*]"] if isinstance(node.value, list) else [])]
-    return next((bind.name for bind in skill.step(n).binds if bind.text.partition("=")[2].strip() in same), "")
+    return next((bind.name for bind in skill.step(n).binds if bind.expression in same), "")
 
 
 def _expression(node: Node) -> str:

@@ -1,6 +1,5 @@
 """Steps that may be a loop written out: a run of one tool's steps, and steps filled by binds that go by position."""
 
-import re
 from collections.abc import Container, Sequence
 from itertools import groupby
 
@@ -12,8 +11,6 @@ from reelier_tui.drift.kinds import CallChange
 from reelier_tui.skill.edit import Draft
 from reelier_tui.skill.holes import escape, holes_in, sole_hole
 from reelier_tui.skill.model import Skill
-
-_POSITION = re.compile(r"\.\d+|\[-?\d+\]")
 
 
 def runs_of(skill: Skill) -> list[list[int]]:
@@ -36,14 +33,12 @@ def binds_by_position(skill: Skill) -> set[str]:
         bind.name
         for step in skill.steps
         for bind in step.binds
-        if any(_POSITION.fullmatch(stage.text) for stage in bind.path.stages)
-        and bind.name in sent - elsewhere
-        and deciding(step.n, bind.name).value not in step.keep
+        if bind.is_by_index and bind.name in sent - elsewhere and deciding(step.n, bind.name).value not in step.keep
     }
 
 
 def have_folded(skill: Skill, edited: Skill) -> bool:
-    """Whether every step that a bind by position filled has become a loop, so that no such bind is missed."""
+    """Whether each step that a bind by position filled in `skill` is a loop in `edited`."""
     placed = binds_by_position(skill)
     filled = {(step.server, step.tool) for step in skill.steps if not placed.isdisjoint(step.reads)}
     return all(step.each for step in edited.steps if (step.server, step.tool) in filled)

@@ -30,8 +30,9 @@ def update_skill(
 ) -> Updated:
     """The skill, merged with the recording and in the forms that it shows.
 
-    Steps may be a loop or pages written out. So the merge is also tried with such steps read afresh, and with the
-    forms that the old recording shows, which a day with one page or no item does not. The first with most forms wins.
+    A form is a loop, a paged read or a conditional write. Three merges are tried, and the first with most forms wins:
+    the skill as it is; the skill with the steps that may be an unrolled loop read afresh; and the skill with the forms
+    of its old recording, which a day with one page or no item does not show.
     """
     spelling = Spelling.BRACES.for_skill(skill)
     fresh, evidence, *_ = compile_literally(recording, skill.name, task, picked, known_secrets, spelling)

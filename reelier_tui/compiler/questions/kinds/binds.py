@@ -1,4 +1,4 @@
-"""Asks about a bind that is in use and in doubt: one by position, or of a field that another agreed with."""
+"""Asks about a doubtful bind: one that goes by position, or whose field had the same value as another."""
 
 import re
 from collections.abc import Iterator
@@ -31,7 +31,6 @@ from reelier_tui.skill.holes import Hole, find_holes, replace_holes
 from reelier_tui.skill.language.tree import Segment
 from reelier_tui.skill.model import Step
 
-_POSITION = re.compile(r"\.\d+|\[-?\d+\]")
 _NTH_MATCH = re.compile(r"\)\{\d+\}")
 
 
@@ -73,16 +72,15 @@ def _uses(context: Context, claims: Claims) -> Iterator[_Use]:
 
 def _about_position(context: Context, use: _Use) -> Question | None:
     step, location, hole, origin, bind = use
-    by_index = any(_POSITION.fullmatch(stage.text) for stage in bind.path.stages)
     if hole.name != bind.name or hole.stages or bind.every or origin.each:
         return None
-    if not (by_index or (bind.pattern and _NTH_MATCH.search(bind.pattern.source))):
+    if not (bind.is_by_index or (bind.pattern and _NTH_MATCH.search(bind.pattern.source))):
         return None
     try:
         value = context.scope_after(origin.n).value(hole._replace(filters=()))
     except ReelierError:
         return None
-    text, expression = as_text(value), bind.text.partition("=")[2].strip()
+    text, expression = as_text(value), bind.expression
     found = sources(context, step, Literal(location, 0, len(text), text, use.argument, True))
     found = [source for source in found if source.step == origin.n]
     converted = "|number" * expression.endswith("|number")

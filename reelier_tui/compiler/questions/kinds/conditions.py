@@ -10,7 +10,8 @@ from reelier_tui.compiler.analysis.naming import subject
 from reelier_tui.compiler.extractors.clauses import Clause, clauses, denies
 from reelier_tui.compiler.extractors.item_tests import names_field
 from reelier_tui.compiler.questions.claims import Claims
-from reelier_tui.compiler.questions.condition_tests import Test, item_conditions, only_if_told, readings
+from reelier_tui.compiler.questions.condition_readings import item_conditions, only_if_told, readings
+from reelier_tui.compiler.questions.condition_tests import Test
 from reelier_tui.compiler.questions.context import Context, has_unknown_effect
 from reelier_tui.compiler.questions.facts import earlier_steps, hints_from, written
 from reelier_tui.compiler.questions.item_choice import picks
@@ -65,7 +66,7 @@ def _may_ask(claims: Claims, step: Step) -> bool:
 
 
 def _governs(context: Context, clause: Clause, step: Step) -> bool:
-    """Whether a write is the condition's. It is, unless another part of the prompt describes it better."""
+    """Whether a condition applies to this write. It does, unless another part of the prompt describes it better."""
     recorded = context.recorded(step.n)
     tool = {*key_words(subject(step))}
     verbs = {word for own in tool for word in _VERBS.get(own, "").split()}

@@ -54,7 +54,7 @@ def questions(context: Context, claims: Claims) -> Iterator[Question]:
     for step in context.skill.steps:
         if step.n not in context.positions or claims.has_step(step.n):
             continue
-        for passed in (*_arrays(context, claims, step), *_in_json(step), *_in_sql(step), *_joined(context, step)):
+        for passed in (*_arrays(context, step), *_in_json(step), *_in_sql(step), *_joined(context, step)):
             is_open = all(claims.is_open(step, literal) for literal in (passed.whole, *passed.items))
             column = max(_columns(context, claims, step, passed), key=_merit, default=None) if is_open else None
             if column and (passed.items[1:] or _stands_for_many(context, step, column)):
@@ -62,7 +62,7 @@ def questions(context: Context, claims: Claims) -> Iterator[Question]:
                 yield _question(context, claims, step, passed, column)
 
 
-def _arrays(context: Context, claims: Claims, step: Step) -> Iterator[_Passed]:
+def _arrays(context: Context, step: Step) -> Iterator[_Passed]:
     arrays: dict[Location, list[Literal]] = {}
     for literal in context.literals(step):
         if literal.whole and isinstance(literal.location[-1], int):

@@ -24,7 +24,7 @@ from reelier_tui.compiler.questions.model import (
     Undecided,
 )
 from reelier_tui.compiler.questions.origins import sources
-from reelier_tui.compiler.questions.text_templates import LONGEST, Template, template_for
+from reelier_tui.compiler.questions.texts.templates import LONGEST, Template, template_for
 from reelier_tui.safety.words import word_set
 from reelier_tui.servers.agents import Agent
 from reelier_tui.skill.holes import find_holes, replace_holes

@@ -10,7 +10,7 @@ from reelier_tui.compiler.analysis.heuristics import shown
 from reelier_tui.compiler.analysis.literals import Literal, Use, key_of, with_holes_as
 from reelier_tui.compiler.analysis.naming import names_for, subject
 from reelier_tui.compiler.extractors.records import Made, filters_making, made_from
-from reelier_tui.compiler.extractors.repeats import Pattern, Repeat, Values
+from reelier_tui.compiler.extractors.repeats import Pattern, Repeat
 from reelier_tui.compiler.extractors.subsets import Support
 from reelier_tui.compiler.questions import item_choice
 from reelier_tui.compiler.questions.claims import Claims
@@ -21,6 +21,7 @@ from reelier_tui.compiler.questions.facts import (
     is_of_a_write,
     is_one_record,
     value_of,
+    values_of,
     written,
 )
 from reelier_tui.compiler.questions.listings import Listing, explanations, listings
@@ -70,7 +71,7 @@ def _origins(context: Context, claims: Claims, step: Step, records: Sequence[Jso
         # One record stands for many only if it is the whole list, and the request speaks of many.
         if len(records) == 1 and (listing.items[1:] or not asked.say("each|every|all|per|them")):
             continue
-        values = context.cached(("values", listing), lambda: Values(context.table(listing.items)))  # noqa: B023
+        values = values_of(context, listing)
         made = made_from(records, values, asked.names)
         taken = [values.cells[index].get(at, "") for index in made.items for at in _fields(made)] if made else []
         if made and not all(map(asked.names, taken)):

@@ -8,7 +8,7 @@ from reelier_tui.base.values import MISSING, Location, as_text, leaves, value_at
 from reelier_tui.compiler.analysis.literals import Use, key_of
 from reelier_tui.compiler.analysis.naming import names_for, subject
 from reelier_tui.compiler.questions.claims import Claims
-from reelier_tui.compiler.questions.condition_tests import only_if_told
+from reelier_tui.compiler.questions.condition_readings import only_if_told
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.model import (
     LAST,

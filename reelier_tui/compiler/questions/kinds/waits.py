@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from datetime import timedelta
 
-from reelier_tui.base.values import Json, brief, dump_json, leaves
+from reelier_tui.base.values import Json, brief, leaves
 from reelier_tui.compiler.analysis.evidence import Recorded
 from reelier_tui.compiler.analysis.heuristics import GOOD_STATES, STATE_WORDS, key_words
 from reelier_tui.compiler.analysis.literals import Literal, key_of
@@ -25,7 +25,7 @@ from reelier_tui.compiler.questions.model import (
 )
 from reelier_tui.compiler.questions.origins import sources
 from reelier_tui.skill.model import Effect, Step
-from reelier_tui.skill.paths import path_text, quoted
+from reelier_tui.skill.paths import literal_text, path_text
 from reelier_tui.transcripts.recording import Outcome
 
 
@@ -65,7 +65,7 @@ def _awaited(context: Context, claims: Claims, step: Step, recorded: Recorded) -
         path = path_text(view.root, at)
         if isinstance(leaf, bool) or (isinstance(leaf, str) and re.fullmatch(r"[A-Za-z_ -]{2,24}", leaf) and at):
             if sum(isinstance(part, int) for part in at) == 0 or 0 in at:
-                value = quoted(leaf) if isinstance(leaf, str) else dump_json(leaf)
+                value = literal_text(leaf)
                 conditions.append((f"{key_of(at)} is {brief(leaf)}", [Bullet(step.n, "assert", f"{path} == {value}")]))
         elif isinstance(leaf, str) and (
             found := sources(context, step, literal := Literal(at, 0, len(leaf), leaf, key_of(at), True))

@@ -1,21 +1,25 @@
 """Turns a recorded text into a template, with holes for what it reports from earlier results."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
-from reelier_tui.base.values import as_text
+from reelier_tui.base.values import Location, as_text
 from reelier_tui.compiler.analysis.arguments import Argument
+from reelier_tui.compiler.analysis.dates import find_dates
+from reelier_tui.compiler.analysis.literals import Stretch
 from reelier_tui.compiler.analysis.quoting import placed
 from reelier_tui.compiler.extractors.repeat_paths import Medium
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
-from reelier_tui.compiler.questions.facts import (
-    earlier_steps,
-    written,
-)
+from reelier_tui.compiler.questions.facts import earlier_steps, written
+from reelier_tui.compiler.questions.item_choice import looped_over
 from reelier_tui.compiler.questions.model import Bullet
-from reelier_tui.compiler.questions.standing_values import standing_values
-from reelier_tui.compiler.questions.text_reading import UNKNOWN, Reading
+from reelier_tui.compiler.questions.texts.figures import read_figures
+from reelier_tui.compiler.questions.texts.lists import doubt_rows_left, read_lists
+from reelier_tui.compiler.questions.texts.reading import UNKNOWN, Reading
+from reelier_tui.compiler.questions.texts.standing_values import standing_values
+from reelier_tui.compiler.questions.texts.words import read_words
 from reelier_tui.skill.holes import find_holes
 from reelier_tui.skill.model import Step
 
@@ -42,7 +46,7 @@ def template_for(context: Context, claims: Claims, step: Step, passed: Argument,
     steps = earlier_steps(context, claims, step.n)
     text, offsets, holes = _as_sent(context, step, argument if isinstance(argument, str) else as_text(argument))
     reading = Reading(context, step, text, medium, steps, "" if " " in text else key)
-    reading.read(holes, location)
+    _read(reading, holes, location)
     result, bullets, at = "", list[Bullet](), 0
     for edit in sorted(reading.edits, key=lambda edit: edit.start):
         path, needed = written(context, claims, edit.source, edit.path)
@@ -64,6 +68,22 @@ def template_for(context: Context, claims: Claims, step: Step, passed: Argument,
         tuple((base + offsets[edit.start], base + offsets[edit.end]) for edit in reading.edits),
         tuple(standing_values(reading)),
     )
+
+
+def _read(reading: Reading, holes: Sequence[tuple[int, int]], location: Location) -> None:
+    """Explains a text's lists first, then its names and ids, then its numbers."""
+    context, n = reading.context, reading.step.n
+    read_lists(reading, holes)
+    whole = Stretch(location, reading.text, range(len(reading.text) + 1), False, False)
+    # A date has a question of its own.
+    for start, end in (*holes, *(one.literal[1:3] for one in find_dates(whole, context.time_of(n)))):
+        reading.take(start, end)
+    reading.shown += looped_over(context, reading.steps, n, reading.lists)
+    read_words(reading)
+    read_figures(reading)
+    # A number shows which record a plain word beside it came from.
+    read_words(reading)
+    doubt_rows_left(reading)
 
 
 def _as_sent(context: Context, step: Step, template: str) -> tuple[str, list[int], list[tuple[int, int]]]:

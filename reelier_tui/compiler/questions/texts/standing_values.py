@@ -9,7 +9,7 @@ from reelier_tui.compiler.extractors.repeat_paths import Medium
 from reelier_tui.compiler.extractors.repeats import stands_alone
 from reelier_tui.compiler.questions.facts import field_words, is_of_a_write, number_in
 from reelier_tui.compiler.questions.listings import Listing
-from reelier_tui.compiler.questions.text_reading import Reading
+from reelier_tui.compiler.questions.texts.reading import Reading
 
 _MOST = 12
 _LONGEST = 80
