@@ -139,7 +139,7 @@ def _map_numerals(value: Json, change: Callable[[Numeral], Json]) -> Json:
 
 
 def as_text(value: Json) -> str:
-    return value if isinstance(value, str) else dump_json(value)
+    return value if isinstance(value, str) else str(value) if type(value) is int else dump_json(value)
 
 
 def type_name(value: Json) -> str:
@@ -174,14 +174,14 @@ def same(left: Json, right: Json) -> bool:
 
 def leaves(value: Json, at: Location = ()) -> Iterator[tuple[Location, Json]]:
     """Every scalar inside a value, with its location."""
-    if isinstance(value, dict):
-        for key, item in value.items():
-            yield from leaves(item, (*at, key))
-    elif isinstance(value, list):
-        for index, item in enumerate(value):
-            yield from leaves(item, (*at, index))
-    else:
+    if not isinstance(value, _CONTAINERS):
         yield at, value
+        return
+    for part, item in value.items() if isinstance(value, dict) else enumerate(value):
+        if isinstance(item, _CONTAINERS):
+            yield from leaves(item, (*at, part))
+        else:
+            yield (*at, part), item
 
 
 def map_strings(value: Json, change: Callable[[str], Json]) -> Json:

@@ -114,8 +114,10 @@ _AFTER_NAME = (
 )
 _IN_PROSE = r"(?!(?<=[ \"]{cue})(?: is)?+ (?!bearer |basic )[a-z]{{1,14}}+\.?[ \"\\])"
 """Passes over a name such as `token` in a sentence. With no sign after it, a short word cannot be its value."""
-_LARGE = 200_000
+_LARGE = 10_000
 """The length from which a text is sifted for several cues in one pass."""
+_MARKS = "_-A.Jx"
+"""Characters of cues that are rare in most texts, which makes a pass for one quicker than a pass for a cue."""
 _GLANCE = 256
 """How much of a value is read to judge it. Reading each to its end would be quadratic in `token=token=…`."""
 _IN_BRACES = r"""\{\{(?:(?:[=!]= ?|\[)\\{0,3}"[^{}"\\\n]{0,60}\\{0,3}"|[^{}"\\\n]){0,100}+\}\}"""
@@ -139,7 +141,7 @@ def secret_spans(text: str, under: str = "") -> Iterator[Span]:
             if name != "JWT" or not is_paging(text[max(0, match.start() - 40) : match.start()] or under):
                 yield Span(*match.span(), name)
     for cue, pattern, name in _PLACES:
-        if cue in text:
+        if cue not in absent and cue in text:
             matches = _compiled(pattern).finditer(text)
             yield from (Span(*match.span(1), name) for match in matches if not is_placeholder(match[1]))
     # Unlike str.lower, this keeps every offset.
@@ -155,14 +157,29 @@ def secret_spans(text: str, under: str = "") -> Iterator[Span]:
 
 
 def _absent_cues(text: str) -> set[str]:
-    """Some of the tokens' cues that a text lacks. Those that end in the same mark are looked for together."""
+    """Some of the cues that a text lacks. Those that have the same mark are looked for together."""
     absent: set[str] = set()
-    for mark in "_-.A":
-        cues = [cue for cue, _, _ in _TOKENS if cue.endswith(mark)]
-        tails = "|".join(re.escape(cue[-3:]) for cue in cues)
-        found = set(_compiled(f"{re.escape(mark)}(?<=({tails}))").findall(text))
-        absent.update(cue for cue in cues if cue[-3:] not in found)
-    return absent
+    for mark, by_tail in _tails().items():
+        found = set(_sieve(mark).findall(text)) if mark in text else set()
+        absent.update(cue for tail, cues in by_tail.items() if tail not in found for cue in cues)
+    # A URL is common, and one with a login is not.
+    return absent if "@" in text else absent | {"://"}
+
+
+@cache
+def _tails() -> dict[str, dict[str, list[str]]]:
+    """By mark, the cues that have it, each under its three characters that end in the mark."""
+    tails: dict[str, dict[str, list[str]]] = {mark: {} for mark in _MARKS}
+    for cue, _, _ in (*_TOKENS, *_PLACES):
+        if mark := next((mark for mark in _MARKS if mark in cue[2:]), None):
+            end = cue.rindex(mark) + 1
+            tails[mark].setdefault(cue[end - 3 : end], []).append(cue)
+    return tails
+
+
+@cache
+def _sieve(mark: str) -> re.Pattern[str]:
+    return re.compile(f"{re.escape(mark)}(?<=({'|'.join(map(re.escape, _tails()[mark]))}))")
 
 
 @cache

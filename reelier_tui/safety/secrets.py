@@ -123,6 +123,8 @@ class Redactor:
         self._learned: frozenset[str] = frozenset()
         self._weak: frozenset[str] = frozenset()
         self._learning = threading.Lock()
+        self._clean: set[str] = set()
+        """The bodies that `learn_from_result` found no secret in, which need not be searched again."""
         for value in known:
             self.learn(value)
 
@@ -155,6 +157,13 @@ class Redactor:
         found += [joined[span.start : span.end] for span in secret_spans(joined)]
         for secret in islice(dict.fromkeys(found), _MOST_LEARNED):
             self.learn(secret)
+
+    def learn_from_result(self, result: Result) -> None:
+        """Learn the secrets in a result that is kept for as long as this redactor."""
+        body = result.body or ""
+        if is_clean := not any(secret_spans(body)):
+            self._clean.add(body)
+        self.learn_from(["" if is_clean else body, result.structured, dict(result.headers), result.attached])
 
     def text(self, text: str) -> str:
         """A message with its secrets masked, among them a short one that is no word. JSON stays valid JSON."""
@@ -245,7 +254,8 @@ class Redactor:
             for start, end in _occurrences(value, text)
             if (is_message and (not is_word(value) or text[start - 1 : start] == "=")) or _follows_cue(text, start)
         )
-        return [*learned, *weak, *secret_spans(text, under)]
+        is_clean = self._clean and not under and text in self._clean
+        return [*learned, *weak, *(() if is_clean else secret_spans(text, under))]
 
 
 def _follows_cue(text: str, start: int) -> bool:

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from reelier_tui.base.values import MISSING, Json, parse_json, read_json_at
 from reelier_tui.skill.printed import Printed
 
 _VISIBLE = re.compile(r"[^\s\ufeff]")
+_parse_body = lru_cache(maxsize=1)(parse_json)
+"""A result and its redacted copy mostly have the same body, and are read one after the other."""
 
 
 def json_series(text: str) -> Json:
@@ -78,7 +80,7 @@ class Result:
         """The body parsed, else the structured content, else MISSING. Unknown while the body is."""
         if self.body is None:
             return MISSING
-        value = parse_json(self.body)
+        value = _parse_body(self.body)
         return self.structured if value is MISSING and self.structured is not None else value
 
     @cached_property

@@ -79,7 +79,10 @@ class Stretch(NamedTuple):
 
 def key_of(location: Location) -> str:
     """The last object key in a location, or "" if it has none."""
-    return next((part for part in reversed(location) if isinstance(part, str)), "")
+    for part in reversed(location):
+        if isinstance(part, str):
+            return part
+    return ""
 
 
 def argument_name(literal: Literal) -> str:

@@ -154,7 +154,7 @@ class Finder:
         words = dict.fromkeys(words_in(text))
         for word in words:
             for value in self._by_word.get(word, ()):
-                if (only is None or value in only) and all(own in words for own in self.wanted[value]):
+                if (only is None or value in only) and words.keys() >= self.wanted[value] and value in text:
                     yield from ((value, start) for start in _standing_alone(value, text))
             if len(word) == _HASH:
                 short = (value for value in self._abbreviations.get(word[:7], ()) if only is None or value in only)

@@ -54,6 +54,8 @@ class Hints(NamedTuple):
 
     def ranks(self, cue: str = RANKED) -> bool:
         """Whether the words rank the items. In a long text the cue must stand near a word for them."""
+        if not self.say(cue):
+            return False
         items = "(?:" + "|".join(["one", "result", "hit", *map(re.escape, sorted(self.about))]) + ")(?:e?s)?"
         near = rf"(?:{cue})(?: [\w-]+){{0,3}} {items}|{items}(?: [\w-]+){{0,4}} (?:{cue})|the (?:{cue})(?=\W*\Z)"
         # "First" and "next" are mostly about the plan, and "best" is a judgement.

@@ -91,14 +91,16 @@ class Table:
     def columns(self) -> dict[Location, list[Json]]:
         """Each item's value, or MISSING, for the fields of the items and of their objects. Lists and objects count."""
         found: dict[Location, list[Json]] = {}
+        ignored: list[Json] = [MISSING] * len(self.items)
+
+        def column(field: Location) -> list[Json]:
+            return found.setdefault(field, [MISSING] * len(self.items)) if len(found) < 2 * _FIELDS else ignored
+
         for index, item in enumerate(self.items):
             for key, value in item.items() if isinstance(item, dict) else ():
-                inner = [((key, name), part) for name, part in value.items()] if isinstance(value, dict) else []
-                for field, part in (((key,), value), *inner):
-                    if field not in found and len(found) < 2 * _FIELDS:
-                        found[field] = [MISSING] * len(self.items)
-                    if column := found.get(field):
-                        column[index] = part
+                (found.get((key,)) or column((key,)))[index] = value
+                for name, part in value.items() if isinstance(value, dict) else ():
+                    (found.get((key, name)) or column((key, name)))[index] = part
         return found
 
     @cached_property

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from reelier_tui.base.values import brief
-from reelier_tui.compiler.analysis.heuristics import FILLER, GOOD_STATES, Words
+from reelier_tui.compiler.analysis.heuristics import FILLER, GOOD_STATES, Words, stems
 from reelier_tui.compiler.extractors.choice import Basis, Choice, best_first
 from reelier_tui.compiler.extractors.hints import NEGATED, NEWEST, OLDEST, Hints
 from reelier_tui.compiler.extractors.regex_anchors import Anchor, Text, column_heading, described, literally
@@ -83,6 +83,7 @@ def phrases(text: str, words: Words) -> list[str]:
     runs = (
         text[first.start() : last.end()]
         for at, first in enumerate(tokens)
+        if words.stems.issuperset(stems(first[0]))
         for last in tokens[at : at + 4]
         if not {first[0].lower(), last[0].lower()} & FILLER
     )

@@ -48,7 +48,7 @@ class Snapshot:
     def __init__(self, text: str) -> None:
         self.elements: dict[str, PageElement] = {}
         above: list[tuple[int, bool, bool]] = []
-        for line in text.split("\n") if "ref" in text or "uid=" in text else ():
+        for line in text.split("\n") if "[ref" in text or "uid=" in text else ():
             for reader, layout in _LAYOUTS:
                 if found := reader.match(line[:_LONGEST_LINE].rstrip()):
                     depth, role = len(found["indent"]), found["role"]

@@ -61,7 +61,7 @@ class RecordingRedactor(Redactor):
         used_as_tokens = {sent.value for sent in fields if names_credential(sent.name)}
         for call in steps:
             result = call.result
-            self.learn_from([result.body, result.structured, dict(result.headers), result.attached])
+            self.learn_from_result(result)
             for offered in offered_by(call):
                 if (offered.is_token or offered.value in used_as_tokens) and looks_random(offered.value):
                     self.learn(offered.value)

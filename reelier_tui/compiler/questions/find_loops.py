@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -43,10 +43,11 @@ class Loop(NamedTuple):
     """The field of the item that fills each slot. The other slots stay as they are."""
     items: dict[int, list[int]]
     """By step, the items that give its call: several where they share the value."""
-    subsets: list[Subset]
     hints: Hints
     seen: Occurrence
     literal: Literal
+    subsets: Sequence[Subset] = ()
+    """The selectors that give just its items."""
 
     @property
     def steps(self) -> list[int]:
@@ -69,8 +70,11 @@ class _Lead(NamedTuple):
     seen: Occurrence
 
 
-def find_loops(context: Context, claims: Claims) -> list[Loop]:
-    """Every loop that the recording admits, the longest and best explained first. They may share steps."""
+def find_loops(context: Context, claims: Claims, is_likely: Callable[[Loop], bool]) -> list[Loop]:
+    """Every likely loop that the recording admits, the longest and best explained first. They may share steps.
+
+    `is_likely` sees a loop before it has its subsets, which are the costly part.
+    """
     families: defaultdict[Hashable, list[Step]] = defaultdict(list)
     for step in context.skill.steps:
         if _may_be_looped(context, claims, step):
@@ -81,7 +85,8 @@ def find_loops(context: Context, claims: Claims) -> list[Loop]:
             families[step.server, step.tool, step.effect, task, settings, tuple(call_of(context, step).texts)].append(
                 step
             )
-    found = [loop for family in families.values() for loop in _loops_in(context, claims, family)]
+    loops = (loop for family in families.values() for loop in _loops_in(context, claims, family))
+    found = [_explained(context, loop) for loop in loops if is_likely(loop)]
     return sorted(
         found, key=lambda loop: (-len(loop.items), -loop.support, _is_echo(context, loop), -_best_fit(context, loop))
     )
@@ -170,10 +175,12 @@ def _loops_from(context: Context, claims: Claims, leads: Sequence[_Lead], calls:
             shared = any(len(own) > 1 for own in items.values())
             if step.n not in items or (shared and len(set(fields.values())) > 1):
                 continue
-            taken = frozenset(index for own in items.values() for index in own)
-            yield Loop(
-                listing, template, fields, items, explanations(context, listing, taken, hints), hints, seen, literal
-            )
+            yield Loop(listing, template, fields, items, hints, seen, literal)
+
+
+def _explained(context: Context, loop: Loop) -> Loop:
+    taken = frozenset(index for own in loop.items.values() for index in own)
+    return loop._replace(subsets=explanations(context, loop.listing, taken, loop.hints))
 
 
 def _each_once(step: Step, items: dict[int, list[int]]) -> dict[int, list[int]]:

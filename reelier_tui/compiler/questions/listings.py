@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.base.values import MISSING, Json, Location
+from reelier_tui.compiler.analysis.evidence import Evidence
 from reelier_tui.compiler.analysis.heuristics import nouns, table_queried
 from reelier_tui.compiler.analysis.naming import plural_name, snake, subject
 from reelier_tui.compiler.analysis.value_index import View, inner_view, views_of
@@ -81,12 +82,11 @@ def selected(context: Context, listing: Listing, selector: str) -> list[Json] | 
 def _listings(context: Context, n: int) -> Iterator[Listing]:
     step, lists = context.skill.step(n), context.results[n]
     about = "row" if table_queried(step.args) else "_".join(nouns(subject(step))[-2:]) or "item"
-    calls = [context.evidence.recorded[position].call for position in context.positions[n]]
+    recorded = context.evidence.recorded
     # An empty page or list may not show what the others do.
-    views = [
-        view for call in sorted(calls, key=lambda call: -len(call.result.body or ""))[:3] for view in views_of(call)[:1]
-    ]
-    heads = {head: key for view in views for head, key in _heads(view)}
+    longest = sorted(context.positions[n], key=lambda at: -len(recorded[at].call.result.body or ""))[:3]
+    views = [view for at in longest for view in views_of(recorded[at].call)[:1]]
+    heads = {head: key for at in longest for head, key in _heads_of_call(context.evidence, at)}
     found = []
     for head, key in list(heads.items())[:_MOST_LISTS]:
         values = [context.evaluate(f"all {head}[*]", *pages) for pages in lists]
@@ -99,6 +99,11 @@ def _listings(context: Context, n: int) -> Iterator[Listing]:
         values = [context.evaluate(views[0].root, *pages) for pages in lists]
         if all(isinstance(value, dict) for value in values):
             yield Listing(n, views[0].root, values, about)
+
+
+def _heads_of_call(evidence: Evidence, position: int) -> list[tuple[str, str]]:
+    call = evidence.recorded[position].call
+    return evidence.cached(("heads", position), lambda: [head for view in views_of(call)[:1] for head in _heads(view)])
 
 
 def _heads(view: View) -> Iterator[tuple[str, str]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from reelier_tui.base.values import Json, Location
 
 _DEEPEST = 5
+_CONTAINERS = (dict, list)
 
 
 def lists_in(value: Json, at: Location = ()) -> Iterator[tuple[Location, list[Json]]]:
@@ -13,4 +14,5 @@ def lists_in(value: Json, at: Location = ()) -> Iterator[tuple[Location, list[Js
         yield at, value
     elif isinstance(value, dict) and len(at) < _DEEPEST:
         for key, child in value.items():
-            yield from lists_in(child, (*at, key))
+            if isinstance(child, _CONTAINERS):
+                yield from lists_in(child, (*at, key))

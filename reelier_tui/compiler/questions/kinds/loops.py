@@ -51,7 +51,9 @@ _LEAST_MAX = 25
 def questions(context: Context, claims: Claims) -> Iterator[Question]:
     """One question for each loop. It claims the loop's steps, so that their items are not asked about one by one."""
     needed = {n for step in context.skill.steps for n in context.skill.dependencies(step)}
-    for loop in find_loops(context, claims):
+    for loop in find_loops(
+        context, claims, lambda loop: _is_repeated(context, loop) or _stands_for_many(context, loop)
+    ):
         is_taken = any(map(claims.has_step, (*loop.steps, loop.listing.step)))
         if not is_taken and needed.isdisjoint(loop.steps) and _is_a_loop(context, loop):
             yield _Asking(context, claims, loop).question()
@@ -67,9 +69,12 @@ def _is_a_loop(context: Context, loop: Loop) -> bool:
     # One text that names an item is a report.
     if not loop.steps[1:] and _is_in_a_text(context, loop):
         return False
-    if loop.steps[1:] or context.skill.step(loop.listing.step).each:
-        return True
-    return (loop.support == Support.SHOWN or loop.hints.asked.say("each|every")) and _stands_for_many(context, loop)
+    return _is_repeated(context, loop) or loop.support == Support.SHOWN or loop.hints.asked.say("each|every")
+
+
+def _is_repeated(context: Context, loop: Loop) -> bool:
+    """Whether it has several calls, or follows a loop."""
+    return bool(loop.steps[1:] or context.skill.step(loop.listing.step).each)
 
 
 def _is_in_a_text(context: Context, loop: Loop) -> bool:

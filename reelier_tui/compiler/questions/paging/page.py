@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from reelier_tui.base.values import MISSING, Json, dump_json, leaves
 from reelier_tui.compiler.analysis.heuristics import key_words, nouns, singular
@@ -173,7 +173,7 @@ def _in_text(context: Context, step: Step, call: Call) -> tuple[Listing, str] | 
     is_prose = call.result.json is MISSING or any(leaf == text for _, leaf in leaves(call.result.structured))
     if not (is_prose and is_listing(step)) or (step.is_http and text.lstrip().startswith("<")):
         return None
-    starts = Counter(_entry_pattern(start) for start in _ENTRY.findall(text[:200_000]))
+    starts = Counter(map(_entry_pattern, _ENTRY.findall(text[:200_000])))
     # The first kind of line that repeats heads an entry. Those after it are its details.
     repeated = [start for start, count in starts.items() if count > 1 or (len(starts) == 1 and ":" not in start)]
     # A list that comes late is a note under the answer.
@@ -187,6 +187,7 @@ def _in_text(context: Context, step: Step, call: Call) -> tuple[Listing, str] | 
     return Listing(step.n, expression, items, noun, step.each is not None), f"""body|jq('scan("(?m)^{repeated[0]}")')"""
 
 
+@lru_cache(maxsize=256)
 def _entry_pattern(start: str) -> str:
     if re.match(r"[A-Z][A-Z0-9]+-[0-9]", start):
         return "[A-Z][A-Z0-9]+-[0-9]+"
