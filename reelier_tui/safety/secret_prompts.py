@@ -8,7 +8,7 @@ from reelier_tui.safety.secret_names import Naming, is_placeholder, is_word, loo
 from reelier_tui.safety.words import word_set
 
 _LONGEST_PROMPT = 20_000
-_CUE = re.compile(r"pass|pw|pin|token|key|secret|cred|login", re.IGNORECASE)
+_CUES = word_set("pass pw pin token key secret cred login")
 _PASSWORD = r"(?:pass(?:word|wd|phrase|code)?|pwd?|pin(?: code)?)"
 _KEY = r"(?:(?:[a-z]{1,20} )?(?:token|key|secret))"
 _VALUE = r"""(?:(?P<quote>["'`“‘])(?P<quoted>[^\n]{1,200}?)["'`”’](?!\w)|(?P<bare>\S{1,300}+))"""
@@ -38,7 +38,7 @@ class Given(NamedTuple):
 
 def given_secrets(prompt: str) -> Iterator[Given]:
     prompt = prompt[:_LONGEST_PROMPT]
-    for form in _FORMS if _CUE.search(prompt) else ():
+    for form in _FORMS if any(map(prompt.casefold().__contains__, _CUES)) else ():
         for match in re.finditer(form, prompt, re.IGNORECASE):
             yield from _given(match.groupdict())
 

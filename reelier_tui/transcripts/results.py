@@ -54,11 +54,15 @@ def failure(message: str) -> Result:
     return inexact(message, status=None)
 
 
+def outcome_of(result: Json) -> Outcome:
+    return Outcome.FAILED if result.get("isError") or result.get("is_error") else Outcome.OK
+
+
 def from_mcp(result: Json) -> tuple[Outcome, Result]:
     """Convert an MCP result that was stored as the server sent it."""
     content = result.get("content")
     body, structured = text_of(content), result.get("structuredContent", result.get("structured_content"))
-    if result.get("isError") or result.get("is_error"):
+    if outcome_of(result) is Outcome.FAILED:
         return Outcome.FAILED, Result(500, body, _bounded(structured))
     return Outcome.OK, from_blocks(content, structured)
 

@@ -69,13 +69,13 @@ class Source(NamedTuple):
             for line in iter(partial(file.readline, LINE_LIMIT), b""):
                 if line[-2:] == b"}\n" or line.endswith(b"}\r\n"):
                     # This runs for every line of every transcript, hence no calls. `rfind` is twice as fast as `find`.
-                    if (
-                        ruled_out is None
-                        or (found := ruled_out(line)) is None
-                        or (waiting and found.lastindex in (1, 3) and _may_answer(line, waiting))
-                    ):
+                    if ruled_out is None or (found := ruled_out(line)) is None:
                         yield parse_line(line)
-                    elif found.lastindex in (2, 3):
+                    elif (group := found.lastindex) is None:
+                        continue
+                    elif waiting and group != 2 and _may_answer(line, waiting):
+                        yield parse_line(line)
+                    elif group != 1:
                         for mark in marks:
                             if line.rfind(mark) >= 0:
                                 yield parse_line(line)

@@ -19,6 +19,7 @@ _SILENT_ITEMS = ("reasoning", "ghost_snapshot", "compaction", "compaction_summar
 _HINTS = ("readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint")
 _INJECTED = re.compile(r"\s*(<[a-z_ ]+>|# AGENTS\.md instructions)")
 _CUT = re.compile(r"…\d+ (?:chars|tokens) truncated…|\[\.\.\. omitted \d+ of \d+ lines \.\.\.\]")
+_NOTHING = Result()
 _LINE_FILTER = LineFilter(
     re.compile(
         rb'\{[^y]*+ype": ?"(?:turn_context"|compacted"|world_state"|token_usage_record"|[^{]*+\{"type": ?"(?:'
@@ -136,11 +137,11 @@ class _Rollout:
         entry = builder.update_call(key, invocation, started or at)
         entry.annotations = {hint: call[hint] for hint in _HINTS if isinstance(call.get(hint), bool)}
         if not call.get("tool") or not (result or error):
-            outcome, kept = Outcome.NO_RESULT, Result()
+            outcome, kept = Outcome.NO_RESULT, _NOTHING
         elif result:
-            outcome, kept = results.from_mcp(result)
+            outcome, kept = (results.outcome_of(result), _NOTHING) if builder.skim else results.from_mcp(result)
             outcome = Outcome.FAILED if error else outcome
-            if not builder.skim and (body := kept.body or "").startswith('{"content":') and _CUT.search(body):
+            if (body := kept.body or "").startswith('{"content":') and _CUT.search(body):
                 kept = results.inexact(body, status=kept.status)
         else:
             outcome, kept = _refusal(error) or Outcome.FAILED, results.failure(error)
