@@ -100,7 +100,9 @@ class Baseline:
 
         Save it after each edit, or small edits add up until a step is no longer recognised.
         """
-        keys = identity.rekeyed([step.key for step in self.steps], skill)
+        stored = [step.key for step in self.steps]
+        if (keys := identity.rekeyed(stored, skill)) == stored:
+            return self
         return replace(self, steps=tuple(replace(step, key=key) for step, key in zip(self.steps, keys, strict=True)))
 
     def merged(self, skill: Skill, observed: Mapping[int, Observed], *, at: datetime | None = None) -> "Baseline":

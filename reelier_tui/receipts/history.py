@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 
 from reelier_tui.base.errors import ReelierError
@@ -74,7 +75,8 @@ class History:
 
     def as_stored(self) -> list[dict[str, Json]]:
         """The records as raw JSON, oldest first, with any keys that other writers added."""
-        return [data for data, _ in self._entries()][::-1]
+        stored = (load_json(line) for line, _ in self._entries())
+        return [{key: value for key, value in data.items() if key != _MOVED} for data in stored][::-1]
 
     def latest(self) -> RunRecord | None:
         return next(self.newest_first(), None)
@@ -100,22 +102,32 @@ class History:
                 return reading
         return None
 
-    def _entries(self) -> Iterator[tuple[dict[str, Json], RunRecord]]:
+    def _entries(self) -> Iterator[tuple[bytes, RunRecord]]:
         # A record of the npm package names no file. It is that of the skill with its name.
         own = (self.skill.path,) if self.skill == BY_HAND else (self.skill.path, None)
         for line in _lines_backwards(self.file):
             try:
-                data = load_json(line)
-            except (ValueError, RecursionError):
-                continue
-            if not isinstance(data, dict) or _path_in(data) not in own:
-                continue
-            data.pop(_MOVED, None)
-            try:
-                yield data, RunRecord.from_json(data)
+                if record := _record_in(line, own):
+                    yield line, record
             except ReelierError as error:
-                if isinstance(data.get("format"), int) and data["format"] > FORMAT:
-                    raise error.at(path=self.file) from None
+                raise error.at(path=self.file) from None
+
+
+@lru_cache(maxsize=64)
+def _record_in(line: bytes, own: tuple[str | None, ...]) -> RunRecord | None:
+    """A line's record, if it is sound and of a skill at one of these paths. A screen reads the newest ones often."""
+    try:
+        data = load_json(line)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(data, dict) or _path_in(data) not in own:
+        return None
+    try:
+        return RunRecord.from_json(data)
+    except ReelierError:
+        if isinstance(data.get("format"), int) and data["format"] > FORMAT:
+            raise
+        return None
 
 
 def _path_in(data: dict[str, Json]) -> Json:

@@ -54,6 +54,8 @@ def _keys_of(skill: Skill) -> list[StepKey]:
 
 def match_keys(stored: Sequence[StepKey], current: Sequence[StepKey]) -> dict[int, int]:
     """For each index into `current`, the index of the same step in `stored`. A step in doubt has no match."""
+    if list(stored) == list(current):
+        return {index: index for index in range(len(current))}
     matched: dict[int, int] = {}
     likenesses: list[Callable[[StepKey], object]] = [
         lambda key: (key.title, key.action),

@@ -1,6 +1,7 @@
 """A skill's baseline where it is not beside the skill: in the state folder, or where the skill used to be."""
 
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from reelier_tui.base.errors import ReelierError
@@ -17,11 +18,13 @@ _FOLDER = "baselines"
 _MAX_BYTES = 256 << 20
 _ALIKE = 0.5
 """The share of calls that a baseline of another name must have in common with a skill to be taken for its own."""
+_parsed = lru_cache(maxsize=2)(Baseline.from_text)
+"""A run and its verdict read the same two files several times."""
 
 
 def read(project: Project, path: Path) -> Baseline:
     try:
-        return Baseline.from_text(read_text(path, limit=_MAX_BYTES))
+        return _parsed(read_text(path, limit=_MAX_BYTES))
     except ReelierError as error:
         error.path = project.shown(path)
         raise

@@ -51,7 +51,7 @@ def save_baseline(file: SkillFile, baseline: Baseline) -> None:
 def learn_baseline(file: SkillFile, record: RunRecord, bodies: Bodies) -> None:
     """Update the private copy of the baseline: a whole, passing run gives a shape to each step that has none."""
     skill, baseline = file.skill, load_baseline(file)
-    if record.passed and not record.partial:
+    if record.passed and not record.partial and (baseline is None or baseline.gaps(skill)):
         observed = observed_in(record, bodies)
         new = {n: observed[n] for n in baseline.gaps(skill) if n in observed} if baseline else observed
         learned = Baseline.of(skill, new, source=f"run {record.number}", at=record.started)

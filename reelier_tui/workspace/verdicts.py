@@ -2,8 +2,10 @@
 
 import hashlib
 import re
+import threading
 from collections.abc import Mapping, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from reelier_tui.base.text import one_line, plural
@@ -19,6 +21,8 @@ SEARCHED_RUNS = 200
 """How far back to look for a whole run, behind partial and cancelled ones."""
 _CACHED_RUNS = 100
 _ROOT_OF_PATH = re.compile(r"(^|; )(?:json|structured)\.")
+_judging: dict[Path, threading.Lock] = {}
+"""By skill. Several panes ask for a new run's verdict at once, and all but the first then find it in the cache."""
 
 
 class RunVerdict(NamedTuple):
@@ -55,9 +59,11 @@ def run_verdicts(file: SkillFile, runs: Sequence[RunRecord]) -> list[RunVerdict]
     whole = next(filter(is_whole, islice(file.history.newest_first(), SEARCHED_RUNS)), None)
     changed = max(filter(None, (baseline.at, *(step.at for step in baseline.steps))), default=None)
     since = min(changed, whole.started) if changed and whole else None
-    cache = _Cache(file, baseline)
-    verdicts = [RunVerdict() if since and (since - run.started).total_seconds() > 0.001 else cache[run] for run in runs]
-    cache.save()
+    with _judging.setdefault(file.path, threading.Lock()):
+        cache = _Cache(file, baseline)
+        is_old = [since and (since - run.started).total_seconds() > 0.001 for run in runs]
+        verdicts = [RunVerdict() if old else cache[run] for run, old in zip(runs, is_old, strict=True)]
+        cache.save()
     return verdicts
 
 
@@ -91,7 +97,8 @@ class _Cache:
     def __getitem__(self, run: RunRecord) -> RunVerdict:
         from reelier_tui.workspace.comparing import CannotTell, diff
 
-        key = f"{run.id} {run.started.isoformat()}"
+        # As it is stored, so that a run is the same one before and after it is read back.
+        key = f"{run.id} {run.started.isoformat(timespec='milliseconds')}"
         if key in self._known:
             steps, compared = self._known[key]
             return RunVerdict(dict(steps), compared)

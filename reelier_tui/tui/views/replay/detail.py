@@ -112,8 +112,9 @@ class Detail(Vertical):
         panes: list[Pane] = [self.checks]
         if self.tab is not Tab.CHECKS:
             panes = [self.request if self.tab is Tab.REQUEST else self.response]
-        elif call and self.is_wide:
-            panes += [self.request] if call.state == NOT_SENT else [self.request, self.response]
+        elif self.is_wide and (call or run.is_under_way):
+            # The panes of a step that has yet to begin are there too, or they would jump at each step.
+            panes += [self.request] if call and call.state == NOT_SENT else [self.request, self.response]
         elif call and not lists_calls and not (row.call is None and run.live and call.label):
             panes += [self.response if result else self.request]
         _put(self.checks, check_lines(run, row, self._advice))

@@ -39,6 +39,7 @@ class Run:
     """Whether its bodies are still being read."""
     steps: dict[int, StepRecord] = field(default_factory=dict)
     kept: dict[int, StepBodies] = field(default_factory=dict)
+    is_under_way: bool = False
     live: LiveStep | None = None
     may_write: bool = False
     """Whether a live run began with writes on."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from reelier_tui.base.text import duration, plural
@@ -118,14 +119,15 @@ class StepList(Rows[Row]):
             title, tool = (max(map(cells, ["STEP", *texts])) + 2 for texts in (titles, tools))
             tool = min(tool, max(room // 3, room - title))
             title = min(title, room - tool)
-            shown = _cut_titles(titles, title - 2), distinct(tools, tool - 2)
+            shown = _cut_titles(tuple(titles), title - 2), distinct(tools, tool - 2)
             cut = [dict(zip(run.names, texts, strict=True)) for texts in shown]
             bar = max(0, width - _LEAD - title - tool - calls - _TIME - 1)
             self._columns[width] = _Columns(title, tool, calls, bar, *cut)
         return self._columns[width]
 
 
-def _cut_titles(titles: Sequence[str], width: int) -> list[str]:
+@lru_cache(maxsize=4)
+def _cut_titles(titles: tuple[str, ...], width: int) -> list[str]:
     """Prose is cut at its end. Titles that would then look alike keep what tells them apart."""
     cut = {title: plain(fit([title], width)).rstrip() for title in titles}
     alike = Counter(cut.values())
@@ -154,8 +156,9 @@ def _timing(run: Run, n: int, bar: int) -> Line:
         if step.skip == SkipCause.WHEN:
             return [(" condition not met" if bar > 9 else " not due", "dim")]
         return [(f" skipped: {step.reason}" if bar > 30 else " skipped", "dim")]
-    so_far = max(one.offset_ms + one.ms for one in run.steps.values()) + (run.live.ms if run.live else 0)
-    whole = run.record.ms if run.record else so_far
+    # Steps end in order, and one that was skipped has no time.
+    last = next((one for one in reversed(run.steps.values()) if one.outcome is not Outcome.SKIPPED), step)
+    whole = run.record.ms if run.record else last.offset_ms + last.ms + (run.live.ms if run.live else 0)
     start = min(bar - 1, int(step.offset_ms / (whole or 1) * bar))
     length = min(bar - start, max(1, round(step.ms / (whole or 1) * bar)))
     return [(_time(step.ms), "dim"), " " * (start + 1), ("━" * length, _role(run, step))]

@@ -196,7 +196,8 @@ class ReplayView(View):
     def _drive(self, file: SkillFile, replay: Replay, *, may_write: bool = False) -> None:
         """Make a new replay the one that the view drives and draws."""
         self.run = Run(file, before=self.history.latest if self.run and self.run.file.path == file.path else None)
-        self.run.may_write, self.replay, self._following = may_write, replay, True
+        self.run.may_write, self.run.is_under_way = may_write, True
+        self.replay, self._following = replay, True
         self.shell.tasks.start(partial(self._watch_run, replay, self.run))
 
     async def _watch_run(self, replay: Replay, run: Run) -> None:
@@ -213,7 +214,7 @@ class ReplayView(View):
         except ReelierError as error:
             run.problem = error
         finally:
-            self.replay = None
+            self.replay, run.is_under_way = None, False
         if run.writes_sent:
             self._second_press.note_write(run.file.path)
         self.doubt = doubt(run.file)
@@ -232,6 +233,9 @@ class ReplayView(View):
     async def _read_and_judge(self, run: Run, delay: float) -> None:
         file, record = run.file, run.record
         await asyncio.sleep(delay)
+        if self.replay and run.verdict:
+            # The new run has taken its place, and all are judged again when that ends.
+            return
         if record and run.loading:
             run.take_bodies(await in_thread(lambda: load_bodies(file.project.state, file.id, record)))
             self._point_out(run)
