@@ -33,14 +33,18 @@ class ReelierError(Exception):
         self.line = self.line or line
         return self
 
+    @property
+    def without_place(self) -> str:
+        """The message and its remedy, for where the place is plain to see."""
+        stop = "" if self.message.endswith("?") else "."
+        return f"{self.message}{stop} {self.remedy}" if self.remedy else self.message
+
     def __str__(self) -> str:
         if self.path:
             place = f"{self.path}:{self.line}: " if self.line else f"{self.path}: "
         else:
             place = f"line {self.line}: " if self.line else ""
-        stop = "" if self.message.endswith("?") else "."
-        said = f"{place}{self.message}{stop} {self.remedy}" if self.remedy else f"{place}{self.message}"
-        return said + (_with_caret(*self.pointer) if self.pointer else "")
+        return place + self.without_place + (_with_caret(*self.pointer) if self.pointer else "")
 
 
 def _with_caret(text: str, offset: int) -> str:

@@ -114,4 +114,4 @@ def _names_a_secret(value: Json) -> bool:
 
 
 def _problem(error: ReelierError) -> str:
-    return one_line(f"{error.message}. {error.remedy}" if error.remedy else error.message, 400)
+    return one_line(error.without_place, 400)

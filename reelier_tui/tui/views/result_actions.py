@@ -119,7 +119,7 @@ class ResultActions(Actions[V_co]):
         media = pictures.at(document.row) if document.mode is pictures else pictures.media[0]
 
         def check(name: str) -> list[Line]:
-            return [[(str(new_file(project, name)), "dim")]]
+            return [[(f"Saves {project.shown(new_file(project, name))}", "dim")]]
 
         if name := await self.shell.ask(Ask("Save it as", value=free_name(project, media), check=check)):
             path = await in_thread(lambda: save_media(project, media, name))

@@ -204,7 +204,9 @@ class Ask(Dialog[str]):
         try:
             lines, valid = self._check(text), True
         except ReelierError as error:
-            lines, valid = [[(str(error), "warn")]] if text else [], False
+            # A line or a caret would point into a file that does not have the text yet.
+            why = error.without_place if error.line or error.pointer else str(error)
+            lines, valid = [[(why, "warn")]] if text else [], False
         self._feedback.show([*([offers] if offers else []), *lines])
         return valid
 

@@ -16,7 +16,7 @@ from reelier_tui.tui.views.actions import Actions
 from reelier_tui.tui.views.diff.table import sentence
 from reelier_tui.tui.views.diff.view import DiffView
 from reelier_tui.tui.widgets.dialogs import Choose, Confirm
-from reelier_tui.tui.widgets.lines import Line
+from reelier_tui.tui.widgets.lines import Line, plain
 from reelier_tui.workspace.comparing import Report
 from reelier_tui.workspace.settling import baseline_edits, repairs
 from reelier_tui.workspace.settling.baseline_edits import Proposal
@@ -64,6 +64,8 @@ class Settling:
                 await self._confirm(repair, drift)
                 return
         said, options = await (self._for_failure(drift) if entry.has_failed else self._for_shape(drift))
+        if not entry.has_failed and len(entry.changes) == 1 and any(drift.why in plain(line) for line in said):
+            lines = []
         labels: list[Line] = [[(option.label.ljust(22), "bold"), (option.detail, "dim")] for option in options]
         if chosen := await self._shell.ask(Choose(f"Repair step {entry.n}", labels, [*lines, *said])):
             await options[chosen[0]].take()
@@ -89,7 +91,7 @@ class Settling:
             options.append(
                 _Option("Accept every drift", f"freeze this run, for {steps}", partial(self.freeze, merge=False))
             )
-        return [[], ["No check failed. The new shape would make this no drift:"], *_lines(proposal)], options
+        return [["No check failed, but the result has another shape:"], *_lines(proposal)], options
 
     async def _for_failure(self, drift: Drift) -> tuple[Sequence[Line], list[_Option]]:
         entry = drift.entry

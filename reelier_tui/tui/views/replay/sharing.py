@@ -83,7 +83,7 @@ class SharingActions(ResultActions[ReplayView]):
             said: list[Line] = [
                 [(" NOT VERIFIED ", "bad bold reverse"), f" {_name(path)}"],
                 [],
-                [f"{error.message}. {error.remedy}"],
+                [error.without_place],
             ]
             await self.shell.ask(Confirm("Verify a receipt", said, danger=True))
             return

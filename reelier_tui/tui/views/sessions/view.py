@@ -230,7 +230,7 @@ class SessionsView(View):
         try:
             opened, labels = await in_thread(lambda: _opened(self._project(), session.path))
         except ReelierError as error:
-            self._show_nothing([(" ".join(filter(None, (error.message + ".", error.remedy))), "warn")])
+            self._show_nothing([(error.without_place, "warn")])
             return
         finally:
             slow.cancel()

@@ -109,4 +109,4 @@ def consequence_lines(found: Sequence[Consequence], most: int = 8) -> list[Line]
 
 def refusal(error: ReelierError, role: str) -> Line:
     """Why a text is not taken, without the file's line, which is not where it is being typed."""
-    return [(Redactor().text(f"{error.message}. {error.remedy}" if error.remedy else error.message), role)]
+    return [(Redactor().text(error.without_place), role)]

@@ -121,7 +121,7 @@ class TrialActions(ListActions):
 
     async def do_replay(self, up_to: int | None = None) -> None:
         if self.view.has_edit:
-            lines = [["A replay runs the skill as it is saved, and your edit is not."]]
+            lines = [["A replay runs the skill as it is saved, and your edit is not saved yet."]]
             if not await self.shell.ask(Confirm("Keep the edit first?", lines, "keep it and replay", also=("K",))):
                 return
             self.keep_edit()

@@ -154,7 +154,7 @@ class ToolsActions(ResultActions[ToolsView]):
         if not (doubt := view.toolbox.doubt()):
             raise ReelierError("no write is held")
         lines: list[Line] = [[(f"{doubt}.", "warn")], ["Have you looked at what it writes to?"]]
-        if await self.shell.ask(Confirm("Let writes go again?", lines, "I have looked")):
+        if await self.shell.ask(Confirm("Let writes go again?", lines, "I have looked", danger=True)):
             view.toolbox.acknowledge()
             view.doubt = ""
             if view.desk:
