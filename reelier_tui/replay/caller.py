@@ -26,7 +26,7 @@ from reelier_tui.replay.retries import pause_before
 from reelier_tui.replay.routes import Route
 from reelier_tui.replay.skips import Skip, Skipped
 from reelier_tui.replay.transport.connections import Connections
-from reelier_tui.replay.transport.pace import Pace
+from reelier_tui.replay.transport.pace import CROWDED, Pace
 from reelier_tui.replay.transport.setbacks import setback_of
 from reelier_tui.skill.holes import Scope
 from reelier_tui.skill.model import Effect, Step
@@ -155,6 +155,9 @@ class Caller:
     async def fetch(self, request: Request, verdict: Verdict, index: int | None = None) -> Result:
         """Send an admitted call, or raise NoAnswer. `index` is that of its item in a looped write."""
         if verdict.effect is Effect.READ:
+            if verdict.overruled:
+                # It may yet be a write, so it does not go while an earlier item can still fail.
+                await self.pace.wait_for_earlier(self.lane.item)
             return await self._read(request, alone=verdict.overruled)
         self._note_sending(request)
         self._note_intent(index)
@@ -227,6 +230,8 @@ class Caller:
             if not setback or pause is None or retry > self._services.retries:
                 if isinstance(answer, NoAnswer):
                     raise answer
+                if setback and setback.is_rate_limit and setback.would_pass and pace.has_overlapped:
+                    raise NoAnswer(Fault.ERROR_STATUS, f"the server kept to its rate limit ({setback.what}){CROWDED}")
                 return answer
             self.progress.report(f"{setback.what}; again in {duration(pause * 1000)}", always=True)
             await pace.pause(item, pause)

@@ -14,12 +14,11 @@ from reelier_tui.replay.items import Item, chosen_items
 from reelier_tui.replay.loops.loop import Body
 from reelier_tui.replay.loops.writes import LoopedWrite
 from reelier_tui.replay.skips import Skipped
-from reelier_tui.replay.transport.pace import Stopped
+from reelier_tui.replay.transport.pace import CROWDED, Stopped
 from reelier_tui.skill.holes import Scope
 from reelier_tui.skill.model import Effect
 
 _MAY_BE_OF_CROWDING = (Fault.TIMEOUT, Fault.CRASH, Fault.CONNECTION_LOST)
-_CROWDED = ". Items went side by side: if the server cannot take that, end the each in `, one at a time`"
 
 
 async def for_each(body: Body, caller: Caller, scope: Scope, _: str) -> Evaluation:
@@ -89,6 +88,7 @@ class _Round:
             caller.pace.stop(after=index)
             return
         self._binds[index] = evaluation.binds
+        caller.pace.note_held(index)
         if index == len(self._items) - 1:
             self._last = evaluation
         if self._begun and len(self._binds) + len(self._begun) == len(self._items):
@@ -105,7 +105,7 @@ class _Round:
         if isinstance(problem := self._problems[index], Exception):
             raise problem
         label = self._items[index].label(progress.redactor.value)
-        hint = _CROWDED * (self._caller.pace.has_overlapped and problem.fault in _MAY_BE_OF_CROWDING)
+        hint = CROWDED * (self._caller.pace.has_overlapped and problem.fault in _MAY_BE_OF_CROWDING)
         return problem._replace(
             failures=tuple(f"item {index + 1} ({label}): {text}{hint}" for text in problem.failures)
         )

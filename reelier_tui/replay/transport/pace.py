@@ -6,6 +6,8 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+CROWDED = ". Items went side by side: if the server cannot take that, end the each in `, one at a time`"
+
 
 class Stopped(Exception):
     """An item may make no more calls, because another has ended the loop."""
@@ -22,6 +24,7 @@ class Pace:
         self._resumes_at = 0.0
         self._last = math.inf
         self._waiting: set[int] = set()
+        self._held: set[int] = set()
         self._under_way = 0
         self._is_taken_alone = False
         self._changed = asyncio.Event()
@@ -46,6 +49,15 @@ class Pace:
             self._under_way -= 1
             self._is_taken_alone = False
             self._notify()
+
+    async def wait_for_earlier(self, item: int) -> None:
+        """Wait until the items that may go together with this one, and come before it, have all held."""
+        while not self._held.issuperset(range(max(0, item - self.jobs), item)):
+            await self._change(item)
+
+    def note_held(self, item: int) -> None:
+        self._held.add(item)
+        self._notify()
 
     async def pause(self, item: int, seconds: float) -> None:
         self.check(item)

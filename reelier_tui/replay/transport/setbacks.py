@@ -20,13 +20,15 @@ class Setback(NamedTuple):
     retry_after: float | None
     is_rate_limit: bool
     """Whether it tells a loop to slow down."""
+    would_pass: bool = False
+    """Whether the step could take it for an answer, as one that asserts only `status < 500` would a 429."""
 
 
 def setback_of(step: Step, answer: Result | NoAnswer, scope: Scope, *, side_by_side: bool) -> Setback | None:
     """None if another try would not help, or the step expects this answer.
 
     Calls that go side by side may bring a rate limit on themselves. So for them an error that only words one counts
-    too, as a tool's must.
+    too, as a tool's must, and an assertion that merely admits it does not expect it.
     """
     if not isinstance(answer, Result):
         is_limit = side_by_side and (answer.retry_after is not None or _says_rate_limit(str(answer)))
@@ -35,15 +37,16 @@ def setback_of(step: Step, answer: Result | NoAnswer, scope: Scope, *, side_by_s
         return None
     asked = retry_after(answer.headers.get("retry-after"))
     is_limit = side_by_side and (answer.status == 429 or asked is not None or _says_rate_limit(answer.body or ""))
-    if not (is_limit or (step.is_http and answer.status in TRANSIENT_STATUSES)) or _is_expected(step, answer, scope):
+    if not (is_limit or (step.is_http and answer.status in TRANSIENT_STATUSES)):
         return None
-    return Setback(f"status {answer.status}" if step.is_http else "a rate limit", asked, is_limit)
+    checks = [check for check in step.checks if check.path.root == "status"]
+    is_admitted = all(check.evaluate(answer, scope).ok for check in checks)
+    is_asked_for = not all(check.evaluate(Result(200), scope).ok for check in checks)
+    if checks and is_admitted and (is_asked_for or not side_by_side):
+        return None
+    what = f"status {answer.status}" if step.is_http else "a rate limit"
+    return Setback(what, asked, is_limit, is_admitted and (step.is_http or bool(checks)))
 
 
 def _says_rate_limit(message: str) -> bool:
     return bool(re.search(_SAYS_RATE_LIMIT, message[:_LOOKED_AT]))
-
-
-def _is_expected(step: Step, result: Result, scope: Scope) -> bool:
-    expecting = [check.evaluate(result, scope).ok for check in step.checks if check.path.root == "status"]
-    return bool(expecting) and all(expecting)
