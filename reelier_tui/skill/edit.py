@@ -215,6 +215,7 @@ class Draft:
             self.set_meta("format", str(FORMAT))
         if self.skill.format == 1:
             self._quote_lookalikes(self.skill.names, every=True)
+        if not self.skill.states_format_2:
             self._keep_loops_in_turn()
         if any(step.lookalikes for step in self.skill.steps):
             self._quote_lookalikes(names_in(read_outline(self.text())) - self.skill.names)

@@ -284,11 +284,19 @@ class Skill:
         """The earlier steps that a step needs: those that it lists, and those whose binds it reads."""
         return {*step.needs, *self.sources[step.n].values()}
 
+    @property
+    def states_format_2(self) -> bool:
+        """Whether its front matter says so. A file is also in format 2 if it has what format 1 refuses."""
+        return self.meta("format").lstrip("0") == "2"
+
     def goes_one_at_a_time(self, step: Step) -> bool:
-        """Whether a read's `each` must keep to one call at a time. Format 1 has no word for it, so all over MCP do."""
+        """Whether a read's `each` must keep to one call at a time.
+
+        Format 1 has no word for it, so all over MCP do, until the file itself says that it is in format 2.
+        """
         if step.each is None or step.effect is not Effect.READ:
             return False
-        return step.each.one_at_a_time or (self.format == 1 and not step.is_http)
+        return step.each.one_at_a_time or not (step.is_http or self.states_format_2)
 
     def dependents(self, n: int) -> list[int]:
         """The steps that cannot run without step `n`, directly or through others."""

@@ -146,9 +146,10 @@ def test_jobs_has_bounds(world, loop, jobs):
         ("http", {"tool": "http.post"}, ()),
         ("mcp", {"ending": ", one at a time"}, ()),
         ("mcp", {"front": ""}, ("--jobs", 16)),
+        ("mcp", {"front": "", "ending": ", max 200"}, ()),
     ],
     indirect=["loop"],
-    ids=["one job", "said so", "a write", "a read only by a grant", "said so over MCP", "format 1"],
+    ids=["one job", "said so", "a write", "a read only by a grant", "said so over MCP", "format 1", "format unsaid"],
 )
 def test_what_goes_one_at_a_time(world, loop, written, flags):
     loop.skill(12, **written)
@@ -239,6 +240,36 @@ def test_a_rate_limit_slows_them_all(world, loop, refusal):
     assert (ran.code, ran.step(1)["attempts"]) == (0, 9)
     assert (sorted(desk.came[8:16]), desk.company[8:16]) == (list(range(8)), [1] * 8)
     assert 1 < max(desk.company[16:]) <= 4
+
+
+@pytest.mark.parametrize("check", ["assert: status < 500", "assert: status != 404", "assert: body is string"])
+@pytest.mark.parametrize("retries", [0, 2])
+def test_a_rate_limit_that_the_loop_brought_on_is_never_taken_for_an_answer(world, loop, check, retries):
+    desk = loop.desk
+    loop.skill(4, check, "bind: got = body")
+
+    def rule(n):
+        desk.until(lambda: len(desk.came) >= 4)
+        return Reply("slow down", {"Retry-After": "0"}, 429) if n > 1 and desk.came.count(n) == 1 else None
+
+    desk.rule = rule
+    ran = world.run("--retries", retries)
+    if retries:
+        assert [json.loads(row["got"]) for row in loop.bodies["outputs"]["got"]] == [{"n": n} for n in range(4)]
+    else:
+        assert (ran.code, "rate limit (status 429). Items went side by side" in ran.step(1)["failures"][0]) == (1, True)
+
+
+def test_a_rate_limit_that_is_asserted_is_an_answer(world, loop):
+    loop.skill(4, "assert: status == 429", "bind: got = status")
+    loop.desk.rule = lambda n: Reply({}, {"Retry-After": "0"}, 429)
+    assert (world.run().code, sorted(loop.desk.came)) == (0, [0, 1, 2, 3])
+
+
+def test_a_read_by_grant_waits_until_the_one_before_it_has_held(world, loop):
+    loop.skill(6, "assert: body matches /n/", BIND, tool="http.post")
+    loop.desk.rule = lambda n: {"error": 1} if n == 2 else None
+    assert (attended(world, Person()), loop.desk.came) == (["failed"], [0, 1, 2])
 
 
 def test_a_gateways_429_and_a_forgotten_session_are_outlived(world):

@@ -103,3 +103,10 @@ def test_an_update_keeps_it(world):
     assert world.cli("from-session", later, "--update", "job").code == 0
     assert loop_of(world).one_at_a_time
     assert '"expand": true' in path.read_text()
+
+
+def test_a_file_that_does_not_say_its_format_keeps_its_loop_in_turn_when_an_edit_says_it():
+    draft = Draft(looping("id in ids, max 9"))
+    draft.retitle(2, "Look")
+    edited = draft.done()
+    assert (edited.meta("format"), edited.step(2).bullet("each").value) == ("2", "id in ids, max 9, one at a time")
