@@ -70,6 +70,8 @@ def stat_transcript(path: str, agent: Agent | None) -> TranscriptFile | None:
     modified = max(status.st_mtime for status in statuses)
     size = sum(status.st_size for status in statuses)
     stamp = f"{size}:{max(status.st_mtime_ns for status in statuses)}"
+    # No program can set this time back. Of a database's log it is left out, since reading may move it.
+    stamp += f":{max(status.st_ctime_ns for status in statuses[: 1 if database else None])}"
     if database or agent is Agent.OPENCODE:
         # Only OpenCode's config tells its MCP tools from its others.
         configs = _statuses([folders.xdg_config() / "opencode" / name for name in ("opencode.json", "opencode.jsonc")])

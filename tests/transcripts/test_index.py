@@ -157,6 +157,16 @@ def test_secrets_reach_neither_the_list_nor_the_index(home, project):
     assert "tango" not in stored
 
 
+def test_an_edit_that_keeps_the_size_and_the_time_is_seen(home, project):
+    path = Path(record(home, "claude-code", ["Fetch alpha", GET]))
+    before = path.stat()
+    assert [session.title for session in sessions(project)] == ["Fetch alpha"]
+    while path.stat().st_ctime_ns == before.st_ctime_ns:
+        path.write_text(path.read_text().replace("alpha", "omega"))
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert [session.title for session in sessions(project)] == ["Fetch omega"]
+
+
 def test_a_first_scan_on_several_cores_gives_the_same_and_a_second_loads_no_reader(home, project):
     for n in range(40):
         os.utime(record(home, "codex", ["Go", *[GET] * n], f"s{n}"), (1e9 - n, 1e9 - n))
