@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Container, Generator, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -28,6 +29,7 @@ from reelier_tui.transcripts.recording import Call, Kind
 SERIES = "body|jsonl"
 
 _HASH = 40
+_CROWDED = 4
 _FEW_VALUES = 24
 """Up to so many values are looked for one by one, which costs less than splitting a text into its words."""
 _LONGEST_TABLE = 2_000_000
@@ -142,31 +144,43 @@ class Finder:
         counts = Counter(word for own in words.values() for word in own)
         self.wanted = words
         self._by_word: defaultdict[str, list[str]] = defaultdict(list)
+        self._by_pair: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        """Phrases whose words are all in many others, by their first two words."""
         self._abbreviations: defaultdict[str, list[str]] = defaultdict(list)
         for text, own in words.items():
-            if own:
-                self._by_word[min(own, key=lambda word: (counts[word], -len(word), word))].append(text)
+            rarest = min(own, key=lambda word: (counts[word], -len(word), word), default=None)
+            if rarest and len(own) > 1 and counts[rarest] > _CROWDED:
+                self._by_pair[next(pairwise(words_in(text)))].append(text)
+            elif rarest:
+                self._by_word[rarest].append(text)
             if re.fullmatch(r"[0-9a-f]{7,16}", text):
                 self._abbreviations[text[:7]].append(text)
 
     def within(self, text: str, only: Container[str] | None = None) -> Iterator[tuple[str, int]]:
         """Each wanted value that stands by itself in the text, with where it starts. `only` narrows the values."""
-        words = dict.fromkeys(words_in(text))
-        for word in words:
-            for value in self._by_word.get(word, ()):
-                if (only is None or value in only) and words.keys() >= self.wanted[value] and value in text:
-                    yield from ((value, start) for start in _standing_alone(value, text))
-            if len(word) == _HASH:
-                short = (value for value in self._abbreviations.get(word[:7], ()) if only is None or value in only)
-                yield from ((value, text.index(word)) for value in short if word.startswith(value))
+        listed = words_in(text)
+        words = dict.fromkeys(listed)
+        for value in self._candidates(listed, words):
+            if (only is None or value in only) and words.keys() >= self.wanted[value] and value in text:
+                yield from ((value, start) for start in _standing_alone(value, text))
+        for word in self._hashes(words):
+            short = (value for value in self._abbreviations.get(word[:7], ()) if only is None or value in only)
+            yield from ((value, text.index(word)) for value in short if word.startswith(value))
 
     def possible(self, text: str) -> set[str]:
         """The values that `within` may find in the text or in a line of it, judged by its words alone."""
-        words = set(words_in(text))
-        found = {value for word in words if word in self._by_word for value in self._by_word[word]}
-        hashes = (word for word in words if len(word) == _HASH) if self._abbreviations else ()
-        short = {value for word in hashes for value in self._abbreviations.get(word[:7], ())}
-        return {value for value in found if self.wanted[value] <= words} | short
+        listed = words_in(text)
+        words = set(listed)
+        short = {value for word in self._hashes(words) for value in self._abbreviations.get(word[:7], ())}
+        return {value for value in self._candidates(listed, words) if self.wanted[value] <= words} | short
+
+    def _candidates(self, listed: list[str], words: Iterable[str]) -> list[str]:
+        found = [value for word in filter(self._by_word.__contains__, words) for value in self._by_word[word]]
+        pairs = dict.fromkeys(filter(self._by_pair.__contains__, pairwise(listed))) if self._by_pair else {}
+        return found + [value for pair in pairs for value in self._by_pair[pair]]
+
+    def _hashes(self, words: Iterable[str]) -> list[str]:
+        return [word for word in words if len(word) == _HASH] if self._abbreviations else []
 
     def among(self, value: Json) -> set[str]:
         texts = [as_text(leaf) for _, leaf in leaves(value)]

@@ -61,7 +61,8 @@ def extent(context: Context, page: Page) -> Extent:
 
 def _is_looped_over(context: Context, page: Page) -> bool:
     skill = context.skill
-    return any(step.each and skill.sources[step.n].get(step.each.items) == page.step.n for step in skill.steps)
+    sources = (skill.sources[step.n].get(step.each.items) for step in skill.steps if step.each)
+    return page.step.n in context.cached("looped over", lambda: set(sources))
 
 
 def _things(page: Page) -> str:
