@@ -117,3 +117,14 @@ def test_a_wait_for_a_version_follows_the_step_that_gave_it():
 
 def test_a_read_whose_numbers_merely_moved_is_no_wait():
     assert questions("Load?", *polls({"load": 1}, {"load": 2})) == []
+
+
+@pytest.mark.parametrize(("ages", "days"), [((90, 40, 12, 3), 30), ((25, 20, 9, 3), 14), ((5, 4, 3, 2), None)])
+def test_a_usual_age_is_offered_and_never_taken_unasked(ages, days):
+    issues = [{"number": 101 + n, "updated_at": f"{FRIDAY - timedelta(age):%Y-%m-%d}"} for n, age in enumerate(ages)]
+    closes = [call("update_issue", {"number": n, "state": "closed"}) for n in (101, 102)]
+    [question] = [one for one in questions("", call("list_issues", {}, issues), *closes) if one.kind == "each"]
+    guesses = [answer.label.partition(": ")[2] for answer in question.answers if "guess" in answer.label]
+    wanted = f"every item whose updated_at is before {{{{today-{days}d}}}} (the number of days is a guess)"
+    assert (guesses, question.suggestion) == ([wanted] if days else [], None)
+    assert "guess" not in question.answers[0].label

@@ -25,7 +25,7 @@ from reelier_tui.compiler.questions.find_loops import (
     was_dictated,
 )
 from reelier_tui.compiler.questions.joins import joins
-from reelier_tui.compiler.questions.listings import bound
+from reelier_tui.compiler.questions.listings import bound, explanations
 from reelier_tui.compiler.questions.model import (
     LAST,
     Answer,
@@ -46,6 +46,7 @@ from reelier_tui.skill.model import Effect, Step
 from reelier_tui.skill.paths import argument_path, path_text
 
 _LEAST_MAX = 25
+_USUAL_DAYS = (30, 14, 7, 90, 60, 180, 365)
 
 
 def questions(context: Context, claims: Claims) -> Iterator[Question]:
@@ -136,6 +137,7 @@ class _Asking:
             likely, is_shown = [*picks, *likely], True
         every = [] if EVERY_ITEM in loop.subsets else [self._each(EVERY_ITEM)]
         chance = [self._each(subset) for subset in loop.subsets if subset.support is Support.CHANCE][:2]
+        chance = [*map(self._each, [] if is_shown else self._by_usual_age()), *chance]
         # Writing to every item, when only some were written to, is the last thing to offer.
         others = [self._from_input(), *chance, *every] if self._writes else [*every, self._from_input(), *chance]
         answers = [replace(answer, rank=rank) for rank, answer in enumerate([*likely, *others], 1)]
@@ -156,6 +158,18 @@ class _Asking:
             needs_person=not is_shown,
             blocks=tuple(Undecided(n, argument_path(at)) for n in loop.steps for at in places),
         )
+
+    def _by_usual_age(self) -> list[Subset]:
+        """A cut-off at a usual age that parts the items used from the others, where the request gave none."""
+        context, loop = self._context, self._loop
+        taken = frozenset(index for own in loop.items.values() for index in own)
+        if loop.hints.cutoffs or not 1 < len(taken) < len(loop.listing.items) or not context.skill.meta("recorded"):
+            return []
+        holes = [context.hole(f"today-{days}d") for days in _USUAL_DAYS]
+        hints = loop.hints._replace(cutoffs={hole: context.scope_after(0).text(hole) for hole in holes})
+        found = explanations(context, loop.listing, taken, hints)
+        fitting = [one for hole in holes for one in found if hole in one.selector and "&&" not in one.selector]
+        return [one._replace(meaning=f"{one.meaning} (the number of days is a guess)") for one in fitting[:1]]
 
     def _text(self, is_shown: bool) -> str:
         loop, count, tool = self._loop, len(self._loop.steps), self._step.tool
