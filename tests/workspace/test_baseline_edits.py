@@ -78,6 +78,16 @@ def test_a_check_is_not_rewritten_for_one_item_against_the_others(world, web):
         repairs.repairing(report, report.entries[1])
 
 
+@pytest.mark.parametrize(("item", "warns"), [(".1", True), ("[-1]", True), ('[?@.sku == "b.2"]', False)])
+def test_the_repair_of_a_check_by_position_warns_of_another_item(world, web, item, warns):
+    path = world.skill(step("http.get", {"url": web.url + "/"}, f"assert: json{item}.qty == 7"))
+    for answer in ([("a.1", 1), ("b.2", 7)], [("b.2", 5), ("c.3", 9)]):
+        web.answers["/"] = [{"sku": sku, "qty": qty} for sku, qty in answer]
+        world.run()
+    report = comparing.diff(open_skill(Project(world.project), path))
+    assert ("another item" in repairs.repairing(report, report.entries[0]).caution) is warns
+
+
 def test_an_accepted_result_never_drifts_from_the_updated_shape():
     rng = random.Random(0)
 

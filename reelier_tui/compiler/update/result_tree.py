@@ -24,6 +24,8 @@ from reelier_tui.skill.result import Result
 _LINE = re.compile(r"(?m)^[^\S\r\n]*+\S[^\r\n]*+")
 _NAMING = ("key", "name", "slug", "login", "number", "id", "uuid", "sha", "email", "path", "title", "url")
 """The fields that tell an item of a list from the others, the most readable first."""
+_CODE = re.compile(r"(?!\d{4}-\d\d|[\d.,:+-]+\Z)[\w.:/@+-]{1,80}")
+"""A single word that is no date and no number, since those change."""
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,14 @@ def naming_field(item: Node, below: Node) -> str | None:
         fits = type(own) is int or (isinstance(own, str) and 0 < len(own) <= 80 and MASK not in own)
         if fits and [row.get(key) for row in item.parent.value if isinstance(row, dict)].count(own) == 1:
             return str(key)
-    return None
+    return next((key for key in item.value if (key,) != picked and _is_a_code(key, item.parent.value)), None)
+
+
+def _is_a_code(key: str, rows: list[Json]) -> bool:
+    """Whether a field, whatever it is called, holds a word of its own for each item, as `sku` or `host` may."""
+    values = [row.get(key) if isinstance(row, dict) else None for row in rows]
+    are_words = all(isinstance(value, str) and _CODE.fullmatch(value) for value in values)
+    return are_words and STATE_WORDS.isdisjoint(key_words(key)) and 1 < len(set(values)) == len(values)
 
 
 def by_name(node: Node) -> Node:

@@ -105,7 +105,11 @@ class Picking:
         if self._step.each or self._step.pages:
             checks.sort(key=lambda check: check != default_check(every))
         options = [*((notes[check], check) for check in checks), ("your own", "type a check…")]
-        if (chosen := await self._choose("Assert", options)) is None:
+        by_place: list[Line] = [
+            [("It is found by its place, and another day the list may be in another order.", "warn")]
+        ]
+        is_nameless = node.path in checks[0] and named.path == node.path
+        if (chosen := await self._choose("Assert", options, by_place if is_nameless else [])) is None:
             return None
         return checks[chosen] if chosen < len(checks) else await self._own_check(named.path)
 

@@ -162,7 +162,7 @@ class ResultActions(Actions[V_co]):
         viewer = self._focused_viewer
         document, n = viewer.document, viewer.step_number
         if n is None or document.result is None or n > len(self._review.skill.steps):
-            raise ReelierError("this is no result of a step of the skill")
+            raise ReelierError("this is no result of a step", remedy="Make its call a step of a skill first.")
         if not (document.path and (node := document.node)):
             key = self.shell.keymap.key("result_mode")
             raise ReelierError("the cursor is on no value that a skill can name", remedy=f"{key} changes the view.")

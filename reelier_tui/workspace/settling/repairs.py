@@ -18,6 +18,12 @@ from reelier_tui.workspace.review import Review
 from reelier_tui.workspace.settling.baseline_edits import Proposal, accepting
 from reelier_tui.workspace.settling.drifts import Drift, drifts_of
 
+_BY_PLACE = re.compile(r"\A\S*?(?:\.\d+|\[-?\d+\])(?![\w-])")
+_ANOTHER_ITEM = (
+    "The check finds its item by its place in a list, where another item may stand now."
+    ' To follow the item, select it by a field, as in [?@.id == "a1"].'
+)
+
 
 class SavedRepair(NamedTuple):
     """Takes back, or makes again, the edit of the skill and that of the baseline together."""
@@ -35,6 +41,8 @@ class Repair:
     after: Skill
     shape: Proposal | None
     """The baseline with the step's new shape, if that changed too."""
+    caution: str = ""
+    """Why the new result may be no guide to the right check."""
 
     def save(self, review: Review) -> SavedRepair:
         """Save it as one step of undo, which the caller keeps in place of the review's own."""
@@ -68,7 +76,9 @@ def repairing(report: Report, entry: StepDiff) -> Repair:
     _require_of_all_items(report.file.skill, edited, entry)
     if edited.text == report.file.skill.text:
         raise ReelierError("the check holds of the result that was kept, so it cannot be rewritten from it")
-    return Repair(f"repair step {entry.n}", report.file.skill, edited, _shape(report, entry))
+    by_place = any(_BY_PLACE.search(drift.check.text) for drift in drifts if drift.check)
+    caution = _ANOTHER_ITEM if by_place and any(not drift.change for drift in drifts) else ""
+    return Repair(f"repair step {entry.n}", report.file.skill, edited, _shape(report, entry), caution)
 
 
 def dropping(report: Report, entry: StepDiff) -> Repair:

@@ -3,7 +3,7 @@ import pytest
 from reelier_tui.base.errors import ReelierError
 from reelier_tui.compiler.analysis.scopes import EMPTY_SCOPE
 from reelier_tui.compiler.update.checks import repair_check
-from reelier_tui.compiler.update.result_tree import assert_node, bind_node, columns, output_node, result_tree
+from reelier_tui.compiler.update.result_tree import assert_node, bind_node, by_name, columns, output_node, result_tree
 from reelier_tui.skill.result import Result
 from tests.compiler.recordings import hand_written, result
 
@@ -83,3 +83,18 @@ def test_an_error_is_never_made_the_thing_to_expect(answer):
     skill = hand_written("get_a {}\n- assert: status == 200")
     with pytest.raises(ReelierError, match="call itself failed"):
         repair_check(skill, 1, skill.step(1).checks[0].line, answer)
+
+
+@pytest.mark.parametrize(
+    ("key", "values", "path"),
+    [
+        ("sku", ["A-1", "B-2"], 'json[?@.sku == "B-2"].qty'),
+        ("sku", ["A-1", "A-1"], "json.1.qty"),
+        ("status", ["open", "closed"], "json.1.qty"),
+        ("seen", ["2026-03-01", "2026-03-02"], "json.1.qty"),
+        ("price", ["1.50", "2.00"], "json.1.qty"),
+        ("remark", ["as new", "a bit worn"], "json.1.qty"),
+    ],
+)
+def test_an_item_is_named_by_a_code_under_any_key(key, values, path):
+    assert by_name(node([{key: value, "qty": 7} for value in values], "1", "qty")).path == path

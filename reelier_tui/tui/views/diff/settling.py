@@ -119,6 +119,8 @@ class Settling:
         lines: list[Line] = [[one_line(sentence(drift), 600)], [], *edit_lines(repair.before, repair.after)]
         if repair.shape:
             lines += [[], ["The baseline takes the step's new shape too:"], *_lines(repair.shape)]
+        if repair.caution:
+            lines += [[], [(repair.caution, "warn")]]
         lines += [[], [("Do this only if the new answer is the right one.", "dim")]]
         if await self._shell.ask(Confirm(f"Repair step {drift.entry.n}", lines, "repair and replay")):
             state = self._shell.state
