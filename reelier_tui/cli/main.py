@@ -59,7 +59,8 @@ def _refuse_misspelling(ctx: click.Context, word: str) -> None:
 def _reelier() -> None:
     """Compile an AI agent's tool calls into skills, replay them with no model, and see what drifted.
 
-    With no command, opens the workbench on a project, a skill or a transcript.
+    With no command, opens the workbench on a project, a skill or a transcript. `reelier open --help` lists its
+    flags.
     """
 
 

@@ -71,6 +71,11 @@ class Catalog:
         ]
         return own[0] if len(proxied) > 1 and len(own) == 1 else wrapped.name
 
+    def running(self, program: str) -> list[str]:
+        """The names of the servers whose command has this name, as a trace would give it."""
+        local = (server for server in self.servers if server.command)
+        return list(dict.fromkeys(one.name for one in local if _name_of([one.command, *one.args]) == program))
+
     def _proxied(self, name: str) -> list[tuple[Server, Server]]:
         """Pairs of a proxy's entry and the server of this name behind it, one for each distinct command."""
         found: dict[object, tuple[Server, Server]] = {}
@@ -143,11 +148,15 @@ def wrapped(command: str) -> Server:
         del words[0]
     if not words:
         raise ReelierError("--wrap has no command", remedy="Give it the command line or the URL of an MCP server.")
-    names = [PurePath(word).name for word in words]
-    name = next((name for name in names if name and not re.fullmatch(f"-.*|{_LAUNCHER}", name)), words[0])
+    name = _name_of(words)
     program = os.path.expanduser(words[0])
     args = tuple(words[1:])
     return Server(name, command=program, args=args, env=env, source=WRAP, written=command, inherits=Inherits.ALL)
+
+
+def _name_of(words: list[str]) -> str:
+    names = (PurePath(word).name for word in words)
+    return next((name for name in names if name and not re.fullmatch(f"-.*|{_LAUNCHER}", name)), words[0])
 
 
 def all_wrapped(commands: Iterable[str]) -> list[Server]:

@@ -192,6 +192,12 @@ def test_two_proxied_servers_of_one_command_are_not_mixed_up(home, project, stag
     assert catalog.find("srv.py").problem.startswith("prod and staging both run")
 
 
+def test_the_servers_that_run_a_traces_command_are_named(home, project):
+    servers = {"shop": {"command": "python3", "args": ["/opt/srv.py"]}, "wiki": {"url": "https://wiki.example/srv.py"}}
+    save(home / ".cursor/mcp.json", {"mcpServers": servers})
+    assert (configured(project).running("srv.py"), configured(project).find("srv.py")) == (["shop"], None)
+
+
 def test_a_proxy_inside_a_shell_is_found(home, project):
     entry = {"command": "sh", "args": ["-c", "cd '/my project' && exec reelier mcp --wrap 'srv.py a'"]}
     save(home / ".cursor/mcp.json", {"mcpServers": {"wiki": entry}})
