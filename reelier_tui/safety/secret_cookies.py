@@ -2,12 +2,13 @@
 
 import re
 
+from reelier_tui.base.lazy_pattern import lazy_pattern
 from reelier_tui.safety.secret_names import Naming, is_weak, looks_random, naming
 
-_CREDENTIAL = re.compile(
+_CREDENTIAL = lazy_pattern(
     r"(?i)(?<!as)(?<!pos)sess|(?<![a-z])sid(?![a-z])|auth(?!or(?!iz))|token|[cx]srf|jwt|remember|ticket$|nonce"
 )
-_PAGING = re.compile(r"(?i)page|next|cursor|continuation|resumption|sync")
+_PAGING = lazy_pattern(r"(?i)page|next|cursor|continuation|resumption|sync")
 
 
 def cookie_pairs(header: str) -> list[tuple[str, str]]:

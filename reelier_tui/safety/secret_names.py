@@ -4,6 +4,7 @@ import re
 from enum import Enum
 from functools import lru_cache
 
+from reelier_tui.base.lazy_pattern import lazy_pattern
 from reelier_tui.safety.words import split_words, word_set
 from reelier_tui.skill.language.plain_holes import HOLE, NAME
 
@@ -19,21 +20,21 @@ _SECRET_KEYS = word_set("""
 _MAYBE_SECRET_KEYS = word_set("client app application service account role session credential credentials")
 QUALIFIERS = ("value", "string", "base", "confirmation", "prod", "production", "staging", "dev", "test", "old", "new")
 """Words that can end a name and leave it a secret's: `SecretString`, `API_TOKEN_PROD`."""
-_PAGING = re.compile(r"(?:cursor|(?:page|next|continuation|pagination)_?token)\W{0,12}\Z", re.IGNORECASE)
+_PAGING = lazy_pattern(r"(?:cursor|(?:page|next|continuation|pagination)_?token)\W{0,12}\Z", re.IGNORECASE)
 _NO_CREDENTIAL = word_set("""
     page next prev previous cursor continuation continue pagination paging sync resume start starting after before
     scroll delta idempotency progress cancellation max public publishable has is use require requires skip offset
     marker
 """)
-_SCHEME = re.compile(r"(?:bearer|basic|token|bot|digest|apikey|api-key|key|oauth|negotiate)(?: +|\Z)", re.IGNORECASE)
-_PATH_HOLE = re.compile(rf"\{{\{{\s*{NAME}(?:[.\[]|\s*\|).{{0,300}}?\}}\}}|<<{NAME}[.\[|].{{0,300}}?>>")
+_SCHEME = lazy_pattern(r"(?:bearer|basic|token|bot|digest|apikey|api-key|key|oauth|negotiate)(?: +|\Z)", re.IGNORECASE)
+_PATH_HOLE = lazy_pattern(rf"\{{\{{\s*{NAME}(?:[.\[]|\s*\|).{{0,300}}?\}}\}}|<<{NAME}[.\[|].{{0,300}}?>>")
 """The look of a hole such as `{{login.token}}`. Reading it takes the skill's names, which a redactor has not."""
 _NO_VALUE = word_set("true false null none nil undefined yes no on off required optional string str")
 _STATES = word_set("""
     pending approved granted denied enabled disabled expired revoked invalid missing present unknown completed passed
     failed oauth2 same-origin include anonymous
 """)
-_PASSWORD_FIELD = re.compile(
+_PASSWORD_FIELD = lazy_pattern(
     r"(?:^| )(?:\w*password|passwd|passphrase|passcode|pass|pwd?|pin(?: code)?|api key|access token|secret(?: key)?)"
     r"(?: (?:field|input|box|text|textbox|entry|confirm|confirmation|again|required|type|name|id))*"
     r"(?:$| (?:for|of|on|in) )"

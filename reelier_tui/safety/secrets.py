@@ -9,6 +9,7 @@ from itertools import accumulate, islice
 from typing import NamedTuple
 from urllib.parse import quote, quote_plus, unquote
 
+from reelier_tui.base.lazy_pattern import lazy_pattern
 from reelier_tui.base.values import Json, Location
 from reelier_tui.safety.secret_names import (
     MASK,
@@ -41,7 +42,7 @@ __all__ = [
 _LABELS = ("name", "key", "Name", "Key")
 _FIELD_LABELS = frozenset({"element", "selector", "locator", "target", "label", "placeholder", "field"})
 
-_BEFORE_PASSWORD = re.compile(
+_BEFORE_PASSWORD = lazy_pattern(
     r"(?:(?<![a-z])(?:pass(?:word|wd|phrase|code)|pwd?)(?:[ \t:='\"`*\\]|is|was|to|for \S+ (?:is|to)){1,12}"
     r"|\b(?:typed|entered|filled(?: [^\n,\0]{1,60} with)?|fill\()[ :'\"`\\]{1,6})\Z",
     re.IGNORECASE,

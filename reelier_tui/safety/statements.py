@@ -4,6 +4,7 @@ import re
 from enum import IntEnum
 from functools import lru_cache
 
+from reelier_tui.base.lazy_pattern import lazy_pattern
 from reelier_tui.safety import sql_words
 from reelier_tui.safety.query_languages import cypher_signs, sparql_signs
 from reelier_tui.safety.signs import NOT_PARSED, Sign
@@ -11,9 +12,9 @@ from reelier_tui.skill.holes import replace_holes
 
 _FILLERS = ("x", "1", "'1'", "")
 """What may stand in a hole's place: a name, a number, a string, or a clause that can be left out."""
-_LEAD_IN = re.compile(r"(?:[\s(\ufeff]++|(?:--|#)[^\r\n]*+|/\*M?!\d*+|/\*.*?(?:\*/|\Z))*+", re.DOTALL)
+_LEAD_IN = lazy_pattern(r"(?:[\s(\ufeff]++|(?:--|#)[^\r\n]*+|/\*M?!\d*+|/\*.*?(?:\*/|\Z))*+", re.DOTALL)
 
-_COMMAND = re.compile(
+_COMMAND = lazy_pattern(
     r"(?is)select\b(?>.*?\bfrom\b).*[(=]"
     r"|(?:call|exec|execute)\s+(?:[\w.]+ ?\((?![a-z]+ [a-z]+)|sp_|xp_|dbo\.)|do\s+[$']"
     r"|\w+\s+(?:or\s+replace|materialized\s+view)\s|(?:insert|replace|upsert|merge)\s+into\s+\S+\s*(?:\(|values|select)"
@@ -22,7 +23,7 @@ _COMMAND = re.compile(
     r"|alter\s+table\s+\S+\s+(?:add|alter|drop|delete|rename|set|update)\s"
 )
 """Statements that sqlglot may have no grammar for, and that no phrase resembles."""
-_COMMAND_IN_A_QUERY = re.compile(
+_COMMAND_IN_A_QUERY = lazy_pattern(
     r"(?is)(?:truncate|vacuum|reindex|checkpoint|pragma)\b"
     r"|\w+\s+(?:(?:external|temp|temporary|unique|virtual)\s+)?(?:table|database|schema|index|function|procedure)\s"
     r"|set\s+(?:role\s|\w+\s+to\s+\S+\s*\Z)|delete\s+from\s|select\b.*\bfrom\b"

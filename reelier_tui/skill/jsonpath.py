@@ -11,6 +11,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.lazy_pattern import lazy_pattern
 from reelier_tui.base.numbers import is_number
 from reelier_tui.base.values import Json, parse_json
 from reelier_tui.skill.exact import exact
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 STRING = r""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?"""
 """A regular expression for a string literal, closed or not."""
 
-_VERSION_DEPENDENT = re.compile(
+_VERSION_DEPENDENT = lazy_pattern(
     rf"""{STRING}
     | (?<![\w.+-]) (?P<integer>-?[1-9][0-9]{{15,}}+) (?![\w.])
     | \b (?P<function>count|value) \( \s*@\s* \)
@@ -32,7 +33,7 @@ _VERSION_DEPENDENT = re.compile(
 )
 _SINGULAR = rf"[@$](?:\.\w++|\[\s*+(?:{STRING}|-?[0-9]++)\s*+\])*+"
 _OPERAND = rf"(?>{STRING}|{_SINGULAR}|\w++\({_SINGULAR}\)|-?[0-9][0-9.eE+-]*+)"
-_COMPARISON = re.compile(rf"(?<![\w.+-])({_OPERAND})(?:\s*+([<>]=?|[=!]=)\s*+({_OPERAND})(?=\s*+[\]),&|]))?|{STRING}")
+_COMPARISON = lazy_pattern(rf"(?<![\w.+-])({_OPERAND})(?:\s*+([<>]=?|[=!]=)\s*+({_OPERAND})(?=\s*+[\]),&|]))?|{STRING}")
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 

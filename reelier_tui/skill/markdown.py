@@ -5,25 +5,26 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.lazy_pattern import lazy_pattern
 from reelier_tui.base.values import parse_json
 from reelier_tui.skill.model import Element, Section
 
-_LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
-_STEP = re.compile(r"\s*###\s+step\s+([0-9]{1,6})\s*(?:[—–:.-]+|$)\s*", re.IGNORECASE)
-_HEADING = re.compile(r"\s*##\s+")
-_BULLET = re.compile(r"\s*[-*+•]\s+(?![-*\s]*$)")
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
-_STRAY_CHECK = re.compile(
+_LINE = lazy_pattern(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
+_STEP = lazy_pattern(r"\s*###\s+step\s+([0-9]{1,6})\s*(?:[—–:.-]+|$)\s*", re.IGNORECASE)
+_HEADING = lazy_pattern(r"\s*##\s+")
+_BULLET = lazy_pattern(r"\s*[-*+•]\s+(?![-*\s]*$)")
+_FENCE = lazy_pattern(r"\s*(`{3,}(?!.*`)|~{3,})")
+_STRAY_CHECK = lazy_pattern(
     r"\s*+(?:[-*+•–—]|\d++[.)])?\s*+(assert|bind)\s*+:\s*+"
     r"(?:\w++\s*+=|(?:status|body|json|structured|header|(?:result|content) is not)\b)",
     re.IGNORECASE,
 )
-_STRAY_CONTROL = re.compile(
+_STRAY_CONTROL = lazy_pattern(
     r"\s*+(?:[-*+•–—]|\d++[.)])?\s*+(?=(\w++)\s*+:)(?:each\W++\w++\s++in\s++\w|pages\W++(?:link\b|\w++\s*+(?:=|from\b))"
     r"|when\W++\w++(?:[.\[|]\S|\s*+[<>=!]|\s++(?:length|(?:not )?contains|matches|is (?:set|null))\b))"
 )
-_CONFLICT = re.compile(r"(?:<{7,}|>{7,}|\|{7,})(?: |$)")
-_FRONT = re.compile(r"\s*([^\s:][^:]*):\s*")
+_CONFLICT = lazy_pattern(r"(?:<{7,}|>{7,}|\|{7,})(?: |$)")
+_FRONT = lazy_pattern(r"\s*([^\s:][^:]*):\s*")
 
 
 class Line(NamedTuple):

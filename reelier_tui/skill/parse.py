@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.lazy_pattern import lazy_pattern
 from reelier_tui.base.values import MISSING, Json, parse_json, read_json_at, same
 from reelier_tui.skill.clock import BASES, zone_named
 from reelier_tui.skill.language.parser import FORMAT, Syntax
@@ -17,13 +18,13 @@ from reelier_tui.skill.steps import read_step
 
 MAX_BYTES = 16 << 20
 
-_DECLARED = re.compile(rf"`?(?:\{{\{{|<<)?({NAME})(?:\}}\}}|>>)?`?\s*")
+_DECLARED = lazy_pattern(rf"`?(?:\{{\{{|<<)?({NAME})(?:\}}\}}|>>)?`?\s*")
 
-_OUTPUT_HEAD = re.compile(rf"`?(?:({NAME})\s*=\s*)?(?=(?:\{{\{{\s*)?({NAME})(\.\S|\\?\[|\s*\|)?)")
-_NAMING = re.compile(
+_OUTPUT_HEAD = lazy_pattern(rf"`?(?:({NAME})\s*=\s*)?(?=(?:\{{\{{\s*)?({NAME})(\.\S|\\?\[|\s*\|)?)")
+_NAMING = lazy_pattern(
     rf"(?i)\W*(?:(?:bind|pages|when)\W+({NAME})|each\W+({NAME})\s+in\s+({NAME}))",
 )
-_BARE_HOLE = re.compile(rf"(?:\{{\{{\s*|<<)({NAME})(?=(?:\s*\|\s*\w+)*\s*(?:\}}\}}|>>))")
+_BARE_HOLE = lazy_pattern(rf"(?:\{{\{{\s*|<<)({NAME})(?=(?:\s*\|\s*\w+)*\s*(?:\}}\}}|>>))")
 _DAMAGE = (
     (r"\[_\]", "A Markdown formatter turned [*] into [_]: change it back, and put the value in backticks."),
     (

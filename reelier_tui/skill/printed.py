@@ -1,13 +1,13 @@
 """What a recording has of a response that went through jq: the program, and what it printed."""
 
-import re
 from typing import NamedTuple
 
+from reelier_tui.base.lazy_pattern import lazy_pattern
 from reelier_tui.base.values import Json
 
 _KEYS = r"(?:\.[A-Za-z_]\w*)*"
-_LAST_FIELD = re.compile(r"\.([A-Za-z_]\w*)(?: ?// ?empty)?\)?(?:'\)(?:\|flat)?)?\Z")
-_WALKS = re.compile(rf"\[?\s*({_KEYS})\s*(?:(?:\|\s*)?\.?\[\]|(?:\.?\s*\|\s*)?(?:map\(|(?<![\w.])length\Z))")
+_LAST_FIELD = lazy_pattern(r"\.([A-Za-z_]\w*)(?: ?// ?empty)?\)?(?:'\)(?:\|flat)?)?\Z")
+_WALKS = lazy_pattern(rf"\[?\s*({_KEYS})\s*(?:(?:\|\s*)?\.?\[\]|(?:\.?\s*\|\s*)?(?:map\(|(?<![\w.])length\Z))")
 
 
 class Printed(NamedTuple):

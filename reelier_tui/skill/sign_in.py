@@ -4,21 +4,22 @@ import html
 import re
 from urllib.parse import urlsplit
 
+from reelier_tui.base.lazy_pattern import lazy_pattern
 from reelier_tui.skill.result import Result
 
 _LOOKED_AT = 200_000
-_TITLE = re.compile(r"(?is)<(title|h1|h2)\b[^<>]{0,300}>(.{0,300}?)</\1")
-_SNAPSHOT_TITLE = re.compile(r"(?m)^- Page Title: (.*)")
+_TITLE = lazy_pattern(r"(?is)<(title|h1|h2)\b[^<>]{0,300}>(.{0,300}?)</\1")
+_SNAPSHOT_TITLE = lazy_pattern(r"(?m)^- Page Title: (.*)")
 _SIGN_IN = r"(?:sign|log)[ -]?(?:in|on)|single sign-on|authentication required|session expired"
-_SIGN_IN_TITLE = re.compile(
+_SIGN_IN_TITLE = lazy_pattern(
     rf"(?i)(?:^|[|·:–—-] )(?:please )?(?:{_SIGN_IN})(?:\W*$| (?:to|with|required)\b| ?[|·:–—-] )"
 )
-_PASSWORD = re.compile(r"""(?i)<input\b[^<>]{0,500}\btype=["']?password|\btextbox "password""")
-_FORM = re.compile(r"(?i)<form\b|\btextbox\b")
-_LOGIN_PATH = re.compile(
+_PASSWORD = lazy_pattern(r"""(?i)<input\b[^<>]{0,500}\btype=["']?password|\btextbox "password""")
+_FORM = lazy_pattern(r"(?i)<form\b|\btextbox\b")
+_LOGIN_PATH = lazy_pattern(
     r"(?i)/(?:(?:service|wp-)?(?:log|sign)[-_]?(?:in|on)|sso|saml2?|authorize|sessions?/new)(?:\.\w+)?(?:/|$)|^/auth/?$"
 )
-_LOGIN_HOST = re.compile(r"(?i)(?:login|signin|sso|auth)\.")
+_LOGIN_HOST = lazy_pattern(r"(?i)(?:login|signin|sso|auth)\.")
 
 
 def page_titles(text: str) -> list[str]:

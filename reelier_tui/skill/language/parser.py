@@ -6,6 +6,7 @@ from collections.abc import Container
 from dataclasses import dataclass, replace
 
 from reelier_tui.base.errors import ReelierError
+from reelier_tui.base.lazy_pattern import lazy_pattern
 from reelier_tui.base.values import parse_json
 from reelier_tui.skill.clock import BASES
 from reelier_tui.skill.jsonpath import STRING
@@ -19,19 +20,21 @@ from reelier_tui.skill.language.tree import RUN_FIELDS, Call, Hole, Lookalike, S
 FORMAT = 2
 """The newest format of a skill file."""
 
-_OPENER = re.compile(r"(?=\{\{|<<)")
-_PATH_HOLE = re.compile(rf"\{{\{{\s*({NAME})(?:[.\[]|\s*\|)|<<({NAME})(?=[.\[|].{{0,300}}?>>)")
-_HEAD = re.compile(rf"\{{\{{\s*({NAME})")
-_HOLE_IN_ARGUMENT = re.compile(rf"(?<!\{{)\{{\{{\s*{NAME}[^{{}}]{{0,200}}\}}\}}|<<{NAME}[^\s<>]{{0,200}}>>")
+_OPENER = lazy_pattern(r"(?=\{\{|<<)")
+_PATH_HOLE = lazy_pattern(rf"\{{\{{\s*({NAME})(?:[.\[]|\s*\|)|<<({NAME})(?=[.\[|].{{0,300}}?>>)")
+_HEAD = lazy_pattern(rf"\{{\{{\s*({NAME})")
+_HOLE_IN_ARGUMENT = lazy_pattern(rf"(?<!\{{)\{{\{{\s*{NAME}[^{{}}]{{0,200}}\}}\}}|<<{NAME}[^\s<>]{{0,200}}>>")
 _RESULT_KEY = re.compile(r"\.\.?[^\s.\[\]|=<>!]+|\.\.(?=\[)")
 _NAME_KEY = re.compile(r"\.\.?[^\s.\[\]|=<>!{}(),:]+|\.\.(?=\[)")
-_FORMAT_1_FILTER = re.compile(r"\|(?:(jsonl?|number|first)\b|(max|min)\(([\w.]+)\))")
-_FILTER = re.compile(r"\s*\|\s*(\w*)")
-_LAST_FILTERS = re.compile(rf"(?:\s*\|\s*(?:{'|'.join(name for name in HOLE_FILTERS if name != 'join')})\b){{1,9}}\s*")
-_BRACKET_PART = re.compile(rf"{STRING}|[\[\]]")
-_QUOTED_ARGUMENT = re.compile(r"""\s*(?:'((?:\\'|[^'])*+)'|("(?:[^"\\]|\\.)*+"))\s*(?=[,)])""", re.DOTALL)
-_CURLY_START = re.compile(r"\s*[‘’“”„]")
-_ARGUMENT_PART = re.compile(r""""[^"]*"|'[^']*'|[()\[\],]|\}\}""")
+_FORMAT_1_FILTER = lazy_pattern(r"\|(?:(jsonl?|number|first)\b|(max|min)\(([\w.]+)\))")
+_FILTER = lazy_pattern(r"\s*\|\s*(\w*)")
+_LAST_FILTERS = lazy_pattern(
+    rf"(?:\s*\|\s*(?:{'|'.join(name for name in HOLE_FILTERS if name != 'join')})\b){{1,9}}\s*"
+)
+_BRACKET_PART = lazy_pattern(rf"{STRING}|[\[\]]")
+_QUOTED_ARGUMENT = lazy_pattern(r"""\s*(?:'((?:\\'|[^'])*+)'|("(?:[^"\\]|\\.)*+"))\s*(?=[,)])""", re.DOTALL)
+_CURLY_START = lazy_pattern(r"\s*[‘’“”„]")
+_ARGUMENT_PART = lazy_pattern(r""""[^"]*"|'[^']*'|[()\[\],]|\}\}""")
 _MAX_NESTING = 20
 _MAX_FALSE_STARTS = 20
 

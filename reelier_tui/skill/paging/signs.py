@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from reelier_tui.base.lazy_pattern import lazy_pattern
 from reelier_tui.base.values import Json, Location, value_at
 from reelier_tui.skill.language.filters.parsing import embedded_json
 from reelier_tui.skill.paging.links import links
@@ -11,13 +12,13 @@ from reelier_tui.skill.paging.lists import lists_in
 from reelier_tui.skill.paths import path_text
 from reelier_tui.skill.result import Result
 
-_ENVELOPES = re.compile(r"(response)?meta(data)?|pag(e|es|ing|ination|er)(info)?|links|cursors?|(result)?info")
-_MORE = re.compile(r"has(more|next)(page|pages|results|items)?|more(pages|results|items)?(available)?|istruncated")
-_LAST = re.compile(r"(is)?last(page)?")
-_NEXT_PAGE = re.compile(r"(odata)?next(page)?(url|uri|link|number|offset)?")
-_NEXT_CURSOR = re.compile(r"next(page)?(cursor|token|marker)|continuation(token)?")
-_TOTAL = re.compile(r"(wp)?total(count|items|results|elements|records|size|entries|rows|hits)?|count")
-_PAGE_COUNT = re.compile(r"(wp)?(total|num)pages|pages|pagecount|lastpage")
+_ENVELOPES = lazy_pattern(r"(response)?meta(data)?|pag(e|es|ing|ination|er)(info)?|links|cursors?|(result)?info")
+_MORE = lazy_pattern(r"has(more|next)(page|pages|results|items)?|more(pages|results|items)?(available)?|istruncated")
+_LAST = lazy_pattern(r"(is)?last(page)?")
+_NEXT_PAGE = lazy_pattern(r"(odata)?next(page)?(url|uri|link|number|offset)?")
+_NEXT_CURSOR = lazy_pattern(r"next(page)?(cursor|token|marker)|continuation(token)?")
+_TOTAL = lazy_pattern(r"(wp)?total(count|items|results|elements|records|size|entries|rows|hits)?|count")
+_PAGE_COUNT = lazy_pattern(r"(wp)?(total|num)pages|pages|pagecount|lastpage")
 
 
 class Sign(NamedTuple):
