@@ -1,4 +1,4 @@
-"""What the commands cost, each beside a peer measured in the same run. Figures are medians of interleaved rounds.
+"""What the commands cost, each beside a peer measured in the same run. Figures are the best of interleaved rounds.
 
 python -m tests.benchmarks.commands [http|large|cold|instant|warm|start|growth]… [--rounds N]
 """
@@ -9,7 +9,6 @@ import json
 import os
 import random
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -100,10 +99,13 @@ class Bench:
         assert done.returncode == 0, (command, done.stdout[-500:], done.stderr[-500:])
         return (time.perf_counter() - began) * 1000
 
-    def medians(self, *jobs):
-        """Each job is a folder and a command. The first round warms the caches, and does not count."""
+    def best(self, *jobs):
+        """Each job is a folder and a command. The first round warms the caches, and does not count.
+
+        A shared machine slows down for seconds at a time, which moves a median and seldom the best round.
+        """
         rounds = [[self.once(*job) for job in jobs] for _ in range(self.rounds + 1)]
-        return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
+        return [min(times) for times in zip(*rounds[1:], strict=True)]
 
 
 def report(work, ours, peer, theirs, most):
@@ -119,7 +121,7 @@ def http(bench):
         items = [{"name": str(n), "request": f"{bench.web.url}/item/{n}", "event": tests} for n in range(200)]
         (folder / "collection.json").write_text(json.dumps({"info": {"name": "job"}, "item": items}))
         jobs.append((folder, [newman, "run", "collection.json"]))
-    ours, script, *others = bench.medians(*jobs)
+    ours, script, *others = bench.best(*jobs)
     report("run, 200 HTTP steps", ours, "a bare httpx script", script, 1.4)
     report("run, 200 HTTP steps", ours, "newman", others[0], 0.2) if newman else print("newman: not installed")
 
@@ -158,7 +160,7 @@ def large(bench):
     for n in range(bench.rounds + 1):
         folder = bench.project(f"large{n}", *steps)
         rounds.append([bench.once(folder, command) for command in (run, run, script)])
-    first, later, theirs = map(statistics.median, zip(*rounds[1:], strict=True))
+    first, later, theirs = map(min, zip(*rounds[1:], strict=True))
     report("run, one step with a 5 MB result, the first time", first, "httpx and json", theirs, 2)
     report("run, one step with a 5 MB result, later", later, "httpx and json", theirs, 2)
 
@@ -168,7 +170,7 @@ def instant(bench):
     folder = bench.project("instant", step("get_status", {}, OK, server=None))
     (folder / "server.py").write_text(INSTANT_SERVER, encoding="utf-8")
     server = [sys.executable, "-S", str(folder / "server.py")]
-    ours, script = bench.medians(
+    ours, script = bench.best(
         (folder, [*REELIER, "run", "job", "--wrap", " ".join(map(json.dumps, server))]),
         (folder, [sys.executable, "-c", SDK_SCRIPT, "get_status", "{}", *server]),
     )
@@ -185,7 +187,7 @@ def cold(bench):
     if inspector := bench.installed("mcp-inspector"):
         given = [part for pair in args.items() for part in ("--tool-arg", "=".join(pair))]
         jobs.append((folder, [inspector, "--cli", command, "--method", "tools/call", "--tool-name", tool, *given]))
-    ours, script, *others = bench.medians(*jobs)
+    ours, script, *others = bench.best(*jobs)
     work = f"run, one step against {Path(command).name}, cold"
     report(work, ours, "a plain SDK script", script, 0.7)
     report(work, ours, "MCP Inspector's CLI", others[0], 1) if inspector else print("MCP Inspector: not installed")
@@ -229,7 +231,7 @@ def warm_steps(folder, command, tool, args, rounds):
                     assert not (await plain.session.call_tool(tool, sent)).is_error
                 ours.append(between - began)
                 bare.append(time.perf_counter() - between)
-        return [statistics.median(times[1:]) * 1000 / len(file.skill.steps) for times in (ours, bare)]
+        return [min(times[1:]) * 1000 / len(file.skill.steps) for times in (ours, bare)]
 
     print(json.dumps(asyncio.run(measure())))
 
@@ -244,7 +246,7 @@ def start(bench):
     for _ in range(2):
         bench.once(folder, [*REELIER, "run", "job"])
     commands = [["--help"], ["list"], ["check"], ["diff", "job"]]
-    bare, *ours = bench.medians((folder, [sys.executable, "-c", "pass"]), *((folder, [*REELIER, *c]) for c in commands))
+    bare, *ours = bench.best((folder, [sys.executable, "-c", "pass"]), *((folder, [*REELIER, *c]) for c in commands))
     for command, ms in zip(commands, ours, strict=True):
         report(command[0], ms, "bare Python", bare, 12)
 
@@ -252,7 +254,7 @@ def start(bench):
 def growth(bench):
     def compare(what, small, large, most):
         for verb in ("run", "diff"):
-            less, more = bench.medians(*((folder, [*REELIER, verb, "job"]) for folder in (small, large)))
+            less, more = bench.best(*((folder, [*REELIER, verb, "job"]) for folder in (small, large)))
             report(f"{verb}, {what[1]}", more, what[0], less, most)
 
     compare(("200", "2,000 steps"), *(bench.project(f"steps{n}", *bench.gets(n)) for n in (200, 2000)), 12)
@@ -274,7 +276,7 @@ def growth(bench):
 PARTS = {part.__name__: part for part in (http, large, cold, instant, warm, start, growth)}
 
 
-def main(parts=(), rounds=7):
+def main(parts=(), rounds=9):
     with tempfile.TemporaryDirectory() as folder, Web() as web:
         bench = Bench(Path(folder).resolve(), web, rounds)
         for name in parts or PARTS:
@@ -284,5 +286,5 @@ def main(parts=(), rounds=7):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*")
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--rounds", type=int, default=9)
     main(**vars(parser.parse_args()))

@@ -95,8 +95,9 @@ def compiled(home, shape, count, most_mb):
     folder, work = Path(tempfile.mkdtemp(dir=home)), f"{count:,} calls of 50 kB, {shape.__name__}"
     (folder / ".git").mkdir()
     write_trace(folder / "trace.jsonl", shape, count)
-    parsing, _ = process(folder, sys.executable, "-c", PARSE_SCRIPT, "trace.jsonl", rounds=3 if count <= 200 else 1)
-    ms, mb = process(folder, REELIER, "from-session", "trace.jsonl", "--name", "job")
+    rounds = 3 if count <= 200 else 1
+    parsing, _ = process(folder, sys.executable, "-c", PARSE_SCRIPT, "trace.jsonl", rounds=rounds * 3)
+    ms, mb = process(folder, REELIER, "from-session", "trace.jsonl", "--name", "job", "--force", rounds=rounds)
     print(f"from-session, {work}: {mb} MB, at most {most_mb:,}: {'met' if mb <= most_mb else 'MISSED'}")
     bare, _ = process(folder, sys.executable, "-c", "pass", rounds=5)
     for command in ("list", "check"):
