@@ -2,7 +2,7 @@
 
 import sys
 
-from tests.benchmarks.tomorrow import held_back, open_workflows
+from tests.benchmarks.tomorrow import more_workflows, open_workflows
 from tests.benchmarks.tomorrow.breaks import BREAKS
 from tests.benchmarks.tomorrow.scoring import caught, score, skill_of
 from tests.benchmarks.tomorrow.stage import staged
@@ -51,12 +51,14 @@ def main(names=()):
         print_totals("Open", results)
         if names:
             return
-        held = [score(stage, workflow) for workflow in held_back.WORKFLOWS]
-        print_totals("Held back", held)
-        print_totals("All", results + held)
+        more = [score(stage, workflow) for workflow in more_workflows.WORKFLOWS]
+        print_totals("More", more)
+        print_totals("All", results + more)
         answered = [
             score(stage, workflow, prose_answered=True) if workflow.prose else result
-            for workflow, result in zip((*open_workflows.WORKFLOWS, *held_back.WORKFLOWS), results + held, strict=True)
+            for workflow, result in zip(
+                (*open_workflows.WORKFLOWS, *more_workflows.WORKFLOWS), results + more, strict=True
+            )
         ]
         right = [replay.right for result in answered for replay in result.replays]
         print(f"Right replays once a person has answered the question on prose: {share(sum(right), len(right))}")

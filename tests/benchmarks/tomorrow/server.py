@@ -17,11 +17,11 @@ from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from tests.benchmarks.tomorrow import held_back, open_workflows
+from tests.benchmarks.tomorrow import more_workflows, open_workflows
 from tests.benchmarks.tomorrow.breaks import BREAKS
 from tests.benchmarks.tomorrow.workflow import Blocks, Both
 
-WORKFLOWS = {workflow.__name__: workflow for workflow in (*open_workflows.WORKFLOWS, *held_back.WORKFLOWS)}
+WORKFLOWS = {workflow.__name__: workflow for workflow in (*open_workflows.WORKFLOWS, *more_workflows.WORKFLOWS)}
 
 
 class Scene(NamedTuple):

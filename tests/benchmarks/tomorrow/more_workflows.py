@@ -1,4 +1,4 @@
-"""Workflows kept from whoever works on the compiler. Once a rule is written for one, it belongs with the open ones."""
+"""More workflows, which are reported only as totals."""
 
 import json
 import re
