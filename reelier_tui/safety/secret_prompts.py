@@ -38,7 +38,9 @@ class Given(NamedTuple):
 
 def given_secrets(prompt: str) -> Iterator[Given]:
     prompt = prompt[:_LONGEST_PROMPT]
-    for form in _FORMS if any(map(prompt.casefold().__contains__, _CUES)) else ():
+    # Outside ASCII, the patterns take letters for a cue's that no change of case gives, as in `PİN`.
+    may_have_cue = not prompt.isascii() or any(map(prompt.lower().__contains__, _CUES))
+    for form in _FORMS if may_have_cue else ():
         for match in re.finditer(form, prompt, re.IGNORECASE):
             yield from _given(match.groupdict())
 

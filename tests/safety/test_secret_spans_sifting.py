@@ -4,6 +4,7 @@ import random
 import re
 
 from reelier_tui.safety import secret_spans as module
+from reelier_tui.safety.secret_prompts import given_secrets
 from reelier_tui.safety.secret_spans import secret_spans
 from reelier_tui.safety.secrets import Redactor
 from reelier_tui.skill.result import Result
@@ -51,3 +52,7 @@ def test_a_body_with_no_secret_of_its_own_still_loses_one_that_is_learned_later(
     assert redactor.result(echo).body == echo.body
     redactor.learn_from_result(Result(200, f'{{"access_token": "{RANDOM}"}}'))
     assert redactor.result(echo).body == "signed in with [redacted]"
+
+
+def test_a_prompts_cue_is_seen_in_any_case():
+    assert [one.value for cue in ("pin", "PIN", "PİN") for one in given_secrets(f"{cue}: 482193")] == ["482193"] * 3
