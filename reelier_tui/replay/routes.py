@@ -173,9 +173,10 @@ class Router:
     def _unknown(self, name: str) -> Aborted:
         if lives_in_agent(name):
             return Aborted(f"the server {name} exists only inside the agent, so it cannot be called from here")
-        unread = "".join(f" One could not be read: {problem}" for problem in self._sources.configured().problems[:3])
+        catalog = self._sources.configured()
+        unread = "".join(f" One could not be read: {problem}" for problem in catalog.problems[:3])
         remedy = f"Pass --wrap COMMAND or --mcp-config FILE; reelier servers lists those found.{unread}"
-        if like := self._sources.configured().running(name)[:3]:
+        if like := catalog.running(name)[:3]:
             remedy = f"If you mean {' or '.join(like)}, write that on the steps' server: lines. {remedy}"
         return Aborted(f"no config defines the server {name}", remedy=remedy)
 

@@ -315,8 +315,6 @@ def _children(value: dict[str, Json] | list[Json], name: str) -> Iterator[tuple[
 
 def fills_password_field(value: dict[str, Json]) -> bool:
     """Whether these arguments name a form's field that takes a password."""
-    if "type" not in value and "ref" not in value and _FIELD_LABELS.isdisjoint(value):
-        return False
     labels = [value[key] for key in _FIELD_LABELS.intersection(value)]
     labels += [value.get("name")] if "ref" in value or value.get("type") == "textbox" else []
     return value.get("type") == "password" or any(isinstance(one, str) and is_password_field(one) for one in labels)

@@ -96,11 +96,6 @@ class Bind(NamedTuple):
         """Its text after the `=`."""
         return self.text.partition("=")[2].strip()
 
-    @property
-    def is_by_index(self) -> bool:
-        """Whether its path takes an item of a list by its position."""
-        return any(re.fullmatch(r"\.\d+|\[-?\d+\]", stage.text) for stage in self.path.stages)
-
     def value(self, result: Result, scope: Scope) -> Json:
         """The value that it takes from a result. Raises ReelierError, saying what was there instead."""
         return self.value_of_pages([result], scope)

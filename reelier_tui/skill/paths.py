@@ -26,6 +26,11 @@ class ResultPath(NamedTuple):
         """Every value at the path. None at all means that it is missing."""
         return self.find([result], scope).matches
 
+    @property
+    def is_by_index(self) -> bool:
+        """Whether it takes an item of a list by its position."""
+        return any(re.fullmatch(r"\.\d+|\[-?\d+\]", stage.text) for stage in self.stages)
+
     def find(self, pages: Sequence[Result], scope: Scope, *, every: bool = False) -> Found:
         """The matches in one result, or in the pages of one list. See `Follower.follow_pages`."""
         follower = Follower(scope.value, strict=sums_up(self.stages))

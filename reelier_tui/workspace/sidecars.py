@@ -51,9 +51,10 @@ def save_baseline(file: SkillFile, baseline: Baseline) -> None:
 def learn_baseline(file: SkillFile, record: RunRecord, bodies: Bodies) -> None:
     """Update the private copy of the baseline: a whole, passing run gives a shape to each step that has none."""
     skill, baseline = file.skill, load_baseline(file)
-    if record.passed and not record.partial and (baseline is None or baseline.gaps(skill)):
+    gaps = baseline.gaps(skill) if baseline else []
+    if record.passed and not record.partial and (baseline is None or gaps):
         observed = observed_in(record, bodies)
-        new = {n: observed[n] for n in baseline.gaps(skill) if n in observed} if baseline else observed
+        new = {n: observed[n] for n in gaps if n in observed} if baseline else observed
         learned = Baseline.of(skill, new, source=f"run {record.number}", at=record.started)
         baseline = baseline.filled(skill, learned) if baseline else learned
     if baseline:

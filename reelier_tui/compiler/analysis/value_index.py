@@ -30,6 +30,7 @@ SERIES = "body|jsonl"
 
 _HASH = 40
 _CROWDED = 4
+"""A word that more values than this have does not tell them apart."""
 _FEW_VALUES = 24
 """Up to so many values are looked for one by one, which costs less than splitting a text into its words."""
 _LONGEST_TABLE = 2_000_000

@@ -11,8 +11,9 @@ from reelier_tui.compiler.analysis.literals import key_of
 from reelier_tui.compiler.extractors.choice import Basis
 from reelier_tui.compiler.extractors.hints import NEWEST, Hints
 from reelier_tui.compiler.extractors.item_tests import names_field
-from reelier_tui.compiler.extractors.jsonpath_filters import SEARCHED, Filter, Table, at_field
+from reelier_tui.compiler.extractors.jsonpath_filters import SEARCHED, Filter, at_field
 from reelier_tui.compiler.extractors.scoring import Reason, Score
+from reelier_tui.compiler.extractors.table import Table
 
 _SAME = r"same|own|self|themselves|whoever|the (?:one|person) who|author|opener|reporter|requester|equals?|match\w*"
 _DIFFERENT = r"differ\w*|mismatch\w*|someone else|other than"

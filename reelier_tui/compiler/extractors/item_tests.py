@@ -10,8 +10,9 @@ from reelier_tui.compiler.analysis.heuristics import FILLER, is_id_key, key_word
 from reelier_tui.compiler.analysis.literals import key_of
 from reelier_tui.compiler.extractors.choice import Basis
 from reelier_tui.compiler.extractors.hints import Hints
-from reelier_tui.compiler.extractors.jsonpath_filters import SEARCHED, Filter, Table, asked_bounds, at_field
+from reelier_tui.compiler.extractors.jsonpath_filters import SEARCHED, Filter, asked_bounds, at_field
 from reelier_tui.compiler.extractors.scoring import Reason, Score
+from reelier_tui.compiler.extractors.table import Table
 from reelier_tui.safety.secret_names import MASK
 from reelier_tui.safety.words import word_set
 from reelier_tui.skill.language.filters.parsing import as_number

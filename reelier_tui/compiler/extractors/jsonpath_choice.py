@@ -10,8 +10,9 @@ from reelier_tui.compiler.analysis.literals import key_of
 from reelier_tui.compiler.extractors.choice import Basis, Choice, best_first
 from reelier_tui.compiler.extractors.hints import LEAST, MOST, NEWEST, OLDEST, Hints
 from reelier_tui.compiler.extractors.item_tests import further_tests, names_field
-from reelier_tui.compiler.extractors.jsonpath_filters import Filter, Table, both, by_states, filters
+from reelier_tui.compiler.extractors.jsonpath_filters import Filter, both, by_states, filters
 from reelier_tui.compiler.extractors.scoring import ASKED_FOR, EXPLAINED, Adjustment, Reason, Score
+from reelier_tui.compiler.extractors.table import Table
 from reelier_tui.skill.language.filters.parsing import as_number
 from reelier_tui.skill.paths import argument_path
 

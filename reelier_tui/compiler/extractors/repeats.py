@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reelier_tui.base.values import Location, as_text
 from reelier_tui.compiler.analysis.heuristics import is_id_key, is_name_key, key_words, stems
 from reelier_tui.compiler.analysis.literals import key_of
-from reelier_tui.compiler.extractors.jsonpath_filters import Table
+from reelier_tui.compiler.extractors.table import Table
 from reelier_tui.safety.secret_names import MASK
 
 ROW = re.compile(r"[ \t]*(?:\||[-*+•] |\d{1,3}[.)] )")

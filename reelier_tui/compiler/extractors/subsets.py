@@ -16,7 +16,6 @@ from reelier_tui.compiler.extractors.hints import LEAST, MOST, NEWEST, OLDEST, H
 from reelier_tui.compiler.extractors.item_tests import further_tests, names_field, ruled_out_flags
 from reelier_tui.compiler.extractors.jsonpath_filters import (
     Filter,
-    Table,
     both,
     by_shared_state,
     by_states,
@@ -25,6 +24,7 @@ from reelier_tui.compiler.extractors.jsonpath_filters import (
     unmentioned,
 )
 from reelier_tui.compiler.extractors.scoring import EXPLAINED, PLAUSIBLE, Reason
+from reelier_tui.compiler.extractors.table import Table
 from reelier_tui.skill.language.filters.ordering import comparable
 from reelier_tui.skill.language.filters.parsing import as_number
 from reelier_tui.skill.paths import argument_path

@@ -129,7 +129,7 @@ def _narrowed(
 
 def _fields(item: Json) -> Row:
     return {
-        at: value if isinstance(value, str) else as_text(value)
+        at: as_text(value)
         for at, value in own_fields(item, _DEEPEST).items()
         if value is not None and value != "" and not isinstance(value, bool)
     }

@@ -25,8 +25,8 @@ from reelier_tui.compiler.analysis.scopes import resting_scope
 from reelier_tui.compiler.analysis.spelling import Spelling
 from reelier_tui.compiler.analysis.value_index import Occurrence
 from reelier_tui.compiler.extractors.hints import Hints, spoken_spans
-from reelier_tui.compiler.extractors.jsonpath_filters import Table
 from reelier_tui.compiler.extractors.regex_anchors import Text
+from reelier_tui.compiler.extractors.table import Table
 from reelier_tui.compiler.questions.model import QuestionKind, is_declined
 from reelier_tui.compiler.questions.selector_inputs import select_by_inputs
 from reelier_tui.safety.effects import judge

@@ -26,9 +26,10 @@ from reelier_tui.compiler.analysis.value_index import View, inner_view, views_of
 from reelier_tui.compiler.extractors.choice import Basis
 from reelier_tui.compiler.extractors.hints import Hints, spoken_spans
 from reelier_tui.compiler.extractors.item_tests import further_tests
-from reelier_tui.compiler.extractors.jsonpath_filters import SEARCHED, Filter, Table, at_field, filters
+from reelier_tui.compiler.extractors.jsonpath_filters import SEARCHED, Filter, at_field, filters
 from reelier_tui.compiler.extractors.repeats import Values
 from reelier_tui.compiler.extractors.scoring import EXPLAINED, Reason, Score
+from reelier_tui.compiler.extractors.table import Table
 from reelier_tui.compiler.questions.claims import Claims
 from reelier_tui.compiler.questions.context import Context
 from reelier_tui.compiler.questions.listings import Listing, bound, listings

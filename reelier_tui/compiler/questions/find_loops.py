@@ -54,6 +54,11 @@ class Loop(NamedTuple):
         return sorted(self.items)
 
     @property
+    def taken(self) -> frozenset[int]:
+        """The indexes of the items that were used."""
+        return frozenset(index for own in self.items.values() for index in own)
+
+    @property
     def is_of_distinct_values(self) -> bool:
         return any(len(items) > 1 for items in self.items.values())
 
@@ -179,8 +184,7 @@ def _loops_from(context: Context, claims: Claims, leads: Sequence[_Lead], calls:
 
 
 def _explained(context: Context, loop: Loop) -> Loop:
-    taken = frozenset(index for own in loop.items.values() for index in own)
-    return loop._replace(subsets=explanations(context, loop.listing, taken, loop.hints))
+    return loop._replace(subsets=explanations(context, loop.listing, loop.taken, loop.hints))
 
 
 def _each_once(step: Step, items: dict[int, list[int]]) -> dict[int, list[int]]:

@@ -33,7 +33,9 @@ def binds_by_position(skill: Skill) -> set[str]:
         bind.name
         for step in skill.steps
         for bind in step.binds
-        if bind.is_by_index and bind.name in sent - elsewhere and deciding(step.n, bind.name).value not in step.keep
+        if bind.path.is_by_index
+        and bind.name in sent - elsewhere
+        and deciding(step.n, bind.name).value not in step.keep
     }
 
 

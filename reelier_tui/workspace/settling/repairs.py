@@ -18,7 +18,6 @@ from reelier_tui.workspace.review import Review
 from reelier_tui.workspace.settling.baseline_edits import Proposal, accepting
 from reelier_tui.workspace.settling.drifts import Drift, drifts_of
 
-_BY_PLACE = re.compile(r"\A\S*?(?:\.\d+|\[-?\d+\])(?![\w-])")
 _ANOTHER_ITEM = (
     "The check finds its item by its place in a list, where another item may stand now."
     ' To follow the item, select it by a field, as in [?@.id == "a1"].'
@@ -76,7 +75,9 @@ def repairing(report: Report, entry: StepDiff) -> Repair:
     _require_of_all_items(report.file.skill, edited, entry)
     if edited.text == report.file.skill.text:
         raise ReelierError("the check holds of the result that was kept, so it cannot be rewritten from it")
-    by_place = any(_BY_PLACE.search(drift.check.text) for drift in drifts if drift.check)
+    step, lines = report.file.skill.step(entry.n), {drift.check.line for drift in drifts if drift.check}
+    checks: list[Check | Bind] = [*step.checks, *step.binds]
+    by_place = any(check.path.is_by_index for check in checks if check.line in lines)
     caution = _ANOTHER_ITEM if by_place and any(not drift.change for drift in drifts) else ""
     return Repair(f"repair step {entry.n}", report.file.skill, edited, _shape(report, entry), caution)
 

@@ -74,7 +74,7 @@ def _about_position(context: Context, use: _Use) -> Question | None:
     step, location, hole, origin, bind = use
     if hole.name != bind.name or hole.stages or bind.every or origin.each:
         return None
-    if not (bind.is_by_index or (bind.pattern and _NTH_MATCH.search(bind.pattern.source))):
+    if not (bind.path.is_by_index or (bind.pattern and _NTH_MATCH.search(bind.pattern.source))):
         return None
     try:
         value = context.scope_after(origin.n).value(hole._replace(filters=()))

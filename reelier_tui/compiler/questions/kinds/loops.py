@@ -161,8 +161,7 @@ class _Asking:
 
     def _by_usual_age(self) -> list[Subset]:
         """A cut-off at a usual age that parts the items used from the others, where the request gave none."""
-        context, loop = self._context, self._loop
-        taken = frozenset(index for own in loop.items.values() for index in own)
+        context, loop, taken = self._context, self._loop, self._loop.taken
         if loop.hints.cutoffs or not 1 < len(taken) < len(loop.listing.items) or not context.skill.meta("recorded"):
             return []
         holes = [context.hole(f"today-{days}d") for days in _USUAL_DAYS]
